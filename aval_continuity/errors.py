@@ -1,0 +1,52 @@
+"""Everything that we raise on purpose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class ContinuityError(Exception):
+    """The work could not be done. The message says why and what to do."""
+
+
+class UsageError(ContinuityError):
+    """An argument makes no sense for this project."""
+
+
+class OutputError(ContinuityError):
+    """A file could not be written."""
+
+
+@dataclass(frozen=True)
+class ProjectIssue:
+    """One thing wrong in a project file, at a JSON path such as `$.rings[0].states[2]`."""
+
+    path: str
+    message: str
+
+
+class ProjectError(ContinuityError):
+    """A project file cannot be used. `issues` holds all that is wrong with it."""
+
+    def __init__(self, file: Path, issues: Sequence[ProjectIssue]) -> None:
+        super().__init__(file, issues)
+        self.file = file
+        self.issues = tuple(issues)
+
+    def __str__(self) -> str:
+        lines = [f"{issue.path}: {issue.message}" if issue.path else issue.message for issue in self.issues]
+        if len(lines) == 1:
+            return f"{self.file}: {lines[0]}"
+        return "\n  ".join([f"{self.file} has {len(lines)} problems:", *lines])
+
+
+class MediaError(ContinuityError):
+    """A video or image cannot be measured."""
+
+    def __init__(self, file: Path, reason: str) -> None:
+        super().__init__(file, reason)
+        self.file = file
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.reason}"

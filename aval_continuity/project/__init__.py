@@ -1,0 +1,20 @@
+"""Read and validate a project file, expand its rings and list its seams. No pixels."""
+
+from aval_continuity.project.load import load_project, parse_project
+from aval_continuity.project.model import Edge, Project, Ring, Start, State, Transition, Unit
+from aval_continuity.project.seams import Point, Seam, list_seams
+
+__all__ = [
+    "Edge",
+    "Point",
+    "Project",
+    "Ring",
+    "Seam",
+    "Start",
+    "State",
+    "Transition",
+    "Unit",
+    "list_seams",
+    "load_project",
+    "parse_project",
+]

@@ -1,0 +1,14 @@
+"""The largest project that we accept."""
+
+FILE_BYTES = 4 * 1024 * 1024
+SIDE_PIXELS = 8192
+FRAMES = 1_000_000
+SEAMS = 100_000
+
+STATES = 64
+EDGES = 96
+RINGS = 8
+RING_STATES = 16
+RING_STEPS = 128
+UNITS = 256
+SOURCES = 256

@@ -1,0 +1,149 @@
+"""A valid project, with references resolved and ring steps written out as edges."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal
+
+from aval_continuity.project.issues import JsonPath
+from aval_continuity.project.schema import Continuity, Direction, PngSource, Source
+
+StepMode = Literal["cut", "hard-cut", "unit"]
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Frames `start` to `end` (half-open) of a source. `ports` gives each port's sorted portal frames."""
+
+    id: str
+    kind: Literal["body", "bridge", "reversible", "one-shot"]
+    source: str
+    start: int
+    end: int
+    loops: bool
+    ports: Mapping[str, tuple[int, ...]] = field(compare=False)
+    declared_at: JsonPath
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    def least_wait(self, portals: tuple[int, ...]) -> int:
+        """The longest run of frames that are not portals: the least legal `maxWaitFrames`."""
+        before_first = portals[-1] - self.length if self.loops else -1
+        return max(later - earlier - 1 for earlier, later in pairwise((before_first, *portals)))
+
+
+@dataclass(frozen=True)
+class State:
+    id: str
+    body: Unit
+    intro: Unit | None
+
+
+@dataclass(frozen=True)
+class Start:
+    """`source_port` is set for a portal start alone. `declared_at` may be shared by a ring's steps."""
+
+    type: Literal["portal", "finish", "cut"]
+    source_port: str | None
+    target_port: str
+    max_wait_frames: int
+    declared_at: JsonPath
+
+
+@dataclass(frozen=True)
+class Transition:
+    unit: Unit
+    direction: Direction
+
+
+@dataclass(frozen=True)
+class Edge:
+    """An authored edge or a derived step. `ring` and `step` are set when it is a step of a ring."""
+
+    id: str
+    source: State
+    target: State
+    start: Start
+    continuity: Continuity
+    transition: Transition | None
+    declared_at: JsonPath
+    event: str | None = None
+    on_completion: bool = False
+    ring: str | None = None
+    step: Literal[1, -1] | None = None
+    derived: bool = False
+
+    @property
+    def mode(self) -> StepMode:
+        if self.start.type == "cut":
+            return "hard-cut"
+        return "unit" if self.transition else "cut"
+
+    @property
+    def is_cut(self) -> bool:
+        """A hard cut, or a ring step with no pivot."""
+        return self.mode == "hard-cut" or (self.mode == "cut" and self.ring is not None)
+
+    @property
+    def exits(self) -> tuple[int, ...]:
+        """The frames of the source body, counted from its start, after which this edge may leave."""
+        body = self.source.body
+        if self.start.source_port is not None:
+            return body.ports[self.start.source_port]
+        return (body.length - 1,) if self.start.type == "finish" else tuple(range(body.length))
+
+
+@dataclass(frozen=True)
+class Ring:
+    id: str
+    states: tuple[str, ...]
+    cyclic: bool
+    tie_break: Literal["forward", "backward"]
+    max_chained_steps: int
+    steps: tuple[Edge, ...]
+    overrides: int
+    declared_at: JsonPath
+
+
+@dataclass(frozen=True)
+class Project:
+    """`content` is the file as it was read. `edges` holds the authored edges, then the derived steps."""
+
+    path: Path
+    content: bytes = field(repr=False)
+    width: int
+    height: int
+    frame_rate: Fraction
+    sources: Mapping[str, Source]
+    units: Mapping[str, Unit]
+    states: Mapping[str, State]
+    initial_state: State
+    edges: tuple[Edge, ...]
+    rings: tuple[Ring, ...]
+    notes: tuple[str, ...]
+
+    @cached_property
+    def edges_between(self) -> Mapping[tuple[str, str], Edge]:
+        """Each edge by the ids of the states that it joins."""
+        return {(edge.source.id, edge.target.id): edge for edge in self.edges}
+
+    def media_path(self, source: Source) -> Path:
+        """A video's file, or a sequence's folder."""
+        written = source.directory if isinstance(source, PngSource) else source.path
+        return self.path.parent / written.replace("\\", "/")
+
+    def input_files(self) -> list[Path]:
+        """The project file and every media file that it names."""
+        files = [self.path]
+        for source in self.sources.values():
+            place = self.media_path(source)
+            if isinstance(source, PngSource):
+                files += [place / source.file_name(frame) for frame in range(source.frame_count)]
+            else:
+                files.append(place)
+        return files

@@ -1,0 +1,103 @@
+"""The places where playback shows a frame that did not come next in the source."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from aval_continuity.project.model import Edge, Project, Unit
+from aval_continuity.project.schema import Direction
+
+SeamKind = Literal["loop", "intro", "departure", "arrival", "cut"]
+FrameKey = tuple[str, int]  # a source's id, and a frame counted from its start
+
+WINDOW = 5  # frames on each side of a seam in AVAL's rule
+
+
+@dataclass(frozen=True)
+class Point:
+    """A frame of a unit, counted from the unit's start, and the way that the unit is playing."""
+
+    unit: Unit
+    index: int
+    direction: Direction = "forward"
+
+    @property
+    def key(self) -> FrameKey:
+        return self.unit.source, self.unit.start + self.index
+
+    def run(self, first: int, last: int, *, wrap: bool = False) -> list[FrameKey]:
+        """The frames played from `first` to `last` ticks after this one, as far as the unit has them.
+
+        With `wrap`, a loop goes on round.
+        """
+        unit, sign = self.unit, 1 if self.direction == "forward" else -1
+        indices = [self.index + sign * tick for tick in range(first, last + 1)]
+        if wrap and unit.loops:
+            indices = [index % unit.length for index in indices]
+        return [(unit.source, unit.start + index) for index in indices if 0 <= index < unit.length]
+
+    def lead_in(self, frames: int = WINDOW) -> list[FrameKey]:
+        """Up to `frames` frames that end with this one."""
+        return self.run(1 - frames, 0)
+
+    def lead_out(self, frames: int = WINDOW) -> list[FrameKey]:
+        """Up to `frames` frames that start with this one."""
+        return self.run(0, frames - 1)
+
+
+@dataclass(frozen=True)
+class Seam:
+    """Playback shows `origin` and then `entry`. A hard cut has many `origins`; `origin` is the last."""
+
+    id: str
+    kind: SeamKind
+    edge: Edge | None
+    origin: Point
+    entry: Point
+
+    @property
+    def is_cut(self) -> bool:
+        return self.edge is not None and self.edge.is_cut
+
+    @property
+    def origins(self) -> list[Point]:
+        unit = self.origin.unit
+        return [Point(unit, index) for index in range(unit.length)] if self.kind == "cut" else [self.origin]
+
+    @property
+    def window(self) -> list[FrameKey]:
+        """The frames that AVAL's rule reads, in playing order; for a hard cut, the whole source body."""
+        before = self.origin.lead_in(self.origin.unit.length if self.kind == "cut" else WINDOW)
+        return before + self.entry.lead_out()
+
+
+def list_seams(project: Project) -> list[Seam]:
+    """Loops, then the intro, then each edge's seams."""
+    seams = [
+        Seam(f"{unit.id}:loop", "loop", None, Point(unit, unit.length - 1), Point(unit, 0))
+        for unit in project.units.values()
+        if unit.loops
+    ]
+    if intro := project.initial_state.intro:
+        entry = Point(project.initial_state.body, 0)
+        seams.append(Seam(f"{intro.id}:intro", "intro", None, Point(intro, intro.length - 1), entry))
+    for edge in project.edges:
+        seams += edge_seams(edge)
+    return seams
+
+
+def edge_seams(edge: Edge) -> list[Seam]:
+    """An edge's departures, then its arrival if it plays a unit."""
+    body, landing = edge.source.body, Point(edge.target.body, 0)
+    if edge.mode == "hard-cut":
+        return [Seam(f"{edge.id}:cut", "cut", edge, Point(body, body.length - 1), landing)]
+    entry, arrivals = landing, []
+    if edge.transition:
+        unit, direction = edge.transition.unit, edge.transition.direction
+        first, last = (0, unit.length - 1) if direction == "forward" else (unit.length - 1, 0)
+        entry = Point(unit, first, direction)
+        arrivals = [Seam(f"{edge.id}:arrival", "arrival", edge, Point(unit, last, direction), landing)]
+    departures = [
+        Seam(f"{edge.id}:departure@{index}", "departure", edge, Point(body, index), entry)
+        for index in edge.exits
+    ]
+    return departures + arrivals

@@ -1,0 +1,30 @@
+"""Small pieces of English shared by messages and reports."""
+
+import difflib
+from collections.abc import Collection, Sequence
+
+_MOST_CANDIDATES = 256  # a hint is not worth a slow search through an oversized file
+
+
+def count(number: float, noun: str) -> str:
+    """`1 frame`, `3 frames`."""
+    return f"{number:g} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(items: Sequence[str], conjunction: str = "and") -> str:
+    """`a, b and c`."""
+    return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
+
+
+def did_you_mean(word: str, candidates: Collection[str]) -> str:
+    """A hint to append to a message, or nothing when no candidate is near."""
+    if len(candidates) > _MOST_CANDIDATES:
+        return ""
+    folded = {candidate.lower(): candidate for candidate in candidates}
+    near = difflib.get_close_matches(word.lower(), folded, n=1)
+    return f"; did you mean {folded[near[0]]!r}?" if near else ""
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a file name cannot drive a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
