@@ -1,0 +1,45 @@
+"""What we take from colour-science, without its side effects.
+
+Importing it takes a quarter of a second, so the one table that every run needs is kept in a file.
+`python -m aval_continuity.colours` writes that file again.
+"""
+
+import sys
+import threading
+import warnings
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_TABLE_FILE = Path(__file__).with_name("srgb_to_linear.txt")
+_IMPORTING = threading.Lock()
+
+SRGB_TO_LINEAR: NDArray[np.float64] = np.fromfile(_TABLE_FILE, sep="\n")
+
+
+@cache
+def colour_science() -> Any:
+    """The `colour` module. Its import warns, sets numpy's print options and mocks missing libraries."""
+    from unittest.mock import NonCallableMock
+
+    with _IMPORTING, warnings.catch_warnings(), np.printoptions():
+        warnings.simplefilter("ignore")
+        before = set(sys.modules)
+        import colour
+
+        for name in set(sys.modules) - before:
+            if isinstance(sys.modules[name], NonCallableMock):
+                del sys.modules[name]
+    return colour
+
+
+def srgb_table() -> NDArray[np.float64]:
+    """The sRGB EOTF (IEC 61966-2-1) at each 8-bit level."""
+    return np.asarray(colour_science().models.eotf_sRGB(np.arange(256) / 255), np.float64)
+
+
+if __name__ == "__main__":
+    _TABLE_FILE.write_text("".join(f"{value!r}\n" for value in srgb_table().tolist()))

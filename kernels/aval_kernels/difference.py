@@ -1,0 +1,121 @@
+"""The difference of two frames in linear-light premultiplied RGBA."""
+
+import math
+from typing import NamedTuple
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from aval_kernels.compiling import PIXELS, TABLE, helper, kernel
+from aval_kernels.patch import PatchLike, check_patch, check_table
+
+_BLOCK = 128  # pixels that take one path together; short enough to skip most of a still or empty row
+_OPAQUE = 0xFF000000
+
+Row = NDArray[np.uint32]
+Table = NDArray[np.float64]
+
+
+class Difference(NamedTuple):
+    colour: float  # RMS over all pixels and the three colour channels
+    alpha: float  # RMS over all pixels
+    identical: bool  # byte for byte, colour under alpha 0 included
+
+
+def difference(a: PatchLike, b: PatchLike, *, canvas: tuple[int, int], table: Table) -> Difference:
+    """Compare two frames of a (width, height) canvas. `table` maps a byte to linear light."""
+    check_patch(a, canvas)
+    check_patch(b, canvas)
+    check_table(table)
+    area = canvas[0] * canvas[1]
+    colour, alpha, changed = _sums(a.pixels, a.x, a.y, a.fill, b.pixels, b.x, b.y, b.fill, area, table)
+    return Difference(math.sqrt(colour / (3 * area)), math.sqrt(alpha / area) / 255, not changed)
+
+
+@helper
+def _light(pixel: np.uint32, shift: int, table: Table) -> float:
+    return table[(np.uint64(pixel) >> np.uint64(shift)) & np.uint64(255)]  # type: ignore[no-any-return]
+
+
+@helper
+def _opaque_sum(a: Row, b: Row, table: Table) -> float:
+    red = green = blue = 0.0
+    for i in range(a.size):
+        red += (_light(a[i], 0, table) - _light(b[i], 0, table)) ** 2
+        green += (_light(a[i], 8, table) - _light(b[i], 8, table)) ** 2
+        blue += (_light(a[i], 16, table) - _light(b[i], 16, table)) ** 2
+    return red + green + blue
+
+
+@helper
+def _blended_sums(a: Row, b: Row, table: Table) -> tuple[float, float]:
+    red = green = blue = alpha = 0.0
+    for i in range(a.size):
+        p, q = a[i], b[i]
+        if p != q:  # also keeps equal pixels at exactly 0, which a fused multiply-add would not
+            u, v = float(p >> 24), float(q >> 24)
+            red += (_light(p, 0, table) * u - _light(q, 0, table) * v) ** 2
+            green += (_light(p, 8, table) * u - _light(q, 8, table) * v) ** 2
+            blue += (_light(p, 16, table) * u - _light(q, 16, table) * v) ** 2
+            alpha += (u - v) ** 2
+    return (red + green + blue) / 255**2, alpha
+
+
+@helper
+def _row_sums(a: Row, b: Row, table: Table) -> tuple[float, float, bool]:
+    colour = alpha = 0.0
+    changed = False
+    for start in range(0, a.size, _BLOCK):
+        p, q = a[start : start + _BLOCK], b[start : start + _BLOCK]
+        unequal, either, both = np.uint32(0), np.uint32(0), np.uint32(_OPAQUE)
+        for i in range(p.size):
+            unequal = np.uint32(unequal | (p[i] ^ q[i]))
+            either = np.uint32(either | p[i] | q[i])
+            both = np.uint32(both & p[i] & q[i])
+        if unequal == 0:
+            continue
+        changed = True
+        if both == _OPAQUE:
+            colour += _opaque_sum(p, q, table)
+        elif either & _OPAQUE:
+            block = _blended_sums(p, q, table)
+            colour += block[0]
+            alpha += block[1]
+    return colour, alpha, changed
+
+
+@helper
+def _row(pixels: NDArray[np.uint32], column: int, row: int, fill: int, scratch: Row) -> Row:
+    """One row of a patch that starts at `column`, as wide as `scratch`."""
+    inside = 0 <= row < pixels.shape[0]
+    if inside and pixels.shape[1] == scratch.size:
+        return pixels[row]  # type: ignore[no-any-return]
+    scratch[:] = fill
+    if inside:
+        source, target = pixels[row], scratch[column:]
+        for i in range(source.size):
+            target[i] = source[i]
+    return scratch
+
+
+_PATCH = (PIXELS, numba.int64, numba.int64, numba.uint32)
+
+
+@kernel(*_PATCH, *_PATCH, numba.int64, TABLE)
+def _sums(
+    a: Row, ax: int, ay: int, a_fill: int, b: Row, bx: int, by: int, b_fill: int, area: int, table: Table
+) -> tuple[float, float, bool]:
+    left, right = min(ax, bx), max(ax + a.shape[1], bx + b.shape[1])
+    top, bottom = min(ay, by), max(ay + a.shape[0], by + b.shape[0])
+    outside = area - (right - left) * (bottom - top)
+    colour, alpha, changed = _row_sums(np.full(1, a_fill, np.uint32), np.full(1, b_fill, np.uint32), table)
+    colour, alpha, changed = colour * outside, alpha * outside, changed and outside > 0
+    a_row, b_row = np.empty(right - left, np.uint32), np.empty(right - left, np.uint32)
+    for y in range(top, bottom):
+        p, q = _row(a, ax - left, y - ay, a_fill, a_row), _row(b, bx - left, y - by, b_fill, b_row)
+        row = _row_sums(p, q, table)
+        colour += row[0]
+        alpha += row[1]
+        changed |= row[2]
+    return colour, alpha, changed
