@@ -1,0 +1,1 @@
+"""Decode each source once, and keep from every frame only what the seams need."""

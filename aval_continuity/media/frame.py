@@ -1,0 +1,39 @@
+"""A decoded frame, stored without its even border."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Frame(NamedTuple):
+    """8-bit straight RGBA at canvas size, one `uint32` a pixel.
+
+    `pixels` has its corner at `x`, `y`. Every pixel outside it equals `fill`, the canvas's first pixel.
+    A character on an empty canvas takes a fraction of the memory and time that way, and nothing is lost.
+    """
+
+    pixels: NDArray[np.uint32]
+    x: int
+    y: int
+    fill: int
+
+    @classmethod
+    def from_rgba(cls, rgba: NDArray[np.uint8]) -> "Frame":
+        words = rgba.view(np.uint32)[..., 0]
+        x, y, width, height = busy_box(words)
+        return cls(words[y : y + height, x : x + width].copy(), x, y, int(words[0, 0]))
+
+    def rgba(self, width: int, height: int) -> NDArray[np.uint8]:
+        """The whole canvas, as (height, width, 4)."""
+        words = np.full((height, width), self.fill, np.uint32)
+        rows, columns = self.pixels.shape
+        words[self.y : self.y + rows, self.x : self.x + columns] = self.pixels
+        return words[..., None].view(np.uint8)
+
+
+def busy_box(plane: NDArray[np.unsignedinteger]) -> tuple[int, int, int, int]:
+    """The x, y, width and height of what differs from the plane's first sample."""
+    x, y, width, height = cv2.boundingRect((plane != plane[0, 0]).view(np.uint8))
+    return x, y, width, height

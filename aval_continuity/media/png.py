@@ -1,0 +1,81 @@
+"""PNG sequences."""
+
+import os
+import struct
+from collections.abc import Generator, Sequence
+from functools import partial
+from pathlib import Path
+
+import av
+
+from aval_continuity.errors import MediaError
+from aval_continuity.media.frame import Frame
+from aval_continuity.media.reader import Pending, Reader, read_start
+from aval_continuity.project import Project
+from aval_continuity.project.schema import PngSource
+from aval_continuity.results import SourceInfo
+
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_HEADER = struct.Struct(">8s4x4sII")
+_DAMAGED = "this PNG is damaged or cut short. Export it again."
+_DENSITY_ROUNDING = 0.01  # editors round the two pixels-per-metre figures separately
+
+
+class PngReader(Reader):
+    def __init__(self, project: Project, source: PngSource) -> None:
+        super().__init__(project)
+        self._source = source
+        self._folder = project.media_path(source)
+        try:
+            entries = os.scandir(self._locate(self._folder))
+            plain = {entry.name for entry in entries if not entry.is_symlink()}
+        except OSError as error:
+            raise MediaError(self._folder, f"cannot list this folder: {error.strerror}.") from error
+        for frame in range(source.frame_count):
+            if source.file_name(frame) not in plain:
+                self._locate(self._path(frame))
+
+    def read(self, wanted: Sequence[int]) -> Generator[Pending, None, None]:
+        first = self._path(0)
+        size = _size(first)
+        self._check_size(first, *size)
+        self.info = SourceInfo(self._source.id, "png", *size, matrix=None)
+        for frame in range(1, self._source.frame_count):
+            path = self._path(frame)
+            if (other := _size(path)) != size:
+                raise MediaError(
+                    path,
+                    f"{other[0]}×{other[1]}, but {first.name} is {size[0]}×{size[1]}. "
+                    "Export every frame at one size.",
+                )
+        for frame in wanted:
+            yield Pending([frame], partial(self._load, self._path(frame)))
+
+    def _path(self, frame: int) -> Path:
+        return self._folder / self._source.file_name(frame)
+
+    def _load(self, path: Path) -> Frame:
+        content = read_start(path)
+        if content.rfind(b"IEND") < 0:  # the decoder accepts a file that stops between chunks
+            raise MediaError(path, _DAMAGED)
+        decoder = av.CodecContext.create("png", "r")
+        decoder.thread_count = 1
+        decoder.options = {"err_detect": "crccheck+explode"}
+        try:
+            frames = decoder.decode(av.Packet(content))
+        except av.FFmpegError as error:
+            raise MediaError(path, _DAMAGED) from error
+        if not frames or frames[0].is_corrupt:
+            raise MediaError(path, _DAMAGED)
+        if abs((decoder.sample_aspect_ratio or 1) - 1) > _DENSITY_ROUNDING:
+            raise MediaError(path, "its pixels are not square. Export it with a 1:1 pixel aspect.")
+        return self._converter.from_rgb(frames[0])
+
+
+def _size(path: Path) -> tuple[int, int]:
+    header = read_start(path, 64)
+    if len(header) >= _HEADER.size:
+        signature, chunk, width, height = _HEADER.unpack_from(header)
+        if (signature, chunk) == (_SIGNATURE, b"IHDR"):
+            return width, height
+    raise MediaError(path, "not a PNG, whatever its name says. Export it as PNG.")

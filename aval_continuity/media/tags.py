@@ -1,0 +1,56 @@
+"""What a video says about its own pixels. The numbers are those of ITU-T H.273, which FFmpeg shares.
+
+Nothing here may read `frame.side_data`: with an ICC profile attached, that crashes PyAV.
+"""
+
+import av
+
+UNSPECIFIED = 2
+_UNUSABLE_MATRICES = (0, 3)  # identity, which YUV cannot be, and reserved
+_MATRICES = {1: "bt709", 4: "fcc", 5: "bt601", 6: "bt601", 7: "smpte240m", 9: "bt2020"}
+_HDR_CURVES = {16: "PQ", 18: "HLG"}
+_FIELDS_UNKNOWN, _FIELDS_PROGRESSIVE = 0, 1
+
+
+def is_rgb(codec: str, frame: av.VideoFrame) -> bool:
+    """Whether the samples are sRGB values as they stand. Grey in a YUV codec is not: it has a range."""
+    return codec in ("png", "qtrle") or (frame.format.is_rgb and frame.format.components[0].bits <= 8)
+
+
+def make_usable(frame: av.VideoFrame) -> None:
+    """Clear tags that the scaler rejects. Neither primaries nor transfer change what it computes."""
+    frame.color_primaries = frame.color_trc = UNSPECIFIED
+    if frame.colorspace in _UNUSABLE_MATRICES and not frame.format.is_rgb:
+        frame.colorspace = UNSPECIFIED
+
+
+def matrix_name(codec: str, frame: av.VideoFrame) -> str | None:
+    """The matrix that takes this frame to RGB. Untagged YUV is read as BT.601, as AVAL reads it."""
+    if is_rgb(codec, frame) or frame.format.is_rgb:
+        return None
+    return _MATRICES.get(frame.colorspace, "bt601")
+
+
+def refusal(stream: av.VideoStream, frame: av.VideoFrame) -> str | None:
+    """Why this frame cannot be measured, if it cannot."""
+    context = stream.codec_context
+    if curve := _HDR_CURVES.get(frame.color_trc) or _HDR_CURVES.get(context.color_trc):
+        return f"it is HDR ({curve}), and AVAL plays sRGB. Export it as SDR, BT.709."
+    if frame.rotation:
+        return f"it is tagged with a rotation of {frame.rotation}°. Export it with the rotation applied."
+    if (aspect := stream.sample_aspect_ratio) and aspect != 1:
+        return f"its pixel aspect is {aspect.numerator}:{aspect.denominator}. Export it with square pixels."
+    # An Adam7 PNG sets the frame's flag too, though it has no fields.
+    if context.field_order > _FIELDS_PROGRESSIVE or (frame.interlaced_frame and context.name != "png"):
+        return "it is interlaced. Export it as progressive."
+    return None
+
+
+def unstated(stream: av.VideoStream) -> list[str]:
+    """What we assume about this stream, but AVAL's compiler wants stated."""
+    missing = []
+    if not stream.sample_aspect_ratio:
+        missing.append("its pixel aspect is not stated (add -vf setsar=1 in FFmpeg)")
+    if stream.codec_context.field_order == _FIELDS_UNKNOWN:
+        missing.append("its field order is not stated (add -field_order progressive in FFmpeg)")
+    return missing

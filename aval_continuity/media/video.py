@@ -1,0 +1,165 @@
+"""Video sources."""
+
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import av
+from av.container import InputContainer
+
+from aval_continuity.errors import MediaError
+from aval_continuity.media.frame import Frame
+from aval_continuity.media.reader import Pending, Reader, read_start
+from aval_continuity.media.tags import is_rgb, matrix_name, refusal, unstated
+from aval_continuity.media.timing import Timed, Timeline
+from aval_continuity.project import Project, limits
+from aval_continuity.project.schema import VideoSource
+from aval_continuity.results import SourceInfo
+
+T = TypeVar("T", bound=Timed)
+Decoded = Iterator[tuple[av.VideoFrame, Sequence[int]]]
+
+_DAMAGED = "this video is damaged or cut short. Export or copy it again."
+# Every packet of these decodes alone, so one that no seam needs is never sent to the decoder.
+_INTRA_CODECS = ("prores", "png")
+_MOST_THREADS = 8  # each holds frames of its own, and conversion is the slower stage by then
+
+
+class VideoReader(Reader):
+    def __init__(self, project: Project, source: VideoSource, threads: int) -> None:
+        super().__init__(project)
+        self._source = source
+        self._threads = min(threads, _MOST_THREADS)
+        self._path = project.media_path(source)
+        self._absolute = self._locate(self._path)
+        read_start(self._path, 64)
+
+    def read(self, wanted: Sequence[int]) -> Generator[Pending, None, None]:
+        with self._open() as container:
+            try:
+                yield from self._read(container, wanted)
+            except av.FFmpegError as error:
+                raise MediaError(self._path, _DAMAGED) from error
+
+    def _open(self) -> InputContainer:
+        # An absolute path is never taken for a protocol, and a forced demuxer opens no other file.
+        options = {"max_pixels": str((limits.SIDE_PIXELS + 128) ** 2)}
+        try:
+            return av.open(str(self._absolute), "r", "mov", options, metadata_errors="replace")
+        except av.FFmpegError as error:
+            reason = "not a QuickTime or MP4 video, or one that is cut short. Export or copy it again."
+            raise MediaError(self._path, reason) from error
+
+    def _read(self, container: InputContainer, wanted: Sequence[int]) -> Iterator[Pending]:
+        stream = self._prepare(container)
+        codec = stream.codec_context.name
+        assert stream.time_base
+        hold = self._source.timing.mode == "normalize-hold"
+        timeline = Timeline(self._path, self._project.frame_rate, stream.time_base, hold)
+        packets = self._packets(container, stream)
+        decoded: Decoded
+        if codec in _INTRA_CODECS:
+            shown = (packet for packet in packets if not packet.is_discard)
+            decoded = self._decode_chosen(stream, _choose(timeline.place(shown), wanted))
+        else:
+            decoded = _choose(timeline.place(self._decode(stream, packets)), wanted)
+        size = None
+        for frame, numbers in decoded:
+            if reason := refusal(stream, frame):
+                raise MediaError(self._path, reason)
+            if size is None:
+                size = frame.width, frame.height
+                self._check_size(self._path, *size)
+                self.info = SourceInfo(self._source.id, codec, *size, matrix=matrix_name(codec, frame))
+            elif size != (frame.width, frame.height):
+                raise MediaError(
+                    self._path, f"its size changes at frame {numbers[0]}. Export it at one size."
+                )
+            yield Pending(numbers, partial(self._load, codec, frame))
+        self._check_length(codec, timeline.length, wanted[-1])
+        refused = unstated(stream) + ["its timestamps are up to a tick off the exact grid"] * timeline.jittery
+        if refused:
+            self.notes.append(f"avl compile will refuse source {self._source.id}: {'; '.join(refused)}")
+
+    def _prepare(self, container: InputContainer) -> av.VideoStream:
+        stream = container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or not stream.codec_context or not stream.time_base:
+            raise MediaError(self._path, "it has no video that can be decoded. Export ProRes, H.264 or HEVC.")
+        if stream.width:
+            self._check_size(self._path, stream.width, stream.height)
+        if len(stream.index_entries) > limits.FRAMES:
+            raise MediaError(self._path, f"it is over the limit of {limits.FRAMES} frames. Trim it.")
+        # Decoders often say nothing about a truncated file, but its index still points past the end.
+        file_size = container.size
+        if any(entry.pos + entry.size > file_size for entry in stream.index_entries):
+            raise MediaError(self._path, _DAMAGED)
+        stream.thread_type = "AUTO"
+        stream.thread_count = self._threads
+        stream.codec_context.options["err_detect"] = "crccheck+explode"
+        return stream
+
+    def _packets(self, container: InputContainer, stream: av.VideoStream) -> Iterator["av.Packet[Any]"]:
+        for packet in container.demux(stream):
+            if packet.is_corrupt:
+                raise MediaError(self._path, _DAMAGED)
+            if packet.size:
+                yield packet
+
+    def _decode(self, stream: av.VideoStream, packets: Iterable["av.Packet[Any]"]) -> Iterator[av.VideoFrame]:
+        def sound(frames: list[av.VideoFrame]) -> list[av.VideoFrame]:
+            if any(frame.is_corrupt for frame in frames):
+                raise MediaError(self._path, _DAMAGED)
+            return frames
+
+        for packet in packets:
+            yield from sound(stream.codec_context.decode(packet))
+        yield from sound(stream.codec_context.decode(None))
+
+    def _decode_chosen(
+        self, stream: av.VideoStream, chosen: Iterable[tuple["av.Packet[Any]", Sequence[int]]]
+    ) -> Decoded:
+        sent: deque[tuple[int | None, Sequence[int]]] = deque()
+
+        def packets() -> Iterator["av.Packet[Any]"]:
+            for packet, numbers in chosen:
+                sent.append((packet.pts, numbers))
+                yield packet
+
+        for frame in self._decode(stream, packets()):
+            if not sent or frame.pts != sent[0][0]:
+                raise MediaError(self._path, _DAMAGED)
+            yield frame, sent.popleft()[1]
+        if sent:
+            raise MediaError(self._path, _DAMAGED)
+
+    def _check_length(self, codec: str, length: int, last_wanted: int) -> None:
+        if length == 0 and codec == "hevc":
+            reason = "no frame decodes, as happens with Apple's HEVC with alpha. Export ProRes 4444 or PNG."
+            raise MediaError(self._path, reason)
+        if length <= last_wanted:
+            units = [unit for unit in self._project.units.values() if unit.source == self._source.id]
+            short = next(unit for unit in units if unit.end > length)
+            raise MediaError(
+                self._path,
+                f"it has {length} frames, but unit {short.id!r} has the range [{short.start}, {short.end}]. "
+                "Correct the range, or export the whole clip.",
+            )
+
+    def _load(self, codec: str, frame: av.VideoFrame) -> Frame:
+        try:
+            return (
+                self._converter.from_rgb(frame) if is_rgb(codec, frame) else self._converter.from_yuv(frame)
+            )
+        except av.FFmpegError as error:
+            reason = f"its colour format ({frame.format.name}) cannot be converted. Export it as BT.709."
+            raise MediaError(self._path, reason) from error
+
+
+def _choose(placed: Iterable[tuple[T, range]], wanted: Sequence[int]) -> Iterator[tuple[T, Sequence[int]]]:
+    for picture, frames in placed:
+        if numbers := wanted[bisect_left(wanted, frames.start) : bisect_left(wanted, frames.stop)]:
+            yield picture, numbers
+        if frames.stop > wanted[-1]:
+            return

@@ -1,0 +1,184 @@
+"""The report, as Python objects. Its JSON has the same fields in camel case."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct, field
+
+Status = Literal["review", "cut-review", "approved", "pass"]
+FailOn = Literal["review", "cut-review"]
+Code = Literal["stall", "jump"]
+
+WORST_FIRST: tuple[Status, ...] = ("review", "cut-review", "approved", "pass")
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    return min(statuses, key=WORST_FIRST.index)
+
+
+def is_failing(status: Status, fail_on: FailOn | None) -> bool:
+    return fail_on is not None and WORST_FIRST.index(status) <= WORST_FIRST.index(fail_on)
+
+
+class _Result(Struct, frozen=True, rename="camel"):
+    pass
+
+
+class Summary(_Result, frozen=True):
+    """How many seams have each status."""
+
+    passed: int = field(name="pass")
+    review: int
+    cut_review: int = field(name="cut-review")
+    approved: int
+
+    @classmethod
+    def of(cls, statuses: Iterable[Status]) -> "Summary":
+        found = list(statuses)
+        return cls(*map(found.count, ("pass", "review", "cut-review", "approved")))
+
+    def fails(self, fail_on: FailOn | None) -> bool:
+        """Whether `--fail-on` would exit 1."""
+        return (self.review > 0 and is_failing("review", fail_on)) or (
+            self.cut_review > 0 and is_failing("cut-review", fail_on)
+        )
+
+
+class Size(_Result, frozen=True):
+    """How large a fault is, in the author's units."""
+
+    value: float
+    unit: Literal["frames", "pixels", "stops", "deltaE", "percent", "ratio"]
+
+
+class Region(_Result, frozen=True):
+    """A rectangle in canvas pixels."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class Finding(_Result, frozen=True):
+    """What is wrong at a seam. `unit` is the unit at fault, where one can be named."""
+
+    code: Code
+    message: str
+    fix: str
+    unit: str | None = None
+    size: Size | None = None
+    region: Region | None = None
+
+
+class Metrics(_Result, frozen=True):
+    """The figures of AVAL's rule."""
+
+    boundary_rms: float
+    alpha_boundary_rms: float
+    neighbor_p95: float
+    alpha_neighbor_p95: float
+    identical_boundary: bool
+    repeated_endpoint_pause: bool
+
+
+class AvalVerdict(_Result, frozen=True):
+    """What `avl compile` would say. It does not measure a hard cut."""
+
+    status: Literal["pass", "review", "cut"]
+    metrics: Metrics | None
+
+
+class Side(_Result, frozen=True):
+    """One side of a seam. `frame` counts from the start of the source."""
+
+    unit: str
+    frame: int | None
+    direction: Literal["forward", "reverse", "runtime"]
+
+
+class Exit(_Result, frozen=True):
+    """A hard cut, taken from one source frame. Above a `ratio` of 1.5, AVAL's rule would fail it."""
+
+    frame: int
+    ratio: float
+    metrics: Metrics
+
+
+class HardCut(_Result, frozen=True):
+    """The best and the worst frame to leave from."""
+
+    best: Exit
+    worst: Exit
+
+
+class SeamResult(_Result, frozen=True):
+    """One seam. `fingerprint` identifies the visible pixels around it."""
+
+    id: str
+    kind: Literal["loop", "intro", "departure", "arrival", "cut"]
+    edge: str | None
+    ring: str | None
+    cut: bool
+    from_: Side = field(name="from")
+    to: Side
+    status: Status
+    findings: tuple[Finding, ...]
+    aval: AvalVerdict
+    hard_cut: HardCut | None
+    fingerprint: str
+
+    @property
+    def causes(self) -> tuple[Finding, ...]:
+        """The findings worth reading first: `jump` only where nothing names a cause."""
+        return tuple(finding for finding in self.findings if finding.code != "jump") or self.findings
+
+
+class Problem(_Result, frozen=True):
+    """One thing to fix, and every seam to review that shows it."""
+
+    finding: Finding
+    seams: tuple[str, ...]
+
+
+class StepResult(_Result, frozen=True):
+    """One step of a ring, with the worst status of its seams."""
+
+    edge: str
+    from_: str = field(name="from")
+    to: str
+    step: Literal[1, -1]
+    mode: Literal["cut", "hard-cut", "unit"]
+    derived: bool
+    status: Status
+
+
+class RingResult(_Result, frozen=True):
+    """A ring and its steps."""
+
+    id: str
+    states: tuple[str, ...]
+    cyclic: bool
+    steps: tuple[StepResult, ...]
+
+
+class SourceInfo(_Result, frozen=True):
+    """A source as it was decoded. `matrix` took its YUV to RGB, and is null for an RGB source."""
+
+    id: str
+    codec: str
+    width: int
+    height: int
+    matrix: str | None
+
+
+class Report(_Result, frozen=True):
+    """The result of checking one project."""
+
+    report_version: Literal["1.0"]
+    summary: Summary
+    problems: tuple[Problem, ...]
+    rings: tuple[RingResult, ...]
+    seams: tuple[SeamResult, ...]
+    notes: tuple[str, ...]
+    sources: tuple[SourceInfo, ...]
