@@ -1,0 +1,1 @@
+"""Arguments in, exit code out. One module a command; heavy libraries load only when a command needs them."""

@@ -1,0 +1,60 @@
+"""The `avl-continuity` program."""
+
+import gc
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+import click
+
+from aval_continuity.cli.check import check
+from aval_continuity.cli.inspect import inspect
+from aval_continuity.cli.shared import COULD_NOT_CHECK, complain
+from aval_continuity.errors import ContinuityError
+from aval_continuity.version import __version__
+
+_INTERRUPTED = 128 + signal.SIGINT
+
+
+@click.group(commands=[check, inspect], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def cli() -> None:
+    """Find the seams that will glitch in an AVAL project.
+
+    PROJECT is a project file, or a folder that holds motion.json; the default is the current folder.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code."""
+    try:
+        return int(cli.main(arguments, "avl-continuity", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+    except ContinuityError as error:
+        complain(f"error: {error}")
+    except MemoryError:
+        complain("error: out of memory. Try --jobs 1.")
+    except (click.Abort, KeyboardInterrupt):
+        return _INTERRUPTED
+    return COULD_NOT_CHECK
+
+
+def run() -> NoReturn:
+    """The entry point: `main`, with settings that only the owner of the process may make."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that we decode on
+    gc.set_threshold(200_000)  # importing numba makes many objects and frees few
+    sys.setswitchinterval(0.0002)  # decoding threads get the GIL back promptly during that import
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    code = main()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)  # tearing numba down takes a tenth of a whole check

@@ -1,0 +1,68 @@
+"""Options and terminal output that the commands share."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import click
+
+from aval_continuity.errors import OutputError
+from aval_continuity.words import printable
+
+FAILED, COULD_NOT_CHECK = 1, 2
+
+PATH = click.Path(path_type=Path, readable=False)
+project_argument = click.argument("project_path", metavar="[PROJECT]", type=PATH, default=".")
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="Threads to use.  [default: one a core]"
+)
+fail_on_option = click.option(
+    "--fail-on",
+    type=click.Choice(["review", "cut-review"], case_sensitive=False),
+    help="Exit 1 if a seam has this status or a worse one.",
+)
+text_or_json_option = click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", "json"], case_sensitive=False),
+    default="text",
+    show_default=True,
+    help="What goes to standard output.",
+)
+
+
+def emit(text: str) -> None:
+    """Write a result to standard output. A reader that stops early, such as `head`, is not an error."""
+    try:
+        click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        raise OutputError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def complain(text: str) -> None:
+    """Write a line to standard error."""
+    with suppress(OSError):
+        click.echo(printable(text), err=True)
+
+
+def terminal_width() -> int | None:
+    return min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A bar on standard error if that is a terminal. A log gets nothing."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import console, progress
+
+    columns = progress.TextColumn(label), progress.BarColumn(), progress.MofNCompleteColumn()
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

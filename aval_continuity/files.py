@@ -1,0 +1,47 @@
+"""Writing files so that a failure loses nothing."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from aval_continuity.errors import OutputError, UsageError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` only if the block succeeds."""
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        if target.is_file():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+    except OSError as error:
+        raise OutputError(f"{path}: cannot write it: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace `path` whole, or leave it as it was."""
+    with replacing(path) as scratch, scratch.open("xb") as file:
+        file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def refuse_overwrite(output: Path, inputs: Iterable[Path]) -> None:
+    """Raise if `output` is one of `inputs`, under any name."""
+    resolved = os.path.realpath(output)
+    for path in inputs:
+        same = os.path.realpath(path) == resolved
+        with suppress(OSError):
+            same = same or output.samefile(path)
+        if same:
+            raise UsageError(f"{output} is one of this command's inputs. Choose another name for the output.")

@@ -1,0 +1,97 @@
+"""What a project file says, once its rings are expanded. Needs no media."""
+
+from msgspec import Struct, field
+
+from aval_continuity.project import Edge, Project, Ring, limits
+from aval_continuity.project.usage import limit_usage
+from aval_continuity.results import Report, Status, worst
+
+
+class EdgeInfo(Struct, frozen=True, rename="camel"):
+    id: str
+    from_: str = field(name="from")
+    to: str
+    derived: bool
+    ring: str | None
+    step: int | None
+    mode: str
+    start: str
+    max_wait_frames: int
+    unit: str | None
+    status: Status | None
+
+
+class RingInfo(Struct, frozen=True, rename="camel"):
+    id: str
+    states: tuple[str, ...]
+    length: int
+    cyclic: bool
+    tie_break: str
+    max_chained_steps: int
+    derived_steps: int
+    overrides: int
+    shadowed: tuple[str, ...]
+
+
+class LimitInfo(Struct, frozen=True):
+    name: str
+    used: int
+    limit: int
+
+
+class Inspection(Struct, frozen=True):
+    rings: tuple[RingInfo, ...]
+    edges: tuple[EdgeInfo, ...]
+    limits: tuple[LimitInfo, ...]
+    notes: tuple[str, ...]
+
+
+def inspect_project(project: Project, report: Report | None = None) -> Inspection:
+    """With a `report`, each edge has its status too."""
+    totals = limit_usage(project.sources, project.units, project.edges, project.rings)
+    return Inspection(
+        rings=tuple(_ring(ring) for ring in project.rings),
+        edges=tuple(_edge(edge, report) for edge in project.edges),
+        limits=(
+            LimitInfo("states", len(project.states), limits.STATES),
+            LimitInfo("authored edges", sum(not edge.derived for edge in project.edges), limits.EDGES),
+            LimitInfo("rings", len(project.rings), limits.RINGS),
+            LimitInfo(
+                "states in a ring", max((len(r.states) for r in project.rings), default=0), limits.RING_STATES
+            ),
+            LimitInfo("units", len(project.units), limits.UNITS),
+            LimitInfo("sources", len(project.sources), limits.SOURCES),
+            *(LimitInfo(total.name, total.used, total.limit) for total in totals),
+        ),
+        notes=report.notes if report else project.notes,
+    )
+
+
+def _ring(ring: Ring) -> RingInfo:
+    return RingInfo(
+        id=ring.id,
+        states=ring.states,
+        length=len(ring.states),
+        cyclic=ring.cyclic,
+        tie_break=ring.tie_break,
+        max_chained_steps=ring.max_chained_steps,
+        derived_steps=sum(step.derived for step in ring.steps),
+        overrides=ring.overrides,
+        shadowed=tuple(step.id for step in ring.steps if not step.derived),
+    )
+
+
+def _edge(edge: Edge, report: Report | None) -> EdgeInfo:
+    return EdgeInfo(
+        id=edge.id,
+        from_=edge.source.id,
+        to=edge.target.id,
+        derived=edge.derived,
+        ring=edge.ring,
+        step=edge.step,
+        mode=edge.mode if edge.ring or edge.mode != "cut" else "direct",
+        start=edge.start.type,
+        max_wait_frames=edge.start.max_wait_frames,
+        unit=edge.transition.unit.id if edge.transition else None,
+        status=worst(seam.status for seam in report.seams if seam.edge == edge.id) if report else None,
+    )

@@ -1,0 +1,44 @@
+"""`inspect`, for a terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from aval_continuity.inspection import EdgeInfo, Inspection, RingInfo
+from aval_continuity.report.text import heading, styled_status
+from aval_continuity.words import count
+
+
+def render_inspection(inspection: Inspection) -> str:
+    sections = [
+        *(list(_ring(ring)) for ring in inspection.rings),
+        [heading(f"Edges: {len(inspection.edges)}"), *_table([_edge(edge) for edge in inspection.edges])],
+        [heading("Limits"), *_table([[use.name, f"{use.used} of {use.limit}"] for use in inspection.limits])],
+        [heading("Notes"), *(f"  {note}" for note in inspection.notes)] if inspection.notes else [],
+    ]
+    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+
+
+def _ring(ring: RingInfo) -> Iterator[str]:
+    yield heading(f"Ring {ring.id}: {count(ring.length, 'state')}, {'cyclic' if ring.cyclic else 'open'}")
+    yield f"  {' '.join(ring.states)}"
+    yield (
+        f"  {count(ring.derived_steps, 'derived step')}, {count(ring.overrides, 'override')}, "
+        f"{len(ring.shadowed)} shadowed; ties go {ring.tie_break}; "
+        f"at most {count(ring.max_chained_steps, 'step')} in a turn"
+    )
+
+
+def _edge(edge: EdgeInfo) -> list[str]:
+    return [
+        edge.id,
+        f"{edge.from_} -> {edge.to}",
+        "derived" if edge.derived else "authored",
+        f"unit {edge.unit}" if edge.unit else edge.mode,
+        f"waits up to {edge.max_wait_frames}",
+        styled_status(edge.status) if edge.status else "",
+    ]
+
+
+def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield ("  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))).rstrip()

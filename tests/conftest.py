@@ -1,0 +1,29 @@
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from aval_continuity.cli.main import main
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process."""
+
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return Outcome(code, *capsys.readouterr())
+
+    return run

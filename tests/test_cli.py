@@ -1,0 +1,89 @@
+"""`check` and `inspect` as a script sees them."""
+
+import json
+import os
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+
+from aval_continuity.report.json_format import report_schema
+from tests.support import FIXTURE, ROOT, document, edge, orbit, ring_document, save
+
+
+@pytest.fixture
+def sound_ring(tmp_path):
+    return save(tmp_path, ring_document(), orbit() * 8)
+
+
+def test_the_terminal_report_leads_with_the_count_and_lists_cuts_apart(cli):
+    done = cli("check", FIXTURE)
+    flagged, cuts = done.out.split("Cut steps")
+    assert (done.code, done.err) == (0, "")
+    assert flagged.startswith("1 of 16 steps needs a look\n")
+    assert "facing.walk: nw->n — review" in flagged
+    assert "facing.walk: n->ne — cut-review" in cuts
+    assert "\x1b" not in done.out
+
+
+def test_the_json_report_follows_the_published_schema(cli):
+    published = json.loads((ROOT / "docs" / "report.schema.json").read_text())
+    assert published == report_schema()
+    output = cli("check", FIXTURE, "--format", "json").out
+    jsonschema.validate(json.loads(output), published)
+    assert str(ROOT) not in output
+
+
+def test_exit_codes(cli, sound_ring):
+    gates = [[], ["--fail-on", "review"], ["--fail-on", "cut-review"], ["--fail-on", "pass"]]
+    assert [cli("check", sound_ring, *gate).code for gate in gates] == [0, 0, 1, 2]
+    assert cli("check", FIXTURE, "--fail-on", "review").code == 1
+
+
+def test_bad_media_exits_2_and_keeps_the_old_report(cli, sound_ring, tmp_path):
+    output = tmp_path / "out" / "Report.JSON"
+    assert cli("check", sound_ring, "-o", output).code == 0
+    before = output.read_bytes()
+    (tmp_path / "frames" / "f0060.png").write_bytes(b"junk")
+    done = cli("check", sound_ring, "-o", output)
+    assert (done.code, done.out, output.read_bytes()) == (2, "", before)
+    assert "f0060.png" in done.err
+    assert os.listdir(output.parent) == [output.name]  # noqa: PTH208
+
+
+def test_a_report_never_replaces_the_project(cli, sound_ring, tmp_path):
+    before = sound_ring.read_bytes()
+    (tmp_path / "link.json").symlink_to(sound_ring)
+    for output in (sound_ring, tmp_path / "link.json", tmp_path / "report.txt"):
+        assert cli("check", sound_ring, "-o", output).code == 2
+    assert sound_ring.read_bytes() == before
+
+
+def test_control_characters_in_a_message_stay_text(cli, tmp_path):
+    done = cli("check", save(tmp_path / "\x1b[2J", {**document(["a"]), "\x1b[31m": 1}))
+    assert (done.code, "\x1b" in done.err, "x1b[2J" in done.err) == (2, False, True)
+
+
+def test_inspect_needs_no_media(cli, tmp_path):
+    path = save(tmp_path, {**ring_document(), "edges": [edge("walk_nw", "walk_n")]})
+    data = json.loads(cli("inspect", path, "--format", "json").out)
+    ring = data["rings"][0]
+    assert (ring["length"], ring["cyclic"], ring["derivedSteps"]) == (8, True, 15)
+    assert ring["shadowed"] == ["walk_nw.walk_n"]
+    assert [entry["derived"] for entry in data["edges"]] == [False] + [True] * 15
+    assert {"name": "ring steps", "used": 16, "limit": 128} in data["limits"]
+    assert "nw->n is shadowed" in cli("inspect", path).out
+
+
+def test_inspect_with_check_gives_each_status(cli, sound_ring):
+    assert cli("inspect", sound_ring, "--check").out.count("cut-review") == 16
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["inspect", str(FIXTURE)]])
+def test_light_commands_load_no_heavy_library(arguments):
+    program = (
+        f"import sys; from aval_continuity.cli.main import main; assert main({arguments!r}) == 0\n"
+        "assert not {'numba', 'av', 'cv2', 'colour', 'numpy'} & set(sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0

@@ -1,0 +1,211 @@
+"""Video sources: codecs, timing, and what decoders really do."""
+
+import av
+import numpy as np
+import pytest
+
+from aval_continuity import MediaError, check, load_project
+from aval_continuity.media import convert, source_reader
+from aval_continuity.media.video import VideoReader
+from tests.support import document, orbit, save, use_video, write_video
+
+SIZE = (64, 64)
+H264 = {"codec": "libx264", "pix_fmt": "yuv420p"}
+QTRLE = {"codec": "qtrle", "pix_fmt": "argb"}
+FAST_START = {"muxer": {"movflags": "faststart"}}
+
+
+def project(folder, frames=None, length=8, name="clip.mov", mode="exact", size=SIZE, **video):
+    path = save(folder, use_video(document(["a"], length, size), name, mode))
+    write_video(folder / name, frames or orbit(size=size), **video)
+    return path
+
+
+def decode(path, wanted, size=SIZE):
+    pictures = source_reader(load_project(path), "art", threads=2).read(wanted)
+    return [pending.load().rgba(*size) for pending in pictures for _ in pending.numbers]
+
+
+def numbered(count):
+    return [np.full((64, 64, 4), (4 * n, 4 * n, 4 * n, 255), np.uint8) for n in range(count)]
+
+
+def numbers(frames):
+    return [round(frame[..., 1].mean() / 4) for frame in frames]
+
+
+@pytest.mark.parametrize(
+    ("codec", "pix_fmt", "error"),
+    [
+        ("libx264", "yuv420p", 3),
+        ("libx264", "yuv422p10le", 3),
+        ("libx264rgb", "rgb24", 3),
+        ("libx265", "yuv420p", 3),
+        ("libx265", "yuv444p12le", 3),
+        ("prores_ks", "yuv422p10le", 2),
+        ("prores_ks", "yuva444p10le", 1),
+        ("qtrle", "argb", 0),
+        ("png", "rgba", 0),
+    ],
+)
+def test_codecs(tmp_path, codec, pix_fmt, error):
+    frames = orbit(size=SIZE)
+    path = project(tmp_path, frames, codec=codec, pix_fmt=pix_fmt)
+    channels = 4 if "a" in pix_fmt else 3
+    assert np.abs(np.array(decode(path, range(8)), int) - frames)[..., :channels].mean() <= error
+    assert check(path).summary.passed == 1
+
+
+def test_an_odd_width(tmp_path):
+    frames = orbit(size=(33, 17))
+    assert np.array_equal(
+        decode(project(tmp_path, frames, size=(33, 17), **QTRLE), range(8), (33, 17)), frames
+    )
+
+
+@pytest.mark.parametrize("video", [{}, H264, {"pix_fmt": "yuv422p10le"}])
+@pytest.mark.parametrize("corner", [(0, 0), (130, 3), (170, 250), (336, 416)])
+def test_converting_only_the_subject_gives_the_same_pixels(tmp_path, monkeypatch, video, corner):
+    frames = [np.zeros((400, 480, 4), np.uint8) for _ in range(3)]
+    for frame, disc in zip(frames[1:], orbit(2, SIZE), strict=True):
+        frame[corner[0] : corner[0] + 64, corner[1] : corner[1] + 64] = disc
+    path = project(tmp_path, frames, 3, size=(480, 400), **video)
+    cropped = decode(path, range(3), (480, 400))
+    monkeypatch.setattr(convert, "_worth_converting", lambda frame: None)
+    assert np.array_equal(cropped, decode(path, range(3), (480, 400)))
+
+
+@pytest.mark.parametrize("video", [{}, H264, QTRLE])
+@pytest.mark.parametrize("between_packets", [False, True])
+def test_a_truncated_video_is_an_error(tmp_path, video, between_packets):
+    path, clip = project(tmp_path, **video, **FAST_START), tmp_path / "clip.mov"
+    with av.open(clip) as container:
+        last = container.streams.video[0].index_entries[-1].pos
+    clip.write_bytes(clip.read_bytes()[: last if between_packets else last + 5])
+    with pytest.raises(MediaError, match="cut short"):
+        check(path)
+
+
+@pytest.mark.parametrize("video", [{}, H264])
+@pytest.mark.parametrize("jobs", [1, 4])
+def test_a_damaged_packet_is_an_error(tmp_path, video, jobs):
+    noise = list(np.random.default_rng(0).integers(0, 256, (8, 64, 64, 4), np.uint8))
+    path, clip = project(tmp_path, noise, **video), tmp_path / "clip.mov"
+    with av.open(clip) as container:
+        entry = container.streams.video[0].index_entries[3]
+        start, end = entry.pos + 10, entry.pos + entry.size
+    content = bytearray(clip.read_bytes())
+    content[start:end] = b"\xff" * (end - start)
+    clip.write_bytes(content)
+    with pytest.raises(MediaError, match="damaged"):
+        check(path, jobs=jobs)
+
+
+@pytest.mark.parametrize("video", [{}, H264])
+def test_frames_trimmed_by_an_edit_list_are_not_counted(tmp_path, video):
+    path = project(tmp_path, numbered(20), 15, times=[100 * (n - 5) for n in range(20)], **video)
+    assert numbers(decode(path, [0, 1, 14])) == [5, 6, 19]
+    save(tmp_path, use_video(document(["a"], 16, SIZE)))
+    with pytest.raises(MediaError, match=r"has 15 frames, but unit 'a\.body'"):
+        check(path)
+
+
+def test_a_fragmented_mp4(tmp_path):
+    muxer = {"movflags": "frag_keyframe+empty_moov"}
+    path = project(tmp_path, numbered(20), 20, "clip.mp4", muxer=muxer, options={"g": "5"}, **H264)
+    assert numbers(decode(path, range(20))) == list(range(20))
+
+
+def test_one_tick_of_jitter_is_allowed_with_a_note(tmp_path):
+    path = project(tmp_path, orbit(60, SIZE), 60, rate="30000/1001", timescale=600)
+    doc = use_video(document(["a"], 60, SIZE))
+    save(tmp_path, {**doc, "frameRate": {"numerator": 30000, "denominator": 1001}})
+    (note,) = check(path).notes
+    assert "avl compile will refuse" in note and "tick" in note
+
+
+@pytest.mark.parametrize("video", [{"rate": 24}, {"timescale": 30, "times": [0, 1, 2, 4, 5, 6, 7, 8]}])
+def test_exact_timing_refuses_another_rate(tmp_path, video):
+    with pytest.raises(MediaError, match="normalize-hold"):
+        check(project(tmp_path, **video))
+
+
+@pytest.mark.parametrize("video", [{}, H264])
+@pytest.mark.parametrize(("rate", "shown"), [(20, [0, 0, 1, 2, 2, 3, 4, 4, 5, 6, 6]), (60, [0, 2, 4, 6])])
+def test_normalize_hold(tmp_path, video, rate, shown):
+    path = project(tmp_path, numbered(7), len(shown), mode="normalize-hold", rate=rate, **video)
+    assert numbers(decode(path, range(len(shown)))) == shown
+    save(tmp_path, use_video(document(["a"], len(shown) + 1, SIZE), mode="normalize-hold"))
+    with pytest.raises(MediaError, match=f"has {len(shown)} frames"):
+        check(path)
+
+
+@pytest.mark.parametrize(
+    ("video", "expected"),
+    [
+        ({"tags": {"color_trc": 16}, **H264}, "PQ"),
+        ({"frame_tags": {"color_trc": 18}}, "HLG"),
+        ({"rotation": 90}, "rotation"),
+        ({"rotation": 180, **H264}, "rotation"),
+        ({"tags": {"sample_aspect_ratio": 2}}, "square pixels"),
+        ({"options": {"x264-params": "tff=1"}, **H264}, "interlaced"),
+    ],
+)
+def test_what_aval_cannot_play_is_refused(tmp_path, video, expected):
+    with pytest.raises(MediaError, match=expected):
+        check(project(tmp_path, **video))
+
+
+def test_reserved_colour_tags(tmp_path):
+    reserved = {"color_trc": 0, "color_primaries": 0, "colorspace": 3}
+    tagged, plain = project(tmp_path / "a", frame_tags=reserved), project(tmp_path / "b")
+    assert np.array_equal(decode(tagged, range(8)), decode(plain, range(8)))
+
+
+def test_the_matrix_is_recorded_and_unstated_tags_are_noted(tmp_path):
+    untagged = check(project(tmp_path / "a", tags={"sample_aspect_ratio": 0, "field_order": 0}, **QTRLE))
+    assert "pixel aspect" in untagged.notes[0] and "field order" in untagged.notes[0]
+    assert untagged.sources[0].matrix is None
+    assert check(project(tmp_path / "b", **H264)).sources[0].matrix == "bt601"
+    tagged = check(project(tmp_path / "c", tags={"colorspace": 1}, **H264))
+    assert (tagged.sources[0].matrix, tagged.notes) == ("bt709", ())
+
+
+def test_hevc_that_gives_no_frames_suggests_another_format(tmp_path, monkeypatch):
+    """Only Apple's encoder writes such a file, so the silent decoder is simulated."""
+    path = project(tmp_path, codec="libx265", pix_fmt="yuv420p")
+    monkeypatch.setattr(VideoReader, "_decode", lambda *arguments: iter(()))
+    with pytest.raises(MediaError, match="ProRes 4444 or PNG"):
+        check(path)
+
+
+def test_a_colon_in_a_name_is_not_a_protocol(tmp_path, monkeypatch):
+    project(tmp_path, name="take:1.MP4", **H264)
+    monkeypatch.chdir(tmp_path)
+    assert check().summary.passed == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("ffconcat version 1.0\nfile real.mov\n", "not a QuickTime or MP4"),
+        ("", "not a QuickTime or MP4"),
+        ("version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+    ],
+)
+def test_a_file_that_only_has_a_videos_name(tmp_path, content, expected):
+    path = project(tmp_path)
+    (tmp_path / "clip.mov").rename(tmp_path / "real.mov")
+    (tmp_path / "clip.mov").write_text(content)
+    with pytest.raises(MediaError, match=expected):
+        check(path)
+
+
+def test_a_source_is_opened_once_and_read_no_further_than_needed(tmp_path, monkeypatch):
+    path = project(tmp_path, orbit(size=SIZE) * 20, options={"bf": "0"}, **H264)
+    opened, read = [], []
+    real_open, real_packets = av.open, VideoReader._packets
+    monkeypatch.setattr(av, "open", lambda *a, **k: opened.append(a) or real_open(*a, **k))
+    monkeypatch.setattr(VideoReader, "_packets", lambda *a: (read.append(p) or p for p in real_packets(*a)))
+    check(path, jobs=1)
+    assert (len(opened), len(read)) == (1, 8)
