@@ -1,0 +1,1 @@
+"""Speed and accuracy, measured. Run each as `python -m benchmarks.NAME` from the repository's root."""
