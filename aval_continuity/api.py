@@ -24,9 +24,9 @@ def check(path: ProjectLike = ".", *, jobs: int | None = None, progress: "Progre
     `progress` is called with the frames done and the frames in all.
     Raises `ProjectError` or `MediaError`.
     """
+    project = as_project(path)
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {jobs}")
-    project = as_project(path)
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
     from aval_continuity.classify.status import classify
     from aval_continuity.measure.plan import plan_for

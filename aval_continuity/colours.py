@@ -41,5 +41,13 @@ def srgb_table() -> NDArray[np.float64]:
     return np.asarray(colour_science().models.eotf_sRGB(np.arange(256) / 255), np.float64)
 
 
+def delta_e(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
+    """CIEDE2000 between two colours in linear sRGB."""
+    colour = colour_science()
+    with colour.domain_range_scale("reference"):  # a program that imports us may have set another
+        labs = colour.XYZ_to_Lab(colour.sRGB_to_XYZ([first, second], apply_cctf_decoding=False))
+        return float(colour.difference.delta_E_CIE2000(*labs))
+
+
 if __name__ == "__main__":
     _TABLE_FILE.write_text("".join(f"{value!r}\n" for value in srgb_table().tolist()))

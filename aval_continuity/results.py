@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 Status = Literal["review", "cut-review", "approved", "pass"]
 FailOn = Literal["review", "cut-review"]
-Code = Literal["stall", "jump"]
+Code = Literal["stall", "reversal", "skip", "pop", "colour", "phase", "offset", "scale", "order", "jump"]
 
 WORST_FIRST: tuple[Status, ...] = ("review", "cut-review", "approved", "pass")
 
@@ -35,7 +35,9 @@ class Summary(_Result, frozen=True):
     @classmethod
     def of(cls, statuses: Iterable[Status]) -> "Summary":
         found = list(statuses)
-        return cls(*map(found.count, ("pass", "review", "cut-review", "approved")))
+        return cls(
+            found.count("pass"), found.count("review"), found.count("cut-review"), found.count("approved")
+        )
 
     def fails(self, fail_on: FailOn | None) -> bool:
         """Whether `--fail-on` would exit 1."""
@@ -48,7 +50,7 @@ class Size(_Result, frozen=True):
     """How large a fault is, in the author's units."""
 
     value: float
-    unit: Literal["frames", "pixels", "stops", "deltaE", "percent", "ratio"]
+    unit: Literal["frames", "pixels", "stops", "deltaE", "percent", "steps", "ratio"]
 
 
 class Region(_Result, frozen=True):

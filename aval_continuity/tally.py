@@ -22,7 +22,7 @@ def build_report(
     return Report(
         report_version="1.0",
         summary=Summary.of(seam.status for seam in seams),
-        problems=_problems(seams),
+        problems=problems_of(seams),
         rings=tuple(_ring(ring, seams) for ring in project.rings),
         seams=tuple(seams),
         notes=tuple(notes),
@@ -41,7 +41,7 @@ def _ring(ring: Ring, seams: Sequence[SeamResult]) -> RingResult:
     return RingResult(ring.id, ring.states, ring.cyclic, tuple(steps))
 
 
-def _problems(seams: Sequence[SeamResult]) -> tuple[Problem, ...]:
+def problems_of(seams: Sequence[SeamResult]) -> tuple[Problem, ...]:
     """A fault in one body gives the same finding at every seam that shows it."""
     shown_at = defaultdict(list)
     for seam in seams:

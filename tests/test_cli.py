@@ -21,7 +21,7 @@ def test_the_terminal_report_leads_with_the_count_and_lists_cuts_apart(cli):
     done = cli("check", FIXTURE)
     flagged, cuts = done.out.split("Cut steps")
     assert (done.code, done.err) == (0, "")
-    assert flagged.startswith("1 of 16 steps needs a look\n")
+    assert flagged.startswith("2 of 16 steps need a look\n")
     assert "facing.walk: nw->n — review" in flagged
     assert "facing.walk: n->ne — cut-review" in cuts
     assert "\x1b" not in done.out

@@ -1,6 +1,7 @@
-"""How findings name frames."""
+"""How findings name frames and ranges."""
 
-from aval_continuity.project import Point, Seam
+from aval_continuity.project import Point, Seam, Unit
+from aval_continuity.results import Region
 
 
 def frame_name(point: Point) -> str:
@@ -14,3 +15,24 @@ def crossing(seam: Seam) -> str:
         return f"from frame {seam.origin.index} back to {frame_name(seam.entry)}"
     origin = f"any frame of {seam.origin.unit.id}" if seam.kind == "cut" else frame_name(seam.origin)
     return f"from {origin} to {frame_name(seam.entry)}"
+
+
+def whereabouts(region: Region) -> str:
+    return f"{region.width}×{region.height} pixels at ({region.x}, {region.y})"
+
+
+def timing_fix(seam: Seam, surplus: int) -> str:
+    """For a seam that `surplus` frames too many lead up to."""
+    unit = seam.origin.unit
+    if seam.edge and seam.kind == "departure" and seam.edge.start.type == "portal" and unit.loops:
+        better = (seam.origin.index - surplus) % unit.length
+        return f"Move this portal to frame {better}; `avl-continuity suggest` lists the frames that fit."
+    if surplus < 0:
+        return f"Export the missing frames, and lengthen the range of {unit.id} to hold them."
+    if surplus >= unit.length:
+        return f"Trim the repeated frames from {seam.entry.unit.id}."
+    return f"Shorten the range of {unit.id} to {_trimmed(unit, surplus, seam.origin.direction == 'forward')}."
+
+
+def _trimmed(unit: Unit, frames: int, at_end: bool) -> str:
+    return f"[{unit.start}, {unit.end - frames}]" if at_end else f"[{unit.start + frames}, {unit.end}]"

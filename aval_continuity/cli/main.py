@@ -13,14 +13,15 @@ import click
 
 from aval_continuity.cli.check import check
 from aval_continuity.cli.inspect import inspect
-from aval_continuity.cli.shared import COULD_NOT_CHECK, complain
+from aval_continuity.cli.shared import COULD_NOT_CHECK, tell
+from aval_continuity.cli.suggest import suggest
 from aval_continuity.errors import ContinuityError
 from aval_continuity.version import __version__
 
 _INTERRUPTED = 128 + signal.SIGINT
 
 
-@click.group(commands=[check, inspect], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[check, inspect, suggest], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 def cli() -> None:
     """Find the seams that will glitch in an AVAL project.
@@ -36,9 +37,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except click.ClickException as error:
         error.show()
     except ContinuityError as error:
-        complain(f"error: {error}")
+        tell(f"error: {error}")
     except MemoryError:
-        complain("error: out of memory. Try --jobs 1.")
+        tell("error: out of memory. Try --jobs 1.")
     except (click.Abort, KeyboardInterrupt):
         return _INTERRUPTED
     return COULD_NOT_CHECK

@@ -44,7 +44,7 @@ def emit(text: str) -> None:
         raise OutputError(f"cannot write to standard output: {error.strerror}") from error
 
 
-def complain(text: str) -> None:
+def tell(text: str) -> None:
     """Write a line to standard error."""
     with suppress(OSError):
         click.echo(printable(text), err=True)

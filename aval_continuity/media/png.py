@@ -67,7 +67,7 @@ class PngReader(Reader):
             raise MediaError(path, _DAMAGED) from error
         if not frames or frames[0].is_corrupt:
             raise MediaError(path, _DAMAGED)
-        if abs((decoder.sample_aspect_ratio or 1) - 1) > _DENSITY_ROUNDING:
+        if abs(float(decoder.sample_aspect_ratio or 1) - 1) > _DENSITY_ROUNDING:
             raise MediaError(path, "its pixels are not square. Export it with a 1:1 pixel aspect.")
         return self._converter.from_rgb(frames[0])
 

@@ -92,7 +92,7 @@ class VideoReader(Reader):
         if len(stream.index_entries) > limits.FRAMES:
             raise MediaError(self._path, f"it is over the limit of {limits.FRAMES} frames. Trim it.")
         # Decoders often say nothing about a truncated file, but its index still points past the end.
-        file_size = container.size
+        file_size = self._absolute.stat().st_size
         if any(entry.pos + entry.size > file_size for entry in stream.index_entries):
             raise MediaError(self._path, _DAMAGED)
         stream.thread_type = "AUTO"

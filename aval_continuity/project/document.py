@@ -80,5 +80,5 @@ def _report_repeats(value: Any, path: JsonPath, issues: Issues) -> None:
         for key in value.repeated:
             issues.add((*path, key), f"the key {key!r} is written twice; keep one")
     if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            _report_repeats(item, (*path, key), issues)
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            _report_repeats(item, (*path, step), issues)

@@ -1,0 +1,114 @@
+"""The frames that play up to a seam and on from it, and how far apart their pictures are."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aval_continuity.classify.stage import Images, Stage, blurred, seen
+from aval_continuity.measure.plan import REACH
+from aval_continuity.project import Seam
+from aval_continuity.results import Region
+
+Distances = NDArray[np.float64]
+
+FINE, COARSE = 0.015, 0.06  # blur, as a share of the subject's height
+STILL = 0.0006  # RMS on the `seen` scale; less change than this is no motion
+
+_HELD = 0.25  # a step this small, beside the motion on both sides of it, repeats a picture
+
+
+class Passage:
+    """Frames are positions in `light`, listed outwards from the seam.
+
+    `before[0]` is shown, then `after[0]`. `ahead` is what the source would have shown next, and `behind`
+    what leads into the target's first frame; a loop's own seam has neither.
+    """
+
+    def __init__(self, seam: Seam, stage: Stage) -> None:
+        self.seam, self.stage = seam, stage
+        other = seam.kind != "loop"
+        runs = [
+            seam.origin.run(-REACH, 0, wrap=other)[::-1],
+            seam.entry.run(0, REACH, wrap=other),
+            seam.origin.run(1, REACH, wrap=other),
+            seam.entry.run(-REACH, -1, wrap=other)[::-1],
+        ]
+        self.keys = sorted({key for run in runs for key in run})
+        self.before, self.after, self.ahead, self.behind = (
+            [self.keys.index(key) for key in run] for run in runs
+        )
+        self.light = stage.light(self.keys)
+        self.seen = seen(self.light)
+        self.heeded = np.ones((stage.rows, stage.columns), bool)
+
+    @property
+    def is_whole_loop(self) -> bool:
+        """Whether this is a loop's own seam, with every step of the loop in sight."""
+        return self.seam.kind == "loop" and len(self.keys) == self.seam.origin.unit.length
+
+    @cached_property
+    def fine(self) -> Distances:
+        return distances(blurred(self.seen, max(FINE * self.stage.height, 0.7)))
+
+    @cached_property
+    def coarse(self) -> Distances:
+        """Blurred, a difference keeps growing with the distance moved; sharp, it soon levels off."""
+        return distances(blurred(self.seen, max(COARSE * self.stage.height, 1.2)))
+
+    @cached_property
+    def _smoothed(self) -> Images:
+        return blurred(self.seen, 0.7)
+
+    def motion(self, a: int, b: int) -> float:
+        """The part of a change that stands above the rest: noise is spread thinly, but motion gathers."""
+        change = np.abs(self._smoothed[a] - self._smoothed[b]).ravel()
+        above = np.maximum(change - 2 * np.sqrt(change @ change / change.size), 0)
+        return float(np.sqrt(above @ above / above.size) + 0.05 * change.mean())
+
+    @cached_property
+    def poses(self) -> tuple[list[int], list[int]]:
+        """`before` and `after`, with each held picture counted once."""
+        return self._distinct(self.before), self._distinct(self.after)
+
+    @cached_property
+    def steps(self) -> list[tuple[int, int]]:
+        """The ordinary changes of pose around the seam, in playing order within each pair."""
+        before, after = self.poses
+        return sorted({*((b, a) for a, b in pairwise(before)), *pairwise(after)})
+
+    def without(self, region: Region) -> "Passage":
+        """The same, blind to a region of the canvas."""
+        other, stage = Passage(self.seam, self.stage), self.stage
+        x, y = (region.x - stage.left) // stage.cell, (region.y - stage.top) // stage.cell
+        rows, columns = region.height // stage.cell + 2, region.width // stage.cell + 2
+        other.heeded[max(y - 2, 0) : y + rows, max(x - 2, 0) : x + columns] = False
+        other.seen[:, ~other.heeded] = 0
+        return other
+
+    def holds(self, run: Sequence[int]) -> list[bool]:
+        """For each step of a run, whether it repeats a picture. The slowest step of an ease does not."""
+        sizes = [self.fine[pair] for pair in pairwise(run)]
+        held = []
+        for index, size in enumerate(sizes):
+            sides = sizes[max(index - 3, 0) : index], sizes[index + 1 : index + 4]
+            around = min((max(side) for side in sides if side), default=0)
+            slow = sum(
+                size / _HELD > other > size * 1.7 for side in (sides[0][-1:], sides[1][:1]) for other in side
+            )
+            held.append(bool(size < STILL / 4 or (size < _HELD * around and not slow)))
+        return held
+
+    def _distinct(self, run: Sequence[int]) -> list[int]:
+        return [run[0], *(frame for frame, held in zip(run[1:], self.holds(run), strict=True) if not held)]
+
+
+def distances(images: Images) -> Distances:
+    """The RMS difference of every pair."""
+    flat = images.reshape(len(images), -1)
+    flat = flat - flat.mean(axis=0)
+    products = (flat @ flat.T).astype(np.float64) / flat.shape[1]
+    own = np.diag(products)
+    return np.asarray(np.sqrt(np.maximum(own[:, None] + own - 2 * products, 0)), np.float64)

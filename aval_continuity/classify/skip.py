@@ -1,0 +1,75 @@
+"""`skip`: motion lurches ahead."""
+
+import numpy as np
+
+from aval_continuity.classify.passage import STILL, Passage
+from aval_continuity.classify.phrases import crossing, timing_fix
+from aval_continuity.results import Finding, Size
+from aval_continuity.words import count
+
+# The change across the seam, over the largest ordinary step near it. See `lurch`.
+_ALONE = 1.2
+WITH_ITS_RING = 1.07  # when most of a ring's loops pass this, chance is no explanation
+_WITH_FRAMES_MISSING = 0.7
+_PARTLY_SEEN = 1.35  # the fastest step may be out of sight; and two clips may differ in pace
+_OUT_OF_REACH = 1.7  # times all that the motion spans: not a later pose, but another picture
+_SAME = 0.4  # of the seam's own change: pictures this close are one picture
+
+
+def lurch(passage: Passage) -> float:
+    """The geometric mean of that ratio in sharp and in blurred frames, or 0 with too little to go on."""
+    before, after = passage.poses
+    if len(passage.steps) < 3 or passage.fine[before[0], after[0]] < 4 * STILL:
+        return 0.0
+    ratios = [
+        apart[before[0], after[0]] / max(STILL, *(apart[step] for step in passage.steps))
+        for apart in (passage.fine, passage.coarse)
+    ]
+    ratio = float(np.sqrt(np.prod(ratios)))
+    if ratio <= WITH_ITS_RING:
+        return ratio
+    # Lossy video drifts from its key frame, which makes a loop's seam its largest change without any motion.
+    moved = passage.motion(before[0], after[0]) / max(passage.motion(*step) for step in passage.steps)
+    return min(ratio, 1.15 * moved)
+
+
+def find(passage: Passage, surplus: int, ring_lurches: bool) -> Finding | None:
+    """`surplus` is how many frames longer the body is than its ring says it should be."""
+    seam = passage.seam
+    frames, exact = _skipped_in_plain_sight(passage), True
+    if not frames:
+        limit = _PARTLY_SEEN if not passage.is_whole_loop else WITH_ITS_RING if ring_lurches else _ALONE
+        if lurch(passage) < (_WITH_FRAMES_MISSING if surplus < 0 else limit):
+            return None
+        frames, exact = (-surplus, True) if surplus < 0 else (_estimate(passage), False)
+    if not frames:
+        return None
+    amount = f"{'' if exact else 'about '}{count(frames, 'frame')}"
+    message = f"Motion lurches ahead {crossing(seam)}, skipping {amount}."
+    return Finding("skip", message, timing_fix(seam, -frames), seam.origin.unit.id, Size(frames, "frames"))
+
+
+def _skipped_in_plain_sight(passage: Passage) -> int:
+    """A loop shows what should have come next. Does the other side of the seam match a later frame?"""
+    fine, origin, entry = passage.fine, passage.before[0], passage.after[0]
+    for run, other in ((passage.ahead, entry), (passage.behind, origin)):
+        apart = fine[run, other]
+        if len(run) > 1 and apart[0] > 2 * STILL:
+            near = np.flatnonzero(apart < _SAME * min(apart[0], fine[origin, entry]))
+            if near.size:
+                return int(near[0] + np.argmin(apart[near[0] : near[0] + 2]))
+    return 0
+
+
+def _estimate(passage: Passage) -> int:
+    """How many frames ordinary motion needs to get as far as the seam goes at once, less the one it has."""
+    coarse, runs = passage.coarse, (passage.before, passage.after)
+    across = coarse[runs[0][0], runs[1][0]]
+    spans = [
+        np.mean([coarse[run[i], run[i + lag]] for run in runs for i in range(len(run) - lag)])
+        for lag in range(1, max(map(len, runs)))
+    ]
+    if not spans or across > _OUT_OF_REACH * max(spans):
+        return 0
+    reached = [span >= 0.95 * min(across, max(spans)) for span in spans]
+    return max(reached.index(True), 1)

@@ -1,0 +1,58 @@
+"""`suggest`, for a terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from aval_continuity.report.text import heading, paragraph
+from aval_continuity.suggestions import PortSuggestion, Suggestions
+from aval_continuity.words import count
+
+_MOST_LISTED = 12  # frames of a ranking; the JSON has them all
+
+
+def render_suggestions(suggestions: Suggestions, width: int | None = None) -> str:
+    changes = len(suggestions.ranges) + sum(port.current != port.suggested for port in suggestions.ports)
+    sections = [
+        [
+            heading(
+                f"{count(changes, 'change')} to the project file"
+                if changes
+                else "Nothing to change in the file"
+            )
+        ],
+        list(_ranges(suggestions, width)),
+        [line for port in suggestions.ports for line in _port(port, width)],
+        [f"{wait.edge}: maxWaitFrames {wait.current} -> {wait.suggested}" for wait in suggestions.waits],
+        list(_remaining(suggestions, width)),
+    ]
+    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+
+
+def _ranges(suggestions: Suggestions, width: int | None) -> Iterator[str]:
+    for change in suggestions.ranges:
+        yield heading(f"{change.unit}: range {list(change.current)} -> {list(change.suggested)}")
+        yield paragraph(change.reason, 4, width)
+
+
+def _port(port: PortSuggestion, width: int | None) -> Iterator[str]:
+    title = f"{port.unit}, port {port.port}: "
+    if port.current == port.suggested:
+        yield f"{title}keep portalFrames {list(port.current)}"
+    else:
+        yield heading(f"{title}portalFrames {list(port.current)} -> {list(port.suggested)}")
+    sound = [candidate.frame for candidate in port.ranking if candidate.sound]
+    ranking = f"best frames to leave from: {_frames(sound)}" if sound else "no frame is sound"
+    yield paragraph(f"{ranking}; needs maxWaitFrames {port.max_wait_frames}", 4, width)
+
+
+def _frames(frames: Sequence[int]) -> str:
+    more = f" and {len(frames) - _MOST_LISTED} more" if len(frames) > _MOST_LISTED else ""
+    return ", ".join(map(str, frames[:_MOST_LISTED])) + more
+
+
+def _remaining(suggestions: Suggestions, width: int | None) -> Iterator[str]:
+    if suggestions.remaining:
+        yield heading("No range or portal will mend these; they need new artwork, or a look and an approval")
+    for problem in suggestions.remaining:
+        yield paragraph(", ".join(problem.seams), 2, width)
+        yield paragraph(f"{problem.finding.code}: {problem.finding.message}", 6, width, 2)
+        yield paragraph(f"Fix: {problem.finding.fix}", 8, width)

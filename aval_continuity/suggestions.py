@@ -1,0 +1,161 @@
+"""What to change in a project file so that its seams are sound."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from aval_continuity.api import ProjectLike, as_project, check
+from aval_continuity.errors import UsageError
+from aval_continuity.project import Edge, Project, Unit, limits, list_seams
+from aval_continuity.project.editing import with_portals, with_ranges
+from aval_continuity.results import Code, Problem, Report, SeamResult
+from aval_continuity.tally import problems_of
+
+if TYPE_CHECKING:
+    from aval_continuity.measure.run import Progress
+
+# Faults that depend on which frame is left. Any other is the same from every portal.
+_TIMING: tuple[Code, ...] = ("stall", "reversal", "skip", "phase")
+
+
+class RangeSuggestion(Struct, frozen=True, rename="camel"):
+    """A loop that repeats frames at its end, and the range without them."""
+
+    unit: str
+    current: tuple[int, int]
+    suggested: tuple[int, int]
+    reason: str
+
+
+class Candidate(Struct, frozen=True):
+    """A frame as a portal. `ratio` is its worst under AVAL's rule; `findings` is what it would get."""
+
+    frame: int
+    sound: bool
+    ratio: float
+    findings: tuple[Code, ...]
+
+
+class Wait(Struct, frozen=True):
+    edge: str
+    current: int
+    suggested: int
+
+
+class PortSuggestion(Struct, frozen=True, rename="camel"):
+    """`ranking` has every frame, best first. `max_wait_frames` is the least that `suggested` allows."""
+
+    unit: str
+    port: str
+    edges: tuple[str, ...]
+    current: tuple[int, ...]
+    suggested: tuple[int, ...]
+    max_wait_frames: int
+    ranking: tuple[Candidate, ...]
+
+
+class Suggestions(Struct, frozen=True, rename="camel"):
+    """`remaining` is what the corrected project still has to review: no range or portal will mend it."""
+
+    ranges: tuple[RangeSuggestion, ...]
+    ports: tuple[PortSuggestion, ...]
+    waits: tuple[Wait, ...]
+    remaining: tuple[Problem, ...]
+
+
+def suggest(
+    path: ProjectLike = ".", *, jobs: int | None = None, progress: "Progress | None" = None
+) -> tuple[Suggestions, Project]:
+    """The suggestions, and the project with them applied. Its `content` is the corrected file."""
+    original = as_project(path)
+
+    def report(project: Project) -> Report:
+        return check(project, jobs=jobs, progress=progress)
+
+    # Ranges first, since they decide which frames a body has.
+    ranges = tuple(_ranges(original, report(original)))
+    trimmed = with_ranges(original, {change.unit: change.suggested for change in ranges})
+    trial = report(_every_frame_a_portal(trimmed))
+    ports = tuple(
+        _port(original, unit, port, edges, trial) for (unit, port), edges in _ports(trimmed).items()
+    )
+    corrected = with_portals(trimmed, {(port.unit, port.port): port.suggested for port in ports})
+    waits = tuple(
+        Wait(old.id, old.start.max_wait_frames, new.start.max_wait_frames)
+        for old, new in zip(original.edges, corrected.edges, strict=True)
+        if old.start.max_wait_frames != new.start.max_wait_frames
+    )
+    return Suggestions(ranges, ports, waits, _remaining(corrected, trial)), corrected
+
+
+def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
+    for seam in report.seams:
+        unit = project.units[seam.from_.unit]
+        repeat = next((f for f in seam.findings if f.code in ("stall", "reversal")), None)
+        if seam.kind == "loop" and repeat and repeat.size and repeat.size.value < unit.length:
+            end = unit.end - int(repeat.size.value)
+            yield RangeSuggestion(unit.id, (unit.start, unit.end), (unit.start, end), repeat.message)
+
+
+def _ports(project: Project) -> dict[tuple[Unit, str], list[Edge]]:
+    users = defaultdict(list)
+    for edge in project.edges:
+        if edge.start.source_port:
+            users[edge.source.body, edge.start.source_port].append(edge)
+    return users
+
+
+def _every_frame_a_portal(project: Project) -> Project:
+    ports = _ports(project)
+    if sum(unit.length * len(edges) for (unit, _), edges in ports.items()) > limits.SEAMS // 2:
+        raise UsageError(f"{project.path}: its bodies are too long to try each frame as a portal.")
+    return with_portals(project, {(unit.id, port): tuple(range(unit.length)) for unit, port in ports})
+
+
+def _port(original: Project, unit: Unit, port: str, edges: Sequence[Edge], trial: Report) -> PortSuggestion:
+    by_id = {seam.id: seam for seam in trial.seams}
+    leaving = [[by_id[f"{edge.id}:departure@{frame}"] for edge in edges] for frame in range(unit.length)]
+    found = [{finding.code for seam in seams for finding in seam.findings} for seams in leaving]
+    # What every frame has in common, such as the `jump` of any cut on a slow idle, no portal can mend.
+    shared = set.intersection(*found).difference(_TIMING)
+    candidates = [
+        Candidate(frame, codes <= shared, round(max(map(_ratio, leaving[frame])), 3), tuple(sorted(codes)))
+        for frame, codes in enumerate(found)
+    ]
+    ranking = sorted(candidates, key=lambda c: (not c.sound, len(set(c.findings) - {"jump"}), c.ratio))
+    current = unit.ports[port]
+    chosen = {frame for frame in current if candidates[frame].sound}
+    if len(chosen) < len(current):
+        # Each unsound portal moves to the nearest sound frame, so that waits stay about as the author chose.
+        unexplained = [c.frame for c in ranking if set(c.findings) <= {*shared, "jump"}]
+        usable = [c.frame for c in ranking if c.sound] or unexplained
+        chosen = {min(usable or [frame], key=lambda other: _apart(unit, frame, other)) for frame in current}
+    suggested = tuple(sorted(chosen if unit.loops else chosen | {unit.length - 1}))
+    return PortSuggestion(
+        unit=unit.id,
+        port=port,
+        edges=tuple(edge.id for edge in edges),
+        current=original.units[unit.id].ports[port],
+        suggested=suggested,
+        max_wait_frames=unit.least_wait(suggested),
+        ranking=tuple(ranking),
+    )
+
+
+def _apart(unit: Unit, a: int, b: int) -> int:
+    return min(abs(a - b), unit.length - abs(a - b)) if unit.loops else abs(a - b)
+
+
+def _ratio(seam: SeamResult) -> float:
+    from aval_continuity.classify.aval_rule import ratios
+
+    assert seam.aval.metrics
+    return max(ratios(seam.aval.metrics))
+
+
+def _remaining(corrected: Project, trial: Report) -> tuple[Problem, ...]:
+    """The corrected project's seams are a subset of the trial's, so nothing is decoded again."""
+    kept = {seam.id for seam in list_seams(corrected)}
+    return problems_of([seam for seam in trial.seams if seam.id in kept])

@@ -1,0 +1,1 @@
+"""Damage sound rings in known ways, and count what `check` names."""

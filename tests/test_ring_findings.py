@@ -1,0 +1,125 @@
+"""Cuts, judged against the ring's other steps."""
+
+import numpy as np
+import pytest
+
+from aval_continuity import check
+from benchmarks.accuracy.damage import expose, transform
+from benchmarks.accuracy.scoring import score_subject
+from benchmarks.accuracy.shapes import EIGHT_WAY
+from benchmarks.accuracy.subjects import rendered
+from tests.characters import SIDE, causes, ring_clips, save_ring, stride
+from tests.support import HARD_CUT
+
+MIDDLE = (SIDE / 2, SIDE / 2)
+AROUND_SE = {f"facing.walk.{step}" for step in ("e.se", "se.e", "se.s", "s.se")}
+FAULTS = {
+    "colour": (lambda clip: np.array([expose(frame, -1) for frame in clip]), 1, "stops darker"),
+    "offset": (lambda clip: transform(clip, 1, MIDDLE, (8, 0)), 8, "pixels right"),
+    "scale": (lambda clip: transform(clip, 1.2, MIDDLE), 20, "larger"),
+    "phase": (lambda clip: np.roll(clip, -3, axis=0), 3, "3 frames ahead"),
+}
+
+
+def edges_of(problem):
+    return {seam.split(":")[0] for seam in problem.seams}
+
+
+def named(report):
+    return [problem for problem in report.problems if problem.finding.code != "jump"]
+
+
+@pytest.mark.parametrize("code", FAULTS)
+@pytest.mark.parametrize("ring", [{}, {"cyclic": False}, {"turn": {"mode": "cut", "start": HARD_CUT}}])
+def test_one_bad_facing_is_one_problem(tmp_path, code, ring):
+    damage, size, words = FAULTS[code]
+    clips = ring_clips()
+    clips[3] = damage(clips[3])
+    problems = named(check(save_ring(tmp_path, clips, **ring)))
+    if code == "phase" and "turn" in ring:
+        assert problems == []
+        return
+    (problem,) = problems
+    assert (problem.finding.code, problem.finding.unit, edges_of(problem)) == (
+        code,
+        "walk_se.body",
+        AROUND_SE,
+    )
+    assert problem.finding.size.value == pytest.approx(size, rel=0.25)
+    assert words in problem.finding.message
+
+
+def test_the_terminal_explains_a_bad_facing_once(tmp_path, cli):
+    clips = ring_clips()
+    clips[3] = FAULTS["scale"][0](clips[3])
+    text = cli("check", save_ring(tmp_path, clips)).out
+    assert (text.count("scale:"), text.count("se — review") + text.count("se->") >= 4) == (1, True)
+
+
+def test_a_tint_is_sized_in_delta_e(tmp_path):
+    clips = ring_clips()
+    clips[3] = np.array([expose(frame, [0, 0, -0.8]) for frame in clips[3]])
+    (problem,) = named(check(save_ring(tmp_path, clips)))
+    assert (problem.finding.size.unit, "yellower" in problem.finding.message) == ("deltaE", True)
+
+
+def test_east_and_west_swapped(tmp_path):
+    clips = ring_clips()
+    clips[2], clips[6] = clips[6], clips[2]
+    (problem,) = named(check(save_ring(tmp_path, clips)))
+    assert (problem.finding.code, len(problem.seams)) == ("order", 8)
+    assert "walk_e.body and walk_w.body" in problem.finding.message
+
+
+def test_a_portal_on_frame_0_of_every_body(tmp_path):
+    report = check(save_ring(tmp_path, ring_clips(), {index: [0] for index in range(8)}))
+    assert list(causes(report).values()) == [["phase"]] * 16
+    assert all("frame 11 instead" in problem.finding.fix for problem in named(report))
+
+
+def test_a_body_of_two_cycles_has_two_right_portals(tmp_path):
+    clips = [np.concatenate([clip, clip]) for clip in ring_clips()]
+    report = check(save_ring(tmp_path, clips, {0: [8, 11, 23]}))
+    assert {seam.split("@")[1] for seam in causes(report)} == {"8"}
+
+
+def test_frames_missing_from_one_facing_are_counted(tmp_path):
+    clips = ring_clips(8)
+    clips[3] = clips[3][:-2]
+    (problem,) = named(check(save_ring(tmp_path, clips)))
+    assert (problem.finding.code, problem.finding.size.value, problem.seams) == (
+        "skip",
+        2,
+        ("walk_se.body:loop",),
+    )
+
+
+@pytest.mark.parametrize("name", ["walker", "runner", "brute"])
+@pytest.mark.parametrize("lengths", [[12, 12, 10, 12, 12, 13, 12, 12], [8, 10, 12, 9, 8, 10, 8, 16]])
+def test_retimed_bodies_are_sound(tmp_path, name, lengths):
+    clips = [stride(45 * index, length, name) for index, length in enumerate(lengths)]
+    assert causes(check(save_ring(tmp_path, clips))) == {}
+
+
+@pytest.mark.parametrize("states", [2, 3, 5, 8])
+def test_a_zoom_ring_and_a_short_ring_are_sound(tmp_path, states):
+    zoom = [transform(ring_clips()[3], 0.85**step, MIDDLE) for step in range(states)]
+    assert causes(check(save_ring(tmp_path / "zoom", zoom, cyclic=False))) == {}
+    assert causes(check(save_ring(tmp_path / "short", ring_clips()[:states], cyclic=False))) == {}
+
+
+def test_jump_on_a_cut_compares_it_with_the_other_turns(tmp_path):
+    report = check(save_ring(tmp_path, ring_clips(name="idler")))
+    assert {problem.finding.code for problem in report.problems} == {"jump"}
+    assert "in line with the ring's other turns" in report.problems[0].finding.message
+
+
+def test_a_quick_subset_of_the_accuracy_benchmark(tmp_path):
+    subjects = {"hopper": (64, 8), "shambler": (96, 16), "prowler": (128, 10)}
+    scores = [
+        score
+        for name, form in subjects.items()
+        for score in score_subject(tmp_path / name, name, rendered(name, *form), EIGHT_WAY, repeats=1)
+    ]
+    assert np.mean([score.named for score in scores if score.damage]) >= 0.9
+    assert sum(len(score.accused) for score in scores) <= 0.02 * sum(score.untouched for score in scores)
