@@ -7,7 +7,7 @@ from aval_continuity.classify.lineup import DARK, Lineup
 from aval_continuity.classify.passage import Passage
 from aval_continuity.classify.phrases import crossing
 from aval_continuity.classify.smoothness import BRIGHTNESS, TINT, Misses, misses, odd_ones
-from aval_continuity.classify.stage import LUMINANCE, Stage
+from aval_continuity.classify.stage import LUMINANCE
 from aval_continuity.colours import delta_e
 from aval_continuity.results import Finding, Size
 
@@ -18,7 +18,7 @@ _LEAST_JUMP = 0.17  # stops, of brightness or between channels, across a seam...
 _STANDS_OUT = 1.15  # ...on top of this many times the largest ordinary step
 _LEAST_BRIGHTER, _BRIGHTER_SCORE = 0.45, 2.1  # stops and standard errors, for a facing
 _LEAST_TINT, _TINT_SCORE = 0.24, 2.8
-_VISIBLE, _VISIBLE_ON_A_BACKDROP = 2.0, 4.0  # ΔE; a backdrop bleeds into the colour that we measure
+_VISIBLE, _VISIBLE_ON_A_BACKDROP = 2.0, 4.0  # ΔE; a backdrop bleeds into each facing differently
 _HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower")
 
 
@@ -58,7 +58,7 @@ def at_seam(passage: Passage) -> Finding | None:
     if not (sizes > _LEAST_JUMP + _STANDS_OUT * ordinary).any():
         return None
     seam = passage.seam
-    if not (described := _describe(colours(origin, inside[origin]).mean(axis=0), jump, passage.stage)):
+    if not (described := _describe(colours(origin, inside[origin]).mean(axis=0), jump, _VISIBLE)):
         return None
     text, size = described
     fix = f"Match the exposure and grade of {seam.origin.unit.id} and {seam.entry.unit.id} where they meet."
@@ -84,12 +84,13 @@ def in_ring(lineup: Lineup, trusted: list[int]) -> dict[int, Finding]:
         return Misses(stops, np.maximum(tinted, brighter))
 
     found = {}
+    visible = _VISIBLE_ON_A_BACKDROP if lineup.stage.backdrop else _VISIBLE
     for index, stops in odd_ones(judge, trusted, cyclic).items():
         body = figures[index].body.id
-        if not (described := _describe(figures[index].colour / np.exp2(stops), stops, lineup.stage)):
+        if not (described := _describe(figures[index].colour / np.exp2(stops), stops, visible)):
             continue
         text, size = described
-        message = f"{body} is {text} than the rest of the ring suggests, so it flashes on a turn."
+        message = f"{body} is {text} than the ring suggests, so it flashes on a turn."
         fix = f"Render {body} again with the lighting, exposure and grade of its neighbours."
         found[index] = Finding("colour", message, fix, body, size)
     return found
@@ -100,10 +101,10 @@ def _parts(stops: Stops) -> tuple[float, float]:
     return abs(float(stops @ LUMINANCE)), float(np.ptp(stops))
 
 
-def _describe(colour: NDArray[np.float64], stops: Stops, stage: Stage) -> tuple[str, Size] | None:
+def _describe(colour: NDArray[np.float64], stops: Stops, visible: float) -> tuple[str, Size] | None:
     """`colour` is linear RGB before the change. None if the change is too faint to see."""
     difference = delta_e(colour, colour * np.exp2(stops))
-    if difference < (_VISIBLE_ON_A_BACKDROP if stage.backdrop else _VISIBLE):
+    if difference < visible:
         return None
     brightness, tint = _parts(stops)
     if brightness >= tint:

@@ -1,6 +1,6 @@
 """`phase`: the stride jumps on a turn, because a facing runs ahead or a portal is on the wrong frame."""
 
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ _NEAR = np.array([1.0, 0.5, 1.0, 1.5])
 _FAR = np.array([0.0, 0.0, 0.2, 0.5])
 
 # Correlations.
-_RELATED = 0.2  # below this, two bodies do not share a cycle, and have no phase to compare
+_RELATED = 0.15  # below this, two bodies do not share a cycle, and have no phase to compare
 _CLEARLY_BETTER = 0.2  # than no shift, when a body is set against the whole ring
 _CLEARLY_BETTER_FOR_A_PAIR = 0.6
 _HALF_CYCLE_DOUBT = 0.5  # on top of either: a left stride and a right one look alike
@@ -40,6 +40,11 @@ class Phases:
             if not shifts[index][0] or self._leads[index]:
                 break
             self._leads[index] = -shifts[index][1]
+
+    @cached_property
+    def _relatedness(self) -> float:
+        """How well the ring's bodies agree as a whole."""
+        return float(np.mean([self._with_ring(index).at(-lead) for index, lead in self._leads.items()]))
 
     def _needed(self, index: int) -> float:
         neighbours = sum(self._lineup.adjacent(index, other) for other in self._leads)
@@ -84,7 +89,7 @@ class Phases:
         """Between bodies in step the last frame is right, unless the pictures favour the author's portal."""
         ring = self._with_ring(source)
         favour = min(pair.at(-taken) - pair.at(0), ring.at(taken) - ring.at(0))
-        return bool(max(pair.at(0), ring.at(0)) > _RELATED and favour < 0.03 + error**2)
+        return bool(max(pair.at(0), self._relatedness) > _RELATED and favour < 0.03 + error**2)
 
     def _same_picture(self, origin: Point, index: int) -> bool:
         """As in a hold, or on the way back in a ping-pong: then either frame is as good a portal."""

@@ -28,9 +28,9 @@ class _Test(NamedTuple):
 
 
 # Something where little else happens; and something new among limbs that are always moving.
-_TESTS = (_Test(0.0, 0.03, 1.7), _Test(0.04, 1.0, 1.2))
+_TESTS = (_Test(0.0, 0.03, 1.55), _Test(0.02, 1.0, 1.15))
 # With part of the motion out of sight, an edge may simply be arriving where none has been yet.
-_TESTS_IF_PARTLY_SEEN = (_Test(0.0, 0.3, 1.5), _Test(0.04, 1.0, 1.4))
+_TESTS_IF_PARTLY_SEEN = (_Test(0.0, 0.2, 1.25), _Test(0.02, 1.0, 1.2))
 
 
 def find(passage: Passage) -> Finding | None:
@@ -76,7 +76,9 @@ def _strongest(passage: Passage, frames: Map, test: _Test) -> tuple[float, tuple
     for pair in [(frame, after[0]) for frame in before[1:2]] + [(before[0], frame) for frame in after[1:2]]:
         np.minimum(lasting, novelty(*pair) * np.float32(_LASTING), out=lasting)
     ordinary = np.zeros_like(across)
-    for step in passage.steps:
+    # A limb may reach a spot over two frames and leave it in one, so two steps together are precedent too.
+    strides = {(min(pair), max(pair)) for run in (before, after) for pair in zip(run, run[2:], strict=False)}
+    for step in [*sorted(strides), *passage.steps]:
         np.maximum(ordinary, novelty(*step), out=ordinary)
         if (lasting <= test.stands_out * (ordinary + np.float32(_NOISE))).all():
             return None

@@ -26,7 +26,7 @@ def in_ring(lineup: Lineup, trusted: list[int]) -> dict[int, Finding]:
         body, percent = figure.body.id, round(abs(factor - 1) * 100)
         pixels = figure.height * lineup.stage.cell * abs(1 - 1 / factor)
         message = (
-            f"{body} is {percent}% {'larger' if factor > 1 else 'smaller'} than the rest of the ring suggests "
+            f"{body} is {percent}% {'larger' if factor > 1 else 'smaller'} than the ring suggests "
             f"({pixels:.0f} pixels in height), so the subject changes size on a turn."
         )
         fix = f"Scale {body} to {100 / factor:.0f}%, or render it with the camera of its neighbours."

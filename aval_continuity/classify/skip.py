@@ -30,7 +30,7 @@ def lurch(passage: Passage) -> float:
         return ratio
     # Lossy video drifts from its key frame, which makes a loop's seam its largest change without any motion.
     moved = passage.motion(before[0], after[0]) / max(passage.motion(*step) for step in passage.steps)
-    return min(ratio, 1.15 * moved)
+    return min(ratio, max(1.03 * moved, 1.0))
 
 
 def find(passage: Passage, surplus: int, ring_lurches: bool) -> Finding | None:
