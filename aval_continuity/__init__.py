@@ -1,19 +1,31 @@
 """Find the seams that will glitch in an AVAL project."""
 
 from aval_continuity.api import check
-from aval_continuity.errors import ContinuityError, MediaError, OutputError, ProjectError, UsageError
+from aval_continuity.errors import (
+    AbortError,
+    ContinuityError,
+    MediaError,
+    OutputError,
+    ProjectError,
+    RouteError,
+    UsageError,
+)
 from aval_continuity.project import Project, load_project
 from aval_continuity.results import Finding, Report, SeamResult
+from aval_continuity.turns import Player
 from aval_continuity.version import __version__
 
 __all__ = [
+    "AbortError",
     "ContinuityError",
     "Finding",
     "MediaError",
     "OutputError",
+    "Player",
     "Project",
     "ProjectError",
     "Report",
+    "RouteError",
     "SeamResult",
     "UsageError",
     "__version__",

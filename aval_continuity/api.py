@@ -1,20 +1,13 @@
 """Check a project, from end to end."""
 
-import os
 from typing import TYPE_CHECKING
 
 from aval_continuity.errors import UsageError
-from aval_continuity.project import Project, list_seams, load_project
+from aval_continuity.project import ProjectLike, as_project, list_seams
 from aval_continuity.results import Report
 
 if TYPE_CHECKING:
     from aval_continuity.measure.run import Progress
-
-ProjectLike = Project | str | os.PathLike[str]
-
-
-def as_project(project: ProjectLike) -> Project:
-    return project if isinstance(project, Project) else load_project(project)
 
 
 def check(path: ProjectLike = ".", *, jobs: int | None = None, progress: "Progress | None" = None) -> Report:

@@ -50,3 +50,25 @@ class MediaError(ContinuityError):
 
     def __str__(self) -> str:
         return f"{self.file}: {self.reason}"
+
+
+class ExpansionError(ContinuityError):
+    """AVAL's compiler would refuse the expanded project, for these `reasons`."""
+
+    def __init__(self, file: Path, reasons: Sequence[str]) -> None:
+        super().__init__(file, reasons)
+        self.file = file
+        self.reasons = tuple(reasons)
+
+    def __str__(self) -> str:
+        return "\n  ".join(
+            [f"{self.file}: nothing written, since avl compile would refuse it:", *self.reasons]
+        )
+
+
+class RouteError(ContinuityError):
+    """No edge and no ring leads to the state that was asked for."""
+
+
+class AbortError(ContinuityError):
+    """A request gave way to a later one."""

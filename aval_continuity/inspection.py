@@ -5,6 +5,7 @@ from msgspec import Struct, field
 from aval_continuity.project import Edge, Project, Ring, limits
 from aval_continuity.project.usage import limit_usage
 from aval_continuity.results import Report, Status, worst
+from aval_continuity.turns.routes import Plan, ring_plans
 
 
 class EdgeInfo(Struct, frozen=True, rename="camel"):
@@ -31,6 +32,7 @@ class RingInfo(Struct, frozen=True, rename="camel"):
     derived_steps: int
     overrides: int
     shadowed: tuple[str, ...]
+    slowest_turn: Plan
 
 
 class LimitInfo(Struct, frozen=True):
@@ -50,7 +52,7 @@ def inspect_project(project: Project, report: Report | None = None) -> Inspectio
     """With a `report`, each edge has its status too."""
     totals = limit_usage(project.sources, project.units, project.edges, project.rings)
     return Inspection(
-        rings=tuple(_ring(ring) for ring in project.rings),
+        rings=tuple(_ring(project, ring) for ring in project.rings),
         edges=tuple(_edge(edge, report) for edge in project.edges),
         limits=(
             LimitInfo("states", len(project.states), limits.STATES),
@@ -67,7 +69,7 @@ def inspect_project(project: Project, report: Report | None = None) -> Inspectio
     )
 
 
-def _ring(ring: Ring) -> RingInfo:
+def _ring(project: Project, ring: Ring) -> RingInfo:
     return RingInfo(
         id=ring.id,
         states=ring.states,
@@ -78,6 +80,7 @@ def _ring(ring: Ring) -> RingInfo:
         derived_steps=sum(step.derived for step in ring.steps),
         overrides=ring.overrides,
         shadowed=tuple(step.id for step in ring.steps if not step.derived),
+        slowest_turn=max(ring_plans(project, ring), key=lambda plan: plan.worst.frames),
     )
 
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from aval_continuity.api import ProjectLike, as_project, check
+from aval_continuity.api import check
 from aval_continuity.errors import UsageError
-from aval_continuity.project import Edge, Project, Unit, limits, list_seams
+from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits, list_seams
 from aval_continuity.project.editing import with_portals, with_ranges
 from aval_continuity.results import Code, Problem, Report, SeamResult
 from aval_continuity.tally import problems_of

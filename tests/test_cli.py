@@ -80,7 +80,9 @@ def test_inspect_with_check_gives_each_status(cli, sound_ring):
     assert cli("inspect", sound_ring, "--check").out.count("cut-review") == 16
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["inspect", str(FIXTURE)]])
+@pytest.mark.parametrize(
+    "arguments", [["--help"], ["inspect", str(FIXTURE)], ["plan", str(FIXTURE), "walk_n", "walk_s"]]
+)
 def test_light_commands_load_no_heavy_library(arguments):
     program = (
         f"import sys; from aval_continuity.cli.main import main; assert main({arguments!r}) == 0\n"

@@ -88,8 +88,8 @@ class Phases:
     def _portal_is_wrong(self, pair: Agreement, source: int, taken: float, error: float) -> bool:
         """Between bodies in step the last frame is right, unless the pictures favour the author's portal."""
         ring = self._with_ring(source)
-        favour = min(pair.at(-taken) - pair.at(0), ring.at(taken) - ring.at(0))
-        return bool(max(pair.at(0), self._relatedness) > _RELATED and favour < 0.03 + error**2)
+        favour = min(float(pair.at(-taken) - pair.at(0)), float(ring.at(taken) - ring.at(0)))
+        return max(float(pair.at(0)), self._relatedness) > _RELATED and favour < 0.03 + error**2
 
     def _same_picture(self, origin: Point, index: int) -> bool:
         """As in a hold, or on the way back in a ping-pong: then either frame is as good a portal."""

@@ -12,7 +12,10 @@ from typing import NoReturn
 import click
 
 from aval_continuity.cli.check import check
+from aval_continuity.cli.expand import expand
 from aval_continuity.cli.inspect import inspect
+from aval_continuity.cli.plan import plan
+from aval_continuity.cli.preview import preview
 from aval_continuity.cli.shared import COULD_NOT_CHECK, tell
 from aval_continuity.cli.suggest import suggest
 from aval_continuity.errors import ContinuityError
@@ -21,7 +24,10 @@ from aval_continuity.version import __version__
 _INTERRUPTED = 128 + signal.SIGINT
 
 
-@click.group(commands=[check, inspect, suggest], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[check, expand, inspect, plan, preview, suggest],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__)
 def cli() -> None:
     """Find the seams that will glitch in an AVAL project.

@@ -15,6 +15,7 @@ from aval_continuity.project.shapes import read_document
 from aval_continuity.project.usage import limit_usage
 
 T = TypeVar("T")
+ProjectLike = Project | str | os.PathLike[str]
 
 _LIST_LIMITS = {
     "sources": limits.SOURCES,
@@ -28,6 +29,10 @@ _LIST_LIMITS = {
 def load_project(path: str | os.PathLike[str] = ".") -> Project:
     """Read a project file, or `motion.json` in a folder. Needs no media. Raises `ProjectError`."""
     return parse_project(*read_project_file(Path(path)))
+
+
+def as_project(project: ProjectLike) -> Project:
+    return project if isinstance(project, Project) else load_project(project)
 
 
 def parse_project(path: Path, content: bytes) -> Project:

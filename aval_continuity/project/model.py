@@ -1,6 +1,6 @@
 """A valid project, with references resolved and ring steps written out as edges."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -31,7 +31,7 @@ class Unit:
     def length(self) -> int:
         return self.end - self.start
 
-    def least_wait(self, portals: tuple[int, ...]) -> int:
+    def least_wait(self, portals: Sequence[int]) -> int:
         """The longest run of frames that are not portals: the least legal `maxWaitFrames`."""
         before_first = portals[-1] - self.length if self.loops else -1
         return max(later - earlier - 1 for earlier, later in pairwise((before_first, *portals)))
@@ -90,12 +90,12 @@ class Edge:
         return self.mode == "hard-cut" or (self.mode == "cut" and self.ring is not None)
 
     @property
-    def exits(self) -> tuple[int, ...]:
+    def exits(self) -> Sequence[int]:
         """The frames of the source body, counted from its start, after which this edge may leave."""
         body = self.source.body
         if self.start.source_port is not None:
             return body.ports[self.start.source_port]
-        return (body.length - 1,) if self.start.type == "finish" else tuple(range(body.length))
+        return (body.length - 1,) if self.start.type == "finish" else range(body.length)
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,11 @@ class Project:
     def edges_between(self) -> Mapping[tuple[str, str], Edge]:
         """Each edge by the ids of the states that it joins."""
         return {(edge.source.id, edge.target.id): edge for edge in self.edges}
+
+    @cached_property
+    def ring_of(self) -> Mapping[str, Ring]:
+        """Each ring by the ids of its states."""
+        return {state: ring for ring in self.rings for state in ring.states}
 
     def media_path(self, source: Source) -> Path:
         """A video's file, or a sequence's folder."""

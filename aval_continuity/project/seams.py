@@ -71,33 +71,43 @@ class Seam:
 
 
 def list_seams(project: Project) -> list[Seam]:
-    """Loops, then the intro, then each edge's seams."""
-    seams = [
-        Seam(f"{unit.id}:loop", "loop", None, Point(unit, unit.length - 1), Point(unit, 0))
-        for unit in project.units.values()
-        if unit.loops
-    ]
+    """Loops, then the intro, then each edge's departures and its arrival."""
+    seams = [loop_seam(unit) for unit in project.units.values() if unit.loops]
     if intro := project.initial_state.intro:
-        entry = Point(project.initial_state.body, 0)
-        seams.append(Seam(f"{intro.id}:intro", "intro", None, Point(intro, intro.length - 1), entry))
+        seams.append(intro_seam(intro, project.initial_state.body))
     for edge in project.edges:
-        seams += edge_seams(edge)
+        seams += [departure_of(edge, index) for index in ((0,) if edge.mode == "hard-cut" else edge.exits)]
+        if edge.transition:
+            seams.append(arrival_of(edge))
     return seams
 
 
-def edge_seams(edge: Edge) -> list[Seam]:
-    """An edge's departures, then its arrival if it plays a unit."""
-    body, landing = edge.source.body, Point(edge.target.body, 0)
+def loop_seam(body: Unit) -> Seam:
+    return Seam(f"{body.id}:loop", "loop", None, _last(body), _first(body))
+
+
+def intro_seam(intro: Unit, body: Unit) -> Seam:
+    return Seam(f"{intro.id}:intro", "intro", None, _last(intro), _first(body))
+
+
+def departure_of(edge: Edge, index: int) -> Seam:
+    """Leaving after frame `index` of the source body. A hard cut is one seam, wherever it leaves."""
+    body, pivot = edge.source.body, edge.transition
+    entry = _first(pivot.unit, pivot.direction) if pivot else _first(edge.target.body)
     if edge.mode == "hard-cut":
-        return [Seam(f"{edge.id}:cut", "cut", edge, Point(body, body.length - 1), landing)]
-    entry, arrivals = landing, []
-    if edge.transition:
-        unit, direction = edge.transition.unit, edge.transition.direction
-        first, last = (0, unit.length - 1) if direction == "forward" else (unit.length - 1, 0)
-        entry = Point(unit, first, direction)
-        arrivals = [Seam(f"{edge.id}:arrival", "arrival", edge, Point(unit, last, direction), landing)]
-    departures = [
-        Seam(f"{edge.id}:departure@{index}", "departure", edge, Point(body, index), entry)
-        for index in edge.exits
-    ]
-    return departures + arrivals
+        return Seam(f"{edge.id}:cut", "cut", edge, _last(body), entry)
+    return Seam(f"{edge.id}:departure@{index}", "departure", edge, Point(body, index), entry)
+
+
+def arrival_of(edge: Edge) -> Seam:
+    assert edge.transition
+    origin = _last(edge.transition.unit, edge.transition.direction)
+    return Seam(f"{edge.id}:arrival", "arrival", edge, origin, _first(edge.target.body))
+
+
+def _first(unit: Unit, direction: Direction = "forward") -> Point:
+    return Point(unit, 0 if direction == "forward" else unit.length - 1, direction)
+
+
+def _last(unit: Unit, direction: Direction = "forward") -> Point:
+    return Point(unit, unit.length - 1 if direction == "forward" else 0, direction)

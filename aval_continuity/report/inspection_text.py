@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from aval_continuity.inspection import EdgeInfo, Inspection, RingInfo
+from aval_continuity.report.plan_text import spell_duration
 from aval_continuity.report.text import heading, styled_status
 from aval_continuity.words import count
 
@@ -24,6 +25,11 @@ def _ring(ring: RingInfo) -> Iterator[str]:
         f"  {count(ring.derived_steps, 'derived step')}, {count(ring.overrides, 'override')}, "
         f"{len(ring.shadowed)} shadowed; ties go {ring.tie_break}; "
         f"at most {count(ring.max_chained_steps, 'step')} in a turn"
+    )
+    slowest = ring.slowest_turn
+    yield (
+        f"  slowest turn: {slowest.from_} to {slowest.to}, {count(len(slowest.steps), 'step')}, "
+        f"up to {spell_duration(slowest.worst)}"
     )
 
 

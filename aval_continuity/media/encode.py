@@ -1,0 +1,65 @@
+"""Write RGBA frames as a video."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+Picture = NDArray[np.uint8]
+
+_BT709, _SRGB_CURVE, _LIMITED_RANGE = 1, 13, 1  # ITU-T H.273
+
+
+@dataclass(frozen=True)
+class VideoFormat:
+    container: str
+    codec: str
+    pixels: str
+    options: dict[str, str] = field(default_factory=dict)
+    container_options: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def has_alpha(self) -> bool:
+        return self.pixels != "yuv420p"
+
+    @property
+    def needs_even_sides(self) -> bool:
+        return self.codec == "libx264"
+
+
+FORMATS = {
+    ".mp4": VideoFormat("mp4", "libx264", "yuv420p", {"crf": "16"}, {"movflags": "faststart"}),
+    ".webm": VideoFormat(
+        "webm", "libvpx-vp9", "yuva420p", {"crf": "18", "b": "0", "cpu-used": "4", "row-mt": "1"}
+    ),
+    ".apng": VideoFormat("apng", "apng", "rgba", {"pred": "mixed"}, {"plays": "0"}),
+}
+
+
+def write_video(path: Path, form: VideoFormat, pictures: Iterable[Picture], rate: Fraction) -> None:
+    """One video frame for each picture."""
+    rest = iter(pictures)
+    first = next(rest)
+    with av.open(
+        str(path.absolute()), "w", form.container, container_options=form.container_options
+    ) as container:
+        stream = container.add_stream(form.codec, rate, dict(form.options))
+        assert isinstance(stream, av.VideoStream)
+        stream.height, stream.width, stream.pix_fmt = first.shape[0], first.shape[1], form.pixels
+        is_yuv = form.pixels != "rgba"
+        if is_yuv:
+            context = stream.codec_context
+            context.colorspace = context.color_primaries = _BT709
+            context.color_trc, context.color_range = _SRGB_CURVE, _LIMITED_RANGE
+        for number, picture in enumerate(chain([first], rest)):
+            frame = av.VideoFrame.from_ndarray(picture, format="rgba")
+            if is_yuv:
+                frame = frame.reformat(format=form.pixels, dst_colorspace="ITU709", dst_color_range="MPEG")
+            frame.pts, frame.time_base = number, 1 / rate
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())

@@ -1,0 +1,68 @@
+"""What AVAL's 1.x compiler demands of a project's JSON, beyond what we do."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from aval_continuity.words import count
+
+_MOST = {"states": 32, "edges": 64, "units": 96, "sources": 32}
+_MOST_ENCODED_UNITS = 128  # units times renditions
+_MOST_PORTS = 16
+_LONGEST_ID = 64
+_FASTEST_RATE, _LARGEST_RATE_DENOMINATOR = 60, 1001
+
+
+def objections(data: dict[str, Any]) -> Iterator[str]:
+    """Why `avl compile` would refuse a project that we accept, and whose rings are written out."""
+    for key, most in _MOST.items():
+        yield from _over(f"{len(data[key])} {key}", len(data[key]), most)
+    units, renditions = len(data["units"]), _renditions(data["encodings"])
+    yield from _over(
+        f"{units} units × {count(renditions, 'rendition')}", units * renditions, _MOST_ENCODED_UNITS
+    )
+    for edge in data["edges"]:
+        yield from _over(
+            f"the id {edge['id']} has {len(edge['id'])} characters", len(edge["id"]), _LONGEST_ID
+        )
+    rate = data["frameRate"]
+    if (
+        rate["numerator"] > _FASTEST_RATE * rate["denominator"]
+        or rate["denominator"] > _LARGEST_RATE_DENOMINATOR
+    ):
+        yield f"frameRate may be at most {_FASTEST_RATE}, and its denominator {_LARGEST_RATE_DENOMINATOR}"
+
+    uses = Counter(
+        state[key] for state in data["states"] for key in ("bodyUnit", "initialUnit") if key in state
+    )
+    pivots = {edge["transition"]["unit"] for edge in data["edges"] if "transition" in edge}
+    for unit in data["units"]:
+        ports = len(unit.get("ports", ()))
+        yield from _over(f"unit {unit['id']} has {ports} ports", ports, _MOST_PORTS)
+        if uses[unit["id"]] != 1 and unit["id"] not in pivots:
+            yield f"unit {unit['id']} is used {count(uses[unit['id']], 'time')}; AVAL needs exactly 1"
+    for source in data["sources"]:
+        if all(unit["source"] != source["id"] for unit in data["units"]):
+            yield f"source {source['id']} is not used; remove it"
+        if source["type"] == "png-sequence":
+            yield from _sequence(source)
+
+
+def _over(what: str, amount: int, most: int) -> Iterator[str]:
+    if amount > most:
+        yield f"{what}: {amount - most} over AVAL's limit of {most}"
+
+
+def _renditions(encodings: Any) -> int:
+    """Each encoding is compiled to a file of its own, so the one with most renditions counts."""
+    listed = (
+        [e.get("renditions") for e in encodings if isinstance(e, dict)] if isinstance(encodings, list) else []
+    )
+    return max((len(renditions) for renditions in listed if isinstance(renditions, list)), default=1)
+
+
+def _sequence(source: dict[str, Any]) -> Iterator[str]:
+    if source["suffix"] != ".png" or not source["prefix"] or "%" in source["prefix"]:
+        yield f"source {source['id']}: AVAL needs a prefix, without '%', and the suffix '.png'"
+    if source["firstNumber"] + source["frameCount"] > 10 ** source["digits"]:
+        yield f"source {source['id']}: its frame numbers do not fit in {count(source['digits'], 'digit')}"

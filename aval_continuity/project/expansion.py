@@ -1,0 +1,132 @@
+"""Write a project's rings out as ordinary edges, for a compiler that knows no rings."""
+
+import json
+from collections import defaultdict
+from pathlib import PureWindowsPath
+from typing import Any, NamedTuple
+
+import msgspec
+
+from aval_continuity.errors import ExpansionError
+from aval_continuity.project.aval_rules import objections
+from aval_continuity.project.model import Edge, Project
+from aval_continuity.words import listing
+
+Json = dict[str, Any]
+
+_RUNWAY = 6  # frames; the least that AVAL allows
+
+
+class Expansion(NamedTuple):
+    """`notes` says what was added or dropped besides the rings."""
+
+    content: bytes
+    notes: tuple[str, ...]
+
+
+def expand(project: Project) -> Expansion:
+    """A project without rings comes back as it is. Raises `ExpansionError` if AVAL would refuse."""
+    data = json.loads(project.content, parse_float=_whole_if_it_is)
+    if "rings" not in data:
+        return Expansion(project.content, ())
+    del data["rings"]
+    notes = _complete(data, project)
+    authored = {edge["id"]: edge for edge in data.get("edges", ())}
+    data["edges"] = [_ordinary(edge, authored.get(edge.id, {})) for edge in project.edges]
+    refusals = [*_settle_pivots(data, project), *objections(data)]
+    if refusals:
+        raise ExpansionError(project.path, refusals)
+    return Expansion(json.dumps(data, indent=2).encode() + b"\n", tuple(notes))
+
+
+def _whole_if_it_is(text: str) -> float:
+    return int(value) if (value := float(text)).is_integer() else value
+
+
+def _complete(data: Json, project: Project) -> list[str]:
+    """Write out all that we let an author omit, in the one spelling that AVAL takes."""
+    data["projectVersion"] = "1.0"
+    data["canvas"] |= {"fit": "contain", "pixelAspect": [1, 1], "colorSpace": "srgb"} | data["canvas"]
+    data["frameRate"] = {
+        "numerator": project.frame_rate.numerator,
+        "denominator": project.frame_rate.denominator,
+    }
+    for source in data["sources"]:
+        key = "path" if "path" in source else "directory"
+        source[key] = PureWindowsPath(source[key]).as_posix()
+    for entry in (*data["units"], *data["states"]):
+        for key in [key for key, value in entry.items() if value is None]:
+            del entry[key]
+        for port in entry.get("ports", ()):
+            port["entryFrame"] = 0
+    notes = [f"dropped {key!r}, which 1.0 lacks" for key in ("profile", "renditions") if data.pop(key, None)]
+    rendition = {"id": "full", "width": project.width, "height": project.height, "crf": 20}
+    encodings = [{"codec": "h264", "preset": "slow", "renditions": [rendition]}]
+    for key, default in {"alpha": "auto", "encodings": encodings, "bindings": []}.items():
+        if data.get(key) is None:
+            data[key] = default
+            notes.append(f"added {key!r}, which AVAL requires, as {msgspec.json.encode(default).decode()}")
+    return notes
+
+
+def _ordinary(edge: Edge, authored: Json) -> Json:
+    start: Json = {"type": edge.start.type}
+    if edge.start.source_port:
+        start["sourcePort"] = edge.start.source_port
+    start |= {"targetPort": edge.start.target_port, "maxWaitFrames": edge.start.max_wait_frames}
+    written: Json = {"id": edge.id, "from": edge.source.id, "to": edge.target.id}
+    if authored.get("trigger"):
+        written["trigger"] = authored["trigger"]
+    written["start"] = start
+    if edge.mode == "hard-cut":
+        return written | {
+            "continuity": "cut",
+            "targetRunwayFrames": authored.get("targetRunwayFrames", _RUNWAY),
+        }
+    if edge.transition:
+        written["transition"] = {"kind": "locked", "unit": edge.transition.unit.id}
+    return written | {"continuity": "exact-authored"}
+
+
+def _settle_pivots(data: Json, project: Project) -> list[str]:
+    """Make each pivot a bridge or a reversible pair. Returns why, for those that can be neither."""
+    edges, units = ({entry["id"]: entry for entry in data[key]} for key in ("edges", "units"))
+    uses: dict[str, dict[str, list[Edge]]] = defaultdict(lambda: {"forward": [], "reverse": []})
+    for edge in project.edges:
+        if edge.transition:
+            uses[edge.transition.unit.id][edge.transition.direction].append(edge)
+    refusals = []
+    for name, played in uses.items():
+        residency = units[name].pop("residency", {"endpoints": []})
+        match played["forward"], played["reverse"]:
+            case [_], []:
+                units[name]["kind"] = "bridge"
+            case [there], [back] if (there.source, there.target) == (back.target, back.source):
+                ports = [(back.target.id, back.start.target_port), (there.target.id, there.start.target_port)]
+                if any(
+                    e.start.source_port not in (None, port)
+                    for e, (_, port) in zip((there, back), ports, strict=True)
+                ):
+                    refusals.append(
+                        f"pivot {name}: {there.id} and {back.id} must use the same port in each state"
+                    )
+                frames = {end["state"]: end["frames"] for end in residency["endpoints"]}
+                ends = [
+                    {"state": state, "port": port, "frames": frames.get(state, _RUNWAY)}
+                    for state, port in ports
+                ]
+                units[name] |= {"kind": "reversible", "residency": {"endpoints": ends}}
+                edges[there.id]["transition"] |= {"kind": "reversible", "direction": "forward"}
+                edges[back.id]["transition"] |= {
+                    "kind": "reversible",
+                    "direction": "reverse",
+                    "reverseOf": there.id,
+                }
+                edges[back.id]["continuity"] = "exact-reverse"
+            case _:
+                ways = listing([f"{way} by {edge.id}" for way, users in played.items() for edge in users])
+                refusals.append(
+                    f"pivot {name} is played {ways}; AVAL plays a pivot once forward, "
+                    "or once each way between the same two states. Give each other use a unit of its own"
+                )
+    return refusals

@@ -1,0 +1,91 @@
+import json
+from itertools import pairwise
+
+import pytest
+
+from aval_continuity import check
+from aval_continuity.project.expansion import expand
+from tests.support import FACINGS, HARD_CUT, ROOT, body, document, edge, orbit, parse, ring_document, save
+from tests.test_player import add_pivot
+from tests.test_rings import many_rings
+
+
+def cut_ring():
+    return ring_document()
+
+
+def pivot_ring():
+    doc = ring_document(turn={"mode": "unit"})
+    for a, b in pairwise([*FACINGS, "n"]):
+        add_pivot(doc, a, b, "bridge")
+    return doc
+
+
+def mixed_ring():
+    doc = add_pivot(add_pivot(ring_document(), "n", "ne"), "s", "sw")
+    doc["rings"][0]["overrides"][-1] = {"from": "walk_e", "to": "walk_se", "mode": "cut", "start": HARD_CUT}
+    turn = {"kind": "turn", "ring": "facing.walk", "step": 1, "transition": {"mode": "cut"}}
+    doc["edges"] = [edge("walk_w", "walk_nw", trigger={"type": "event", "name": "go"}, **turn)]
+    return {**doc, "projectVersion": "0.4", "profile": "old"}
+
+
+@pytest.mark.parametrize("make", [cut_ring, pivot_ring])
+def test_golden_files(make):
+    assert expand(parse(make())).content == (ROOT / "tests" / "golden" / f"{make.__name__}.json").read_bytes()
+
+
+@pytest.mark.parametrize("make", [cut_ring, pivot_ring, mixed_ring])
+def test_the_seams_and_avals_figures_do_not_change(cli, tmp_path, make):
+    path = save(tmp_path / "art", make(), [frame for n in range(8) for frame in orbit(phase=n / 50)])
+    assert cli("expand", path, "-o", tmp_path / "flat.json").code == 0
+    before, after = (
+        [(s.id, s.from_, s.to, s.aval) for s in check(p).seams] for p in (path, tmp_path / "flat.json")
+    )
+    assert before == after
+
+
+def test_each_use_of_a_pivot_takes_avals_form():
+    data = json.loads(expand(parse(mixed_ring())).content)
+    edges, units = ({entry["id"]: entry for entry in data[key]} for key in ("edges", "units"))
+    assert (data["projectVersion"], {"rings", "profile"} & set(data)) == ("1.0", set())
+    assert edges["facing.walk.s.sw"]["transition"] == {"kind": "locked", "unit": "pivot.s.sw"}
+    assert units["pivot.s.sw"]["kind"] == "bridge"
+    back = edges["facing.walk.ne.n"]
+    assert (back["transition"]["reverseOf"], back["continuity"]) == ("facing.walk.n.ne", "exact-reverse")
+    assert edges["facing.walk.e.se"]["targetRunwayFrames"] == 6
+    assert set(edges["walk_w.walk_nw"]) == {"id", "from", "to", "trigger", "start", "continuity"}
+
+
+def reverse_only():
+    doc = add_pivot(ring_document(), "n", "ne")
+    del doc["rings"][0]["overrides"][0]
+    return doc
+
+
+def with_spare_unit():
+    doc = ring_document()
+    doc["units"].append(body("spare", 0, 8))
+    return doc
+
+
+@pytest.mark.parametrize(
+    ("doc", "words"),
+    [
+        (many_rings(5, 8), ["40 states: 8 over", "80 edges: 16 over"]),
+        (reverse_only(), ["pivot.n.ne is played reverse by facing.walk.ne.n"]),
+        (with_spare_unit(), ["spare is used 0 times"]),
+        (ring_document(id="r" * 61), ["66 characters: 2 over"]),
+        ({**pivot_ring(), "encodings": [{"renditions": [{}] * 9}]}, ["16 units × 9 renditions: 16 over"]),
+    ],
+)
+def test_what_aval_would_refuse_is_not_written(cli, tmp_path, doc, words):
+    done = cli("expand", save(tmp_path, doc), "-o", tmp_path / "flat.json")
+    assert (done.code, (tmp_path / "flat.json").exists()) == (2, False)
+    assert all(word in done.err for word in words)
+
+
+def test_a_project_without_rings_is_copied_byte_for_byte_but_never_over_itself(cli, tmp_path):
+    path = save(tmp_path, document(["a"]))
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert [cli("expand", path, "-o", output).code for output in (tmp_path / "flat.json", path)] == [0, 2]
+    assert (tmp_path / "flat.json").read_bytes() == path.read_bytes()
