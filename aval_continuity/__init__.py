@@ -3,6 +3,7 @@
 from aval_continuity.api import check
 from aval_continuity.errors import (
     AbortError,
+    ApprovalsError,
     ContinuityError,
     MediaError,
     OutputError,
@@ -17,6 +18,7 @@ from aval_continuity.version import __version__
 
 __all__ = [
     "AbortError",
+    "ApprovalsError",
     "ContinuityError",
     "Finding",
     "MediaError",

@@ -40,9 +40,7 @@ class ProjectError(ContinuityError):
         return "\n  ".join([f"{self.file} has {len(lines)} problems:", *lines])
 
 
-class MediaError(ContinuityError):
-    """A video or image cannot be measured."""
-
+class _FileError(ContinuityError):
     def __init__(self, file: Path, reason: str) -> None:
         super().__init__(file, reason)
         self.file = file
@@ -50,6 +48,14 @@ class MediaError(ContinuityError):
 
     def __str__(self) -> str:
         return f"{self.file}: {self.reason}"
+
+
+class MediaError(_FileError):
+    """A video or image cannot be measured."""
+
+
+class ApprovalsError(_FileError):
+    """The approvals file is damaged, or was written by a newer release. It is never overwritten."""
 
 
 class ExpansionError(ContinuityError):
@@ -64,6 +70,10 @@ class ExpansionError(ContinuityError):
         return "\n  ".join(
             [f"{self.file}: nothing written, since avl compile would refuse it:", *self.reasons]
         )
+
+
+class FarmError(ContinuityError):
+    """A batch could not run, or its shards do not belong together."""
 
 
 class RouteError(ContinuityError):

@@ -1,6 +1,7 @@
 """Writing files so that a failure loses nothing."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -28,12 +29,19 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replace `path` whole, or leave it as it was."""
+def write_atomically(path: Path, content: str | bytes | Iterable[str], *, durable: bool = False) -> None:
+    """Replace `path` whole, or leave it as it was. What cannot be made again should be `durable`."""
     with replacing(path) as scratch, scratch.open("xb") as file:
-        file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
-        file.flush()
-        os.fsync(file.fileno())
+        for piece in [content] if isinstance(content, str | bytes) else content:
+            file.write(piece.encode(errors="backslashreplace") if isinstance(piece, str) else piece)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def is_scratch(name: str) -> bool:
+    """Whether a file is one that `replacing` makes. Only a process that is killed outright leaves one."""
+    return re.fullmatch(r"\.[0-9a-f]{16}\.part", name) is not None
 
 
 def refuse_overwrite(output: Path, inputs: Iterable[Path]) -> None:

@@ -39,11 +39,15 @@ class Summary(_Result, frozen=True):
             found.count("pass"), found.count("review"), found.count("cut-review"), found.count("approved")
         )
 
+    @property
+    def status(self) -> Status:
+        """The worst that any seam has."""
+        counts = self.review, self.cut_review, self.approved, 1
+        return next(status for status, number in zip(WORST_FIRST, counts, strict=True) if number)
+
     def fails(self, fail_on: FailOn | None) -> bool:
         """Whether `--fail-on` would exit 1."""
-        return (self.review > 0 and is_failing("review", fail_on)) or (
-            self.cut_review > 0 and is_failing("cut-review", fail_on)
-        )
+        return is_failing(self.status, fail_on)
 
 
 class Size(_Result, frozen=True):
@@ -114,6 +118,14 @@ class HardCut(_Result, frozen=True):
     worst: Exit
 
 
+class ApprovalResult(_Result, frozen=True):
+    """A stored approval of this seam. If it has lapsed, `reason` says why."""
+
+    lapsed: bool
+    reason: str | None
+    note: str | None
+
+
 class SeamResult(_Result, frozen=True):
     """One seam. `fingerprint` identifies the visible pixels around it."""
 
@@ -129,6 +141,7 @@ class SeamResult(_Result, frozen=True):
     aval: AvalVerdict
     hard_cut: HardCut | None
     fingerprint: str
+    approval: ApprovalResult | None = None
 
     @property
     def causes(self) -> tuple[Finding, ...]:

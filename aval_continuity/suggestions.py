@@ -72,6 +72,7 @@ def suggest(
     original = as_project(path)
 
     def report(project: Project) -> Report:
+        """With approvals: what a person has accepted is left as it is."""
         return check(project, jobs=jobs, progress=progress)
 
     # Ranges first, since they decide which frames a body has.
@@ -94,7 +95,13 @@ def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
     for seam in report.seams:
         unit = project.units[seam.from_.unit]
         repeat = next((f for f in seam.findings if f.code in ("stall", "reversal")), None)
-        if seam.kind == "loop" and repeat and repeat.size and repeat.size.value < unit.length:
+        if (
+            seam.kind == "loop"
+            and seam.status == "review"
+            and repeat
+            and repeat.size
+            and repeat.size.value < unit.length
+        ):
             end = unit.end - int(repeat.size.value)
             yield RangeSuggestion(unit.id, (unit.start, unit.end), (unit.start, end), repeat.message)
 
@@ -117,7 +124,10 @@ def _every_frame_a_portal(project: Project) -> Project:
 def _port(original: Project, unit: Unit, port: str, edges: Sequence[Edge], trial: Report) -> PortSuggestion:
     by_id = {seam.id: seam for seam in trial.seams}
     leaving = [[by_id[f"{edge.id}:departure@{frame}"] for edge in edges] for frame in range(unit.length)]
-    found = [{finding.code for seam in seams for finding in seam.findings} for seams in leaving]
+    found = [
+        {finding.code for seam in seams if seam.status == "review" for finding in seam.findings}
+        for seams in leaving
+    ]
     # What every frame has in common, such as the `jump` of any cut on a slow idle, no portal can mend.
     shared = set.intersection(*found).difference(_TIMING)
     candidates = [

@@ -2,6 +2,8 @@
 
 import json
 import os
+import sys
+import time
 from fractions import Fraction
 from pathlib import Path
 
@@ -16,6 +18,7 @@ ROOT = Path(__file__).parent.parent
 FIXTURE = ROOT / "fixtures" / "eight-way-facing"
 CORPUS = Path(os.environ["AVL_CORPUS"]).resolve() if os.environ.get("AVL_CORPUS") else None
 needs_corpus = pytest.mark.skipif(CORPUS is None, reason="AVL_CORPUS is not set")
+PROGRAM = [sys.executable, "-m", "aval_continuity"]
 FACINGS = ["n", "ne", "e", "se", "s", "sw", "w", "nw"]
 SIZE = 32
 
@@ -129,9 +132,9 @@ def write_video(path, frames, codec="prores_ks", pix_fmt="yuva444p10le", **setti
         if "rotation" in settings:
             stream.set_display_rotation(settings["rotation"])
         packets = []
-        for time, pixels in zip(times, frames, strict=True):
+        for pts, pixels in zip(times, frames, strict=True):
             frame = av.VideoFrame.from_ndarray(pixels, format="rgba").reformat(format=pix_fmt)
-            frame.pts, frame.time_base = time, Fraction(1, timescale)
+            frame.pts, frame.time_base = pts, Fraction(1, timescale)
             for name, value in settings.get("frame_tags", {}).items():
                 setattr(frame, name, value)
             packets += stream.encode(frame)
@@ -139,3 +142,12 @@ def write_video(path, frames, codec="prores_ks", pix_fmt="yuva444p10le", **setti
             packet.duration = round(timescale / rate)
             container.mux(packet)
     return path
+
+
+def wait_for(condition, seconds=60):
+    """Returns what `condition` first gives that is true."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)
+    return result

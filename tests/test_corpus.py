@@ -42,7 +42,7 @@ def test_seams_statuses_and_figures_match_avals(path):
 @pytest.mark.parametrize("name", ["starter", "flare-goblin", "flare-minotaur", "kenney-male", "uh-citizen"])
 def test_png_figures_match_the_formula(name):
     project = load_project(CORPUS / name)
-    frames = [read_png(path) for path in project.input_files()[1:]]
+    frames = [read_png(path) for path in project.media_files()]
     for seam in checked(project.path).seams:
         before = reference.window(project.units[seam.from_.unit], seam.from_, -1)
         after = reference.window(project.units[seam.to.unit], seam.to, 1)

@@ -27,7 +27,7 @@ def test_a_lossless_preview_is_the_frames_that_the_player_named(cli, tmp_path):
     assert cli("preview", FIXTURE, "walk_w@3", "walk_e@14", "walk_se", "-o", tmp_path / "a.apng").code == 0
     ticks = play(project, [Cue("walk_w", 3), Cue("walk_e", 14), Cue("walk_se")])
     assert "pivot.e.se" in {tick.unit for tick in ticks}
-    files = project.input_files()[1:]
+    files = project.media_files()
     assert np.array_equal(
         decode(tmp_path / "a.apng")[0], [read_png(files[tick.source_frame]) for tick in ticks]
     )

@@ -11,6 +11,8 @@ from typing import NoReturn
 
 import click
 
+from aval_continuity.cli.approve import approve
+from aval_continuity.cli.batch import batch, merge
 from aval_continuity.cli.check import check
 from aval_continuity.cli.expand import expand
 from aval_continuity.cli.inspect import inspect
@@ -25,7 +27,7 @@ _INTERRUPTED = 128 + signal.SIGINT
 
 
 @click.group(
-    commands=[check, expand, inspect, plan, preview, suggest],
+    commands=[approve, batch, check, expand, inspect, merge, plan, preview, suggest],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

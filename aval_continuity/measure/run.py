@@ -35,12 +35,11 @@ def measure(
     project: Project,
     plan: Plan,
     *,
-    jobs: int | None = None,
+    jobs: int,
     progress: Progress | None = None,
     observer: Observer | None = None,
 ) -> Iterator[Measurements]:
     """Measure everything in `plan`. The sketches last until the block ends."""
-    jobs = jobs or usable_cores()
     wanted: dict[str, list[int]] = defaultdict(list)
     for source, number in sorted(plan.frames):
         wanted[source].append(number)

@@ -1,6 +1,6 @@
 """A valid project, with references resolved and ring steps written out as edges."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -137,18 +137,34 @@ class Project:
         """Each ring by the ids of its states."""
         return {state: ring for ring in self.rings for state in ring.states}
 
+    def way_back(self, edge: Edge) -> Edge | None:
+        """The opposite edge, if `edge` can turn into it part way: both play one reversible unit."""
+        opposite = self.edges_between.get((edge.target.id, edge.source.id))
+        there, back = edge.transition, opposite.transition if opposite else None
+        reversible = there and back and there.unit.kind == "reversible" and there.unit == back.unit
+        return opposite if reversible and there != back else None
+
     def media_path(self, source: Source) -> Path:
         """A video's file, or a sequence's folder."""
         written = source.directory if isinstance(source, PngSource) else source.path
         return self.path.parent / written.replace("\\", "/")
 
+    @property
+    def approvals_path(self) -> Path:
+        return self.path.with_name(f"{self.path.stem}.approvals.json")
+
     def input_files(self) -> list[Path]:
-        """The project file and every media file that it names."""
-        files = [self.path]
+        """Everything that a check reads."""
+        return [self.path, self.approvals_path, *self.media_files()]
+
+    def media_files(self) -> list[Path]:
+        return [folder / name for folder, names in self.media_names() for name in names]
+
+    def media_names(self) -> Iterator[tuple[Path, list[str]]]:
+        """For each source, a folder and the names of its files there."""
         for source in self.sources.values():
             place = self.media_path(source)
             if isinstance(source, PngSource):
-                files += [place / source.file_name(frame) for frame in range(source.frame_count)]
+                yield place, [source.file_name(frame) for frame in range(source.frame_count)]
             else:
-                files.append(place)
-        return files
+                yield place.parent, [place.name]

@@ -10,6 +10,7 @@ from aval_continuity.project import schema
 from aval_continuity.project.issues import Issues, JsonPath
 from aval_continuity.words import did_you_mean, listing
 
+_DOCUMENT = types.type_info(schema.Document)
 _BROKEN: Any = object()
 _ID_RULE = "an id: a lower-case letter, then at most 63 of a-z, 0-9, '.', '_' and '-'"
 
@@ -19,9 +20,8 @@ def read_document(data: dict[str, Any], issues: Issues) -> dict[str, Any]:
 
     A broken field, or a broken entry of a top-level list, is None. The rest can still be validated.
     """
-    document = types.type_info(schema.Document)
-    assert isinstance(document, types.StructType)
-    fields = _fields(data, document, (), issues)
+    assert isinstance(_DOCUMENT, types.StructType)
+    fields = _fields(data, _DOCUMENT, (), issues)
     return {name: None if value is _BROKEN else value for name, value in fields.items()}
 
 

@@ -1,8 +1,25 @@
 """What reports call things."""
 
+from collections import Counter
+from collections.abc import Iterable
+
 from aval_continuity.project.adjacency import step_name
-from aval_continuity.results import Report, RingResult, SeamResult, StepResult, Summary
+from aval_continuity.results import WORST_FIRST, Code, Report, RingResult, SeamResult, StepResult, Summary
 from aval_continuity.words import count
+
+MEANINGS: dict[Code, str] = {
+    "stall": "Motion freezes for a frame.",
+    "reversal": "Motion steps backwards.",
+    "skip": "Motion lurches ahead.",
+    "pop": "Something small appears or vanishes.",
+    "colour": "Brightness or tint jumps.",
+    "phase": "The stride jumps on a turn.",
+    "offset": "The subject jumps sideways on a turn.",
+    "scale": "The subject grows or shrinks on a turn.",
+    "order": "The subject spins the wrong way.",
+    "jump": "The picture changes more than AVAL's rule allows.",
+}
+CUT_ADVICE = "Nobody has approved this cut. Look at it once, since numbers cannot vouch for a pose."
 
 
 def name_step(ring: RingResult, step: StepResult) -> str:
@@ -37,3 +54,30 @@ def tally_line(summary: Summary) -> str:
         f"{count(total, 'seam')}: {summary.review} review, {summary.cut_review} cut-review, "
         f"{summary.approved} approved, {summary.passed} pass"
     )
+
+
+def seam_titles(report: Report) -> dict[str, str]:
+    """By seam id: its step's name, if it has one, with what tells it from the step's other seams."""
+    steps = {step.edge: name_step(ring, step) for ring in report.rings for step in ring.steps}
+    seams_of = Counter(seam.edge for seam in report.seams)
+    titles = {seam.id: seam.id for seam in report.seams}
+    for seam in report.seams:
+        if seam.edge in steps:
+            titles[seam.id] = steps[seam.edge] + f" ({seam.id.rpartition(':')[2]})" * (
+                seams_of[seam.edge] > 1
+            )
+    return titles
+
+
+def worst_first(seams: Iterable[SeamResult]) -> list[SeamResult]:
+    """By status, and then named causes before bare jumps."""
+
+    def rank(seam: SeamResult) -> tuple[int, bool]:
+        return WORST_FIRST.index(seam.status), all(finding.code == "jump" for finding in seam.findings)
+
+    return sorted(seams, key=rank)
+
+
+def explain(seam: SeamResult) -> str:
+    """A line for each finding and for its fix."""
+    return "\n".join(f"{f.code}: {f.message}\nFix: {f.fix}" for f in seam.findings) or CUT_ADVICE

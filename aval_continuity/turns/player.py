@@ -173,23 +173,12 @@ class Player:
             self._end(AbortError(f"the request for {self._request.target} gave way to one for {target}"))
         request = self._request = self._request or Request(target)
         self._intent = intent
-        if self._crossing and target == self._crossing.source.id:
-            self._reverse(self._crossing)
+        back = self.project.way_back(self._crossing) if self._crossing else None
+        if back and back.transition and target == back.target.id:
+            self._crossing, self._point = back, replace(self._point, direction=back.transition.direction)
         if self._is_settled_in(target):
             self._end()
         return request
-
-    def _reverse(self, edge: Edge) -> None:
-        opposite = self.project.edges_between.get((edge.target.id, edge.source.id))
-        playing, back = edge.transition, opposite.transition if opposite else None
-        if (
-            playing
-            and back
-            and playing.unit.kind == "reversible"
-            and back.unit == playing.unit
-            and back != playing
-        ):
-            self._crossing, self._point = opposite, replace(self._point, direction=back.direction)
 
     def _end(self, error: AbortError | None = None) -> None:
         assert self._request

@@ -1,0 +1,86 @@
+"""`approve`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from aval_continuity import api
+from aval_continuity.approvals import standing, storage
+from aval_continuity.approvals.selection import choose
+from aval_continuity.cli import shared
+from aval_continuity.errors import UsageError
+from aval_continuity.project import Project, list_seams, load_project
+from aval_continuity.results import SeamResult, is_failing
+from aval_continuity.words import count, printable
+
+
+@click.command()
+@click.argument("project_path", metavar="PROJECT", type=shared.PATH)
+@click.argument("names", metavar="[SEAM|STEP|RING]...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every review and cut-review seam.")
+@click.option("--note", metavar="TEXT", help="Stored with each approval.")
+@click.option("--revoke", is_flag=True, help="Withdraw the approvals instead.")
+@click.option("--prune", is_flag=True, help="Drop approvals of seams that are gone.")
+@shared.jobs_option
+def approve(
+    project_path: Path,
+    names: tuple[str, ...],
+    everything: bool,
+    note: str | None,
+    revoke: bool,
+    prune: bool,
+    jobs: int | None,
+) -> int:
+    """Record that you have looked at seams, and accept them until their pixels change."""
+    if not (names or everything or (prune and not revoke)):
+        raise UsageError("name a seam, a step or a ring, or give --all")
+    project = load_project(project_path)
+    seen: list[SeamResult] = []
+    refused: list[str] = []
+    if not revoke and (names or everything):
+        seen, refused = _look(project, names, everything, jobs)
+    lines = []
+    with storage.editing(project) as approvals:
+        if revoke:
+            chosen = (
+                set(approvals)
+                if everything
+                else {choice.seam for choice in choose(project, names, approvals)}
+            )
+            lines += _drop(approvals, chosen, "Revoked")
+        elif names or everything:
+            for seam in seen:
+                kept = seam.approval.note if seam.approval and not seam.approval.lapsed else None
+                approvals[seam.id] = standing.approval_of(seam, note or kept)
+            lines += [f"Approved {count(len(seen), 'seam')}", *(f"  {seam.id}" for seam in seen)]
+        if prune:
+            lines += _drop(approvals, approvals.keys() - {seam.id for seam in list_seams(project)}, "Pruned")
+    shared.emit("\n".join(lines) + "\n")
+    for seam_id in refused:
+        shared.tell(
+            f"error: {seam_id} is not approved: it has changed since the page was made. Look at it again."
+        )
+    return shared.COULD_NOT_CHECK if refused else 0
+
+
+def _look(
+    project: Project, names: Sequence[str], everything: bool, jobs: int | None
+) -> tuple[list[SeamResult], list[str]]:
+    """The seams to approve, and the ids of those that are no longer as a page showed them."""
+    choices = choose(project, names)
+    with shared.progress_bar("Decoding frames") as progress:
+        seams = {seam.id: seam for seam in api.check(project, jobs=jobs, progress=progress).seams}
+    refused = [name for name, token in choices if token not in (None, standing.token(seams[name]))]
+    named = {choice.seam for choice in choices}
+    wanted = [
+        s for s in seams.values() if s.id in named or (everything and is_failing(s.status, "cut-review"))
+    ]
+    return [seam for seam in wanted if seam.status != "pass" and seam.id not in refused], refused
+
+
+def _drop(approvals: storage.Approvals, seams: set[str], verb: str) -> list[str]:
+    dropped = sorted(seams & approvals.keys())
+    for seam in dropped:
+        del approvals[seam]
+    return [f"{verb} {count(len(dropped), 'approval')}", *(f"  {printable(seam)}" for seam in dropped)]

@@ -1,0 +1,133 @@
+"""`batch` and `merge`."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from aval_continuity.cli import shared
+from aval_continuity.errors import UsageError
+from aval_continuity.farm.records import Batch, Row, Shard, batch_of, worst_first
+from aval_continuity.report.names import tally_line
+from aval_continuity.report.text import heading, styled_status
+from aval_continuity.results import FailOn
+from aval_continuity.words import printable
+
+if TYPE_CHECKING:
+    from aval_continuity.farm.task import Executor
+
+_MOST_LISTED = 20  # projects in the closing summary; the folder has them all
+
+_out_option = click.option(
+    "--out", type=shared.PATH, required=True, metavar="DIR", help="The folder for the reports."
+)
+
+
+@click.command()
+@click.argument("places", metavar="PATH...", type=shared.PATH, nargs=-1, required=True)
+@_out_option
+@click.option("--no-pages", is_flag=True, help="Skip each project's review page.")
+@click.option("--shard", metavar="I/N", help="Check only share I of N, counted from 1.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    default=600,
+    show_default=True,
+    metavar="SECONDS",
+    help="The longest that one project may take.",
+)
+@click.option("--cache-dir", type=shared.PATH, metavar="DIR", help="[default: the user's cache folder]")
+@click.option("--cache-size", type=click.IntRange(1), default=2048, show_default=True, metavar="MB")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@shared.fail_on_option
+@click.option(
+    "--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="Worker processes.  [default: what fits]"
+)
+def batch(
+    places: tuple[Path, ...],
+    out: Path,
+    no_pages: bool,
+    shard: str | None,
+    scheduler: str | None,
+    timeout: float,
+    cache_dir: Path | None,
+    cache_size: int,
+    no_cache: bool,
+    fail_on: FailOn | None,
+    jobs: int | None,
+) -> int:
+    """Check every motion.json under the PATHs, into one folder of reports."""
+    from aval_continuity.farm import cache, digests, discovery, shards
+    from aval_continuity.farm.coordinator import Coordinator
+    from aval_continuity.farm.folder import BatchFolder
+
+    found, folder = discovery.find_projects(places), BatchFolder(out)
+    paths, stamp = found.paths, None
+    if folder.could_replace([found.root / path for path in paths]):
+        raise UsageError(f"the reports in {out} would replace a project file. Choose another --out.")
+    if shard is not None:
+        number, count = shards.parse_shard(shard)
+        paths, split = shards.share_of(found, number, count)
+        stamp = Shard(number, count, split, digests.code_digest(), not no_pages)
+    store = (
+        None if no_cache else cache.Cache(cache_dir or cache.default_folder(), cache_size << 20, shared.tell)
+    )
+    execute = _executor([str(found.root / path) for path in paths], scheduler, jobs, timeout)
+
+    folder.begin()
+    with shared.progress_bar("Checking projects") as progress:
+        done = 0
+
+        def announce(row: Row, cached: bool) -> None:
+            nonlocal done
+            done += 1
+            if progress:
+                progress(done, len(paths))
+            else:
+                shared.tell(f"[{done}/{len(paths)}] {row.path}: {_outcome(row)}{' (cached)' * cached}")
+
+        rows = Coordinator(found.root, folder, store, not no_pages, announce).run(paths, execute)
+    result = batch_of(rows, stamp)
+    folder.finish(result, fail_on)
+    return _conclude(result, out, fail_on)
+
+
+@click.command()
+@click.argument("places", metavar="DIR...", type=shared.PATH, nargs=-1, required=True)
+@_out_option
+@shared.fail_on_option
+def merge(places: tuple[Path, ...], out: Path, fail_on: FailOn | None) -> int:
+    """Join the folders that `batch --shard` wrote into one."""
+    from aval_continuity.farm import merging
+
+    return _conclude(merging.merge(places, out, fail_on), out, fail_on)
+
+
+def _executor(files: list[str], scheduler: str | None, jobs: int | None, timeout: float) -> "Executor":
+    from aval_continuity.farm import cluster, local, resources
+
+    if scheduler is not None:
+        return partial(cluster.run_on_cluster, address=scheduler, files=files, timeout=timeout)
+    count = max(min(jobs or resources.default_workers(), len(files)), 1)
+    threads = max((jobs or resources.cores()) // count, 1)  # cores that no process needs go to threads
+    return partial(local.run_locally, count=count, threads=threads, timeout=timeout)
+
+
+def _outcome(row: Row) -> str:
+    return f"{row.summary.status}, {row.headline}" if row.summary else f"error: {row.error}"
+
+
+def _conclude(result: Batch, out: Path, fail_on: FailOn | None) -> int:
+    from aval_continuity.farm.folder import batch_headline
+
+    flagged = [row for row in worst_first(result) if not row.summary or row.summary.review]
+    lines = [heading(batch_headline(result))]
+    for row in flagged[:_MOST_LISTED]:
+        detail = f"{styled_status('review')}, {row.headline}" if row.summary else printable(_outcome(row))
+        lines.append(f"  {row.path} — {detail}")
+    lines += [f"  and {len(flagged) - _MOST_LISTED} more"] * (len(flagged) > _MOST_LISTED)
+    lines += [tally_line(result.summary), printable(f"Reports: {out / 'index.html'}")]
+    shared.emit("\n".join(lines) + "\n")
+    return shared.COULD_NOT_CHECK if result.errors else shared.FAILED if result.summary.fails(fail_on) else 0

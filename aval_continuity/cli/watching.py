@@ -1,0 +1,52 @@
+"""`check --watch`."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import watchfiles
+
+from aval_continuity.cli import shared
+from aval_continuity.errors import ContinuityError, ProjectError, UsageError
+from aval_continuity.project import load_project
+from aval_continuity.project.document import read_project_file
+
+_QUIET = 250  # milliseconds without a change, so that an export in progress is checked once it pauses
+_LONGEST_WAIT = 5000
+
+
+def keep_checking(project_path: Path, check: Callable[[], object]) -> None:
+    """Ends only with Ctrl-C. A project that cannot be checked is reported, and watched like any other."""
+    file, _ = read_project_file(project_path)
+    inputs: set[Path] | None = None
+    try:
+        # The first batch is an empty one, which comes once the watcher is listening: no change is missed.
+        for changes in watchfiles.watch(
+            file.parent.absolute(),
+            watch_filter=None,
+            step=_QUIET,
+            debounce=_LONGEST_WAIT,
+            rust_timeout=_QUIET,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        ):
+            if inputs is None or any(Path(os.path.realpath(path)) in inputs for _, path in changes):
+                inputs = _inputs(file)
+                try:
+                    check()
+                except ContinuityError as error:
+                    shared.tell(f"error: {error}")
+                shared.tell(f"\nWatching {file} for changes. Ctrl-C stops.\n")
+    except OSError as error:
+        raise UsageError(f"cannot watch {file.parent}: {error}") from error
+
+
+def _inputs(file: Path) -> set[Path]:
+    """With the folders that hold media, since an exporter may replace one whole."""
+    paths = [file]
+    with suppress(ProjectError):
+        paths = load_project(file).input_files()
+    home = Path(os.path.realpath(file.parent))
+    real = {Path(os.path.realpath(path)) for path in paths}
+    return real | {folder for path in real for folder in path.parents if home in folder.parents}

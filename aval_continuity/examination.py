@@ -1,0 +1,34 @@
+"""All that one decode of a project yields, before approvals. This is what a batch caches."""
+
+from msgspec import Struct
+
+from aval_continuity.results import Region, Report
+
+
+class Take(Struct, frozen=True, rename="camel"):
+    """One way across a seam. `frames` are positions in the album; the seam is just before `frames[entry]`.
+
+    `colour` and `alpha` have one value for each pair of frames, scaled so that AVAL's limit is 1.5.
+    """
+
+    label: str
+    frames: tuple[int, ...]
+    names: tuple[str, ...]
+    entry: int
+    colour: tuple[float, ...]
+    alpha: tuple[float, ...]
+
+
+class Album(Struct, frozen=True):
+    """Reduced pictures of the canvas's `view`, each stored once. `units` maps frames to positions in it."""
+
+    view: Region
+    media_type: str
+    pictures: tuple[bytes, ...]
+    units: dict[str, dict[int, int]]
+    takes: dict[str, tuple[Take, ...]]
+
+
+class Examination(Struct, frozen=True):
+    report: Report
+    album: Album | None

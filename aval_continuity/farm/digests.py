@@ -1,0 +1,52 @@
+"""Names for content: our code, and everything that a project's result depends on."""
+
+import os
+from functools import cache
+from importlib import metadata, util
+from pathlib import Path
+
+import xxhash
+
+from aval_continuity.project import Project
+
+_PACKAGES = ("aval_continuity", "aval_kernels")
+_LIBRARIES = ("av", "colour-science", "numba", "numpy", "opencv-python-headless")
+_CHUNK = 1 << 20
+
+
+@cache
+def code_digest() -> str:
+    """Tells apart two installs that share a version number."""
+    digest = xxhash.xxh3_64()
+    for package in _PACKAGES:
+        spec = util.find_spec(package)
+        assert spec and spec.origin
+        folder = Path(spec.origin).parent
+        for path in sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".txt")):
+            digest.update(path.read_bytes().replace(b"\r", b""))
+    return digest.hexdigest()
+
+
+@cache
+def library_versions() -> str:
+    return " ".join(metadata.version(name) for name in _LIBRARIES)
+
+
+def content_digest(project: Project) -> str | None:
+    """Of the project file and its media. None if some media cannot be read, which a check will explain."""
+    digest = xxhash.xxh3_128(project.content)
+    home = os.path.realpath(project.path.parent)
+    inside = cache(lambda path: Path(os.path.realpath(path)).is_relative_to(home))
+    try:
+        for place, names in project.media_names():
+            for path in (f"{place}{os.sep}{name}" for name in names):
+                is_link = os.path.islink(path)  # noqa: PTH114 - paths cost more than reading a small PNG
+                if not inside(path if is_link else place) or not os.path.isfile(path):  # noqa: PTH113
+                    return None
+                with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                    while chunk := file.read(_CHUNK):
+                        digest.update(chunk)
+                    digest.update(file.tell().to_bytes(8))
+    except OSError:
+        return None
+    return digest.hexdigest()

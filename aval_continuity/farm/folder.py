@@ -1,0 +1,130 @@
+"""A batch's folder: each project's files as it ends, then the files that cover them all."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from aval_continuity.errors import FarmError, OutputError
+from aval_continuity.farm.records import Batch, Row, worst_first
+from aval_continuity.files import is_scratch, write_atomically
+from aval_continuity.report import formats, sarif
+from aval_continuity.report.html import render_html
+from aval_continuity.report.json_format import to_json
+from aval_continuity.report.junit import render_junit
+from aval_continuity.report.markdown import render_markdown
+from aval_continuity.report.names import headline, tally_line
+from aval_continuity.report.outcome import Outcome
+from aval_continuity.results import FailOn, Report
+from aval_continuity.words import count
+
+T = TypeVar("T")
+
+BATCH_FILE = "batch.json"
+PROJECTS = "projects"
+_OVERALL_FILES = (BATCH_FILE, "junit.xml", "summary.md", "results.sarif", "index.html")
+_SUFFIXES = {"json": ".report.json", "html": ".report.html", "sarif": ".report.sarif"}
+
+
+def batch_headline(batch: Batch) -> str:
+    flagged = sum(row.summary is not None and row.summary.review > 0 for row in batch.projects)
+    line = (
+        f"{flagged} of {count(len(batch.projects), 'project')} {'needs' if flagged == 1 else 'need'} a look"
+    )
+    return line + f"; {batch.errors} could not be checked" * bool(batch.errors)
+
+
+class BatchFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def could_replace(self, projects: Iterable[Path]) -> bool:
+        """`projects` are real paths."""
+        home = Path(os.path.realpath(self.path))
+        return any(
+            path == home / BATCH_FILE
+            or (path.is_relative_to(home / PROJECTS) and path.name.endswith(".report.json"))
+            for path in projects
+        )
+
+    def begin(self) -> None:
+        """A run that dies must not leave the last run's verdict behind for CI to publish."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            for name in _OVERALL_FILES:
+                (self.path / name).unlink(missing_ok=True)
+        except OSError as error:
+            raise OutputError(f"{self.path}: cannot write there: {error.strerror}") from error
+
+    def add(self, path: str, checked: formats.Checked) -> Row:
+        names = {
+            name: self._write(path, name, formats.render(name, checked))
+            for name in _SUFFIXES
+            if name != "html" or checked.album
+        }
+        report = checked.report
+        return Row(
+            path, report.summary, None, headline(report), names["json"], names.get("html"), names["sarif"]
+        )
+
+    def add_error(self, path: str, error: str, shown_path: str) -> Row:
+        results = "".join(sarif.render_sarif([sarif.failure_of(error, shown_path)]))
+        return Row(path, error=error, sarif=self._write(path, "sarif", results))
+
+    def _write(self, path: str, format_name: str, text: str) -> str:
+        name = f"{PROJECTS}/{path.removesuffix('.json')}{_SUFFIXES[format_name]}"
+        write_atomically(self.path / name, text)
+        return name
+
+    def finish(self, batch: Batch, fail_on: FailOn | None) -> None:
+        """`batch.json` goes last, so a folder that has one is complete."""
+        ranked, title = worst_first(batch), batch_headline(batch)
+        write_atomically(self.path / "junit.xml", render_junit(self._outcomes(batch.projects), fail_on))
+        write_atomically(self.path / "summary.md", render_markdown(title, self._outcomes(ranked)))
+        results = (r for row in ranked if row.sarif for r in self._sarif_results(row.sarif))
+        write_atomically(self.path / "results.sarif", sarif.render_sarif(results))
+        page = render_html(
+            "index.html", ("base.css",), (), headline=title, tally=tally_line(batch.summary), rows=ranked
+        )
+        write_atomically(self.path / "index.html", page)
+        self._sweep({name for row in batch.projects for name in row.files})
+        write_atomically(self.path / BATCH_FILE, to_json(batch))
+
+    def _outcomes(self, rows: Iterable[Row]) -> Iterator[Outcome]:
+        """Read back one at a time, so that memory does not grow with the batch."""
+        for row in rows:
+            yield Outcome(row.path, self.read(row.report, Report) if row.report else None, row.error)
+
+    def _sarif_results(self, name: str) -> list[sarif.Result]:
+        return [result for run in self.read(name, _Sarif).runs for result in run.results]
+
+    def read(self, name: str, kind: type[T]) -> T:
+        try:
+            return msgspec.convert(json.loads((self.path / name).read_bytes()), kind)
+        except OSError as error:
+            raise FarmError(f"{self.path / name}: cannot read it: {error.strerror}") from error
+        except (ValueError, RecursionError, msgspec.ValidationError) as error:
+            raise FarmError(f"{self.path / name} is damaged, or from a newer release: {error}") from error
+
+    def _sweep(self, current: set[str]) -> None:
+        """Remove earlier runs' reports on projects that this one lacks, and what a killed run left."""
+        stale = [entry.path for entry in os.scandir(self.path) if is_scratch(entry.name)]
+        for parent, _, names in os.walk(self.path / PROJECTS):
+            folder = Path(parent).relative_to(self.path).as_posix()
+            ours = (name for name in names if is_scratch(name) or name.endswith(tuple(_SUFFIXES.values())))
+            stale += [f"{parent}/{name}" for name in ours if f"{folder}/{name}" not in current]
+        for path in stale:
+            with suppress(OSError):
+                Path(path).unlink()
+
+
+class _Run(msgspec.Struct):
+    results: list[sarif.Result]
+
+
+class _Sarif(msgspec.Struct):
+    runs: list[_Run]

@@ -1,0 +1,58 @@
+"""The one task that every kind of worker runs."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import msgspec
+
+from aval_continuity.api import examine
+from aval_continuity.errors import ContinuityError
+from aval_continuity.farm.digests import content_digest
+from aval_continuity.project import parse_project
+
+
+class Job(NamedTuple):
+    """Plain values only, so that a scheduler can pass it on without having us installed.
+
+    `digest` is the content that the coordinator saw, if it looked.
+    """
+
+    path: str
+    content: bytes
+    digest: str | None
+    pictures: bool
+
+
+class Done(NamedTuple):
+    """An `Examination` as MessagePack, or why there is none."""
+
+    payload: bytes | None
+    error: str | None = None
+
+
+class Executor(Protocol):
+    def __call__(self, jobs: Iterable[Job], /) -> Iterator[tuple[Job, Done]]:
+        """Yield each job exactly once, as it ends. Take only a few ahead, so that memory stays flat."""
+
+
+def prepare_worker() -> None:
+    """Load the kernels once, before any project's time starts to count."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    import cv2
+
+    import aval_continuity.measure.pixels  # noqa: F401
+
+    cv2.setNumThreads(1)
+
+
+def run_job(job: Job, threads: int) -> Done:
+    try:
+        project = parse_project(Path(job.path), job.content)
+        examination = examine(project, pictures=job.pictures, jobs=threads)
+    except ContinuityError as error:
+        return Done(None, str(error))
+    if job.digest and job.digest != content_digest(project):
+        return Done(None, f"{job.path}: its media changed during the check, or the worker sees other files")
+    return Done(msgspec.msgpack.encode(examination))

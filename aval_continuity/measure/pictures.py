@@ -1,0 +1,125 @@
+"""Keep a reduced copy of each decoded frame, and compress them all to fit a page."""
+
+import math
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from aval_continuity.measure.store import ArrayStore
+from aval_continuity.media import Frame
+from aval_continuity.project.seams import FrameKey
+from aval_continuity.results import Region
+
+Picture = NDArray[np.uint8]
+
+_LONGEST_SIDE = 960  # pixels of canvas, once reduced
+_MEMORY = 128 << 20
+# Bytes of compressed pictures, which base64 makes a third larger.
+_LEAST_BUDGET, _BUDGET_A_PICTURE, _MOST_BUDGET = 6_000_000, 17_000, 16_000_000
+_SAMPLED = 8
+_SMALLEST_SIDE = 24
+
+
+class Compressed(NamedTuple):
+    view: Region
+    media_type: str
+    pictures: tuple[bytes, ...]
+    positions: dict[FrameKey, int]
+
+
+class PictureCollector:
+    """An observer for `measure`. Equal pictures are kept once."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self._canvas = width, height
+        self._cell = math.ceil(max(width, height) / _LONGEST_SIDE)
+        self._store = ArrayStore(_MEMORY)
+        self._names: dict[FrameKey, bytes] = {}
+        self._corners: dict[bytes, tuple[int, int, int, int]] = {}  # x, y, width and height, in cells
+        self._lock = threading.Lock()
+
+    def __call__(self, keys: Sequence[FrameKey], frame: Frame) -> None:
+        reduced, x, y = self._reduce(frame)
+        name = xxhash.xxh3_128_digest(repr((x, y, reduced.shape)).encode() + reduced.tobytes())
+        with self._lock:
+            self._names.update(dict.fromkeys(keys, name))
+            if name not in self._corners:
+                self._corners[name] = x, y, reduced.shape[1], reduced.shape[0]
+                self._store.put(name, reduced)
+
+    def close(self) -> None:
+        self._store.close()
+
+    def _reduce(self, frame: Frame) -> tuple[Picture, int, int]:
+        """The visible part, in straight alpha, and its corner in cells."""
+        cell, (width, height) = self._cell, self._canvas
+        if frame.fill >> 24:
+            rgba, left, top = frame.rgba(width, height), 0, 0
+        else:
+            x, y, columns, rows = cv2.boundingRect((frame.pixels >> 24).astype(np.uint8))
+            if not columns:
+                return np.zeros((0, 0, 4), np.uint8), 0, 0
+            left, top = frame.x + x, frame.y + y
+            part = Frame(frame.pixels[y : y + rows, x : x + columns], left % cell, top % cell, 0)
+            rgba = part.rgba(*(-(-side // cell) * cell for side in (part.x + columns, part.y + rows)))
+        size = max(rgba.shape[1] // cell, 1), max(rgba.shape[0] // cell, 1)
+        return _resized(rgba, size), left // cell, top // cell
+
+    def compress(self, jobs: int) -> Compressed:
+        """Lossless if that fits the budget; otherwise WebP, as large as fits."""
+        names = list(dict.fromkeys(self._names[key] for key in sorted(self._names)))
+        view = self._view()
+        budget = min(max(_LEAST_BUDGET, _BUDGET_A_PICTURE * len(names)), _MOST_BUDGET)
+        sample = names[:: len(names) // _SAMPLED + 1]
+        suffix, scale = ".png" if self._cell == 1 else ".webp", 1.0
+        with ThreadPoolExecutor(jobs) as pool:
+            while True:
+                encode = partial(self._encode, view=view, suffix=suffix, scale=scale)
+                last_try = suffix == ".webp" and max(view[2:]) * scale <= _SMALLEST_SIDE
+                size = sum(map(len, pool.map(encode, sample))) * len(names) / max(len(sample), 1)
+                if size <= budget or last_try:
+                    pictures = tuple(pool.map(encode, names))
+                    if (size := sum(map(len, pictures))) <= budget or last_try:
+                        break
+                scale *= 0.9 * math.sqrt(budget / size) if suffix == ".webp" else 1
+                suffix = ".webp"
+        position = {name: index for index, name in enumerate(names)}
+        return Compressed(
+            Region(*(side * self._cell for side in view)),
+            f"image/{suffix[1:]}",
+            pictures,
+            {key: position[name] for key, name in self._names.items()},
+        )
+
+    def _view(self) -> tuple[int, int, int, int]:
+        """The box, in cells, that holds all that is ever visible."""
+        boxes = [box for box in self._corners.values() if box[2]] or [(0, 0, 1, 1)]
+        left, top = min(box[0] for box in boxes), min(box[1] for box in boxes)
+        right, bottom = max(box[0] + box[2] for box in boxes), max(box[1] + box[3] for box in boxes)
+        return left, top, right - left, bottom - top
+
+    def _encode(self, name: bytes, view: tuple[int, int, int, int], suffix: str, scale: float) -> bytes:
+        x, y, width, height = self._corners[name]
+        picture = np.zeros((view[3], view[2], 4), np.uint8)
+        if width:
+            picture[y - view[1] : y - view[1] + height, x - view[0] : x - view[0] + width] = self._store.get(
+                name
+            )
+        picture = _resized(picture, (max(round(view[2] * scale), 1), max(round(view[3] * scale), 1)))
+        options = [cv2.IMWRITE_WEBP_QUALITY, 88] if suffix == ".webp" else [cv2.IMWRITE_PNG_COMPRESSION, 4]
+        return cv2.imencode(suffix, cv2.cvtColor(picture, cv2.COLOR_RGBA2BGRA), options)[1].tobytes()
+
+
+def _resized(rgba: Picture, size: tuple[int, int]) -> Picture:
+    """Averaged while premultiplied, so that hidden colour neither bleeds in nor reaches the page."""
+    if size == rgba.shape[1::-1]:
+        return np.where(rgba[..., 3:] > 0, rgba, np.uint8(0))
+    small = cv2.resize(cv2.cvtColor(rgba, cv2.COLOR_RGBA2mRGBA), size, interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.cvtColor(small, cv2.COLOR_mRGBA2RGBA), np.uint8)

@@ -1,0 +1,89 @@
+"""The review page of one project."""
+
+import base64
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from aval_continuity.approvals.standing import token
+from aval_continuity.examination import Album
+from aval_continuity.project import Project, Ring
+from aval_continuity.project.adjacency import short_names
+from aval_continuity.report.html import render_html
+from aval_continuity.report.names import frames_crossed, headline, seam_titles, tally_line, worst_first
+from aval_continuity.results import Report
+from aval_continuity.turns.routes import ring_plans
+
+_STYLES = ("base.css", "review.css")
+_SCRIPTS = tuple(
+    f"{name}.js" for name in ("dom", "pictures", "plot", "viewer", "turn", "dial", "list", "approve", "main")
+)
+
+
+def render_page(project: Project, report: Report, album: Album, shown_path: str) -> str:
+    """`shown_path` is how the page, and the command that it offers, name the project."""
+    seams, titles = worst_first(report.seams), seam_titles(report)
+    argument = f"./{shown_path}" if shown_path.startswith("-") else shown_path
+    data = {
+        "command": f"avl-continuity approve {shlex.quote(argument)}",
+        "fps": float(project.frame_rate),
+        "view": album.view,
+        "mediaType": album.media_type,
+        "seams": [
+            msgspec.to_builtins(seam)
+            | {"title": titles[seam.id], "token": token(seam), "takes": album.takes[seam.id]}
+            for seam in seams
+        ],
+        "rings": [_ring(project, ring, report) for ring in project.rings],
+        "units": {
+            unit.id: {"length": unit.length, "loops": unit.loops, "frames": album.units[unit.id]}
+            for unit in project.units.values()
+        },
+    }
+    return render_html(
+        "review.html",
+        _STYLES,
+        _SCRIPTS,
+        path=shown_path,
+        headline=headline(report),
+        tally=tally_line(report.summary),
+        report=report,
+        rows=[(seam, titles[seam.id], frames_crossed(seam)) for seam in seams],
+        data=msgspec.to_builtins(data),
+        pictures=" ".join(base64.b64encode(picture).decode() for picture in album.pictures),
+    )
+
+
+def _ring(project: Project, ring: Ring, report: Report) -> dict[str, Any]:
+    """The page only looks routes up: `next` gives the first edge from each state to each other."""
+    short = short_names(ring.states)
+    routes: dict[str, dict[str, str]] = {state: {} for state in ring.states}
+    for plan in ring_plans(project, ring):
+        routes[plan.from_][plan.to] = plan.steps[0].edge
+    return {
+        "id": ring.id,
+        "cyclic": ring.cyclic,
+        "states": [{"id": s, "label": short[s], "body": project.states[s].body.id} for s in ring.states],
+        "start": project.initial_state.id if project.initial_state.id in ring.states else ring.states[0],
+        "steps": next(result.steps for result in report.rings if result.id == ring.id),
+        "next": routes,
+        "edges": dict(_edges(project, ring)),
+    }
+
+
+def _edges(project: Project, ring: Ring) -> Iterator[tuple[str, dict[str, Any]]]:
+    for edge in project.edges:
+        if edge.source.id in ring.states and edge.target.id in ring.states:
+            pivot, back = edge.transition, project.way_back(edge)
+            yield (
+                edge.id,
+                {
+                    "from": edge.source.id,
+                    "to": edge.target.id,
+                    "exits": None if edge.mode == "hard-cut" else list(edge.exits),
+                    "pivot": pivot and {"unit": pivot.unit.id, "reverse": pivot.direction == "reverse"},
+                    "back": back and back.id,
+                },
+            )

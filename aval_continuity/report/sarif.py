@@ -1,0 +1,68 @@
+"""SARIF 2.1.0: each finding at the line of the project file that declares its edge, ring or unit."""
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from aval_continuity.project import Project
+from aval_continuity.project.spans import text_of, value_spans
+from aval_continuity.report.names import CUT_ADVICE, MEANINGS, seam_titles
+from aval_continuity.results import Report, is_failing
+from aval_continuity.version import __version__
+from aval_continuity.words import printable
+
+Result = dict[str, Any]
+
+_RULES = [
+    *MEANINGS.items(),
+    ("cut-review", CUT_ADVICE),
+    ("could-not-check", "The project could not be checked."),
+]
+
+
+def render_sarif(results: Iterable[Result]) -> Iterator[str]:
+    """One run, in pieces."""
+    rules = [{"id": code, "shortDescription": {"text": text}} for code, text in _RULES]
+    tool = {"driver": {"name": "avl-continuity", "version": __version__, "rules": rules}}
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    yield f'{{"$schema": "{schema}", "version": "2.1.0", "runs": [{{"tool": {json.dumps(tool)}, "results": ['
+    for index, result in enumerate(results):
+        yield f"{',' * bool(index)}\n{json.dumps(result)}"
+    yield "\n]}]}\n"
+
+
+def findings_of(project: Project, report: Report, shown_path: str) -> Iterator[Result]:
+    titles = seam_titles(report)
+    edges = {edge.id: edge for edge in project.edges}
+    text = text_of(project.content)
+    spans = cache(lambda: value_spans(text))
+    for seam in report.seams:
+        if is_failing(seam.status, "cut-review"):
+            declared = edges[seam.edge] if seam.edge else project.units[seam.from_.unit]
+            line = text.count("\n", 0, spans()[declared.declared_at][0]) + 1
+            said = [(str(f.code), "warning", f"{f.message} Fix: {f.fix}") for f in seam.findings]
+            for rule, level, message in said or [("cut-review", "note", CUT_ADVICE)]:
+                result = _result(rule, level, f"{titles[seam.id]}: {message}", shown_path, line)
+                yield result | {"partialFingerprints": {"seam/v1": seam.id}}
+
+
+def failure_of(error: str, shown_path: str) -> Result:
+    return _result("could-not-check", "error", error, shown_path, 1)
+
+
+def _result(rule: str, level: str, message: str, shown_path: str, line: int) -> Result:
+    path = Path(shown_path)
+    uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
+    place = {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}
+    # In a SARIF message, brackets make a link and braces a placeholder.
+    escapes = {ord(c): f"\\{c}" for c in "\\[]"} | {ord(c): c * 2 for c in "{}"}
+    text = printable(message).translate(escapes)
+    return {
+        "ruleId": rule,
+        "level": level,
+        "message": {"text": text},
+        "locations": [{"physicalLocation": place}],
+    }

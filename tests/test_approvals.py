@@ -1,0 +1,133 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import cv2
+import pytest
+
+from aval_continuity import check
+from tests.support import HARD_CUT, ROOT, orbit, read_png, ring_document, save, write_png
+
+STEP = "facing.walk.n.ne"
+SEAM = f"{STEP}:departure@11"
+
+
+@pytest.fixture
+def ring(tmp_path):
+    return save(tmp_path / "art", ring_document(length=12), orbit(12) * 8).parent
+
+
+def statuses(folder):
+    return {seam.id: seam.status for seam in check(folder).seams}
+
+
+def stored(folder):
+    return json.loads((folder / "motion.approvals.json").read_text())["seams"]
+
+
+def touch_pixel(folder, number):
+    frame = read_png(path := folder / "frames" / f"f{number:04d}.png")
+    frame[16, 16, 0] ^= 1
+    write_png(path, frame)
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [(SEAM, 1), (STEP, 1), ("facing.walk: n->ne", 1), ("facing.walk", 16)]
+)
+def test_seams_steps_and_rings(cli, ring, name, count):
+    assert cli("approve", ring, name, "--note", "fine").code == 0
+    report = check(ring)
+    assert (report.summary.approved, report.rings[0].steps[0].status) == (count, "approved")
+    assert (stored(ring)[SEAM]["note"], list(stored(ring))) == ("fine", sorted(stored(ring)))
+    assert sorted(path.name for path in ring.iterdir()) == ["frames", "motion.approvals.json", "motion.json"]
+
+
+def test_the_gate_fails_only_on_what_nobody_has_seen(cli, ring):
+    def gate():
+        return cli("check", ring, "--fail-on", "cut-review")
+
+    assert (gate().code, cli("approve", ring, "--all").code, gate().code) == (1, 0, 0)
+    touch_pixel(ring, 11)
+    assert (gate().code, f"{SEAM} has lapsed: its pixels have changed" in gate().out) == (1, True)
+    assert check(ring).summary.cut_review == 2
+
+
+def test_an_approval_survives_what_changes_no_pixel_near_it(cli, ring, tmp_path):
+    cli("approve", ring, SEAM)
+    moved = shutil.move(ring, tmp_path / "elsewhere")
+    frame = read_png(path := moved / "frames" / "f0011.png")
+    frame[frame[..., 3] == 0] = (255, 255, 255, 0)
+    cv2.imwrite(str(path), frame[..., [2, 1, 0, 3]].astype("uint16") * 257)
+    touch_pixel(moved, 5)
+    assert statuses(moved)[SEAM] == "approved"
+
+
+def test_a_hard_cut_is_tied_to_the_whole_source_body(cli, tmp_path):
+    path = save(tmp_path, ring_document(length=12, turn={"mode": "cut", "start": HARD_CUT}), orbit(12) * 8)
+    cli("approve", path, STEP)
+    touch_pixel(tmp_path, 5)
+    assert statuses(path)[f"{STEP}:cut"] == "cut-review"
+
+
+def test_a_new_finding_makes_it_lapse(cli, ring):
+    cli("approve", ring, SEAM)
+    save(ring, ring_document(length=12), [*orbit(12), *orbit(12, colour=(20, 60, 200)), *orbit(12) * 6])
+    cli("approve", ring, SEAM)
+    data = json.loads((file := ring / "motion.approvals.json").read_text())
+    assert "colour" in data["seams"][SEAM]["findings"] and statuses(ring)[SEAM] == "approved"
+    data["seams"][SEAM]["findings"].remove("colour")
+    file.write_text(json.dumps(data))
+    assert (statuses(ring)[SEAM], "a new finding, colour" in check(ring).notes[0]) == ("review", True)
+
+
+def test_revoke_and_prune(cli, ring):
+    cli("approve", ring, "--all")
+    assert (cli("approve", ring, "--revoke", STEP).code, SEAM in stored(ring)) == (0, False)
+    save(ring, ring_document(length=12, cyclic=False))
+    assert "2 approved seams no longer in the project" in check(ring).notes[0]
+    assert (cli("approve", ring, "--prune").code, len(stored(ring))) == (0, 13)
+
+
+def test_an_unknown_name_approves_nothing(cli, ring):
+    done = cli("approve", ring, STEP, "facing.wlak")
+    assert (done.code, "did you mean 'facing.walk'" in done.err, check(ring).summary.approved) == (2, True, 0)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ('{"approvalsVersion": 2, "seams": []}', "newer release"),
+        ("<<<<<<< HEAD", "damaged"),
+        ('{"approvalsVersion": 1, "seams": {}, "extra": 1}', "damaged"),
+        ('{"approvalsVersion": 1, "seams": {}, "seams": {}}', "damaged"),
+        ("", "damaged"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_an_error_and_is_kept(cli, ring, content, words):
+    (file := ring / "motion.approvals.json").write_text(content)
+    for command in (["check"], ["approve", "--all"], ["approve", "--prune"]):
+        done = cli(*command, ring)
+        assert (done.code, words in done.err, file.read_text()) == (2, True, content)
+
+
+def test_no_report_replaces_the_approvals(cli, ring):
+    assert cli("check", ring, "-o", ring / "motion.approvals.json").code == 2
+
+
+def test_writers_at_once_lose_nothing(ring):
+    program = (
+        "import sys; from aval_continuity import load_project; from aval_continuity.approvals.storage import *\n"
+        "project = load_project(sys.argv[1])\n"
+        "for n in range(25):\n"
+        "    with editing(project) as approvals: approvals[f'{sys.argv[2]}{n}'] = Approval('0' * 32, ())"
+    )
+    writers = [subprocess.Popen([sys.executable, "-c", program, ring, name]) for name in "abcd"]
+    assert ([writer.wait() for writer in writers], len(stored(ring))) == ([0] * 4, 100)
+
+
+def test_format_1_still_opens_and_its_fingerprints_still_match(ring):
+    """Users keep these files. If this fails, add a migration; never write the stored file again."""
+    content = (ROOT / "tests" / "stored" / "approvals-1.json").read_bytes()
+    (ring / "motion.approvals.json").write_bytes(b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n"))
+    assert check(ring).summary.approved == 16

@@ -1,0 +1,215 @@
+"""`batch` and `merge` on one machine."""
+
+import json
+import os
+import shutil
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from aval_continuity.cli.main import main
+from aval_continuity.farm import resources
+from aval_continuity.farm.cache import Cache
+from aval_continuity.farm.discovery import find_projects
+from aval_continuity.farm.shards import share_of
+from tests.farm_support import assert_whole, make_studio, projects, start_batch
+from tests.support import ROOT, document, orbit, save, wait_for, write_png
+
+
+@pytest.fixture(scope="module")
+def studio(tmp_path_factory):
+    return make_studio(tmp_path_factory.mktemp("studio"), rings=12)
+
+
+@pytest.fixture(scope="module")
+def serial(studio, tmp_path_factory):
+    out = tmp_path_factory.mktemp("serial")
+    assert main(["batch", str(studio), "--out", str(out), "--jobs", "1", "--no-cache"]) == 2
+    return out
+
+
+def test_discovery(tmp_path, cli):
+    for name in ("b", "a/x", ".hidden", "a/node_modules/p"):
+        save(tmp_path / name, {})
+    (tmp_path / "b" / "other.json").write_text("{}")
+    assert find_projects([tmp_path, tmp_path / "b"]).paths == ["a/x/motion.json", "b/motion.json"]
+    assert find_projects([tmp_path / "b" / "other.json", tmp_path / "a"]).paths == [
+        "a/x/motion.json",
+        "b/other.json",
+    ]
+    (tmp_path / "empty").mkdir()
+    assert cli("batch", tmp_path / "empty", "--out", tmp_path / "out").code == 2
+
+
+def test_bad_projects_are_rows_and_the_rest_finish(serial, studio):
+    rows = {row["path"]: row for row in projects(serial)}
+    assert (len(rows), rows["stalls/motion.json"]["summary"]["review"]) == (15, 1)
+    assert rows["no media/motion.json"]["error"].startswith("no media/frames: not found")
+    assert str(studio) not in (serial / "batch.json").read_text()
+    index = (serial / "index.html").read_text()
+    assert (
+        index.index("typo/")
+        < index.index("stalls/")
+        < index.index("projects/cast/ring%200/motion.report.html")
+    )
+    assert (serial / "junit.xml").read_text().count("<error") == 2
+    assert_whole(serial)
+
+
+def test_parallel_cached_and_sharded_runs_agree(cli, serial, studio, tmp_path):
+    first = cli("batch", studio, "--out", tmp_path / "parallel", "--jobs", 3)
+    elsewhere = shutil.copytree(studio, tmp_path / "checkout")
+    second = cli("batch", elsewhere, "--out", tmp_path / "cached")
+    assert (first.err.count("(cached)"), second.err.count("(cached)")) == (0, 13)
+    for number, checkout in enumerate((studio, elsewhere, studio), 1):
+        cli("batch", checkout, "--out", tmp_path / f"shard{number}", "--shard", f"{number}/3")
+    assert cli("merge", *sorted(tmp_path.glob("shard*")), "--out", tmp_path / "merged").code == 2
+    for name in ("parallel", "cached", "merged"):
+        assert projects(tmp_path / name) == projects(serial)
+        assert (tmp_path / name / "junit.xml").read_bytes() == (serial / "junit.xml").read_bytes()
+        assert_whole(tmp_path / name)
+
+
+def test_the_cache_follows_content_and_approvals_apply_after_it(cli, tmp_path):
+    folder = make_studio(tmp_path / "studio", rings=1) / "cast"
+
+    def run(*options):
+        done = cli("batch", folder, "--out", tmp_path / "out", "--cache-dir", tmp_path / "cache", *options)
+        return done.code, "(cached)" in done.err
+
+    assert [run(), run("--fail-on", "cut-review")] == [(0, False), (1, True)]
+    cli("approve", folder / "ring 0", "--all")
+    assert run("--fail-on", "cut-review") == (0, True)
+    (entry,) = (tmp_path / "cache").iterdir()
+    entry.write_bytes(entry.read_bytes()[:-9] + b"corrupted")
+    assert [run(), run(), run("--no-cache")] == [(0, False), (0, True), (0, False)]
+    before = (frame := folder / "ring 0" / "frames" / "f0007.png").stat()
+    write_png(frame, orbit(colour=(201, 0, 0))[7])
+    os.utime(frame, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert run("--fail-on", "cut-review", "--no-pages") == (1, False)
+    assert_whole(tmp_path / "out")
+
+
+def test_the_cache_is_bounded_shared_and_deletes_only_its_own(tmp_path):
+    (tmp_path / "mine.txt").write_text("x" * 9000)
+
+    def use(_):
+        cache = Cache(tmp_path, 5000, pytest.fail)
+        for number in range(60):
+            cache.put(str(number), True, bytes([number]) * 900)
+            assert cache.get(str(number), True) in (None, bytes([number]) * 900)
+        cache.trim()
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(use, range(3)))
+    assert 0 < sum(path.stat().st_size for path in tmp_path.glob("*.result")) <= 5000
+    assert (tmp_path / "mine.txt").exists()
+
+
+def test_a_timeout_is_an_error_row(cli, tmp_path):
+    make_studio(tmp_path / "studio", rings=1)
+    assert cli("batch", tmp_path / "studio" / "cast", "--out", tmp_path / "out", "--timeout", 0.001).code == 2
+    assert "Raise --timeout" in projects(tmp_path / "out")[0]["error"]
+
+
+def workers_of(process):
+    try:
+        return [
+            child
+            for child in psutil.Process(process.pid).children()
+            if "spawn_main" in " ".join(child.cmdline())
+        ]
+    except psutil.NoSuchProcess:
+        return []
+
+
+def once_under_way(process):
+    """Waits for the first result from a worker, and returns the workers."""
+    while "ring" not in process.stderr.readline():
+        assert process.poll() is None
+    return workers_of(process)
+
+
+def test_a_killed_worker_costs_no_project(serial, studio, tmp_path):
+    process = start_batch(studio, "--out", tmp_path, "--jobs", 2)
+    once_under_way(process)[0].send_signal(signal.SIGSEGV)
+    process.communicate(timeout=120)
+    assert projects(tmp_path) == projects(serial)
+    assert_whole(tmp_path)
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_batch_leaves_no_worker_and_resumes(cli, serial, studio, tmp_path, how):
+    process = start_batch(studio, "--out", tmp_path, "--jobs", 1)
+    workers = once_under_way(process)
+    process.send_signal(how)
+    wait_for(lambda: not any(w.is_running() and w.status() != psutil.STATUS_ZOMBIE for w in workers))
+    errors = process.communicate(timeout=60)[1]
+    assert how == signal.SIGKILL or (process.returncode, "Traceback" in errors) == (130, False)
+    assert not (tmp_path / "batch.json").exists()
+    (tmp_path / "projects" / ".0123456789abcdef.part").write_text("half")
+    assert "(cached)" in cli("batch", studio, "--out", tmp_path).err
+    assert projects(tmp_path) == projects(serial)
+    assert_whole(tmp_path)
+
+
+def test_shards_are_balanced_by_pixels(tmp_path):
+    for name, side in {"large": 2000, **dict.fromkeys("abcd", 900)}.items():
+        save(tmp_path / name, document(["a"], size=(side, side)))
+    shares = [share_of(find_projects([tmp_path]), number, 2).paths for number in (1, 2)]
+    assert [len(share) for share in shares] == [1, 4]
+
+
+def test_merge_refuses_missing_repeated_and_mismatched_shards(cli, tmp_path):
+    for name in "abc":
+        save(tmp_path / "studio" / name, {})
+    for number in (1, 2, 3):
+        cli("batch", tmp_path / "studio", "--out", tmp_path / str(number), "--shard", f"{number}/3")
+    save(tmp_path / "studio" / "d", {})
+    cli("batch", tmp_path / "studio", "--out", tmp_path / "late", "--shard", "3/3")
+    cases = {
+        "1 3": "shard 2 of 3 is missing",
+        "1 2 2 3": "shard 2 is repeated",
+        "1 2 late": "shard 3 does not match",
+    }
+    for names, words in cases.items():
+        done = cli("merge", *(tmp_path / name for name in names.split()), "--out", tmp_path / "out")
+        assert (done.code, words in done.err, (tmp_path / "out").exists()) == (2, True, False)
+
+
+def test_merge_copies_nothing_from_outside_a_shard(cli, tmp_path):
+    shard = shutil.copytree(ROOT / "tests" / "stored" / "shard-1", tmp_path / "shard")
+    data = json.loads((shard / "batch.json").read_text())
+    data["projects"][0]["page"] = "projects/../../secret"
+    (shard / "batch.json").write_text(json.dumps(data))
+    (tmp_path / "secret").write_text("x")
+    assert (cli("merge", shard, "--out", tmp_path / "out").code, (tmp_path / "out").exists()) == (2, False)
+
+
+def test_a_shard_of_format_1_still_merges(cli, tmp_path):
+    """Users keep these folders. If this fails, add a migration; never write the stored shard again."""
+    shard = ROOT / "tests" / "stored" / "shard-1"
+    assert cli("merge", shard, "--out", tmp_path).code == 2
+    assert projects(tmp_path) == projects(shard)
+    assert "Motion freezes" in (tmp_path / "summary.md").read_text()
+
+
+def test_cgroup_limits_count(tmp_path):
+    files = {
+        "proc/self/cgroup": "0::/farm/job\n4:cpu:/x\n3:memory:/old\n",
+        "sys/fs/cgroup/farm/job/memory.max": "max\n",
+        "sys/fs/cgroup/farm/memory.max": "2000\n",
+        "sys/fs/cgroup/memory/old/memory.limit_in_bytes": "3000\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert list(resources.cgroup_memory_limits(tmp_path)) == [2000, 3000]
+
+
+def test_workers_fit_the_memory(monkeypatch):
+    monkeypatch.setattr(resources, "cores", lambda: 64)
+    monkeypatch.setattr(resources, "cgroup_memory_limits", lambda: [1 << 30])
+    assert resources.default_workers() == 1

@@ -1,0 +1,111 @@
+"""`batch --scheduler`, against a real scheduler and workers on loopback."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import distributed
+import pytest
+
+import aval_continuity
+from aval_continuity.farm import cluster
+from tests.farm_support import assert_whole, make_studio, projects, start_batch
+from tests.support import wait_for
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Farm:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+        self.scheduler = self.start("scheduler", "--port", "0", "--scheduler-file", folder / "scheduler.json")
+        file = folder / "scheduler.json"
+        self.address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
+
+    def start(self, *arguments, **environment):
+        command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
+        process = subprocess.Popen(
+            command, cwd=self.folder, env=os.environ | environment, stderr=subprocess.DEVNULL
+        )
+        self.processes.append(process)
+        return process
+
+    def hire(self, *kinds, **environment):
+        workers = [
+            self.start("worker", self.address, "--nthreads", "1", kind, **environment) for kind in kinds
+        ]
+        with distributed.Client(self.address) as client:
+            client.wait_for_workers(len(kinds), timeout=60)
+        return workers
+
+
+@pytest.fixture
+def farm(tmp_path):
+    farm = Farm(tmp_path)
+    yield farm
+    for process in reversed(farm.processes):
+        process.terminate()
+        process.wait()
+
+
+@pytest.fixture
+def studio(tmp_path):
+    return make_studio(tmp_path / "studio", rings=1)
+
+
+def test_a_lost_workers_projects_are_retried(cli, farm, tmp_path):
+    studio = make_studio(tmp_path / "studio", rings=20)
+    doomed, _ = farm.hire("--no-nanny", "--nanny")
+    process = start_batch(studio, "--out", tmp_path / "dask", "--scheduler", farm.address, "--no-cache")
+    assert all("ring" in process.stderr.readline() for _ in range(3))
+    doomed.kill()
+    errors = process.communicate(timeout=180)[1]
+    assert errors.count("/23]") == 20, errors
+    cli("batch", studio, "--out", tmp_path / "local")
+    assert projects(tmp_path / "dask") == projects(tmp_path / "local")
+    assert_whole(tmp_path / "dask")
+
+
+def test_a_worker_with_another_version_is_refused(cli, farm, studio, tmp_path):
+    other = shutil.copytree(Path(aval_continuity.__file__).parent, tmp_path / "other" / "aval_continuity")
+    (other / "version.py").write_text('__version__ = "9.9"\n')
+    farm.hire("--no-nanny", PYTHONPATH=str(other.parent))
+    done = cli("batch", studio, "--out", tmp_path / "out", "--scheduler", farm.address)
+    assert (done.code, "another version of avl-continuity: 9.9" in done.err) == (2, True)
+
+
+def test_no_workers_a_worker_without_the_files_and_a_lost_scheduler(cli, farm, tmp_path, monkeypatch):
+    studio = make_studio(tmp_path / "studio", rings=8)
+    with monkeypatch.context() as patch:
+        patch.setattr(cluster, "WORKERLESS_SECONDS", 0.3)
+        assert (
+            "has had no worker"
+            in cli("batch", studio, "--out", tmp_path / "out", "--scheduler", farm.address).err
+        )
+    farm.hire("--no-nanny")
+    with pytest.raises(aval_continuity.ContinuityError, match="cannot see"):
+        list(
+            cluster.run_on_cluster([], address=farm.address, files=[str(tmp_path / "absent.json")], timeout=9)
+        )
+    process = start_batch(studio, "--out", tmp_path / "out", "--scheduler", farm.address)
+    process.stderr.readline()
+    farm.scheduler.kill()
+    errors = process.communicate(timeout=90)[1]
+    assert (process.returncode, "lost the Dask scheduler" in errors, "Traceback" in errors) == (
+        2,
+        True,
+        False,
+    ), errors
+
+
+def test_an_unreachable_scheduler(cli, studio, tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+    with socket.socket() as reserved:  # bound by us and not listening, so the connection is refused
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        done = cli("batch", studio, "--out", tmp_path / "out", "--scheduler", address)
+    assert (done.code, "cannot reach the Dask scheduler" in done.err) == (2, True)
