@@ -117,7 +117,8 @@ def test_no_report_replaces_the_approvals(cli, ring):
 
 def test_writers_at_once_lose_nothing(ring):
     program = (
-        "import sys; from aval_continuity import load_project; from aval_continuity.approvals.storage import *\n"
+        "import sys; from aval_continuity import load_project\n"
+        "from aval_continuity.approvals.storage import *\n"
         "project = load_project(sys.argv[1])\n"
         "for n in range(25):\n"
         "    with editing(project) as approvals: approvals[f'{sys.argv[2]}{n}'] = Approval('0' * 32, ())"

@@ -1,4 +1,4 @@
-"""The review page, in real Chromium. Without a browser these are skipped, unless AVL_REQUIRE_BROWSER is set."""
+"""The review page, in Chromium. Without one these are skipped, unless AVL_REQUIRE_BROWSER is set."""
 
 import os
 import shutil

@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
@@ -62,7 +63,13 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    code = main()
+    try:
+        code = main()
+    except Exception as error:  # Python's own exit code, 1, would tell a script that seams need review
+        if os.environ.get("AVL_TRACEBACK"):
+            traceback.print_exc()
+        tell(f"error: a bug in avl-continuity: {error!r}. Run it with AVL_TRACEBACK=1, and report the output.")
+        code = COULD_NOT_CHECK
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()

@@ -32,7 +32,7 @@ def run_on_cluster(
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure gets a message of ours
     dask: Any = distributed
     try:
-        client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = dask.Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError, TypeError) as error:
         raise FarmError(f"cannot reach the Dask scheduler at {address}: {error}") from error
     try:
