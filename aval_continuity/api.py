@@ -43,6 +43,6 @@ def examine(
     with closing(PictureCollector(project.width, project.height)) as collector:
         observer = collector if pictures else None
         with measure(project, plan_for(seams), jobs=jobs, progress=progress, observer=observer) as measured:
-            report = classify(project, seams, measured)
+            report = classify(project, seams, measured, jobs)
             album = build_album(project, seams, measured, collector.compress(jobs)) if pictures else None
     return Examination(report, album)

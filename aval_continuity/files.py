@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,7 +14,7 @@ from aval_continuity.errors import OutputError, UsageError
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only if the block succeeds."""
     target = Path(os.path.realpath(path))
-    scratch = target.with_name(f".{secrets.token_hex(8)}.part")
+    scratch = target.with_name(f".{os.urandom(8).hex()}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch

@@ -13,7 +13,7 @@ from aval_continuity import load_project
 from aval_continuity.colours import SRGB_TO_LINEAR
 from benchmarks import footage
 from benchmarks.aval_analyser import analyser_command
-from benchmarks.timing import OURS, WORK, Command, best_seconds, print_table, race, run_once
+from benchmarks.timing import OURS, WORK, Command, best_seconds, prepare, print_table, race, run_once
 
 
 def _contenders(path: Path) -> dict[str, Command]:
@@ -81,7 +81,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only
-    WORK.mkdir(exist_ok=True)
+    prepare()
     for name, part in parts.items():
         if only in (None, name):
             part()

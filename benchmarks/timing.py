@@ -1,5 +1,6 @@
 """Time whole processes."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -19,6 +20,13 @@ OURS: Command = [sys.executable, "-m", "aval_continuity"]
 class Run(NamedTuple):
     seconds: float
     megabytes: float  # peak resident memory
+
+
+def prepare() -> None:
+    """An installed package has its bytecode; a checkout may not."""
+    WORK.mkdir(exist_ok=True)
+    for package in ("aval_continuity", "kernels", "benchmarks"):
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
 
 
 def run_once(command: Command, cores: set[int] | None = None) -> Run:

@@ -63,16 +63,16 @@ def test_an_odd_width(tmp_path):
     )
 
 
-@pytest.mark.parametrize("video", [{}, H264, {"pix_fmt": "yuv422p10le"}])
-@pytest.mark.parametrize("corner", [(0, 0), (130, 3), (170, 250), (336, 416)])
+@pytest.mark.parametrize("video", [{}, H264, {**H264, "pix_fmt": "yuv444p", "tags": {"colorspace": 1}}])
+@pytest.mark.parametrize("corner", [(0, 0), (130, 3), (170, 250), (336, 410)])
 def test_converting_only_the_subject_gives_the_same_pixels(tmp_path, monkeypatch, video, corner):
-    frames = [np.zeros((400, 480, 4), np.uint8) for _ in range(3)]
+    frames = [np.zeros((400, 474, 4), np.uint8) for _ in range(3)]
     for frame, disc in zip(frames[1:], orbit(2, SIZE), strict=True):
         frame[corner[0] : corner[0] + 64, corner[1] : corner[1] + 64] = disc
-    path = project(tmp_path, frames, 3, size=(480, 400), **video)
-    cropped = decode(path, range(3), (480, 400))
-    monkeypatch.setattr(convert, "_worth_converting", lambda frame: None)
-    assert np.array_equal(cropped, decode(path, range(3), (480, 400)))
+    path = project(tmp_path, frames, 3, size=(474, 400), **video)
+    cropped = decode(path, range(3), (474, 400))
+    monkeypatch.setattr(convert, "busy_runs", lambda frame: None)
+    assert np.array_equal(cropped, decode(path, range(3), (474, 400)))
 
 
 @pytest.mark.parametrize("video", [{}, H264, QTRLE])

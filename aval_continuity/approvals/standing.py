@@ -1,7 +1,6 @@
 """Whether each approval still holds."""
 
-import hashlib
-
+import xxhash
 from msgspec import structs
 
 from aval_continuity.approvals.storage import Approval, Approvals
@@ -18,7 +17,7 @@ def approval_of(seam: SeamResult, note: str | None = None) -> Approval:
 def token(seam: SeamResult) -> str:
     """A short name for what a reviewer saw. A page puts it in the command that approves the seam."""
     seen = approval_of(seam)
-    return hashlib.sha256(" ".join([seen.fingerprint, *seen.findings]).encode()).hexdigest()[:10]
+    return xxhash.xxh3_64(" ".join([seen.fingerprint, *seen.findings]).encode()).hexdigest()[:10]
 
 
 def apply_approvals(project: Project, report: Report, approvals: Approvals) -> Report:

@@ -1,5 +1,7 @@
 """`colour`: brightness or tint jumps, across a seam or in one facing of a ring."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,17 +25,21 @@ _HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower"
 
 
 def at_seam(passage: Passage) -> Finding | None:
-    inside = passage.stage.inside(passage.stage.cover(passage.light)) & passage.heeded
-    origin, entry = passage.before[0], passage.after[0]
+    stage, origin, entry = passage.stage, passage.before[0], passage.after[0]
+
+    @cache
+    def inside(frame: int) -> NDArray[np.bool_]:
+        cells = stage.inside(stage.cover([passage.keys[frame]]))[0]
+        return np.asarray(cells if passage.heeded is None else cells & passage.heeded, bool)
 
     def colours(frame: int, where: NDArray[np.bool_]) -> Stops:
         cells = np.flatnonzero(where)
-        light = passage.light[frame].reshape(-1, 4)[cells[:: cells.size // _MOST_CELLS + 1]]
+        light = stage.light([passage.keys[frame]]).reshape(-1, 4)[cells[:: cells.size // _MOST_CELLS + 1]]
         return np.asarray(light[:, :3] / np.maximum(light[:, 3:], 1e-4) + DARK, np.float64)
 
     def cell_by_cell(a: int, b: int) -> Stops:
         """A small patch does not move this median, though a fast limb may."""
-        shared = inside[a] & inside[b]
+        shared = inside(a) & inside(b)
         return (
             np.median(np.log2(colours(b, shared) / colours(a, shared)), axis=0)
             if shared.any()
@@ -42,23 +48,24 @@ def at_seam(passage: Passage) -> Finding | None:
 
     def overall(a: int, b: int) -> Stops:
         """Motion does not move this mean, though a bright patch may."""
-        first, second = (np.sqrt(colours(frame, inside[frame])).mean(axis=0) for frame in (a, b))
+        first, second = (np.sqrt(colours(frame, inside(frame))).mean(axis=0) for frame in (a, b))
         return np.asarray(2 * np.log2(second / first), np.float64)
 
-    if inside.sum(axis=(1, 2)).min() < _LEAST_CELLS:
+    if min(inside(origin).sum(), inside(entry).sum()) < _LEAST_CELLS:
         return None
     local, whole = cell_by_cell(origin, entry), overall(origin, entry)
     jump = (local + whole) / 2
     if max(_parts(jump)) < _LEAST_JUMP / 2 or local @ whole < 0.35 * (whole @ whole):
         return None
-    steps = np.array([(cell_by_cell(*step) + overall(*step)) / 2 for step in passage.steps] or [np.zeros(3)])
+    shown = [step for step in passage.steps if min(inside(frame).sum() for frame in step) >= _LEAST_CELLS]
+    steps = np.array([(cell_by_cell(*step) + overall(*step)) / 2 for step in shown] or [np.zeros(3)])
     trend = np.median(steps, axis=0)  # a fade that runs on through the seam is no jump
     ordinary = np.max([_parts(step - trend) for step in steps], axis=0)
     sizes = np.minimum(_parts(jump - trend), np.multiply(_parts(jump), 1.3))
     if not (sizes > _LEAST_JUMP + _STANDS_OUT * ordinary).any():
         return None
     seam = passage.seam
-    if not (described := _describe(colours(origin, inside[origin]).mean(axis=0), jump, _VISIBLE)):
+    if not (described := _describe(colours(origin, inside(origin)).mean(axis=0), jump, _VISIBLE)):
         return None
     text, size = described
     fix = f"Match the exposure and grade of {seam.origin.unit.id} and {seam.entry.unit.id} where they meet."

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from concurrent.futures import Executor
 
 from aval_continuity.classify import aval_rule, colour, jump, offset, order, pop, reversal, scale, skip, stall
 from aval_continuity.classify.lineup import Lineup
@@ -14,12 +14,14 @@ from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Project, Ring, Seam
 from aval_continuity.results import Code, Finding
 
+Findings = dict[str, list[Finding]]  # by seam id
+
 _TIMING = ("stall", "reversal", "skip")
 
 
-def find_all(project: Project, seams: Sequence[Seam], measured: Measurements) -> dict[str, list[Finding]]:
-    """Each seam's findings by its id, named causes first."""
-    found = named_causes(project, seams, measured)
+def find_all(project: Project, seams: Sequence[Seam], measured: Measurements, pool: Executor) -> Findings:
+    """Named causes come first."""
+    found = named_causes(project, seams, measured, pool)
     figures = {seam.id: aval_rule.kindest(measured, seam) for seam in seams}
     turns = {
         ring.id: {s.edge.id: figures[s.id] for s in seams if s.edge and s.edge.ring == ring.id and s.is_cut}
@@ -37,15 +39,21 @@ def find_all(project: Project, seams: Sequence[Seam], measured: Measurements) ->
     return found
 
 
-def named_causes(project: Project, seams: Sequence[Seam], measured: Measurements) -> dict[str, list[Finding]]:
-    found: dict[str, list[Finding]] = {}
+def named_causes(project: Project, seams: Sequence[Seam], measured: Measurements, pool: Executor) -> Findings:
+    found: Findings = {}
     for ring in project.rings:
-        found |= _in_ring(project, ring, seams, measured)
-    stage = lru_cache(2)(lambda *units: Stage(measured, units))
+        found |= _in_ring(project, ring, seams, measured, pool)
+    groups = defaultdict(list)  # seams between the same units share a stage
     for seam in seams:
         if seam.id not in found and not seam.is_cut:
-            units = dict.fromkeys((seam.origin.unit, seam.entry.unit))
-            found[seam.id] = _in_motion(Passage(seam, stage(*units)))
+            groups[tuple(sorted({seam.origin.unit.id, seam.entry.unit.id}))].append(seam)
+
+    def judge(units: tuple[str, ...]) -> Findings:
+        stage = Stage(measured, [project.units[name] for name in units])
+        return {seam.id: _in_motion(Passage(seam, stage)) for seam in groups[units]}
+
+    for findings in pool.map(judge, sorted(groups, key=lambda units: -len(groups[units]))):
+        found |= findings
     return defaultdict(list, found)
 
 
@@ -66,10 +74,10 @@ def _in_motion(passage: Passage, surplus: int = 0, ring_lurches: bool = False) -
 
 
 def _in_ring(
-    project: Project, ring: Ring, seams: Sequence[Seam], measured: Measurements
-) -> dict[str, list[Finding]]:
+    project: Project, ring: Ring, seams: Sequence[Seam], measured: Measurements, pool: Executor
+) -> Findings:
     """The findings of the ring's loops and cuts."""
-    lineup = Lineup(project, ring, measured)
+    lineup = Lineup(project, ring, measured, pool)
     if not lineup.figures:
         return {}
     bodies = [figure.body for figure in lineup.figures]
@@ -77,8 +85,11 @@ def _in_ring(
         Passage(seam, lineup.stage) for seam in seams if seam.kind == "loop" and seam.origin.unit in bodies
     ]
     surplus = surpluses(lineup)
-    lurching = sum(skip.lurch(passage) > skip.WITH_ITS_RING for passage in loops) > max(len(loops) / 2, 2)
-    found = {p.seam.id: _in_motion(p, surplus.get(p.seam.origin.unit.id, 0), lurching) for p in loops}
+    lurching = sum(lurch > skip.WITH_ITS_RING for lurch in pool.map(skip.lurch, loops)) > max(
+        len(loops) / 2, 2
+    )
+    judged = pool.map(lambda p: _in_motion(p, surplus.get(p.seam.origin.unit.id, 0), lurching), loops)
+    found = {passage.seam.id: findings for passage, findings in zip(loops, judged, strict=True)}
     # A body whose loop is broken is one problem already, and no measure of the others.
     broken = [{finding.code for finding in found.get(f"{body.id}:loop", ())} for body in bodies]
     broken = [

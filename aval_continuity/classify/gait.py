@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from aval_continuity.classify.lazy import lazy
 
 Signals = NDArray[np.floating]  # frames, then any number of measures
 
@@ -24,19 +25,21 @@ class Gait:
 
     @classmethod
     def of(cls, pictures: Signals, heights: Signals) -> "Gait":
-        change = np.square(np.roll(pictures, -1, axis=0) - np.roll(pictures, 1, axis=0)).sum(axis=(2, 3))
+        rows = pictures.reshape(*pictures.shape[:2], -1)
+        change = np.square(np.roll(rows, -1, axis=0) - np.roll(rows, 1, axis=0)).sum(axis=2)
+        profile = np.ones(pictures.shape[2], np.float32) @ pictures
         speed = np.sqrt(np.stack([third.sum(axis=1) for third in np.array_split(change, 3, axis=1)], axis=1))
-        return cls(tuple(s.reshape(len(s), -1) for s in (pictures, pictures.sum(axis=2), heights, speed)))
+        return cls(tuple(s.reshape(len(s), -1) for s in (pictures, profile, heights, speed)))
 
     def first(self, frames: int) -> "Gait":
         return Gait(tuple(signal[:frames] for signal in self.signals))
 
-    @cached_property
+    @lazy
     def motion(self) -> float:
         """How far the picture strays from its mean, as an RMS."""
         return float(np.sqrt(self.signals[0].var(axis=0).mean()))
 
-    @cached_property
+    @lazy
     def _whole_spectra(self) -> list[NDArray[np.complex64]]:
         frames = len(self.signals[0])
         waves = np.exp(-2j * np.pi * np.outer(np.arange(1, frames // 2 + 1), np.arange(frames)) / frames)
@@ -46,14 +49,14 @@ class Gait:
         centred = [(signal - signal.mean(axis=0)).astype(np.float32) for signal in self.signals]
         return [real @ signal + np.complex64(1j) * (imaginary @ signal) for signal in centred]
 
-    @cached_property
+    @lazy
     def cycles(self) -> int:
         """How many times the picture repeats within the body."""
         energy = np.square(np.abs(self._whole_spectra[0])).sum(axis=1)
         counts = range(min(_MOST_CYCLES, len(energy)), 1, -1)
         return next((n for n in counts if energy[n - 1 :: n].sum() > 0.98 * energy.sum()), 1)
 
-    @cached_property
+    @lazy
     def _spectra(self) -> list[NDArray[np.complex64]]:
         spectra = [spectrum[self.cycles - 1 :: self.cycles][:_HARMONICS] for spectrum in self._whole_spectra]
         return [spectrum / (np.linalg.norm(spectrum) + 1e-12) for spectrum in spectra]
@@ -61,7 +64,7 @@ class Gait:
     def against(self, other: "Gait") -> "Agreement":
         harmonics = min(len(self._spectra[0]), len(other._spectra[0]))
         pairs = zip(self._spectra, other._spectra, strict=True)
-        return Agreement(np.array([(a[:harmonics].conj() * b[:harmonics]).sum(axis=1) for a, b in pairs]))
+        return Agreement(np.array([np.vecdot(a[:harmonics], b[:harmonics]) for a, b in pairs]))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A ring's bodies side by side on one stage, each summed up over its cycle."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aval_continuity.classify.gait import Gait
-from aval_continuity.classify.stage import LUMINANCE, Images, Stage, blurred, samples, seen, solid
+from aval_continuity.classify.stage import LUMINANCE, Images, Stage, blurred, samples, solid
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Project, Ring, Unit
 from aval_continuity.results import Region
@@ -15,6 +16,7 @@ from aval_continuity.results import Region
 Values = NDArray[np.float64]
 
 DARK = 0.0006  # linear light; added before a logarithm, so that noise in the blacks stays small
+_MOST_COLOURS = 2500  # cells that stand for a body's colour
 
 # How much each measure varies round a sound ring, beside the others of its kind.
 ACROSS_VARIES = (1.2, 1.5, 1.8, 0.6, 0.6, 0.8, 0.55)  # head, waist, feet; mean, median, and two midranges
@@ -46,11 +48,11 @@ class Figure:
 class Lineup:
     """`figures` is in the ring's order, and empty if some body shows nothing."""
 
-    def __init__(self, project: Project, ring: Ring, measured: Measurements) -> None:
+    def __init__(self, project: Project, ring: Ring, measured: Measurements, pool: Executor) -> None:
         self.ring = ring
         bodies = [project.states[state].body for state in ring.states]
         self.stage = Stage(measured, bodies)
-        figures = [_figure(body, self.stage) for body in bodies]
+        figures = list(pool.map(lambda body: _figure(body, self.stage), bodies))
         self.figures = [figure for figure in figures if figure] if all(figures) else []
 
     @property
@@ -70,8 +72,8 @@ def quantiles(profiles: NDArray[np.floating], levels: list[float]) -> Values:
 
 
 def _figure(body: Unit, stage: Stage) -> Figure | None:
-    light = stage.light(samples(body))
-    cover = stage.cover(light)
+    keys = samples(body)
+    cover = stage.cover(keys)
     weight = solid(cover)
     outline = weight.mean(axis=0)
     if outline.sum() < 4 or cover.max() < 0.02:
@@ -86,8 +88,9 @@ def _figure(body: Unit, stage: Stage) -> Figure | None:
     across = np.array([*profiles @ columns / profiles.sum(axis=1), whole[2], *(whole[:2] + whole[:2:-1]) / 2])
     lengths = [np.sqrt(outline.sum()), *(down[:3:-1] - down[:3]), whole[4] - whole[0]]
 
-    inside = stage.inside(cover)
-    colours = (light[inside][:, :3] / np.maximum(light[inside][:, 3:], 1e-4))[:: inside.sum() // 4000 + 1]
+    cells = np.flatnonzero(stage.inside(cover))
+    light = stage.light(keys).reshape(-1, 4)[cells[:: cells.size // _MOST_COLOURS + 1]]
+    colours = light[:, :3] / np.maximum(light[:, 3:], 1e-4)
     logs = np.log2(colours + DARK)
     luminance = np.log2(colours @ LUMINANCE + DARK)
     colour = colours.mean(axis=0, dtype=np.float64)
@@ -98,13 +101,13 @@ def _figure(body: Unit, stage: Stage) -> Figure | None:
         [*np.quantile(hues, [0.2, 0.5, 0.8], axis=0), hues.mean(axis=0), means[[0, 2]] - means[1]]
     ).T
 
-    look = seen(light)
+    look = stage.seen(keys)
     if stage.backdrop:
         look *= cover[..., None]
-    look[..., :3] *= (0.5 / np.sqrt(colour + 0.01)).astype(
+    levels = np.append(0.5 / np.sqrt(colour + 0.01), 1).astype(
         np.float32
     )  # so that exposure and tint do not count
-    pictures = blurred(look, max(0.03 * stage.height, 1.0))
+    pictures = np.array([blurred(image, max(0.03 * stage.height, 1.0)) for image in look]) * levels
     return Figure(
         body=body,
         across=across,
@@ -114,18 +117,23 @@ def _figure(body: Unit, stage: Stage) -> Figure | None:
         brightness=np.array(brightness, np.float64),
         tint=tint.astype(np.float64),
         colour=colour,
-        parts=_parts(look, weight / cover.clip(0.05), outline),
+        parts=_parts(look, levels, weight / cover.clip(0.05), outline),
         region=stage.region(*cv2.boundingRect((outline > 0.02).astype(np.uint8))),
         gait=Gait.of(pictures, heights),
     )
 
 
-def _parts(look: Images, weight: Images, outline: Images) -> Values:
-    body = np.einsum("tyxc,tyx->cyx", look, weight) / len(look)
+def _parts(look: Images, levels: Images, weight: Images, outline: Images) -> Values:
+    body, total, squares = np.zeros((3, *look.shape[1:]), np.float32)
+    for image, share in zip(look, weight, strict=True):
+        cv2.accumulateProduct(image, cv2.merge([share] * 4), body)
+        cv2.accumulate(image, total)
+        cv2.accumulateSquare(image, squares)
+    body = np.ascontiguousarray((body * levels / len(look)).transpose(2, 0, 1))
     red, green, blue = body[:3] - body[3] * (body[:3].sum(axis=(1, 2)) / body[3].sum())[:, None, None]
     contrasts = (red + green + blue) / 3, red - green, blue - green
     maps = [np.maximum(sign * contrast, 0) for contrast in contrasts for sign in (1, -1)]
-    moving = look.var(axis=0) @ np.ones(4, np.float32)
+    moving = np.maximum(squares / len(look) - np.square(total / len(look)), 0) @ np.square(levels)
     # A part that is hardly there stays at the centre, and does not wander with the noise.
     masses = np.array([outline, *maps, moving], np.float64) + 1e-3 * outline
     profiles = masses.sum(axis=1), masses.sum(axis=2)

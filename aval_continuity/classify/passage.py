@@ -1,13 +1,13 @@
 """The frames that play up to a seam and on from it, and how far apart their pictures are."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity.classify.stage import Images, Stage, blurred, seen
+from aval_continuity.classify.lazy import lazy
+from aval_continuity.classify.stage import Images, Stage, blurred
 from aval_continuity.measure.plan import REACH
 from aval_continuity.project import Seam
 from aval_continuity.results import Region
@@ -21,7 +21,7 @@ _HELD = 0.25  # a step this small, beside the motion on both sides of it, repeat
 
 
 class Passage:
-    """Frames are positions in `light`, listed outwards from the seam.
+    """Frames are positions in `keys`, listed outwards from the seam.
 
     `before[0]` is shown, then `after[0]`. `ahead` is what the source would have shown next, and `behind`
     what leads into the target's first frame; a loop's own seam has neither.
@@ -40,40 +40,41 @@ class Passage:
         self.before, self.after, self.ahead, self.behind = (
             [self.keys.index(key) for key in run] for run in runs
         )
-        self.light = stage.light(self.keys)
-        self.seen = seen(self.light)
-        self.heeded = np.ones((stage.rows, stage.columns), bool)
+        self.heeded: NDArray[np.bool_] | None = None  # the cells that count, if not all do
+
+    def seen(self, sigma: float = 0, frames: Sequence[int] | None = None) -> Images:
+        keys = self.keys if frames is None else [self.keys[frame] for frame in frames]
+        if self.heeded is None:
+            return self.stage.seen(keys, sigma)
+        images = self.stage.seen(keys) * self.heeded[..., None]
+        return np.array([blurred(image, sigma) for image in images]) if sigma else images
 
     @property
     def is_whole_loop(self) -> bool:
         """Whether this is a loop's own seam, with every step of the loop in sight."""
         return self.seam.kind == "loop" and len(self.keys) == self.seam.origin.unit.length
 
-    @cached_property
+    @lazy
     def fine(self) -> Distances:
-        return distances(blurred(self.seen, max(FINE * self.stage.height, 0.7)))
+        return distances(self.seen(max(FINE * self.stage.height, 0.7)))
 
-    @cached_property
+    @lazy
     def coarse(self) -> Distances:
         """Blurred, a difference keeps growing with the distance moved; sharp, it soon levels off."""
-        return distances(blurred(self.seen, max(COARSE * self.stage.height, 1.2)))
-
-    @cached_property
-    def _smoothed(self) -> Images:
-        return blurred(self.seen, 0.7)
+        return distances(self.seen(max(COARSE * self.stage.height, 1.2)))
 
     def motion(self, a: int, b: int) -> float:
         """The part of a change that stands above the rest: noise is spread thinly, but motion gathers."""
-        change = np.abs(self._smoothed[a] - self._smoothed[b]).ravel()
+        change = np.abs(np.subtract(*self.seen(0.7, [a, b]))).ravel()
         above = np.maximum(change - 2 * np.sqrt(change @ change / change.size), 0)
         return float(np.sqrt(above @ above / above.size) + 0.05 * change.mean())
 
-    @cached_property
+    @lazy
     def poses(self) -> tuple[list[int], list[int]]:
         """`before` and `after`, with each held picture counted once."""
         return self._distinct(self.before), self._distinct(self.after)
 
-    @cached_property
+    @lazy
     def steps(self) -> list[tuple[int, int]]:
         """The ordinary changes of pose around the seam, in playing order within each pair."""
         before, after = self.poses
@@ -84,8 +85,8 @@ class Passage:
         other, stage = Passage(self.seam, self.stage), self.stage
         x, y = (region.x - stage.left) // stage.cell, (region.y - stage.top) // stage.cell
         rows, columns = region.height // stage.cell + 2, region.width // stage.cell + 2
+        other.heeded = np.ones((stage.rows, stage.columns), bool)
         other.heeded[max(y - 2, 0) : y + rows, max(x - 2, 0) : x + columns] = False
-        other.seen[:, ~other.heeded] = 0
         return other
 
     def holds(self, run: Sequence[int]) -> list[bool]:
@@ -108,7 +109,7 @@ class Passage:
 def distances(images: Images) -> Distances:
     """The RMS difference of every pair."""
     flat = images.reshape(len(images), -1)
-    flat = flat - flat.mean(axis=0)
+    flat = flat - flat[0]  # small numbers, so that little is lost to rounding
     products = (flat @ flat.T).astype(np.float64) / flat.shape[1]
     own = np.diag(products)
     return np.asarray(np.sqrt(np.maximum(own[:, None] + own - 2 * products, 0)), np.float64)

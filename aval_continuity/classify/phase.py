@@ -1,15 +1,16 @@
 """`phase`: the stride jumps on a turn, because a facing runs ahead or a portal is on the wrong frame."""
 
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aval_continuity.classify.gait import Agreement
+from aval_continuity.classify.lazy import lazy
 from aval_continuity.classify.lineup import Figure, Lineup
 from aval_continuity.classify.passage import STILL, distances
 from aval_continuity.classify.phrases import frame_name
-from aval_continuity.classify.stage import blurred, samples, seen
+from aval_continuity.classify.stage import samples
 from aval_continuity.project import Point, Seam
 from aval_continuity.results import Finding, Size
 from aval_continuity.words import count
@@ -41,7 +42,7 @@ class Phases:
                 break
             self._leads[index] = -shifts[index][1]
 
-    @cached_property
+    @lazy
     def _relatedness(self) -> float:
         """How well the ring's bodies agree as a whole."""
         return float(np.mean([self._with_ring(index).at(-lead) for index, lead in self._leads.items()]))
@@ -101,7 +102,7 @@ class Phases:
         if other not in keys:
             return False
         around = [origin.key, other, *origin.run(-2, 2, wrap=True)]
-        apart = distances(blurred(seen(stage.light(around)), 1.0))
+        apart = distances(stage.seen(around, 1.0))
         return bool(apart[0, 1] < 0.25 * np.diag(apart, 1)[2:].max())
 
     def _body_finding(self, index: int) -> Finding:

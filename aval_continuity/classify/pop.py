@@ -1,5 +1,6 @@
 """`pop`: something small appears or vanishes."""
 
+from collections.abc import Callable
 from functools import cache, reduce
 from typing import NamedTuple
 
@@ -36,7 +37,9 @@ _TESTS_IF_PARTLY_SEEN = (_Test(0.0, 0.2, 1.25), _Test(0.02, 1.0, 1.2))
 def find(passage: Passage) -> Finding | None:
     if len(passage.steps) < 2:
         return None
-    frames = (passage.seen * 255).astype(np.uint8)
+    frames = cache(
+        lambda frame: np.asarray(cv2.convertScaleAbs(passage.seen(0, [frame])[0], alpha=255), np.uint8)
+    )
     tests = _TESTS if passage.is_whole_loop else _TESTS_IF_PARTLY_SEEN
     found = [hit for test in tests if (hit := _strongest(passage, frames, test))]
     if not found:
@@ -52,18 +55,20 @@ def find(passage: Passage) -> Finding | None:
     )
 
 
-def _strongest(passage: Passage, frames: Map, test: _Test) -> tuple[float, tuple[int, ...]] | None:
+def _strongest(
+    passage: Passage, frames: Callable[[int], Map], test: _Test
+) -> tuple[float, tuple[int, ...]] | None:
     """How far the most surprising spot stands out, and its box, if any does."""
     height = passage.stage.height
     around, window = _square(test.reach * height), (max(round(_WINDOW * height), 2),) * 2
 
     @cache
     def envelope(frame: int) -> tuple[cv2.typing.MatLike, cv2.typing.MatLike]:
-        return cv2.erode(frames[frame], around), cv2.dilate(frames[frame], around)
+        return cv2.erode(frames(frame), around), cv2.dilate(frames(frame), around)
 
     def outside(frame: int, other: int) -> cv2.typing.MatLike:
         low, high = envelope(other)
-        return cv2.max(cv2.subtract(frames[frame], high), cv2.subtract(low, frames[frame]))
+        return cv2.max(cv2.subtract(frames(frame), high), cv2.subtract(low, frames(frame)))
 
     def novelty(a: int, b: int) -> Map:
         """What either frame has that the other has nowhere near."""

@@ -1,14 +1,14 @@
 """A group of sketches on one small grid, cropped to the subject."""
 
 import math
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from aval_continuity.classify.backdrop import Backdrop
+from aval_continuity.classify.lazy import lazy
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import sample_indices
 from aval_continuity.project import Point, Unit
@@ -19,9 +19,9 @@ Images = NDArray[np.float32]  # frames, rows, columns, and perhaps channels
 
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)  # ITU-R BT.709, for linear light
 
-_CELLS = 9000  # at most, on the grid
-_SURVEYED = 24  # frames that are looked at to find the subject and the backdrop
-_KEPT = 256  # frames; a bound on memory where a long body has a portal on every frame
+_CELLS, _ROWS = 9000, 88  # at most, on the grid; more detail costs time and finds no more
+_SURVEYED = 16  # frames that are looked at to find the subject and the backdrop
+_KEPT = 800  # images; a bound on memory where a long body has a portal on every frame
 
 
 def samples(unit: Unit) -> list[FrameKey]:
@@ -54,21 +54,48 @@ class Stage:
         margin = max(right - left, bottom - top) // 16 + 2
         left, top = max(left - margin, 0), max(top - margin, 0)
         right, bottom = min(right + margin, self._measured.width), min(bottom + margin, self._measured.height)
-        spacing = math.sqrt((right - left) * (bottom - top) / _CELLS)
+        spacing = max(math.sqrt((right - left) * (bottom - top) / _CELLS), (bottom - top) / _ROWS)
         self.cell = self._coarsest * math.ceil(spacing / self._coarsest)
         self.left, self.top = left - left % self._coarsest, top - top % self._coarsest
         self.rows = max((bottom - self.top) // self.cell, 1)
         self.columns = max((right - self.left) // self.cell, 1)
-        self._placed: dict[FrameKey, Images] = {}
+        self._kept: dict[tuple[FrameKey, object], Images] = {}
+
+    def _each(self, keys: Sequence[FrameKey], kind: object, make: Callable[[FrameKey], Images]) -> Images:
+        """Seams share most of their frames, so what is made of a frame is kept."""
+        if len(self._kept) > _KEPT:
+            self._kept.clear()
+        return np.array([self._one(key, kind, make) for key in keys])
+
+    def _one(self, key: FrameKey, kind: object, make: Callable[[FrameKey], Images]) -> Images:
+        image = self._kept.get((key, kind))
+        if image is None:  # two threads may both make it, and get the same
+            image = self._kept[key, kind] = make(key)
+        return image
+
+    def _light(self, key: FrameKey) -> Images:
+        return self._one(key, "light", self._place)
+
+    def _see(self, key: FrameKey) -> Images:
+        light = self._light(key)
+        return np.asarray(cv2.sqrt(light * cv2.merge([cv2.extractChannel(light, 3)] * 4)), np.float32)
 
     def light(self, keys: Sequence[FrameKey]) -> Images:
         """Linear premultiplied RGBA, from 0 to 1."""
-        if len(self._placed) > _KEPT:
-            self._placed.clear()
-        for key in keys:
-            if key not in self._placed:
-                self._placed[key] = self._place(key)
-        return np.array([self._placed[key] for key in keys])
+        return self._each(keys, "light", self._place)
+
+    def seen(self, keys: Sequence[FrameKey], sigma: float = 0) -> Images:
+        """Premultiplied RGBA on a scale where equal differences are about equally visible."""
+        if not sigma:
+            return self._each(keys, "seen", self._see)
+        return self._each(keys, sigma, lambda key: blurred(self._one(key, "seen", self._see), sigma))
+
+    def cover(self, keys: Sequence[FrameKey]) -> Images:
+        """How much of each cell is the subject, from 0 to 1. All of it, where no subject stands out."""
+        backdrop = self.backdrop
+        return self._each(
+            keys, "cover", lambda k: backdrop.matte(self._light(k)) if backdrop else self._light(k)[..., 3]
+        )
 
     def _place(self, key: FrameKey) -> Images:
         place, cells = self._measured.places[key], self._measured.sketch(key)
@@ -91,10 +118,6 @@ class Stage:
         np.add.at(grid, where, (cells - fill) * share)
         return np.asarray(np.maximum(grid[1:-1, 1:-1] + fill, 0) / 65535, np.float32)
 
-    def cover(self, light: Images) -> Images:
-        """How much of each cell is the subject, from 0 to 1. All of it, where no subject stands out."""
-        return self.backdrop.matte(light) if self.backdrop else light[..., 3]
-
     def inside(self, cover: Images) -> NDArray[np.bool_]:
         """Cells whose colour is the subject's own, and not mixed with a backdrop or a shadow."""
         whole = solid(cover) > 0.5
@@ -104,15 +127,15 @@ class Stage:
         core = np.array([cv2.erode(frame.astype(np.uint8), cross) for frame in whole], bool)
         return core if core.sum() > 0.25 * whole.sum() else whole
 
-    @cached_property
+    @lazy
     def has_outline(self) -> bool:
         """Whether `cover` has a shape to measure."""
-        return self.backdrop is not None or float(self.light(self._survey)[..., 3].mean()) < 0.9
+        return self.backdrop is not None or float(self.cover(self._survey).mean()) < 0.9
 
-    @cached_property
+    @lazy
     def height(self) -> float:
         """The subject's usual height, in cells."""
-        widths = solid(self.cover(self.light(self._survey))).sum(axis=2)
+        widths = solid(self.cover(self._survey)).sum(axis=2)
         return max(float(np.median((widths > 0.5).sum(axis=1))), 4.0)
 
     def region(self, column: int, row: int, columns: int, rows: int) -> Region:
@@ -127,21 +150,13 @@ def solid(cover: Images) -> Images:
     return np.asarray(np.square(np.square(relative)), np.float32)
 
 
-def seen(light: Images) -> Images:
-    """Premultiplied RGBA on a scale where equal differences are about equally visible."""
-    return np.asarray(np.sqrt(light * light[..., 3:]), np.float32)
-
-
-def blurred(images: Images, sigma: float) -> Images:
-    """Each frame blurred by `sigma` cells, on a grid as coarse as that allows."""
+def blurred(image: Images, sigma: float) -> Images:
+    """One frame blurred by `sigma` cells, on a grid as coarse as that allows."""
     step = max(int(sigma), 1)
-    size = max(images.shape[2] // step, 1), max(images.shape[1] // step, 1)
-
-    def blur(image: Images) -> Images:
-        small = cv2.resize(image[: size[1] * step, : size[0] * step], size, interpolation=cv2.INTER_AREA)
-        return np.asarray(cv2.GaussianBlur(small, (0, 0), sigma / step), np.float32)
-
-    return np.array([blur(image) for image in images])
+    size = max(image.shape[1] // step, 1), max(image.shape[0] // step, 1)
+    small = cv2.resize(image[: size[1] * step, : size[0] * step], size, interpolation=cv2.INTER_AREA)
+    taps = 2 * math.ceil(2.5 * sigma / step) + 1
+    return np.asarray(cv2.GaussianBlur(small, (taps, taps), sigma / step), np.float32)
 
 
 def _scattered(keys: Sequence[FrameKey]) -> list[FrameKey]:

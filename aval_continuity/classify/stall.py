@@ -21,9 +21,10 @@ def find(passage: Passage, surplus: int) -> Finding | None:
     if min(len(before), len(after)) < 2:
         return None
     pairs = [(before[0], after[0]), (before[0], before[1]), (after[0], after[1])]
-    across, *beside = (passage.motion(*pair) for pair in pairs)
-    if min(passage.fine[pair] for pair in pairs[1:]) < STILL:
+    slower = min(passage.fine[pair] for pair in pairs[1:])
+    if slower < STILL or (passage.fine[pairs[0]] > 0.85 * slower and surplus != 1):
         return None
+    across, *beside = (passage.motion(*pair) for pair in pairs)
     share = across / max(min(beside), 1e-9)
     limit = _FROZEN if _eases(passage) else _NEARLY_FROZEN
     if share > (_FROZEN_WITH_A_SPARE_FRAME if surplus == 1 else limit):

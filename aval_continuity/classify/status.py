@@ -1,6 +1,7 @@
 """Give seams and steps their statuses, and put the report together."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from aval_continuity.classify import aval_rule
 from aval_continuity.classify.findings import find_all
@@ -9,9 +10,12 @@ from aval_continuity.project import Point, Project, Seam
 from aval_continuity.results import Finding, Report, SeamResult, Side
 from aval_continuity.tally import build_report
 
+_MOST_THREADS = 4  # these arrays are small, so more would only queue for the GIL
 
-def classify(project: Project, seams: Sequence[Seam], measured: Measurements) -> Report:
-    findings = find_all(project, seams, measured)
+
+def classify(project: Project, seams: Sequence[Seam], measured: Measurements, jobs: int) -> Report:
+    with ThreadPoolExecutor(min(jobs, _MOST_THREADS)) as pool:
+        findings = find_all(project, seams, measured, pool)
     results = [_result(seam, findings[seam.id], measured) for seam in seams]
     return build_report(project, results, [*project.notes, *measured.notes], measured.sources)
 

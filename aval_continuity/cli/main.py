@@ -1,6 +1,7 @@
 """The `avl-continuity` program."""
 
 import gc
+import importlib
 import io
 import os
 import signal
@@ -8,29 +9,33 @@ import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NoReturn
+from typing import NoReturn, cast
 
 import click
 
-from aval_continuity.cli.approve import approve
-from aval_continuity.cli.batch import batch, merge
-from aval_continuity.cli.check import check
-from aval_continuity.cli.expand import expand
-from aval_continuity.cli.inspect import inspect
-from aval_continuity.cli.plan import plan
-from aval_continuity.cli.preview import preview
 from aval_continuity.cli.shared import COULD_NOT_CHECK, tell
-from aval_continuity.cli.suggest import suggest
 from aval_continuity.errors import ContinuityError
 from aval_continuity.version import __version__
 
 _INTERRUPTED = 128 + signal.SIGINT
 
 
-@click.group(
-    commands=[approve, batch, check, expand, inspect, merge, plan, preview, suggest],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+class _Commands(click.Group):
+    """Each command lives in the module of its name, which is imported only if it is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return ["check", "inspect", "suggest", "approve", "plan", "preview", "expand", "batch", "merge"]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = importlib.import_module(
+            f"aval_continuity.cli.{'batch' if cmd_name == 'merge' else cmd_name}"
+        )
+        return cast(click.Command, getattr(module, cmd_name))
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 def cli() -> None:
     """Find the seams that will glitch in an AVAL project.
@@ -68,7 +73,9 @@ def run() -> NoReturn:
     except Exception as error:  # Python's own exit code, 1, would tell a script that seams need review
         if os.environ.get("AVL_TRACEBACK"):
             traceback.print_exc()
-        tell(f"error: a bug in avl-continuity: {error!r}. Run it with AVL_TRACEBACK=1, and report the output.")
+        tell(
+            f"error: a bug in avl-continuity: {error!r}. Run it with AVL_TRACEBACK=1, and report the output."
+        )
         code = COULD_NOT_CHECK
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):

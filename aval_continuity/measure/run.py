@@ -44,19 +44,17 @@ def measure(
     for source, number in sorted(plan.frames):
         wanted[source].append(number)
     readers = {name: source_reader(project, name, threads=jobs) for name in project.sources if name in wanted}
-    room = max(
-        2, min(2 * jobs + 2, WORKING_BUDGET // (project.width * project.height * _WORKING_BYTES_A_PIXEL))
-    )
+    room = max(2, min(jobs + 2, WORKING_BUDGET // (project.width * project.height * _WORKING_BYTES_A_PIXEL)))
     total, done = sum(map(len, wanted.values())), 0
 
     with closing(ArrayStore(SKETCH_BUDGET)) as sketches:
         results = Measurements(project.width, project.height, sketches)
         with ExitStack() as stack:
             frames = stack.enter_context(closing(ArrayStore(FRAME_BUDGET)))
-            loader, pool = ThreadPoolExecutor(1), ThreadPoolExecutor(jobs)
-            stack.callback(loader.shutdown, wait=False)
+            pool = ThreadPoolExecutor(jobs)
             stack.callback(pool.shutdown, cancel_futures=True)
-            kernels = loader.submit(importlib.import_module, "aval_continuity.measure.pixels")
+            # One worker loads numba while the others start on frames.
+            kernels = pool.submit(importlib.import_module, "aval_continuity.measure.pixels")
             work = _Work(plan, results, frames, kernels, observer)
             running: deque[Future[None]] = deque()
             for name, reader in readers.items():

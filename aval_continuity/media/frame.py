@@ -22,7 +22,7 @@ class Frame(NamedTuple):
     @classmethod
     def from_rgba(cls, rgba: NDArray[np.uint8]) -> "Frame":
         words = rgba.view(np.uint32)[..., 0]
-        x, y, width, height = busy_box(words)
+        x, y, width, height = cv2.boundingRect((words != words[0, 0]).view(np.uint8))
         return cls(words[y : y + height, x : x + width].copy(), x, y, int(words[0, 0]))
 
     def rgba(self, width: int, height: int) -> NDArray[np.uint8]:
@@ -31,9 +31,3 @@ class Frame(NamedTuple):
         rows, columns = self.pixels.shape
         words[self.y : self.y + rows, self.x : self.x + columns] = self.pixels
         return words[..., None].view(np.uint8)
-
-
-def busy_box(plane: NDArray[np.unsignedinteger]) -> tuple[int, int, int, int]:
-    """The x, y, width and height of what differs from the plane's first sample."""
-    x, y, width, height = cv2.boundingRect((plane != plane[0, 0]).view(np.uint8))
-    return x, y, width, height

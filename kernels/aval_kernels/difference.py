@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from aval_kernels.compiling import PIXELS, TABLE, helper, kernel
 from aval_kernels.patch import PatchLike, check_patch, check_table
 
-_BLOCK = 128  # pixels that take one path together; short enough to skip most of a still or empty row
+_BLOCK = 256  # pixels that take one path together; short enough to skip most of a still or empty row
 _OPAQUE = 0xFF000000
 
 Row = NDArray[np.uint32]
@@ -39,19 +39,26 @@ def _light(pixel: np.uint32, shift: int, table: Table) -> float:
 
 
 @helper
-def _opaque_sum(a: Row, b: Row, table: Table) -> float:
-    red = green = blue = 0.0
-    for i in range(a.size):
-        red += (_light(a[i], 0, table) - _light(b[i], 0, table)) ** 2
-        green += (_light(a[i], 8, table) - _light(b[i], 8, table)) ** 2
-        blue += (_light(a[i], 16, table) - _light(b[i], 16, table)) ** 2
-    return red + green + blue
+def _opaque_sum(a: Row, b: Row, start: int, stop: int, table: Table) -> float:
+    """Two pixels at a time, into sums of their own, so that no addition waits for the one before."""
+    red = green = blue = red2 = green2 = blue2 = 0.0
+    for half in range(np.uint64(start // 2), np.uint64(stop // 2)):
+        i = np.uint64(2) * np.uint64(half)
+        p, q = a[i], b[i]
+        red += (_light(p, 0, table) - _light(q, 0, table)) ** 2
+        green += (_light(p, 8, table) - _light(q, 8, table)) ** 2
+        blue += (_light(p, 16, table) - _light(q, 16, table)) ** 2
+        p, q = a[i + np.uint64(1)], b[i + np.uint64(1)]
+        red2 += (_light(p, 0, table) - _light(q, 0, table)) ** 2
+        green2 += (_light(p, 8, table) - _light(q, 8, table)) ** 2
+        blue2 += (_light(p, 16, table) - _light(q, 16, table)) ** 2
+    return red + green + blue + red2 + green2 + blue2
 
 
 @helper
-def _blended_sums(a: Row, b: Row, table: Table) -> tuple[float, float]:
+def _blended_sums(a: Row, b: Row, start: int, stop: int, table: Table) -> tuple[float, float]:
     red = green = blue = alpha = 0.0
-    for i in range(a.size):
+    for i in range(np.uint64(start), np.uint64(stop)):  # unsigned, so no test for a negative index
         p, q = a[i], b[i]
         if p != q:  # also keeps equal pixels at exactly 0, which a fused multiply-add would not
             u, v = float(p >> 24), float(q >> 24)
@@ -67,19 +74,18 @@ def _row_sums(a: Row, b: Row, table: Table) -> tuple[float, float, bool]:
     colour = alpha = 0.0
     changed = False
     for start in range(0, a.size, _BLOCK):
-        p, q = a[start : start + _BLOCK], b[start : start + _BLOCK]
-        unequal, either, both = np.uint32(0), np.uint32(0), np.uint32(_OPAQUE)
-        for i in range(p.size):
-            unequal = np.uint32(unequal | (p[i] ^ q[i]))
-            either = np.uint32(either | p[i] | q[i])
-            both = np.uint32(both & p[i] & q[i])
+        stop = min(start + _BLOCK, a.size)
+        unequal, both = np.uint32(0), np.uint32(_OPAQUE)
+        for i in range(np.uint64(start), np.uint64(stop)):
+            unequal = np.uint32(unequal | (a[i] ^ b[i]))
+            both = np.uint32(both & a[i] & b[i])
         if unequal == 0:
             continue
         changed = True
-        if both == _OPAQUE:
-            colour += _opaque_sum(p, q, table)
-        elif either & _OPAQUE:
-            block = _blended_sums(p, q, table)
+        if both == _OPAQUE and stop % 2 == 0:
+            colour += _opaque_sum(a, b, start, stop, table)
+        else:
+            block = _blended_sums(a, b, start, stop, table)
             colour += block[0]
             alpha += block[1]
     return colour, alpha, changed
