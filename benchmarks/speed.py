@@ -46,7 +46,7 @@ def scaling() -> None:
         "24 frames a loop": (footage.ring(24), 2.4),
         "100 frames a loop": (footage.ring(100), 10.0),
         "3840×2160": (footage.ring(size=(3840, 2160)), 4.0),
-        "64 states": (footage.repeated(footage.ring(), 8), 8.0),
+        "64 states": (footage.character(8), 8.0),
     }
     runs = race({name: [*OURS, "check", path] for name, (path, _) in projects.items()}, rounds=3)
     base = runs["The 1080p ring"].seconds

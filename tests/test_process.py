@@ -1,0 +1,85 @@
+"""The real process in unkind surroundings."""
+
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import FIXTURE, PROGRAM, ROOT, orbit, ring_document, save, wait_for, write_png
+
+
+def test_a_reader_that_has_gone_is_no_error():
+    process = subprocess.Popen([*PROGRAM, "check", FIXTURE], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize("command", [["check", "-o", "a.html"], ["preview", "walk_e", "-o", "a.apng"]])
+def test_no_room_to_write_keeps_the_old_file_and_leaves_no_other(tmp_path, command):
+    (old := tmp_path / command[-1]).write_text("old")
+    done = subprocess.run(
+        [*PROGRAM, command[0], FIXTURE, *command[1:]],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000)),
+    )
+    assert (done.returncode, done.stdout, "cannot write it" in done.stderr) == (2, "", True)
+    assert (list(tmp_path.iterdir()), old.read_text()) == ([old], "old")
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_leaves_nothing(tmp_path, how):
+    command = [*PROGRAM, "preview", FIXTURE, "walk_e@5000", "-o", tmp_path / "a.apng"]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    wait_for(lambda: list(tmp_path.iterdir()))
+    process.send_signal(how)
+    assert (process.stderr.read().strip(), process.wait(), list(tmp_path.iterdir())) == ("", 130, [])
+
+
+def test_kernels_compile_with_nowhere_to_cache_them(tmp_path):
+    """A file in the way of each cache folder stops even root from writing there."""
+    kernels = shutil.copytree(
+        ROOT / "kernels" / "aval_kernels", tmp_path / "aval_kernels", ignore=lambda *_: ["__pycache__"]
+    )
+    (kernels / "__pycache__").touch()
+    nowhere = dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(kernels / "__pycache__"))
+    program = "import aval_kernels; print(aval_kernels.__file__)"
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, env=os.environ | nowhere, capture_output=True
+    )
+    assert (done.returncode, done.stderr, done.stdout.decode().strip()) == (
+        0,
+        b"",
+        str(kernels / "__init__.py"),
+    )
+
+
+def test_watch_follows_the_project_its_media_and_its_approvals(cli, tmp_path):
+    path, report = save(tmp_path, ring_document(), orbit() * 8), tmp_path / "report.json"
+    command = [*PROGRAM, "check", path, "--watch", "-o", report]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+    def becomes(status, count):
+        return wait_for(
+            lambda: report.exists() and json.loads(report.read_text())["summary"][status] == count
+        )
+
+    try:
+        assert becomes("cut-review", 16)
+        cli("approve", path, "--all")
+        assert becomes("approved", 16)
+        write_png(tmp_path / "frames" / "f0007.png", orbit(colour=(231, 120, 40))[7])
+        assert becomes("approved", 14)
+        path.write_text("{")
+        wait_for(lambda: "not valid JSON" in process.stderr.readline())
+        save(tmp_path, ring_document(cyclic=False))
+        assert becomes("approved", 13)
+    finally:
+        process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=30) == 130
