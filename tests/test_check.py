@@ -8,6 +8,7 @@ import pytest
 
 import aval_kernels
 from aval_continuity import check
+from aval_continuity.classify import stage
 from aval_continuity.measure import run
 from aval_continuity.report.json_format import to_json
 from tests import reference
@@ -96,6 +97,7 @@ def test_memory_stays_in_budget_when_every_frame_is_a_portal(tmp_path, monkeypat
     path = save(tmp_path, doc, [stripes] * 2 * length)
     monkeypatch.setattr(run, "FRAME_BUDGET", 2 << 20)
     monkeypatch.setattr(run, "SKETCH_BUDGET", 2 << 20)
+    monkeypatch.setattr(stage, "_KEPT", 50)
     tracemalloc.start()
     check(path, jobs=2)
     peak = tracemalloc.get_traced_memory()[1]

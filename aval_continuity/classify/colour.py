@@ -18,9 +18,9 @@ Stops = NDArray[np.float64]  # red, green, blue
 _LEAST_CELLS, _MOST_CELLS = 8, 1500  # of the subject, to take its colour from
 _LEAST_JUMP = 0.17  # stops, of brightness or between channels, across a seam...
 _STANDS_OUT = 1.15  # ...on top of this many times the largest ordinary step
-_LEAST_BRIGHTER, _BRIGHTER_SCORE = 0.45, 2.1  # stops and standard errors, for a facing
+_LEAST_BRIGHTER, _BRIGHTER_SCORE = 0.55, 2.1  # stops and standard errors, for a facing
 _LEAST_TINT, _TINT_SCORE = 0.24, 2.8
-_VISIBLE, _VISIBLE_ON_A_BACKDROP = 2.0, 4.0  # ΔE; a backdrop bleeds into each facing differently
+_VISIBLE, _VISIBLE_ON_A_BACKDROP = 2.0, 4.5  # ΔE; a backdrop bleeds into each facing differently
 _HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower")
 
 

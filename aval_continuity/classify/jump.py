@@ -19,7 +19,7 @@ def find(seam: Seam, figures: Metrics, other_turns: Sequence[Metrics]) -> Findin
     ratio = max(colour, alpha)
     message = (
         f"The {'picture' if colour >= alpha else 'outline'} changes {'at least ' * (seam.kind == 'cut')}"
-        f"{ratio:.1f}× as much {crossing(seam)} as between the frames around it; "
+        f"{ratio:.2f}× as much {crossing(seam)} as in the frames around; "
         f"AVAL allows {aval_rule.LIMIT}×."
     )
     fix = "Make the two frames meet: leave from another frame, or change the artwork."

@@ -26,7 +26,7 @@ def timing_fix(seam: Seam, surplus: int) -> str:
     unit = seam.origin.unit
     if seam.edge and seam.kind == "departure" and seam.edge.start.type == "portal" and unit.loops:
         better = (seam.origin.index - surplus) % unit.length
-        return f"Move this portal to frame {better}; `avl-continuity suggest` lists the frames that fit."
+        return f"Move this portal to frame {better}; the suggest command lists the frames that fit."
     if surplus < 0:
         return f"Export the missing frames, and lengthen the range of {unit.id} to hold them."
     if surplus >= unit.length:

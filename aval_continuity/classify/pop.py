@@ -1,6 +1,10 @@
-"""`pop`: something small appears or vanishes."""
+"""`pop`: something small appears or vanishes.
 
-from collections.abc import Callable
+There are two ways to see it: a spot changes where little else does, or a colour arrives that the other
+frame has nowhere. The first finds a patch of any colour, and the second finds one among moving limbs.
+"""
+
+from collections.abc import Callable, Iterable
 from functools import cache, reduce
 from typing import NamedTuple
 
@@ -10,90 +14,103 @@ from numpy.typing import NDArray
 
 from aval_continuity.classify.passage import Passage
 from aval_continuity.classify.phrases import crossing, whereabouts
+from aval_continuity.classify.stage import Images
 from aval_continuity.results import Finding, Size
 
-Map = NDArray[np.uint8]
+Novelty = Callable[[int, int], Images]  # for each cell, how much of the change between two frames is new
 
 # Shares of the subject's height.
 _WINDOW = 0.1  # the least that counts as something
 _LARGEST = 0.45  # anything larger is not small
 
-_NOISE = 9  # of 255; added to the ordinary change, so that stillness is not infinitely sensitive
 _LASTING = 1.25  # a thing that pops is also there a frame earlier, or still there a frame later
+_LEVELS = 16  # of each channel, in a palette
 
 
-class _Test(NamedTuple):
-    reach: float  # how far motion may carry a colour without its being new, in subject heights
-    vicinity: float  # how far away ordinary change still counts as a precedent, likewise
-    stands_out: float  # times that precedent
+class _Bar(NamedTuple):
+    vicinity: float | None  # how far off an ordinary change is still a precedent, in subject heights
+    noise: float  # added to the precedent, so that stillness is not infinitely sensitive
+    stands_out: float  # times the two
 
 
-# Something where little else happens; and something new among limbs that are always moving.
-_TESTS = (_Test(0.0, 0.03, 1.55), _Test(0.02, 1.0, 1.15))
-# With part of the motion out of sight, an edge may simply be arriving where none has been yet.
-_TESTS_IF_PARTLY_SEEN = (_Test(0.0, 0.2, 1.25), _Test(0.02, 1.0, 1.2))
+_SPOT = _Bar(0.03, 0.035, 1.55)
+_SPOT_IF_PARTLY_SEEN = _Bar(0.2, 0.035, 1.25)  # an edge may just be arriving where none has been yet
+_COLOUR = _Bar(None, 0.05, 1.1)
 
 
 def find(passage: Passage) -> Finding | None:
     if len(passage.steps) < 2:
         return None
-    frames = cache(
-        lambda frame: np.asarray(cv2.convertScaleAbs(passage.seen(0, [frame])[0], alpha=255), np.uint8)
+    # A limb may reach a spot over two frames and leave it in one, so two steps together are precedent too.
+    strides = sorted(
+        {(min(pair), max(pair)) for run in passage.poses for pair in zip(run, run[2:], strict=False)}
     )
-    tests = _TESTS if passage.is_whole_loop else _TESTS_IF_PARTLY_SEEN
-    found = [hit for test in tests if (hit := _strongest(passage, frames, test))]
-    if not found:
+    spot = _SPOT if passage.is_whole_loop else _SPOT_IF_PARTLY_SEEN
+    box = _surprise(passage, _new_colour(passage), passage.steps, _COLOUR) or _surprise(
+        passage, _change(passage), [*strides, *passage.steps], spot
+    )
+    if box is None:
         return None
-    _, (x, y, width, height) = max(found)
-    if min(width, height) > _LARGEST * passage.stage.height:
-        return None
-    seam, region = passage.seam, passage.stage.region(x, y, width, height)
+    seam, region = passage.seam, passage.stage.region(*box)
     message = f"Something appears or vanishes {crossing(seam)}: {whereabouts(region)}."
     fix = "Change the artwork so that this part is the same on both sides of the seam."
-    return Finding(
-        "pop", message, fix, seam.origin.unit.id, Size(max(region.width, region.height), "pixels"), region
-    )
+    size = Size(max(region.width, region.height), "pixels")
+    return Finding("pop", message, fix, seam.origin.unit.id, size, region)
 
 
-def _strongest(
-    passage: Passage, frames: Callable[[int], Map], test: _Test
-) -> tuple[float, tuple[int, ...]] | None:
-    """How far the most surprising spot stands out, and its box, if any does."""
-    height = passage.stage.height
-    around, window = _square(test.reach * height), (max(round(_WINDOW * height), 2),) * 2
+def _change(passage: Passage) -> Novelty:
+    def novelty(a: int, b: int) -> Images:
+        return np.asarray(reduce(cv2.max, cv2.split(cv2.absdiff(*passage.seen(0, [a, b])))), np.float32)
 
+    return novelty
+
+
+def _new_colour(passage: Passage) -> Novelty:
     @cache
-    def envelope(frame: int) -> tuple[cv2.typing.MatLike, cv2.typing.MatLike]:
-        return cv2.erode(frames(frame), around), cv2.dilate(frames(frame), around)
+    def palette(frame: int) -> tuple[Images, NDArray[np.intp]]:
+        """A frame's distinct colours, and which of them each cell has."""
+        (image,) = passage.seen(0, [frame])
+        names = (image * (_LEVELS - 0.01)).astype(np.uint8).view(np.uint32)[..., 0]
+        _, first, which = np.unique(names, return_index=True, return_inverse=True)
+        return image.reshape(-1, 4)[first], which
 
-    def outside(frame: int, other: int) -> cv2.typing.MatLike:
-        low, high = envelope(other)
-        return cv2.max(cv2.subtract(frames(frame), high), cv2.subtract(low, frames(frame)))
+    def novelty(a: int, b: int) -> Images:
+        (ours, in_a), (theirs, in_b) = palette(a), palette(b)
+        apart = np.square(ours).sum(axis=1)[:, None] + np.square(theirs).sum(axis=1) - 2 * ours @ theirs.T
+        return np.asarray(
+            np.sqrt(np.maximum(apart.min(axis=1)[in_a], apart.min(axis=0)[in_b]).clip(0)), np.float32
+        )
 
-    def novelty(a: int, b: int) -> Map:
-        """What either frame has that the other has nowhere near."""
-        channels = cv2.split(cv2.max(outside(a, b), outside(b, a)))
-        return np.asarray(cv2.blur(reduce(cv2.max, channels), window), np.uint8)
+    return novelty
 
-    before, after = passage.poses
-    across = novelty(before[0], after[0])
-    lasting = across.astype(np.float32)
-    for pair in [(frame, after[0]) for frame in before[1:2]] + [(before[0], frame) for frame in after[1:2]]:
-        np.minimum(lasting, novelty(*pair) * np.float32(_LASTING), out=lasting)
-    ordinary = np.zeros_like(across)
-    # A limb may reach a spot over two frames and leave it in one, so two steps together are precedent too.
-    strides = {(min(pair), max(pair)) for run in (before, after) for pair in zip(run, run[2:], strict=False)}
-    for step in [*sorted(strides), *passage.steps]:
-        np.maximum(ordinary, novelty(*step), out=ordinary)
-        if (lasting <= test.stands_out * (ordinary + np.float32(_NOISE))).all():
-            return None
-    surprise = lasting / (cv2.dilate(ordinary, _square(test.vicinity * height)) + np.float32(_NOISE))
-    _, peak, _, (x, y) = cv2.minMaxLoc(surprise)
-    if peak < test.stands_out:
+
+def _surprise(
+    passage: Passage, novelty: Novelty, precedents: Iterable[tuple[int, int]], bar: _Bar
+) -> tuple[int, int, int, int] | None:
+    """The box of the spot that stands out most, if one does and it is small."""
+    height, (before, after) = passage.stage.height, passage.poses
+    window = (max(round(_WINDOW * height), 2),) * 2
+    around = np.ones((2 * round((bar.vicinity or 0) * height) + 1,) * 2, np.uint8)
+
+    def smoothed(a: int, b: int) -> Images:
+        return np.asarray(cv2.blur(novelty(a, b), window), np.float32)
+
+    def nearby(image: Images) -> Images | float:
+        return (
+            float(image.max()) if bar.vicinity is None else np.asarray(cv2.dilate(image, around), np.float32)
+        )
+
+    across = smoothed(before[0], after[0])
+    if across.max() < bar.stands_out * bar.noise:
         return None
-    spot = (across >= across[y, x] * 0.5) & (surprise > peak * 0.3)
-    return peak / test.stands_out, tuple(cv2.floodFill(spot.astype(np.uint8), None, (x, y), (2,))[3])
-
-
-def _square(radius: float) -> Map:
-    return np.ones((2 * round(radius) + 1,) * 2, np.uint8)
+    later = [(frame, after[0]) for frame in before[1:2]] + [(before[0], frame) for frame in after[1:2]]
+    lasting = np.min([across, *(smoothed(*pair) * np.float32(_LASTING) for pair in later)], axis=0)
+    surprise = lasting / np.float32(bar.noise)
+    for pair in precedents:
+        np.minimum(surprise, lasting / (nearby(smoothed(*pair)) + bar.noise), out=surprise)
+        if surprise.max() < bar.stands_out:
+            return None
+    _, peak, _, (x, y) = cv2.minMaxLoc(surprise)
+    spot = (across >= across[y, x] * 0.5) & (surprise > max(peak * 0.3, 1))
+    left, top, columns, rows = cv2.floodFill(spot.astype(np.uint8), None, (x, y), (2,))[3]
+    return (left, top, columns, rows) if min(columns, rows) <= _LARGEST * height else None

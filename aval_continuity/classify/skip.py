@@ -7,11 +7,12 @@ from aval_continuity.classify.phrases import crossing, timing_fix
 from aval_continuity.results import Finding, Size
 from aval_continuity.words import count
 
-# The change across the seam, over the largest ordinary step near it. See `lurch`.
-_ALONE = 1.2
-WITH_ITS_RING = 1.07  # when most of a ring's loops pass this, chance is no explanation
+# The change across the seam, over the largest ordinary steps near it. See `lurch`.
+_ALONE = 1.24
+WITH_ITS_RING = 1.12  # when most of a ring's loops pass this, chance is no explanation
 _WITH_FRAMES_MISSING = 0.7
 _PARTLY_SEEN = 1.35  # the fastest step may be out of sight; and two clips may differ in pace
+_FAINT = 0.025  # RMS on the `seen` scale
 _OUT_OF_REACH = 1.7  # times all that the motion spans: not a later pose, but another picture
 _SAME = 0.4  # of the seam's own change: pictures this close are one picture
 
@@ -21,16 +22,15 @@ def lurch(passage: Passage) -> float:
     before, after = passage.poses
     if len(passage.steps) < 3 or passage.fine[before[0], after[0]] < 4 * STILL:
         return 0.0
-    ratios = [
-        apart[before[0], after[0]] / max(STILL, *(apart[step] for step in passage.steps))
-        for apart in (passage.fine, passage.coarse)
-    ]
-    ratio = float(np.sqrt(np.prod(ratios)))
-    if ratio <= WITH_ITS_RING:
+    across = before[0], after[0]
+    fine, coarse = (sorted(apart[step] for step in passage.steps) for apart in (passage.fine, passage.coarse))
+    sharp = passage.fine[across] / max(fine[-1], STILL)
+    ratio = float(np.sqrt(sharp * passage.coarse[across] / max(np.mean(coarse[-2:]), STILL)))
+    if ratio <= WITH_ITS_RING or passage.fine[across] > _FAINT:
         return ratio
-    # Lossy video drifts from its key frame, which makes a loop's seam its largest change without any motion.
-    moved = passage.motion(before[0], after[0]) / max(passage.motion(*step) for step in passage.steps)
-    return min(ratio, max(1.03 * moved, 1.0))
+    # Lossy video drifts from its key frame, which can make a seam the largest change of a quiet loop.
+    moved = passage.motion(*across) / max(STILL / 100, *(passage.motion(*step) for step in passage.steps))
+    return min(ratio, max(moved, 1.0))
 
 
 def find(passage: Passage, surplus: int, ring_lurches: bool) -> Finding | None:

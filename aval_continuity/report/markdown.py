@@ -57,7 +57,8 @@ def _code(text: str) -> str:
 
 def _text(sentence: str) -> str:
     """Our own sentences, whose ids may hold underscores, and dots that would make them links."""
-    parts = re.split(r"`([^`]*)`|([a-z][\w.:@-]*[._@][\w.:@-]*\w)", sentence)
-    escaped = (re.sub(r"([\\*_\[\]<>&~|$#])", r"\\\1", part) for part in parts[::3])
-    names = [_code(quoted or name) for quoted, name in zip(parts[1::3], parts[2::3], strict=True)]
-    return "".join(plain + name for plain, name in zip(escaped, [*names, ""], strict=True))
+    parts = re.split(r"([a-z][\w.:@-]*[._@][\w.:@-]*\w)", sentence)
+    return "".join(
+        _code(part) if i % 2 else re.sub(r"([\\`*_\[\]<>&~|$#])", r"\\\1", part)
+        for i, part in enumerate(parts)
+    )

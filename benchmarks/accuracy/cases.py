@@ -61,7 +61,7 @@ def write_cases(
             ],
             "initialState": states[0],
             "states": [{"id": state, "bodyUnit": state} for state in states],
-            "rings": [ring],
+            "rings": [ring] * shape.is_ring,
         }
         path = folder / f"{shape_name} {media} {name}.json"
         path.write_text(json.dumps(document))
@@ -69,7 +69,7 @@ def write_cases(
 
     yield Case(write("sound", Change()), None, ())
     for name, damage in DAMAGES.items():
-        if damage.code in shape.beyond_telling:
+        if damage.code in shape.beyond_telling or not (shape.is_ring or damage.shows_at == "loop"):
             continue
         for at in rng.choice(len(clips), repeats, replace=False).tolist():
             change = damage.apply(clips, at, rng)

@@ -67,7 +67,9 @@ def _pop(clips: list[Clip], at: int, rng: np.random.Generator) -> Change:
     x, y, width, height = subject_box(clip)
     side = max(round(0.15 * height), 2)
     left, top = x + rng.integers(max(width - side, 1)), y + rng.integers(height - side)
-    colour = rng.permutation([255, int(rng.integers(256)), int(rng.choice([0, 255], p=[0.8, 0.2]))])
+    colour = (
+        rng.integers(256, size=3) if rng.random() < 0.5 else rng.permutation([255, 0, int(rng.integers(256))])
+    )
     for frame, opacity in zip(clip, np.linspace(0, 1, len(clip)), strict=True):
         patch = frame[top : top + side, left : left + side]
         under = patch[..., 3:] / 255 * (1 - opacity)

@@ -17,6 +17,7 @@ class Shape:
     make: Callable[[list[Clip]], list[Clip]]
     cyclic: bool = True
     hard_cuts: bool = False
+    is_ring: bool = True
     beyond_telling: tuple[Code, ...] = ()  # faults that this shape cannot have, or that leave it a sound ring
 
 
@@ -57,4 +58,5 @@ SHAPES = {
     ),
     "ping-pong": Shape(_ping_pong),
     "eased": Shape(_eased),
+    "loops with no ring": Shape(lambda clips: clips, is_ring=False),
 }

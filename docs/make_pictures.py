@@ -1,0 +1,85 @@
+"""Draw the docs' pictures from the fixture: `python -m docs.make_pictures`. Needs Chromium on PATH."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+from aval_continuity import Project, SeamResult, check, load_project
+from aval_continuity.cli.main import main as run_command
+from aval_continuity.media import source_reader
+from aval_continuity.project import list_seams
+from benchmarks.accuracy.cases import write_cases
+from benchmarks.accuracy.damage import DAMAGES
+from benchmarks.accuracy.shapes import EIGHT_WAY
+from benchmarks.accuracy.subjects import Clip
+
+FIXTURE = Path("fixtures/eight-way-facing")
+PICTURES = Path("docs/pictures")
+_PAPER, _SEAM = 238, (31, 95, 214)
+
+
+def frames(project: Project, source: str, numbers: range) -> Clip:
+    pictures = source_reader(project, source).read(numbers)
+    return np.array([picture.load().rgba(project.width, project.height) for picture in pictures])
+
+
+def draw_strip(project: Project, result: SeamResult, code: str) -> None:
+    """Three frames on each side of the seam, with a line between, and the finding's region."""
+    seam = next(seam for seam in list_seams(project) if seam.id == result.id)
+    region = next(finding.region for finding in result.findings if finding.code == code)
+    cells = []
+    for source, number in (*seam.origin.lead_in(3), *seam.entry.lead_out(3)):
+        (rgba,) = frames(project, source, range(number, number + 1))
+        cell = (_PAPER + (rgba[..., :3] - np.float32(_PAPER)) * rgba[..., 3:] / 255).astype(np.uint8)
+        if region and code == "pop":
+            cv2.rectangle(
+                cell, (region.x - 2, region.y - 2, region.width + 4, region.height + 4), (255, 45, 85), 2
+            )
+        elif region:
+            cv2.line(cell, (project.width // 2, 0), (project.width // 2, project.height), (150, 150, 150))
+        cells.append(cell)
+    strip = np.hstack([*cells[:3], np.full((project.height, 4, 3), _SEAM, np.uint8), *cells[3:]])
+    small = cv2.resize(strip[..., ::-1], None, fx=0.7, fy=0.7, interpolation=cv2.INTER_AREA)
+    cv2.imwrite(str(PICTURES / f"{code}.webp"), small, [cv2.IMWRITE_WEBP_QUALITY, 85])
+
+
+def draw_findings(scratch: Path) -> None:
+    fixture = load_project(FIXTURE)
+    bodies = [fixture.states[state].body for state in fixture.rings[0].states]
+    clips = [frames(fixture, body.source, range(body.start, body.end)) for body in bodies]
+    examples = {"jump": (fixture, next(s for s in check(fixture).seams if s.aval.status == "review"))}
+    for case in write_cases(scratch, "fixture", clips, EIGHT_WAY, "png", repeats=8):
+        # From the side, where a stride is easiest to read.
+        if case.damage and "way2" in case.changed and (code := DAMAGES[case.damage].code) not in examples:
+            for seam in check(case.path).seams:
+                if any(finding.code == code for finding in seam.findings):
+                    examples.setdefault(code, (load_project(case.path), seam))
+    for name, example in examples.items():
+        draw_strip(*example, name)
+
+
+def draw_page(scratch: Path) -> None:
+    run_command(["check", str(FIXTURE), "-o", str(scratch / "report.html")])
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1440, "height": 780}, reduced_motion="reduce")
+        page.goto((scratch / "report.html").as_uri())
+        page.wait_for_selector("#caption:not(:empty)")
+        page.screenshot(path=PICTURES / "page.png")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        draw_findings(Path(scratch))
+        draw_page(Path(scratch))
+        turn = Path(scratch, "turn.apng")
+        run_command(["preview", str(FIXTURE), "walk_e", "--captions", "-o", str(turn)])
+        shutil.copyfile(turn, PICTURES / "turn.png")  # under this name, code hosts show it moving
+
+
+if __name__ == "__main__":
+    main()
