@@ -1,0 +1,49 @@
+"""The docs' examples work as written."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import FIXTURE, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_tutorial(tmp_path):
+    shutil.copytree(FIXTURE, tmp_path / "fixtures" / FIXTURE.name)
+    script = "".join(blocks("docs/tutorial.md", "sh")).replace(". .venv/bin/activate", "")
+    environment = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "BROWSER": "true"}
+    done = subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=os.environ | environment, capture_output=True)
+    assert (done.returncode, b"Approved 15 seams" in done.stdout) == (0, True), done.stderr
+
+
+def test_quoted_output_is_real(cli, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    assert cli("check", FIXTURE).out.startswith(blocks("README.md", "text")[0])
+    command, expected = blocks("docs/turns.md", "console")[0].split("\n", 1)
+    assert cli(*command.split()[2:]).out == expected
+
+
+def test_the_python_examples(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    exec("".join(blocks("docs/python.md", "python")), {})
+    assert "facing.walk.se.e:departure@11" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
