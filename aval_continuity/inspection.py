@@ -5,7 +5,7 @@ from msgspec import Struct, field
 from aval_continuity.project import Edge, Project, Ring, limits
 from aval_continuity.project.usage import limit_usage
 from aval_continuity.results import Report, Status, worst
-from aval_continuity.turns.routes import Plan, ring_plans
+from aval_continuity.turns.routes import Plan, first_edges, plan
 
 
 class EdgeInfo(Struct, frozen=True, rename="camel"):
@@ -70,6 +70,7 @@ def inspect_project(project: Project, report: Report | None = None) -> Inspectio
 
 
 def _ring(project: Project, ring: Ring) -> RingInfo:
+    turns = [plan(project, *pair) for pair in first_edges(project, ring)]
     return RingInfo(
         id=ring.id,
         states=ring.states,
@@ -80,7 +81,7 @@ def _ring(project: Project, ring: Ring) -> RingInfo:
         derived_steps=sum(step.derived for step in ring.steps),
         overrides=ring.overrides,
         shadowed=tuple(step.id for step in ring.steps if not step.derived),
-        slowest_turn=max(ring_plans(project, ring), key=lambda plan: plan.worst.frames),
+        slowest_turn=max(turns, key=lambda turn: turn.worst.frames),
     )
 
 

@@ -27,4 +27,6 @@ def did_you_mean(word: str, candidates: Collection[str]) -> str:
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a file name cannot drive a terminal."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

@@ -21,8 +21,13 @@ def blocks(page, language):
 def test_the_tutorial(tmp_path):
     shutil.copytree(FIXTURE, tmp_path / "fixtures" / FIXTURE.name)
     script = "".join(blocks("docs/tutorial.md", "sh")).replace(". .venv/bin/activate", "")
-    environment = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "BROWSER": "true"}
-    done = subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=os.environ | environment, capture_output=True)
+    environment = {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "BROWSER": "true",
+    }
+    done = subprocess.run(
+        ["sh", "-ec", script], cwd=tmp_path, env=os.environ | environment, capture_output=True
+    )
     assert (done.returncode, b"Approved 15 seams" in done.stdout) == (0, True), done.stderr
 
 

@@ -1,6 +1,8 @@
 """`batch` and `merge`."""
 
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +17,7 @@ from aval_continuity.results import FailOn
 from aval_continuity.words import printable
 
 if TYPE_CHECKING:
-    from aval_continuity.farm.task import Executor
+    from aval_continuity.farm.task import Done, Executor, Job
 
 _MOST_LISTED = 20  # projects in the closing summary; the folder has them all
 
@@ -106,13 +108,21 @@ def merge(places: tuple[Path, ...], out: Path, fail_on: FailOn | None) -> int:
 
 
 def _executor(files: list[str], scheduler: str | None, jobs: int | None, timeout: float) -> "Executor":
-    from aval_continuity.farm import cluster, local, resources
-
     if scheduler is not None:
+        from aval_continuity.farm import cluster
+
         return partial(cluster.run_on_cluster, address=scheduler, files=files, timeout=timeout)
-    count = max(min(jobs or resources.default_workers(), len(files)), 1)
-    threads = max((jobs or resources.cores()) // count, 1)  # cores that no process needs go to threads
-    return partial(local.run_locally, count=count, threads=threads, timeout=timeout)
+
+    def locally(waiting: Iterable["Job"]) -> Iterator[tuple["Job", "Done"]]:
+        """A batch that is all cached never gets past the first line, and pays for no pool."""
+        if first := next(rest := iter(waiting), None):
+            from aval_continuity.farm import local, resources
+
+            count = min(jobs or resources.default_workers(), len(files))
+            threads = max((jobs or resources.cores()) // count, 1)  # spare cores go to threads
+            yield from local.run_locally(chain([first], rest), count=count, threads=threads, timeout=timeout)
+
+    return locally
 
 
 def _outcome(row: Row) -> str:

@@ -62,7 +62,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run() -> NoReturn:
     """The entry point: `main`, with settings that only the owner of the process may make."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that we decode on
-    gc.set_threshold(200_000)  # importing numba makes many objects and frees few
+    if sys.argv[1:2] != ["batch"]:  # which loads no kernels itself, and must stay small however long it runs
+        gc.set_threshold(200_000)  # importing numba makes many objects and frees few
     sys.setswitchinterval(0.0002)  # decoding threads get the GIL back promptly during that import
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
     for stream in (sys.stdout, sys.stderr):

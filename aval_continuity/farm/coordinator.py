@@ -18,6 +18,7 @@ from aval_continuity.farm.records import Row
 from aval_continuity.farm.task import Executor, Job
 from aval_continuity.project import Project, load_project
 from aval_continuity.report.formats import Checked, shown_path
+from aval_continuity.words import printable
 
 
 @dataclass
@@ -66,7 +67,7 @@ class Coordinator:
         self._add(self.folder.add(self._name(project.path), checked), cached)
 
     def _fail(self, path: Path, error: str) -> None:
-        anywhere = error.replace(f"{self.root}{os.sep}", "")  # the same words in any checkout
+        anywhere = printable(error.replace(f"{self.root}{os.sep}", ""))  # the same words in any checkout
         self._add(self.folder.add_error(self._name(path), anywhere, shown_path(path)), False)
 
     def _add(self, row: Row, cached: bool) -> None:

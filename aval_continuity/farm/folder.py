@@ -1,6 +1,5 @@
 """A batch's folder: each project's files as it ends, then the files that cover them all."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -77,7 +76,11 @@ class BatchFolder:
 
     def _write(self, path: str, format_name: str, text: str) -> str:
         name = f"{PROJECTS}/{path.removesuffix('.json')}{_SUFFIXES[format_name]}"
-        write_atomically(self.path / name, text)
+        file, content = self.path / name, text.encode()
+        with suppress(OSError):
+            if file.stat().st_size == len(content) and file.read_bytes() == content:
+                return name  # reading costs far less than replacing
+        write_atomically(file, content)
         return name
 
     def finish(self, batch: Batch, fail_on: FailOn | None) -> None:
@@ -104,10 +107,10 @@ class BatchFolder:
 
     def read(self, name: str, kind: type[T]) -> T:
         try:
-            return msgspec.convert(json.loads((self.path / name).read_bytes()), kind)
+            return msgspec.json.decode((self.path / name).read_bytes(), type=kind)
         except OSError as error:
             raise FarmError(f"{self.path / name}: cannot read it: {error.strerror}") from error
-        except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        except (ValueError, RecursionError, msgspec.DecodeError) as error:
             raise FarmError(f"{self.path / name} is damaged, or from a newer release: {error}") from error
 
     def _sweep(self, current: set[str]) -> None:

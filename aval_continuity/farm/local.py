@@ -14,10 +14,8 @@ _TRIES = 2  # a worker may be killed through no fault of its project, as when me
 
 
 class Workers:
-    """No process starts until the first job, so a batch that is all cached starts none."""
-
     def __init__(self, count: int, threads: int) -> None:
-        self.count, self._threads = count, threads
+        self._threads = threads
         context = multiprocessing.get_context("spawn")
         self._pool = pebble.ProcessPool(count, initializer=prepare_worker, context=context)
 

@@ -1,5 +1,6 @@
 """The one task that every kind of worker runs."""
 
+import gc
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -45,6 +46,7 @@ def prepare_worker() -> None:
     import aval_continuity.measure.pixels  # noqa: F401
 
     cv2.setNumThreads(1)
+    gc.freeze()  # numba's many objects last as long as the worker, so the collector need not visit them
 
 
 def run_job(job: Job, threads: int) -> Done:

@@ -1,6 +1,7 @@
 """Which of a ring's states are neighbours, and what the steps between them are called."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import Literal
 
@@ -16,7 +17,8 @@ def neighbours(states: Sequence[str], cyclic: bool) -> dict[tuple[str, str], Lit
     return steps
 
 
-def short_names(states: Sequence[str]) -> dict[str, str]:
+@lru_cache
+def short_names(states: tuple[str, ...]) -> Mapping[str, str]:
     """Each state without the prefix that all share, up to its last `_`, `.` or `-`."""
     columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*states, strict=False))
     shared = "".join(letters[0] for letters in columns)
@@ -26,5 +28,5 @@ def short_names(states: Sequence[str]) -> dict[str, str]:
 
 def step_name(ring: str, states: Sequence[str], source: str, target: str) -> str:
     """`facing.walk: nw->n`."""
-    short = short_names(states)
+    short = short_names(tuple(states))
     return f"{ring}: {short[source]}->{short[target]}"

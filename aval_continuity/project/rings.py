@@ -123,7 +123,7 @@ class RingExpander:
         source, target = (self.states.items.get(name) for name in pair)
         if source is None or target is None:
             return None
-        short = short_names(ring.states)
+        short = short_names(tuple(ring.states))
         return Edge(
             f"{ring.id}.{short[source.id]}.{short[target.id]}",
             source,

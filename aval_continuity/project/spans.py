@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from aval_continuity.project.issues import JsonPath
 
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\]]|[^\s{}\[\],:"]+')
+Token = re.Match[str]
+
+_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\]]|[^\s{}\[\],:"]+')
 
 
 def text_of(content: bytes) -> str:
@@ -19,21 +21,23 @@ def value_spans(text: str) -> dict[JsonPath, tuple[int, int]]:
     """The start and end offset of every value in valid JSON."""
     spans: dict[JsonPath, tuple[int, int]] = {}
     tokens = _TOKEN.finditer(text)
-
-    def walk(first: re.Match[str], path: JsonPath) -> None:
-        last = first
-        if first.group() in ("{", "["):
-            for index, last in enumerate(tokens):
-                if last.group() in ("}", "]"):
-                    break
-                if first.group() == "{":
-                    walk(next(tokens), (*path, json.loads(last.group())))
-                else:
-                    walk(last, (*path, index))
-        spans[path] = first.start(), last.end()
-
-    walk(next(tokens), ())
+    _walk(next(tokens), tokens, (), spans)
     return spans
+
+
+def _walk(
+    first: Token, rest: Iterator[Token], path: JsonPath, spans: dict[JsonPath, tuple[int, int]]
+) -> None:
+    last, opening = first, first[0]
+    if opening in ("{", "["):
+        for index, last in enumerate(rest):
+            if (word := last[0]) in ("}", "]"):
+                break
+            if opening == "{":
+                _walk(next(rest), rest, (*path, json.loads(word) if "\\" in word else word[1:-1]), spans)
+            else:
+                _walk(last, rest, (*path, index), spans)
+    spans[path] = first.start(), last.end()
 
 
 def with_values(content: bytes, values: Mapping[JsonPath, Any]) -> bytes:

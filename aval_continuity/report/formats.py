@@ -10,7 +10,7 @@ from aval_continuity.report import markdown, sarif
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results import FailOn, Report
-from aval_continuity.words import listing
+from aval_continuity.words import listing, printable
 
 BY_SUFFIX = {".json": "json", ".html": "html", ".xml": "junit", ".md": "markdown", ".sarif": "sarif"}
 
@@ -32,7 +32,8 @@ def format_of(output: Path) -> str:
 def shown_path(path: Path) -> str:
     """From the current folder if it is below that, as CI servers and a pasted command need it."""
     absolute = path.absolute()
-    return (absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else path).as_posix()
+    shown = absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else path
+    return printable(shown.as_posix())
 
 
 def render(name: str, checked: Checked, fail_on: FailOn | None = None) -> str:

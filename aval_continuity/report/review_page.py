@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from markupsafe import Markup
 
 from aval_continuity.approvals.standing import token
 from aval_continuity.examination import Album
@@ -14,7 +15,7 @@ from aval_continuity.project.adjacency import short_names
 from aval_continuity.report.html import render_html
 from aval_continuity.report.names import frames_crossed, headline, seam_titles, tally_line, worst_first
 from aval_continuity.results import Report
-from aval_continuity.turns.routes import ring_plans
+from aval_continuity.turns.routes import first_edges
 
 _STYLES = ("base.css", "review.css")
 _SCRIPTS = tuple(
@@ -51,17 +52,22 @@ def render_page(project: Project, report: Report, album: Album, shown_path: str)
         tally=tally_line(report.summary),
         report=report,
         rows=[(seam, titles[seam.id], frames_crossed(seam)) for seam in seams],
-        data=msgspec.to_builtins(data),
-        pictures=" ".join(base64.b64encode(picture).decode() for picture in album.pictures),
+        data=_embedded(data),
+        pictures=Markup(b" ".join(map(base64.b64encode, album.pictures)).decode()),  # base64 holds no markup
     )
+
+
+def _embedded(data: object) -> Markup:
+    """JSON that is safe inside a script element, where only `<` can start anything."""
+    return Markup(msgspec.json.encode(data).decode().replace("<", "\\u003c"))
 
 
 def _ring(project: Project, ring: Ring, report: Report) -> dict[str, Any]:
     """The page only looks routes up: `next` gives the first edge from each state to each other."""
     short = short_names(ring.states)
     routes: dict[str, dict[str, str]] = {state: {} for state in ring.states}
-    for plan in ring_plans(project, ring):
-        routes[plan.from_][plan.to] = plan.steps[0].edge
+    for (source, target), edge in first_edges(project, ring).items():
+        routes[source][target] = edge.id
     return {
         "id": ring.id,
         "cyclic": ring.cyclic,

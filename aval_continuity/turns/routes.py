@@ -94,10 +94,10 @@ def duration(project: Project, frames: int) -> Duration:
     return Duration(frames, round(float(frames / project.frame_rate), 3))
 
 
-def ring_plans(project: Project, ring: Ring) -> list[Plan]:
-    """Every turn within a ring that has a route."""
-    plans = []
-    for source, target in permutations(ring.states, 2):
+def first_edges(project: Project, ring: Ring) -> dict[tuple[str, str], Edge]:
+    """For every turn within a ring that has a route, the edge that it starts with."""
+    edges = {}
+    for pair in permutations(ring.states, 2):
         with suppress(RouteError):
-            plans.append(plan(project, source, target))
-    return plans
+            edges[pair] = next_edge(project, *pair)
+    return edges
