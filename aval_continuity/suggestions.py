@@ -136,12 +136,16 @@ def _port(original: Project, unit: Unit, port: str, edges: Sequence[Edge], trial
     ]
     ranking = sorted(candidates, key=lambda c: (not c.sound, len(set(c.findings) - {"jump"}), c.ratio))
     current = unit.ports[port]
-    chosen = {frame for frame in current if candidates[frame].sound}
-    if len(chosen) < len(current):
+    # On a cut, a bare `jump` follows the speed of the stride, and is no sign that another frame is better.
+    excused = {"jump"} if all(edge.is_cut for edge in edges) else set()
+    chosen = {frame for frame in current if found[frame] <= shared | excused}
+    if misplaced := set(current) - chosen:
         # Each unsound portal moves to the nearest sound frame, so that waits stay about as the author chose.
         unexplained = [c.frame for c in ranking if set(c.findings) <= {*shared, "jump"}]
         usable = [c.frame for c in ranking if c.sound] or unexplained
-        chosen = {min(usable or [frame], key=lambda other: _apart(unit, frame, other)) for frame in current}
+        chosen |= {
+            min(usable or [frame], key=lambda other: _apart(unit, frame, other)) for frame in misplaced
+        }
     suggested = tuple(sorted(chosen if unit.loops else chosen | {unit.length - 1}))
     return PortSuggestion(
         unit=unit.id,

@@ -1,8 +1,10 @@
 """Small pieces of English shared by messages and reports."""
 
 import difflib
+import re
 from collections.abc import Collection, Sequence
 
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MOST_CANDIDATES = 256  # a hint is not worth a slow search through an oversized file
 
 
@@ -26,7 +28,5 @@ def did_you_mean(word: str, candidates: Collection[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, so that a file name cannot drive a terminal."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    """Spell out what could drive a terminal, reorder a line, or not be encoded. Line feeds stay."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)

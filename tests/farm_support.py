@@ -29,7 +29,7 @@ def start_batch(*arguments):
 def assert_whole(out):
     """Every file parses, and there is none that the batch does not list."""
     listed = {row[key] for row in projects(out) for key in ("report", "page", "sarif") if key in row}
-    listed |= {"batch.json", "junit.xml", "summary.md", "results.sarif", "index.html"}
+    listed |= {"batch.json", "junit.xml", "summary.md", "results.sarif", "index.html", "projects/README.txt"}
     assert {path.relative_to(out).as_posix() for path in out.rglob("*") if path.is_file()} == listed
     for name in listed:
         text = (out / name).read_text()

@@ -7,6 +7,7 @@ import cv2
 import pytest
 
 from aval_continuity import check
+from aval_continuity.approvals.standing import token
 from tests.support import HARD_CUT, ROOT, orbit, read_png, ring_document, save, write_png
 
 STEP = "facing.walk.n.ne"
@@ -132,3 +133,9 @@ def test_format_1_still_opens_and_its_fingerprints_still_match(ring):
     content = (ROOT / "tests" / "stored" / "approvals-1.json").read_bytes()
     (ring / "motion.approvals.json").write_bytes(b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n"))
     assert check(ring).summary.approved == 16
+
+
+def test_a_ticked_seam_that_has_gone_does_not_stop_the_others(cli, ring):
+    seam = next(seam for seam in check(ring).seams if seam.id == SEAM)
+    done = cli("approve", ring, f"{STEP}:departure@3=0123456789", f"{SEAM}={token(seam)}")
+    assert (done.code, list(stored(ring))) == (2, [SEAM])

@@ -213,3 +213,28 @@ def test_workers_fit_the_memory(monkeypatch):
     monkeypatch.setattr(resources, "cores", lambda: 64)
     monkeypatch.setattr(resources, "cgroup_memory_limits", lambda: [1 << 30])
     assert resources.default_workers() == 1
+
+
+@pytest.mark.parametrize("name", ["index.html", "projects/sales.report.json"])
+def test_a_folder_with_someone_elses_files_is_refused(cli, tmp_path, name):
+    save(tmp_path / "studio", {})
+    (theirs := tmp_path / "out" / name).parent.mkdir(parents=True)
+    theirs.write_text("mine")
+    done = cli("batch", tmp_path / "studio", "--out", tmp_path / "out")
+    assert (done.code, "is not from a batch" in done.err, theirs.read_text()) == (2, True, "mine")
+
+
+def test_odd_folder_names_stop_nothing(cli, tmp_path):
+    for name in ("歩き\u3000<b>", "bell\a"):
+        save(tmp_path / "studio" / name, document(["a"]), orbit())
+    cli("batch", tmp_path / "studio", "--out", tmp_path / "shard", "--shard", "1/1")
+    cli("merge", tmp_path / "shard", "--out", tmp_path / "out")
+    found = {row["path"]: "error" in row for row in projects(tmp_path / "out")}
+    assert found == {"bell\\x07/motion.json": True, "歩き\u3000<b>/motion.json": False}
+    assert "<b>" not in (tmp_path / "out" / "index.html").read_text()
+
+
+def test_a_failing_gate_names_the_cuts(cli, studio, tmp_path):
+    done = cli("batch", studio / "cast" / "ring 0", "--out", tmp_path, "--fail-on", "cut-review")
+    assert (done.code, "motion.json — cut-review, 16 cuts to approve" in done.out) == (1, True)
+    assert "`facing.walk: nw->n`" in (tmp_path / "summary.md").read_text()

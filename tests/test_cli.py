@@ -55,7 +55,8 @@ def test_bad_media_exits_2_and_keeps_the_old_report(cli, sound_ring, tmp_path):
 def test_a_report_never_replaces_the_project(cli, sound_ring, tmp_path):
     before = sound_ring.read_bytes()
     (tmp_path / "link.json").symlink_to(sound_ring)
-    for output in (sound_ring, tmp_path / "link.json", tmp_path / "report.txt"):
+    (tmp_path / "other.json").write_bytes(before)
+    for output in (sound_ring, tmp_path / "other.json", tmp_path / "link.json", tmp_path / "report.txt"):
         assert cli("check", sound_ring, "-o", output).code == 2
     assert sound_ring.read_bytes() == before
 

@@ -3,10 +3,13 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import distributed
 import pytest
@@ -109,3 +112,17 @@ def test_an_unreachable_scheduler(cli, studio, tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         done = cli("batch", studio, "--out", tmp_path / "out", "--scheduler", address)
     assert (done.code, "cannot reach the Dask scheduler" in done.err) == (2, True)
+
+
+def test_a_scheduler_that_freezes(farm, monkeypatch):
+    monkeypatch.setattr(cluster, "SILENCE_SECONDS", 1)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
+    freeze = SimpleNamespace(
+        monotonic=time.monotonic, sleep=lambda _: farm.scheduler.send_signal(signal.SIGSTOP)
+    )
+    monkeypatch.setattr(cluster, "time", freeze)
+    try:
+        with pytest.raises(aval_continuity.ContinuityError, match="has not answered"):
+            list(cluster.run_on_cluster([], address=farm.address, files=[], timeout=9))
+    finally:
+        farm.scheduler.send_signal(signal.SIGCONT)

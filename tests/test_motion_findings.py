@@ -1,5 +1,6 @@
 """Stall, reversal, skip, pop and colour, at loops, intros, edges and pivots."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -160,3 +161,36 @@ def test_the_citizen_stalls_on_every_loop():
 )
 def test_sound_projects_are_accused_of_nothing(name):
     assert causes(check(CORPUS / name)) == {}
+
+
+def ball(x, y=48):
+    frame = np.zeros((SIDE, SIDE, 4), np.uint8)
+    cv2.circle(frame, (round(x * 16), round(y * 16)), 8 * 16, (230, 120, 40, 255), -1, cv2.LINE_AA, 4)
+    return frame
+
+
+@pytest.mark.parametrize("length", [8, 12])
+def test_a_skip_in_a_leaping_subject(tmp_path, length):
+    frames = [ball(48 + 30 * np.cos(a), 48 + 30 * np.sin(a)) for a in 2 * np.pi * np.arange(length) / length]
+    assert loop(tmp_path / "sound", frames).findings == ()
+    assert [finding.code for finding in loop(tmp_path / "short", frames[:-2]).causes] == ["skip"]
+
+
+@pytest.mark.parametrize("offset", [0, 0.3, 0.5])
+def test_a_sway_that_turns_round_at_the_seam_does_not_stall(tmp_path, offset):
+    frames = [ball(48 + 30 * np.cos(2 * np.pi * (frame + offset) / 16)) for frame in range(16)]
+    seam = loop(tmp_path, frames)
+    assert bool(seam.findings) == seam.aval.metrics.repeated_endpoint_pause
+
+
+def test_a_range_far_too_long_is_told_to_shorten(tmp_path):
+    frames = stride(length=24)
+    (finding,) = loop(tmp_path, frames + frames[:9]).causes
+    assert (finding.code, "[0, 24]" in finding.fix) == ("reversal", True)
+
+
+def test_only_the_end_of_a_hold_is_trimmed_and_a_long_rest_not_at_all(tmp_path):
+    first, *others = stride()
+    assert "[0, 13]" in loop(tmp_path / "hold", [first] * 2 + others + [first] * 4).findings[0].fix
+    (rest,) = loop(tmp_path / "rest", [first, *others] + [first] * 12).findings
+    assert (rest.code, rest.size, "approve" in rest.fix) == ("stall", None, True)

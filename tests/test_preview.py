@@ -6,7 +6,7 @@ import pytest
 
 from aval_continuity import UsageError, load_project
 from aval_continuity.turns.script import Cue, play, ring_tour
-from tests.support import FIXTURE, orbit, parse, read_png, ring_document, save
+from tests.support import FIXTURE, HARD_CUT, orbit, parse, read_png, ring_document, save
 
 
 def decode(path, codec=None):
@@ -90,3 +90,8 @@ def test_a_tour_takes_every_step_once(cyclic):
 def test_bad_requests_write_nothing(cli, odd_ring, tmp_path, arguments):
     assert cli("preview", odd_ring, *arguments, "-o", tmp_path / "a.mp4").code == 2
     assert sorted(path.name for path in tmp_path.iterdir()) == ["frames", "motion.json"]
+
+
+def test_a_tour_of_hard_cuts_shows_each_body_whole():
+    project = parse(ring_document(turn={"mode": "cut", "start": HARD_CUT}))
+    assert len(play(project, ring_tour(project, "facing.walk")[1])) == 17 * 8

@@ -61,7 +61,7 @@ def test_kernels_compile_with_nowhere_to_cache_them(tmp_path):
 
 
 def test_watch_follows_the_project_its_media_and_its_approvals(cli, tmp_path):
-    path, report = save(tmp_path, ring_document(), orbit() * 8), tmp_path / "report.json"
+    path, report = save(tmp_path / "art", ring_document(), orbit() * 8), tmp_path / "report.json"
     command = [*PROGRAM, "check", path, "--watch", "-o", report]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
@@ -74,12 +74,15 @@ def test_watch_follows_the_project_its_media_and_its_approvals(cli, tmp_path):
         assert becomes("cut-review", 16)
         cli("approve", path, "--all")
         assert becomes("approved", 16)
-        write_png(tmp_path / "frames" / "f0007.png", orbit(colour=(231, 120, 40))[7])
+        write_png(path.parent / "frames" / "f0007.png", orbit(colour=(231, 120, 40))[7])
         assert becomes("approved", 14)
         path.write_text("{")
         wait_for(lambda: "not valid JSON" in process.stderr.readline())
-        save(tmp_path, ring_document(cyclic=False))
+        save(path.parent, ring_document(cyclic=False))
         assert becomes("approved", 13)
+        path.parent.rename(tmp_path / "old")
+        save(path.parent, ring_document(), orbit() * 8)
+        assert becomes("cut-review", 16)
     finally:
         process.send_signal(signal.SIGINT)
     assert process.wait(timeout=30) == 130

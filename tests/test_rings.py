@@ -112,6 +112,11 @@ def second(name="other"):
             {},
             ["facing.walk", "hard cut"],
         ),
+        (
+            {"overrides": [override(mode="unit", unit="x")]},
+            {"edges": turn_edge()},
+            ["facing.walk", "does not exist"],
+        ),
         ({"maxChainedSteps": 9}, {}, ["facing.walk", "between 1 and 8"]),
         ({}, {"edges": edge("walk_n", "walk_s", id="facing.walk.n.ne")}, ["walk_n->walk_ne", "already has"]),
     ],

@@ -34,9 +34,9 @@ def choose(project: Project, names: Sequence[str], stored: Collection[str] = ())
     choices = []
     for text in names:
         name, pinned, token = text.partition("=")
-        if name not in meaning:
+        if name not in meaning and not pinned:
             raise UsageError(
                 f"{project.path} has no seam, step or ring {name!r}{did_you_mean(name, meaning)}"
             )
-        choices += [Choice(seam, token if pinned else None) for seam in meaning[name]]
+        choices += [Choice(seam, token if pinned else None) for seam in meaning.get(name, [name])]
     return list(dict.fromkeys(choices))

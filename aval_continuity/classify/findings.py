@@ -31,7 +31,7 @@ def find_all(project: Project, seams: Sequence[Seam], measured: Measurements, po
         findings = found[seam.id]
         paused = seam.kind != "cut" and figures[seam.id].repeated_endpoint_pause
         if paused and not any(finding.code == "stall" for finding in findings):
-            findings.insert(0, stall.finding(seam))
+            findings.insert(0, stall.as_aval_sees_it(seam, measured))
         ring_turns = turns[seam.edge.ring].items() if seam.edge and seam.edge.ring else ()
         others = [turn for edge, turn in ring_turns if seam.edge and edge != seam.edge.id]
         if finding := jump.find(seam, figures[seam.id], others):
@@ -62,14 +62,21 @@ def _in_motion(passage: Passage, surplus: int = 0, ring_lurches: bool = False) -
     timing = stall.find(passage, surplus) or reversal.find(passage, surplus)
     if not timing and surplus < 0 and (lurch := skip.find(passage, surplus, ring_lurches)):
         return [lurch]
+    tint, patch = colour.at_seam(passage), None if timing else pop.find(passage)
     # A pop is the cause only if the seam is ordinary without it: a tint or a lurch shows in spots too.
-    patch = None if timing else pop.find(passage)
-    if patch and patch.region:
+    if patch and patch.region and (not tint or pop.is_compact(patch.region, passage.stage)):
         passage = passage.without(patch.region)
-    tint = colour.at_seam(passage)
+        tint = tint and colour.at_seam(passage)
     if timing or tint:
         return [finding for finding in (timing, tint) if finding]
-    cause = skip.find(passage, surplus, ring_lurches and not patch) or patch
+    lurch = skip.find(passage, surplus, ring_lurches and not patch)
+    if lurch and not patch:  # the frames that match may lie further off than a passage reaches
+        whole = Passage(passage.seam, passage.stage, whole=True)
+        exact = [
+            finding for finding in (skip.in_plain_sight(whole), reversal.find(whole, surplus)) if finding
+        ]
+        lurch = min(exact, key=lambda finding: finding.size.value if finding.size else 0, default=lurch)
+    cause = lurch or patch
     return [cause] if cause else []
 
 
@@ -85,9 +92,8 @@ def _in_ring(
         Passage(seam, lineup.stage) for seam in seams if seam.kind == "loop" and seam.origin.unit in bodies
     ]
     surplus = surpluses(lineup)
-    lurching = sum(lurch > skip.WITH_ITS_RING for lurch in pool.map(skip.lurch, loops)) > max(
-        len(loops) / 2, 2
-    )
+    lurches = sum(lurch > skip.WITH_ITS_RING for lurch in pool.map(skip.lurch, loops))
+    lurching = lurches > max(len(loops) / 2, 2)
     judged = pool.map(lambda p: _in_motion(p, surplus.get(p.seam.origin.unit.id, 0), lurching), loops)
     found = {passage.seam.id: findings for passage, findings in zip(loops, judged, strict=True)}
     # A body whose loop is broken is one problem already, and no measure of the others.

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from aval_continuity.classify.lazy import lazy
 from aval_continuity.classify.stage import Images, Stage, blurred
-from aval_continuity.measure.plan import REACH
+from aval_continuity.measure.plan import REACH, SAMPLES
 from aval_continuity.project import Seam
 from aval_continuity.results import Region
 
@@ -27,14 +27,19 @@ class Passage:
     what leads into the target's first frame; a loop's own seam has neither.
     """
 
-    def __init__(self, seam: Seam, stage: Stage) -> None:
+    def __init__(self, seam: Seam, stage: Stage, *, whole: bool = False) -> None:
+        """With `whole`, it reaches through each unit that has all its frames sketched."""
         self.seam, self.stage = seam, stage
         other = seam.kind != "loop"
+        source, target = (
+            max(REACH, point.unit.length - 1) if whole and point.unit.length <= SAMPLES else REACH
+            for point in (seam.origin, seam.entry)
+        )
         runs = [
-            seam.origin.run(-REACH, 0, wrap=other)[::-1],
-            seam.entry.run(0, REACH, wrap=other),
-            seam.origin.run(1, REACH, wrap=other),
-            seam.entry.run(-REACH, -1, wrap=other)[::-1],
+            seam.origin.run(-source, 0, wrap=other)[::-1],
+            seam.entry.run(0, target, wrap=other),
+            seam.origin.run(1, source, wrap=other),
+            seam.entry.run(-target, -1, wrap=other)[::-1],
         ]
         self.keys = sorted({key for run in runs for key in run})
         self.before, self.after, self.ahead, self.behind = (
@@ -68,6 +73,14 @@ class Passage:
         change = np.abs(np.subtract(*self.seen(0.7, [a, b]))).ravel()
         above = np.maximum(change - 2 * np.sqrt(change @ change / change.size), 0)
         return float(np.sqrt(above @ above / above.size) + 0.05 * change.mean())
+
+    @lazy
+    def travel(self) -> Distances:
+        """How far the subject's centre moves between each two frames, in subject heights."""
+        cover = self.stage.cover(self.keys) * (1 if self.heeded is None else self.heeded) + 1e-9
+        profiles = cover.sum(axis=1), cover.sum(axis=2)
+        x, y = (p @ np.arange(p.shape[1]) / p.sum(axis=1) / self.stage.height for p in profiles)
+        return np.asarray(np.hypot(x[:, None] - x, y[:, None] - y), np.float64)
 
     @lazy
     def poses(self) -> tuple[list[int], list[int]]:

@@ -21,12 +21,14 @@ def whereabouts(region: Region) -> str:
     return f"{region.width}×{region.height} pixels at ({region.x}, {region.y})"
 
 
-def timing_fix(seam: Seam, surplus: int) -> str:
-    """For a seam that `surplus` frames too many lead up to."""
+def timing_fix(seam: Seam, surplus: int | None) -> str:
+    """For a seam that `surplus` frames too many lead up to; None if the number is not known."""
     unit = seam.origin.unit
     if seam.edge and seam.kind == "departure" and seam.edge.start.type == "portal" and unit.loops:
-        better = (seam.origin.index - surplus) % unit.length
-        return f"Move this portal to frame {better}; the suggest command lists the frames that fit."
+        where = "" if surplus is None else f" to frame {(seam.origin.index - surplus) % unit.length}"
+        return f"Move this portal{where}; the suggest command lists the frames that fit."
+    if surplus is None:
+        return f"Correct the range of {unit.id}, or export the frames that are missing."
     if surplus < 0:
         return f"Export the missing frames, and lengthen the range of {unit.id} to hold them."
     if surplus >= unit.length:

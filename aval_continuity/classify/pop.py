@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from aval_continuity.classify.passage import Passage
 from aval_continuity.classify.phrases import crossing, whereabouts
-from aval_continuity.classify.stage import Images
-from aval_continuity.results import Finding, Size
+from aval_continuity.classify.stage import Images, Stage
+from aval_continuity.results import Finding, Region, Size
 
 Novelty = Callable[[int, int], Images]  # for each cell, how much of the change between two frames is new
 
@@ -56,6 +56,11 @@ def find(passage: Passage) -> Finding | None:
     fix = "Change the artwork so that this part is the same on both sides of the seam."
     size = Size(max(region.width, region.height), "pixels")
     return Finding("pop", message, fix, seam.origin.unit.id, size, region)
+
+
+def is_compact(region: Region, stage: Stage) -> bool:
+    """Small both ways, and not a strip as tall as the subject."""
+    return max(region.width, region.height) <= _LARGEST * stage.height * stage.cell
 
 
 def _change(passage: Passage) -> Novelty:

@@ -71,7 +71,8 @@ def _look(
     choices = choose(project, names)
     with shared.progress_bar("Decoding frames") as progress:
         seams = {seam.id: seam for seam in api.check(project, jobs=jobs, progress=progress).seams}
-    refused = [name for name, token in choices if token not in (None, standing.token(seams[name]))]
+    tokens = {name: standing.token(seam) for name, seam in seams.items()}
+    refused = [name for name, token in choices if token not in (None, tokens.get(name))]
     named = {choice.seam for choice in choices}
     wanted = [
         s for s in seams.values() if s.id in named or (everything and is_failing(s.status, "cut-review"))

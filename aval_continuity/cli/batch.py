@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING
 import click
 
 from aval_continuity.cli import shared
-from aval_continuity.errors import UsageError
 from aval_continuity.farm.records import Batch, Row, Shard, batch_of, worst_first
 from aval_continuity.report.names import tally_line
-from aval_continuity.report.text import heading, styled_status
+from aval_continuity.report.text import heading
 from aval_continuity.results import FailOn
-from aval_continuity.words import printable
+from aval_continuity.words import count, printable
 
 if TYPE_CHECKING:
     from aval_continuity.farm.task import Done, Executor, Job
@@ -67,12 +66,10 @@ def batch(
 
     found, folder = discovery.find_projects(places), BatchFolder(out)
     paths, stamp = found.paths, None
-    if folder.could_replace([found.root / path for path in paths]):
-        raise UsageError(f"the reports in {out} would replace a project file. Choose another --out.")
     if shard is not None:
-        number, count = shards.parse_shard(shard)
-        paths, split = shards.share_of(found, number, count)
-        stamp = Shard(number, count, split, digests.code_digest(), not no_pages)
+        number, total = shards.parse_shard(shard)
+        paths, split = shards.share_of(found, number, total)
+        stamp = Shard(number, total, split, digests.code_digest(), not no_pages)
     store = (
         None if no_cache else cache.Cache(cache_dir or cache.default_folder(), cache_size << 20, shared.tell)
     )
@@ -118,25 +115,29 @@ def _executor(files: list[str], scheduler: str | None, jobs: int | None, timeout
         if first := next(rest := iter(waiting), None):
             from aval_continuity.farm import local, resources
 
-            count = min(jobs or resources.default_workers(), len(files))
-            threads = max((jobs or resources.cores()) // count, 1)  # spare cores go to threads
-            yield from local.run_locally(chain([first], rest), count=count, threads=threads, timeout=timeout)
+            workers = min(jobs or resources.default_workers(), len(files))
+            threads = max((jobs or resources.cores()) // workers, 1)  # spare cores go to threads
+            yield from local.run_locally(
+                chain([first], rest), count=workers, threads=threads, timeout=timeout
+            )
 
     return locally
 
 
 def _outcome(row: Row) -> str:
-    return f"{row.summary.status}, {row.headline}" if row.summary else f"error: {row.error}"
+    if row.summary is None:
+        return f"error: {printable(row.error or '')}"
+    unseen = f"{count(row.summary.cut_review, 'cut')} to approve"
+    return f"{row.summary.status}, {unseen if row.summary.status == 'cut-review' else row.headline}"
 
 
 def _conclude(result: Batch, out: Path, fail_on: FailOn | None) -> int:
     from aval_continuity.farm.folder import batch_headline
 
-    flagged = [row for row in worst_first(result) if not row.summary or row.summary.review]
+    gate = fail_on or "review"
+    flagged = [row for row in worst_first(result) if not row.summary or row.summary.fails(gate)]
     lines = [heading(batch_headline(result))]
-    for row in flagged[:_MOST_LISTED]:
-        detail = f"{styled_status('review')}, {row.headline}" if row.summary else printable(_outcome(row))
-        lines.append(f"  {row.path} — {detail}")
+    lines += [f"  {row.path} — {_outcome(row)}" for row in flagged[:_MOST_LISTED]]
     lines += [f"  and {len(flagged) - _MOST_LISTED} more"] * (len(flagged) > _MOST_LISTED)
     lines += [tally_line(result.summary), printable(f"Reports: {out / 'index.html'}")]
     shared.emit("\n".join(lines) + "\n")

@@ -1,5 +1,7 @@
 """`check`."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,6 +79,7 @@ class _Check:
         project = load_project(self.project_path)
         for output in self.outputs:
             refuse_overwrite(output, project.input_files())
+            _refuse_authored(output)
         approvals, wanted = load_approvals(project), {self.format_name, *self.outputs.values()}
         with shared.progress_bar("Decoding frames") as progress:
             found = api.examine(project, pictures="html" in wanted, jobs=self.jobs, progress=progress)
@@ -89,6 +92,16 @@ class _Check:
             self.show = False  # when watching, one tab is enough
             _show(next(path for path, name in self.outputs.items() if name == "html"))
         return shared.FAILED if checked.report.summary.fails(self.fail_on) else 0
+
+
+def _refuse_authored(output: Path) -> None:
+    """Reports, projects and approvals are all `.json`, and only a report can be made again."""
+    with suppress(OSError, ValueError, RecursionError):
+        data = (
+            json.loads(output.read_bytes()) if output.suffix.lower() == ".json" and output.is_file() else None
+        )
+        if isinstance(data, dict) and data.keys() & {"projectVersion", "approvalsVersion"}:
+            raise UsageError(f"{output} is a project or its approvals. Choose another name for the report.")
 
 
 def _show(page: Path) -> None:

@@ -52,6 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         error.show()
     except ContinuityError as error:
         tell(f"error: {error}")
+    except OSError as error:
+        tell(f"error: {error}")
     except MemoryError:
         tell("error: out of memory. Try --jobs 1.")
     except (click.Abort, KeyboardInterrupt):
@@ -78,7 +80,7 @@ def run() -> NoReturn:
             f"error: a bug in avl-continuity: {error!r}. Run it with AVL_TRACEBACK=1, and report the output."
         )
         code = COULD_NOT_CHECK
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError):
             stream.flush()
     os._exit(code)  # tearing numba down takes a tenth of a whole check

@@ -51,7 +51,7 @@ def tell(text: str) -> None:
 
 
 def terminal_width() -> int | None:
-    return min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None
+    return min(shutil.get_terminal_size().columns, 110) if os.isatty(1) else None
 
 
 @contextmanager

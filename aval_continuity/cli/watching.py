@@ -1,6 +1,7 @@
 """`check --watch`."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -19,27 +20,39 @@ _LONGEST_WAIT = 5000
 def keep_checking(project_path: Path, check: Callable[[], object]) -> None:
     """Ends only with Ctrl-C. A project that cannot be checked is reported, and watched like any other."""
     file, _ = read_project_file(project_path)
-    inputs: set[Path] | None = None
     try:
-        # The first batch is an empty one, which comes once the watcher is listening: no change is missed.
-        for changes in watchfiles.watch(
-            file.parent.absolute(),
-            watch_filter=None,
-            step=_QUIET,
-            debounce=_LONGEST_WAIT,
-            rust_timeout=_QUIET,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-        ):
-            if inputs is None or any(Path(os.path.realpath(path)) in inputs for _, path in changes):
-                inputs = _inputs(file)
-                try:
-                    check()
-                except ContinuityError as error:
-                    shared.tell(f"error: {error}")
-                shared.tell(f"\nWatching {file} for changes. Ctrl-C stops.\n")
+        while True:
+            _watch(file, check)
+            while not file.parent.is_dir():
+                time.sleep(_QUIET / 1000)
     except OSError as error:
         raise UsageError(f"cannot watch {file.parent}: {error}") from error
+
+
+def _watch(file: Path, check: Callable[[], object]) -> None:
+    """Returns if the project's folder is itself removed or replaced, since a watch follows the old one."""
+    home = Path(os.path.realpath(file.parent))
+    inputs: set[Path] | None = None
+    # The first batch is an empty one, which comes once the watcher is listening: no change is missed.
+    for changes in watchfiles.watch(
+        home,
+        watch_filter=None,
+        step=_QUIET,
+        debounce=_LONGEST_WAIT,
+        rust_timeout=_QUIET,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    ):
+        changed = {Path(os.path.realpath(path)) for _, path in changes}
+        if home in changed:
+            return
+        if inputs is None or changed & inputs:
+            inputs = _inputs(file)
+            try:
+                check()
+            except ContinuityError as error:
+                shared.tell(f"error: {error}")
+            shared.tell(f"\nWatching {file} for changes. Ctrl-C stops.\n")
 
 
 def _inputs(file: Path) -> set[Path]:

@@ -5,7 +5,8 @@ import multiprocessing
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -17,6 +18,7 @@ from aval_continuity.farm.task import Done, Job
 from aval_continuity.version import __version__
 
 CONNECT_SECONDS = 10
+SILENCE_SECONDS = 30
 WORKERLESS_SECONDS = 30  # long enough for a lost worker to be restarted
 _STARTING = threading.Lock()
 
@@ -40,7 +42,19 @@ def run_on_cluster(
     except (OSError, CancelledError) as error:
         raise FarmError(f"lost the Dask scheduler at {address}: {error}") from error
     finally:
-        client.close(timeout=CONNECT_SECONDS)
+        with suppress(OSError):
+            client.close(timeout=CONNECT_SECONDS)
+
+
+def _in_time(call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """Dask waits for ever on a peer that has frozen."""
+    caller = ThreadPoolExecutor(1)
+    try:
+        return caller.submit(call, *arguments, **options).result(SILENCE_SECONDS)
+    except TimeoutError:
+        raise TimeoutError(f"it, or a new worker, has not answered for {SILENCE_SECONDS} s") from None
+    finally:
+        caller.shutdown(wait=False)
 
 
 class _Run:
@@ -82,9 +96,9 @@ class _Run:
         """How many tasks the cluster can run at once. Each worker is vetted when it is first seen."""
         if self._client.status != "running":
             raise OSError("the connection closed")
-        threads = self._client.nthreads()
+        threads = _in_time(self._client.nthreads)
         if new := sorted(threads.keys() - self._vetted):
-            answers = self._client.run(self._probe, self._files, workers=new, on_error="return")
+            answers = _in_time(self._client.run, self._probe, self._files, workers=new, on_error="return")
             for worker, answer in answers.items():
                 if not isinstance(answer, OSError):  # that one has just left
                     _vet(worker, answer)

@@ -48,6 +48,9 @@ class Coordinator:
 
     def _jobs(self, paths: Sequence[str]) -> Iterator[Job]:
         for path in paths:
+            if self._name(self.root / path) != path:
+                self._fail(self.root / path, f"{path!a} has a character that reports cannot hold. Rename it.")
+                continue
             try:
                 project = load_project(self.root / path)
                 approvals = load_approvals(project)
@@ -75,4 +78,4 @@ class Coordinator:
         self.announce(row, cached)
 
     def _name(self, path: Path) -> str:
-        return path.relative_to(self.root).as_posix()
+        return printable(path.relative_to(self.root).as_posix()).replace("\n", "\\n")

@@ -32,11 +32,7 @@ def find_projects(places: Sequence[Path]) -> Found:
     if not files:
         raise UsageError(f"found no {DEFAULT_NAME} under {', '.join(map(str, places))}")
     root = Path(os.path.commonpath(folders))
-    paths = sorted({file.relative_to(root).as_posix() for file in files})
-    for path in paths:
-        if not path.isprintable():
-            raise UsageError(f"{root / path}: reports cannot hold this name. Rename it.")
-    return Found(root, paths)
+    return Found(root, sorted({file.relative_to(root).as_posix() for file in files}))
 
 
 def _search(folder: Path) -> Iterator[Path]:

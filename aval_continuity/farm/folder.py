@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from aval_continuity.errors import FarmError, OutputError
+from aval_continuity.errors import FarmError, OutputError, UsageError
 from aval_continuity.farm.records import Batch, Row, worst_first
 from aval_continuity.files import is_scratch, write_atomically
 from aval_continuity.report import formats, sarif
@@ -16,24 +16,25 @@ from aval_continuity.report.html import render_html
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.junit import render_junit
 from aval_continuity.report.markdown import render_markdown
-from aval_continuity.report.names import headline, tally_line
+from aval_continuity.report.names import headline, need_a_look, tally_line
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results import FailOn, Report
-from aval_continuity.words import count
 
 T = TypeVar("T")
 
 BATCH_FILE = "batch.json"
 PROJECTS = "projects"
+CLAIM_FILE = f"{PROJECTS}/README.txt"
+_CLAIM = b"avl-continuity writes this folder, and deletes old reports from it.\n"
 _OVERALL_FILES = (BATCH_FILE, "junit.xml", "summary.md", "results.sarif", "index.html")
 _SUFFIXES = {"json": ".report.json", "html": ".report.html", "sarif": ".report.sarif"}
 
 
 def batch_headline(batch: Batch) -> str:
-    flagged = sum(row.summary is not None and row.summary.review > 0 for row in batch.projects)
-    line = (
-        f"{flagged} of {count(len(batch.projects), 'project')} {'needs' if flagged == 1 else 'need'} a look"
-    )
+    statuses = [row.summary.status for row in batch.projects if row.summary]
+    line = need_a_look(statuses.count("review"), len(batch.projects), "project")
+    if unseen := statuses.count("cut-review"):
+        line += f"; {unseen} {'has' if unseen == 1 else 'have'} only cuts to approve"
     return line + f"; {batch.errors} could not be checked" * bool(batch.errors)
 
 
@@ -41,19 +42,17 @@ class BatchFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def could_replace(self, projects: Iterable[Path]) -> bool:
-        """`projects` are real paths."""
-        home = Path(os.path.realpath(self.path))
-        return any(
-            path == home / BATCH_FILE
-            or (path.is_relative_to(home / PROJECTS) and path.name.endswith(".report.json"))
-            for path in projects
-        )
-
     def begin(self) -> None:
-        """A run that dies must not leave the last run's verdict behind for CI to publish."""
+        """Claim the folder. A run that dies must not leave the last run's verdict for CI to publish."""
+        claim = self.path / CLAIM_FILE
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
+            if not (claim.is_file() and claim.read_bytes() == _CLAIM):
+                taken = [self.path / name for name in _OVERALL_FILES] + sorted(claim.parent.glob("[!.]*"))
+                if theirs := next((path for path in taken if path.exists()), None):
+                    raise UsageError(
+                        f"{theirs} is not from a batch, and would be at risk. Choose another --out."
+                    )
+                write_atomically(claim, _CLAIM)
             for name in _OVERALL_FILES:
                 (self.path / name).unlink(missing_ok=True)
         except OSError as error:

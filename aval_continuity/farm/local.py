@@ -2,6 +2,7 @@
 
 import multiprocessing
 import signal
+import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from itertools import islice
@@ -48,7 +49,7 @@ def run_locally(
     jobs: Iterable[Job], *, count: int, threads: int, timeout: float
 ) -> Iterator[tuple[Job, Done]]:
     workers, waiting, ahead = Workers(count, threads), iter(jobs), 2 * count
-    callers = ThreadPoolExecutor(ahead)
+    callers = ThreadPoolExecutor(ahead, initializer=_deafen)
     try:
         running = {callers.submit(workers.run, job, timeout): job for job in islice(waiting, ahead)}
         while running:
@@ -58,3 +59,9 @@ def run_locally(
     finally:
         workers.close()
         callers.shutdown(wait=False, cancel_futures=True)
+
+
+def _deafen() -> None:
+    """Workers inherit this from the thread that starts them, so Ctrl-C cannot catch one half started."""
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})

@@ -12,7 +12,7 @@ from aval_continuity.farm.records import Batch, Shard, batch_of
 from aval_continuity.farm.shards import MOST_SHARDS
 from aval_continuity.files import refuse_overwrite, replacing
 from aval_continuity.results import FailOn, Report
-from aval_continuity.words import listing
+from aval_continuity.words import listing, printable
 
 _MUST_AGREE = {
     "count": "the number of shards",
@@ -73,7 +73,7 @@ def _check_complete(shards: Sequence[Shard]) -> None:
 
 def _check_file(folder: Path, name: str) -> None:
     """A shard's file names come from another machine, and must not lead out of its folder."""
-    real = Path(os.path.realpath(folder / name)) if name.isprintable() else folder
+    real = Path(os.path.realpath(folder / name)) if printable(name) == name else folder
     named_plainly = name.startswith(f"{PROJECTS}/") and ".." not in Path(name).parts
     if not (named_plainly and real.is_relative_to(os.path.realpath(folder)) and real.is_file()):
         raise FarmError(f"{folder}: the shard lacks its file {name!r}. Copy the whole folder.")

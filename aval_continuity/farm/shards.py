@@ -1,6 +1,7 @@
 """Split projects among machines that cannot talk to each other."""
 
 import heapq
+import os
 import re
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ def share_of(found: Found, number: int, count: int) -> Share:
             pixels, content = frames * (project.width * project.height + _OVERHEAD_A_FRAME), project.content
         except ProjectError:
             pass  # the shard that gets it will report it
-        digest.update(b"\0".join([path.encode(), content.replace(b"\r", b""), b""]))
+        digest.update(b"\0".join([os.fsencode(path), content.replace(b"\r", b""), b""]))
         weights.append((-pixels, path))
     loads, mine = [(0, shard) for shard in range(1, count + 1)], []
     for weight, path in sorted(weights):

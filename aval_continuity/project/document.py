@@ -64,7 +64,9 @@ def parse_json(content: bytes, issues: Issues) -> dict[str, Any]:
         data = json.loads(content, object_pairs_hook=_Object)
         _report_repeats(data, (), issues)
     except json.JSONDecodeError as error:
+        found = error.doc[error.pos : error.pos + 20].partition("\n")[0].rstrip()
         message = f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}"
+        message += f", but found {found!r}" if found else ""
         raise _refuse(issues.file, message) from error
     except UnicodeDecodeError as error:
         raise _refuse(issues.file, f"not UTF-8 text (byte {error.start}). Save it as UTF-8 JSON.") from error

@@ -36,6 +36,11 @@ def expand(project: Project) -> Expansion:
     refusals = [*_settle_pivots(data, project), *objections(data)]
     if refusals:
         raise ExpansionError(project.path, refusals)
+    notes += [
+        f"pivot {unit['id']} is now reversible, so a player may turn it back part way"
+        for unit in data["units"]
+        if unit["kind"] == "reversible" and project.units[unit["id"]].kind == "bridge"
+    ]
     return Expansion(json.dumps(data, indent=2).encode() + b"\n", tuple(notes))
 
 

@@ -45,6 +45,8 @@ class RingExpander:
         steps = []
         for pair, direction in neighbours(ring.states, ring.cyclic).items():
             if pair in self.edges:
+                if pair in overrides:  # it has no effect, but must still make sense
+                    self._derive(ring, at, pair, overrides[pair])
                 edge = self.edges[pair]
                 if edge:
                     name = step_name(ring.id, ring.states, *pair)

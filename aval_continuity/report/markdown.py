@@ -14,7 +14,7 @@ _FOOTER_BYTES = 300
 def render_markdown(title: str, outcomes: Iterable[Outcome], most_bytes: int = MOST_BYTES) -> str:
     """`outcomes` comes worst first, so that what is left out matters least."""
     blocks, room = [f"# {title}\n"], most_bytes - _FOOTER_BYTES - len(title.encode())
-    left_out = {"project": 0, "problem": 0, "note": 0}
+    left_out = {"project": 0, "problem": 0, "cut list": 0, "note": 0}
     for outcome in outcomes:
         for kind, block in _blocks(outcome):
             room -= len(block.encode()) + 1
@@ -44,6 +44,8 @@ def _blocks(outcome: Outcome) -> Iterator[tuple[str, str]]:
             "problem",
             f"- **{finding.code}** at {seams}: {_text(finding.message)} *Fix:* {_text(finding.fix)}\n",
         )
+    if unseen := [_code(titles[seam.id]) for seam in report.seams if seam.status == "cut-review"]:
+        yield "cut list", f"- **Cuts that nobody has approved:** {', '.join(unseen)}\n"
     for note in report.notes:
         yield "note", f"- Note: {_text(note)}\n"
 

@@ -33,7 +33,7 @@ def frames_crossed(seam: SeamResult) -> str:
 
 
 def need_a_look(flagged: int, total: int, noun: str) -> str:
-    return f"{flagged} of {count(total, noun)} {'needs' if flagged == 1 else 'need'} a look"
+    return f"{flagged} of {count(total, noun)} {'needs' if 1 in (flagged, total) else 'need'} a look"
 
 
 def headline(report: Report) -> str:

@@ -18,6 +18,7 @@ class Cue(NamedTuple):
 
     state: str
     tick: int | None = None
+    dwell: bool = False  # first let the body that is on screen play to its last frame
 
 
 def parse_cue(project: Project, text: str) -> Cue:
@@ -45,7 +46,9 @@ def ring_tour(project: Project, ring_id: str) -> tuple[str, list[Cue]]:
         tour = circle + circle[-2::-1]
     else:
         tour = states[at:] + states[-2::-1] + states[1 : at + 1]
-    return initial if entries else states[0], [Cue(state) for state in tour]
+    return initial if entries else states[0], [
+        Cue(state, dwell=index > 0) for index, state in enumerate(tour)
+    ]
 
 
 def play(
@@ -71,6 +74,8 @@ def play(
                 f"{cue.state}@{cue.tick} is too early: the request before it is at tick {ticks[-1].number}"
             )
         while not request.done if cue.tick is None else ticks[-1].number < cue.tick:
+            tick()
+        while cue.dwell and ticks[-1].frame < project.units[ticks[-1].unit].length - 1:
             tick()
         request = player.set_state(cue.state)
         if request.error:

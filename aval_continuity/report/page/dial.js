@@ -8,7 +8,7 @@ class Dial {
     this.ring = ring;
     this.turn = new Turn(ring);
     this.clock = new Clock(() => this.advance());
-    this.pitch = (2 * Math.PI) / (ring.cyclic ? ring.states.length : Math.max(ring.states.length + 1, 6));
+    this.pitch = (2 * Math.PI) / (ring.cyclic ? ring.states.length : ring.states.length + (ring.states.length > 2));
     this.size = Math.min(16, RADIUS * this.pitch * 0.52);
     this.canvas = html("canvas", { role: "img", "aria-label": `What a player shows on ring ${ring.id}` });
     this.progress = html("p", { class: "progress", role: "status" });
@@ -54,6 +54,7 @@ class Dial {
     const at = (share, r = radius) => this.place(from + step.step * (gap + (this.pitch - 2 * gap) * share), r);
     const behind = 1 - 1.6 / radius / (this.pitch - 2 * gap);
     const [x, y] = at(0.42);
+    const scale = Math.min((radius * this.pitch) / 15, 1);
     const worst = data.seams.find((seam) => seam.edge === step.edge);
     const label = `${step.from} to ${step.to}: ${MODES[step.mode]}, ${step.status}`;
     return svg(
@@ -63,8 +64,12 @@ class Dial {
       svg("circle", { class: "halo", cx: x, cy: y, r: 3.8 }),
       svg("path", { class: "shaft", d: `M${at(0)} A${radius} ${radius} 0 0 ${step.step > 0 ? 1 : 0} ${at(1)}` }),
       svg("path", { d: `M${at(behind, radius - 1.3)} L${at(1)} L${at(behind, radius + 1.3)}` }),
-      svg("rect", { class: "badge", x: x - 2.1, y: y - 2.1, width: 4.2, height: 4.2, rx: step.mode === "unit" ? 0.4 : 2.1 }),
-      svg("text", { x, y }, MARKS[step.status]),
+      svg(
+        "g",
+        { transform: `translate(${x} ${y}) scale(${scale})` },
+        svg("rect", { class: "badge", x: -2.1, y: -2.1, width: 4.2, height: 4.2, rx: step.mode === "unit" ? 0.4 : 2.1 }),
+        svg("text", {}, MARKS[step.status]),
+      ),
     );
   }
 

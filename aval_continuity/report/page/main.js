@@ -24,7 +24,12 @@ function move(by) {
   const seam = listed[Math.max(listed.indexOf(viewer.seam) + by, 0)];
   if (!seam) return;
   history.replaceState(null, "", `#${seam.id}`);
+  reveal(seam);
+}
+
+function reveal(seam) {
   openSeam(seam);
+  $("screen").scrollIntoView({ block: "nearest" });
 }
 
 const KEYS = {
@@ -54,11 +59,7 @@ addEventListener("keydown", (event) => {
     KEYS[event.key]();
   }
 });
-addEventListener("hashchange", () => {
-  if (!linked()) return;
-  openSeam(linked());
-  $("seam").scrollIntoView({ block: "nearest" });
-});
+addEventListener("hashchange", () => linked() && reveal(linked()));
 $("keys-button").addEventListener("click", KEYS["?"]);
 $("theme").addEventListener("click", () => {
   const { dataset } = document.documentElement;
@@ -67,4 +68,4 @@ $("theme").addEventListener("click", () => {
 });
 
 if (data.seams.length) openSeam(linked() ?? data.seams[0]);
-else $("seam").hidden = true;
+else $("app").replaceWith(html("p", {}, "This project has no loop, intro or edge, so it has no seam to check."));

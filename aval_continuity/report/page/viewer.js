@@ -104,6 +104,8 @@ class Viewer {
     $("screen").parentElement.dataset.view = view;
     $("toggle").textContent = this.playing ? "Pause" : "Play";
     $("toggle").hidden = $("scrub").hidden = this.speed.inputs[0].closest("div").hidden = !this.animated;
+    $("scale").hidden = view !== "heat";
+    this.ground.inputs[0].closest("div").hidden = view === "heat";
     $("mix").hidden = this.animated || view === "heat";
     [$("scrub").min, $("scrub").max] = this.range;
     $("scrub").value = this.frame;
