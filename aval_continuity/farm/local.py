@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from itertools import islice
+from multiprocessing import resource_tracker
 
 import pebble
 
@@ -64,4 +65,5 @@ def run_locally(
 def _deafen() -> None:
     """Workers inherit this from the thread that starts them, so Ctrl-C cannot catch one half started."""
     if sys.platform != "win32":
+        resource_tracker.ensure_running()  # first, since starting it lifts the block
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
