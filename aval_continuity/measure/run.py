@@ -44,7 +44,9 @@ def measure(
     for source, number in sorted(plan.frames):
         wanted[source].append(number)
     readers = {name: source_reader(project, name, threads=jobs) for name in project.sources if name in wanted}
-    room = max(2, min(jobs + 2, WORKING_BUDGET // (project.width * project.height * _WORKING_BYTES_A_PIXEL)))
+    room = max(
+        2, min(2 * jobs + 2, WORKING_BUDGET // (project.width * project.height * _WORKING_BYTES_A_PIXEL))
+    )
     total, done = sum(map(len, wanted.values())), 0
 
     with closing(ArrayStore(SKETCH_BUDGET)) as sketches:
