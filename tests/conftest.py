@@ -1,9 +1,13 @@
+import signal
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from aval_continuity.cli.main import main
+
+# A suite started in the background ignores Ctrl-C, and so would the processes that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

@@ -31,7 +31,7 @@ def run_on_cluster(
         import distributed
     except ImportError as error:
         raise FarmError("--scheduler needs Dask. Install avl-continuity with the extra [farm].") from error
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure gets a message of ours
+    logging.disable()  # Dask and its libraries log tracebacks, where each failure gets a message of ours
     dask: Any = distributed
     try:
         client = dask.Client(address, timeout=CONNECT_SECONDS)
