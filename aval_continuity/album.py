@@ -24,36 +24,26 @@ def build_album(
         for unit in project.units.values()
     }
     takes = {
-        seam.id: tuple(
-            _take(label, origin, seam.entry, measured, positions) for label, origin in _ways(seam, measured)
-        )
+        seam.id: tuple(_take(origin, seam.entry, measured, positions) for origin in _ways(seam, measured))
         for seam in seams
     }
     return Album(compressed.view, compressed.media_type, compressed.pictures, units, takes)
 
 
-def _ways(seam: Seam, measured: Measurements) -> list[tuple[str, Point]]:
+def _ways(seam: Seam, measured: Measurements) -> list[Point]:
+    """Where the seam is left from. The page expects a hard cut's worst frame first, and then its best."""
     if seam.kind != "cut":
-        return [("", seam.origin)]
+        return [seam.origin]
     cut, body = aval_rule.hard_cut(measured, seam), seam.origin.unit
-    return [
-        (label, Point(body, way.frame - body.start))
-        for label, way in (("Worst", cut.worst), ("Best", cut.best))
-    ]
+    return [Point(body, way.frame - body.start) for way in (cut.worst, cut.best)]
 
 
-def _take(
-    label: str, origin: Point, entry: Point, measured: Measurements, positions: Mapping[FrameKey, int]
-) -> Take:
+def _take(origin: Point, entry: Point, measured: Measurements, positions: Mapping[FrameKey, int]) -> Take:
     sides = (origin.unit, origin.lead_in()), (entry.unit, entry.lead_out())
     keys = [key for _, side in sides for key in side]
     changes = [measured.difference(*pair) for pair in pairwise(keys)]
-    figures = aval_rule.metrics(measured, origin, entry)
-    colour, alpha = (
-        max(near, aval_rule.FLOOR) for near in (figures.neighbor_p95, figures.alpha_neighbor_p95)
-    )
+    colour, alpha = aval_rule.yardsticks(aval_rule.metrics(measured, origin, entry))
     return Take(
-        label=label,
         frames=tuple(positions[key] for key in keys),
         names=tuple(f"{unit.id}, frame {number - unit.start}" for unit, side in sides for _, number in side),
         entry=len(sides[0][1]),

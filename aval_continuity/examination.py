@@ -11,7 +11,6 @@ class Take(Struct, frozen=True, rename="camel"):
     `colour` and `alpha` have one value for each pair of frames, scaled so that AVAL's limit is 1.5.
     """
 
-    label: str
     frames: tuple[int, ...]
     names: tuple[str, ...]
     entry: int

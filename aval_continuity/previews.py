@@ -1,6 +1,5 @@
 """A video of exactly the frames that the player shows."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ import numpy as np
 
 from aval_continuity.errors import OutputError, UsageError
 from aval_continuity.files import refuse_overwrite, replacing
+from aval_continuity.measure.plan import by_source
 from aval_continuity.measure.run import FRAME_BUDGET, Progress, usable_cores
 from aval_continuity.measure.store import ArrayStore
 from aval_continuity.media import Frame, source_reader
@@ -71,11 +71,8 @@ def write_preview(
 
 def _decoded(project: Project, keys: Sequence[FrameKey], store: ArrayStore) -> Iterator[Picture]:
     """Decode each source once, forward, and then give the frames in playing order."""
-    wanted = defaultdict(list)
-    for source, number in sorted(set(keys)):
-        wanted[source].append(number)
     places = {}
-    for source, numbers in wanted.items():
+    for source, numbers in by_source(keys).items():
         for pending in source_reader(project, source, threads=usable_cores()).read(numbers):
             frame = pending.load()
             for number in pending.numbers:

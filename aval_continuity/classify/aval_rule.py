@@ -22,18 +22,21 @@ def metrics(measured: Measurements, origin: Point, entry: Point) -> Metrics:
     return Metrics(boundary.colour, boundary.alpha, colour, alpha, boundary.identical, pause)
 
 
+def yardsticks(figures: Metrics) -> tuple[float, float]:
+    """The largest change near the seam, in colour and in alpha, but never less than stillness."""
+    return max(figures.neighbor_p95, FLOOR), max(figures.alpha_neighbor_p95, FLOOR)
+
+
 def ratios(figures: Metrics) -> tuple[float, float]:
     """The change in colour, and in alpha, across the seam, over the largest near it."""
-    return (
-        figures.boundary_rms / max(figures.neighbor_p95, FLOOR),
-        figures.alpha_boundary_rms / max(figures.alpha_neighbor_p95, FLOOR),
-    )
+    colour, alpha = yardsticks(figures)
+    return figures.boundary_rms / colour, figures.alpha_boundary_rms / alpha
 
 
 def fails(figures: Metrics) -> bool:
+    colour, alpha = yardsticks(figures)
     # Multiplied out as AVAL does it: a quotient could round the other way on a tie.
-    colour = figures.boundary_rms > LIMIT * max(figures.neighbor_p95, FLOOR)
-    return colour or figures.alpha_boundary_rms > LIMIT * max(figures.alpha_neighbor_p95, FLOOR)
+    return figures.boundary_rms > LIMIT * colour or figures.alpha_boundary_rms > LIMIT * alpha
 
 
 def verdict(measured: Measurements, seam: Seam) -> AvalVerdict:

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aval_continuity.classify.gait import Gait
-from aval_continuity.classify.stage import LUMINANCE, Images, Stage, blurred, samples, solid
+from aval_continuity.classify.stage import LUMINANCE, Images, Stage, blurred, solid
 from aval_continuity.measure.measurements import Measurements
+from aval_continuity.measure.plan import samples
 from aval_continuity.project import Project, Ring, Unit
 from aval_continuity.results import Region
 

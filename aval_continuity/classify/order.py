@@ -7,6 +7,7 @@ import numpy as np
 from aval_continuity.classify.lineup import Lineup
 from aval_continuity.classify.smoothness import ACROSS, DOWN, Spectrum, Values, precision
 from aval_continuity.results import Finding, Size
+from aval_continuity.words import count
 
 _LEAST_STATES = 5  # with fewer, a swap gives the same ring run backwards, or is one of too few orders
 _SMOOTHER = 0.13  # how far the swap must lower the mean logarithm of roughness
@@ -54,7 +55,7 @@ def finding(lineup: Lineup, a: int, b: int) -> Finding:
     apart = min(b - a, len(ring.states) - b + a) if ring.cyclic else b - a
     message = (
         f"{first} and {second} look swapped: each fits the other's place in the ring, "
-        f"{apart} {'step' if apart == 1 else 'steps'} away, so a turn through them spins the wrong way."
+        f"{count(apart, 'step')} away, so a turn through them spins the wrong way."
     )
     fix = (
         f"Exchange the footage of {first} and {second}, or {ring.states[a]} and {ring.states[b]} in the ring."

@@ -10,7 +10,7 @@ from aval_continuity.classify.lazy import lazy
 from aval_continuity.classify.lineup import Figure, Lineup
 from aval_continuity.classify.passage import STILL, distances
 from aval_continuity.classify.phrases import frame_name
-from aval_continuity.classify.stage import samples
+from aval_continuity.measure.plan import samples
 from aval_continuity.project import Point, Seam
 from aval_continuity.results import Finding, Size
 from aval_continuity.words import count

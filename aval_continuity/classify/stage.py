@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from aval_continuity.classify.backdrop import Backdrop
 from aval_continuity.classify.lazy import lazy
 from aval_continuity.measure.measurements import Measurements
-from aval_continuity.measure.plan import sample_indices
-from aval_continuity.project import Point, Unit
+from aval_continuity.measure.plan import samples
+from aval_continuity.project import Unit
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results import Region
 
@@ -22,10 +22,6 @@ LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)  # ITU-R BT.709, for 
 _CELLS, _ROWS = 9000, 88  # at most, on the grid; more detail costs time and finds no more
 _SURVEYED = 16  # frames that are looked at to find the subject and the backdrop
 _KEPT = 800  # images; a bound on memory where a long body has a portal on every frame
-
-
-def samples(unit: Unit) -> list[FrameKey]:
-    return [Point(unit, index).key for index in sample_indices(unit)]
 
 
 class Stage:

@@ -50,9 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(cli.main(arguments, "avl-continuity", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
-    except ContinuityError as error:
-        tell(f"error: {error}")
-    except OSError as error:
+    except (ContinuityError, OSError) as error:
         tell(f"error: {error}")
     except MemoryError:
         tell("error: out of memory. Try --jobs 1.")

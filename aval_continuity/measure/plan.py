@@ -1,5 +1,6 @@
 """Which frames to decode and which pairs to compare. Known before any pixel is read."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -28,10 +29,18 @@ def pair_of(a: FrameKey, b: FrameKey) -> Pair:
     return (a, b) if a <= b else (b, a)
 
 
-def sample_indices(unit: Unit) -> list[int]:
+def by_source(keys: Iterable[FrameKey]) -> dict[str, list[int]]:
+    """Each source's frame numbers, once each and rising, as a forward reader wants them."""
+    wanted: dict[str, list[int]] = defaultdict(list)
+    for source, number in sorted(set(keys)):
+        wanted[source].append(number)
+    return wanted
+
+
+def samples(unit: Unit) -> list[FrameKey]:
     """Frames spread evenly through a unit: all of them, unless it is long."""
-    samples = min(unit.length, SAMPLES)
-    return [index * unit.length // samples for index in range(samples)]
+    taken = min(unit.length, SAMPLES)
+    return [Point(unit, index * unit.length // taken).key for index in range(taken)]
 
 
 def plan_for(seams: Sequence[Seam]) -> Plan:
@@ -44,9 +53,5 @@ def plan_for(seams: Sequence[Seam]) -> Plan:
             sketched.update(point.run(-REACH, REACH, wrap=True))
     for unit in {point.unit for seam in seams for point in (seam.origin, seam.entry)}:
         # The last frame proves that the source is as long as the unit says.
-        sketched.update(_keys(unit, [*sample_indices(unit), unit.length - 1]))
+        sketched.update([*samples(unit), Point(unit, unit.length - 1).key])
     return Plan(frozenset(pairs), frozenset(sketched))
-
-
-def _keys(unit: Unit, indices: Iterable[int]) -> list[FrameKey]:
-    return [Point(unit, index).key for index in indices]

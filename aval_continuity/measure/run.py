@@ -11,7 +11,7 @@ from functools import partial
 from types import ModuleType
 
 from aval_continuity.measure.measurements import Measurements
-from aval_continuity.measure.plan import Pair, Plan
+from aval_continuity.measure.plan import Pair, Plan, by_source
 from aval_continuity.measure.store import ArrayStore
 from aval_continuity.media import Frame, Pending, source_reader
 from aval_continuity.project import Project
@@ -40,9 +40,7 @@ def measure(
     observer: Observer | None = None,
 ) -> Iterator[Measurements]:
     """Measure everything in `plan`. The sketches last until the block ends."""
-    wanted: dict[str, list[int]] = defaultdict(list)
-    for source, number in sorted(plan.frames):
-        wanted[source].append(number)
+    wanted = by_source(plan.frames)
     readers = {name: source_reader(project, name, threads=jobs) for name in project.sources if name in wanted}
     room = max(
         2, min(2 * jobs + 2, WORKING_BUDGET // (project.width * project.height * _WORKING_BYTES_A_PIXEL))

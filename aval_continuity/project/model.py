@@ -107,7 +107,6 @@ class Ring:
     max_chained_steps: int
     steps: tuple[Edge, ...]
     overrides: int
-    declared_at: JsonPath
 
 
 @dataclass(frozen=True)

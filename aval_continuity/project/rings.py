@@ -58,7 +58,7 @@ class RingExpander:
                 step = self.edges[pair] = replace(edge, ring=ring.id, step=direction)
                 steps.append(step)
         states = tuple(ring.states)
-        return Ring(ring.id, states, ring.cyclic, ring.tie_break, longest, tuple(steps), len(overrides), at)
+        return Ring(ring.id, states, ring.cyclic, ring.tie_break, longest, tuple(steps), len(overrides))
 
     def _check_members(self, ring: schema.Ring, at: JsonPath) -> bool:
         """Whether adjacency is well defined."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from aval_continuity.inspection import EdgeInfo, Inspection, RingInfo
 from aval_continuity.report.plan_text import spell_duration
-from aval_continuity.report.text import heading, styled_status
+from aval_continuity.report.text import heading, join_sections, styled_status
 from aval_continuity.words import count
 
 
@@ -15,7 +15,7 @@ def render_inspection(inspection: Inspection) -> str:
         [heading("Limits"), *_table([[use.name, f"{use.used} of {use.limit}"] for use in inspection.limits])],
         [heading("Notes"), *(f"  {note}" for note in inspection.notes)] if inspection.notes else [],
     ]
-    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+    return join_sections(sections)
 
 
 def _ring(ring: RingInfo) -> Iterator[str]:

@@ -11,9 +11,9 @@ MOST_BYTES = 1_000_000  # GitHub drops a step summary of over 1 MiB
 _FOOTER_BYTES = 300
 
 
-def render_markdown(title: str, outcomes: Iterable[Outcome], most_bytes: int = MOST_BYTES) -> str:
+def render_markdown(title: str, outcomes: Iterable[Outcome]) -> str:
     """`outcomes` comes worst first, so that what is left out matters least."""
-    blocks, room = [f"# {title}\n"], most_bytes - _FOOTER_BYTES - len(title.encode())
+    blocks, room = [f"# {title}\n"], MOST_BYTES - _FOOTER_BYTES - len(title.encode())
     left_out = {"project": 0, "problem": 0, "cut list": 0, "note": 0}
     for outcome in outcomes:
         for kind, block in _blocks(outcome):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from aval_continuity.report.text import heading, paragraph
+from aval_continuity.report.text import explain, heading, join_sections, paragraph
 from aval_continuity.suggestions import PortSuggestion, Suggestions
 from aval_continuity.words import count
 
@@ -24,7 +24,7 @@ def render_suggestions(suggestions: Suggestions, width: int | None = None) -> st
         [f"{wait.edge}: maxWaitFrames {wait.current} -> {wait.suggested}" for wait in suggestions.waits],
         list(_remaining(suggestions, width)),
     ]
-    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+    return join_sections(sections)
 
 
 def _ranges(suggestions: Suggestions, width: int | None) -> Iterator[str]:
@@ -54,5 +54,4 @@ def _remaining(suggestions: Suggestions, width: int | None) -> Iterator[str]:
         yield heading("No range or portal will mend these; they need new artwork, or a look and an approval")
     for problem in suggestions.remaining:
         yield paragraph(", ".join(problem.seams), 2, width)
-        yield paragraph(f"{problem.finding.code}: {problem.finding.message}", 6, width, 2)
-        yield paragraph(f"Fix: {problem.finding.fix}", 8, width)
+        yield from explain(problem.finding, width)

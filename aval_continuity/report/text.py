@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
@@ -35,6 +35,16 @@ def paragraph(text: str, indent: int, width: int | None, hanging: int = 0) -> st
     )
 
 
+def explain(finding: Finding, width: int | None) -> Iterator[str]:
+    yield paragraph(f"{finding.code}: {finding.message}", 6, width, 2)
+    yield paragraph(f"Fix: {finding.fix}", 8, width)
+
+
+def join_sections(sections: Iterable[Sequence[str]]) -> str:
+    """A blank line goes between each two sections. An empty section is left out."""
+    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+
+
 def render_text(report: Report, width: int | None = None) -> str:
     sections = [
         [heading(headline(report))],
@@ -44,7 +54,7 @@ def render_text(report: Report, width: int | None = None) -> str:
         [heading("Notes"), *(paragraph(note, 2, width, 2) for note in report.notes)] if report.notes else [],
         [tally_line(report.summary)],
     ]
-    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+    return join_sections(sections)
 
 
 def _rings(report: Report, width: int | None) -> Iterator[list[str]]:
@@ -91,8 +101,7 @@ def _explained(seams: Iterable[tuple[str, SeamResult]], width: int | None) -> It
     for findings in sorted(groups, key=lambda findings: findings[0].code == "jump"):
         yield from groups[findings]
         for finding in findings:
-            yield paragraph(f"{finding.code}: {finding.message}", 6, width, 2)
-            yield paragraph(f"Fix: {finding.fix}", 8, width)
+            yield from explain(finding, width)
 
 
 def _detail(seam: SeamResult) -> str:
