@@ -1,6 +1,5 @@
 """Find the seams that will glitch in an AVAL project."""
 
-from aval_continuity.api import check
 from aval_continuity.errors import (
     AbortError,
     ApprovalsError,
@@ -11,6 +10,7 @@ from aval_continuity.errors import (
     RouteError,
     UsageError,
 )
+from aval_continuity.operations.check import check
 from aval_continuity.project import Project, load_project
 from aval_continuity.results import Finding, Report, SeamResult
 from aval_continuity.turns import Player

@@ -7,7 +7,7 @@ import cv2
 import pytest
 
 from aval_continuity import check
-from aval_continuity.approvals.standing import token
+from aval_continuity.results.approvals.standing import token
 from tests.support import HARD_CUT, ROOT, orbit, read_png, ring_document, save, write_png
 
 STEP = "facing.walk.n.ne"
@@ -119,7 +119,7 @@ def test_no_report_replaces_the_approvals(cli, ring):
 def test_writers_at_once_lose_nothing(ring):
     program = (
         "import sys; from aval_continuity import load_project\n"
-        "from aval_continuity.approvals.storage import *\n"
+        "from aval_continuity.results.approvals.storage import *\n"
         "project = load_project(sys.argv[1])\n"
         "for n in range(25):\n"
         "    with editing(project) as approvals: approvals[f'{sys.argv[2]}{n}'] = Approval('0' * 32, ())"

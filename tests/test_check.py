@@ -8,9 +8,9 @@ import pytest
 
 import aval_kernels
 from aval_continuity import check
-from aval_continuity.classify import stage
 from aval_continuity.measure import run
 from aval_continuity.report.json_format import to_json
+from aval_continuity.verdict import stage
 from tests import reference
 from tests.support import FIXTURE, body, document, edge, hard_cut, orbit, ring_document, save
 from tests.test_rings import many_rings

@@ -11,9 +11,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from aval_continuity import Player, check, load_project
-from aval_continuity.api import examine
 from aval_continuity.cli.main import main
-from aval_continuity.measure import pictures
+from aval_continuity.measure import thumbnails as pictures
+from aval_continuity.operations.check import examine
 from tests.characters import ring_clips, save_ring
 from tests.support import FIXTURE, HARD_CUT, document, orbit, read_png, ring_document, save, write_png
 from tests.test_player import add_pivot
@@ -220,15 +220,20 @@ def test_the_copied_command_approves_what_was_ticked_and_unchanged(visit, tmp_pa
 
 
 def test_equal_pictures_are_stored_once(tmp_path):
-    album = examine(load_project(save(tmp_path, ring_document(), orbit() * 8)), pictures=True).album
-    assert (len(album.pictures), album.units["walk_e.body"]) == (8, album.units["walk_n.body"])
+    thumbnails = examine(load_project(save(tmp_path, ring_document(), orbit() * 8)), pictures=True).thumbnails
+    assert (len(thumbnails.pictures), thumbnails.units["walk_e.body"]) == (8, thumbnails.units["walk_n.body"])
 
 
 def test_pictures_shrink_to_their_budget(tmp_path, monkeypatch):
     noise = list(np.random.default_rng(0).integers(0, 256, (8, 200, 1001, 4), np.uint8))
     monkeypatch.setattr(pictures, "_MOST_BUDGET", 100_000)
-    album = examine(load_project(save(tmp_path, document(["a"], 8, (1001, 200)), noise)), pictures=True).album
-    assert (album.media_type, 30_000 < sum(map(len, album.pictures)) <= 100_000) == ("image/webp", True)
+    thumbnails = examine(
+        load_project(save(tmp_path, document(["a"], 8, (1001, 200)), noise)), pictures=True
+    ).thumbnails
+    assert (thumbnails.media_type, 30_000 < sum(map(len, thumbnails.pictures)) <= 100_000) == (
+        "image/webp",
+        True,
+    )
 
 
 def test_open_shows_the_page(cli, tmp_path, monkeypatch):

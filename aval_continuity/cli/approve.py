@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from aval_continuity import api
-from aval_continuity.approvals import standing, storage
-from aval_continuity.approvals.selection import choose
 from aval_continuity.cli import shared
 from aval_continuity.errors import UsageError
+from aval_continuity.operations import check as checking
 from aval_continuity.project import Project, list_seams, load_project
 from aval_continuity.results import SeamResult, is_failing
+from aval_continuity.results.approvals import standing, storage
+from aval_continuity.results.approvals.selection import choose
 from aval_continuity.words import count, printable
 
 
@@ -70,7 +70,7 @@ def _look(
     """The seams to approve, and the ids of those that are no longer as a page showed them."""
     choices = choose(project, names)
     with shared.progress_bar("Decoding frames") as progress:
-        seams = {seam.id: seam for seam in api.check(project, jobs=jobs, progress=progress).seams}
+        seams = {seam.id: seam for seam in checking.check(project, jobs=jobs, progress=progress).seams}
     tokens = {name: standing.token(seam) for name, seam in seams.items()}
     refused = [name for name, token in choices if token not in (None, tokens.get(name))]
     named = {choice.seam for choice in choices}

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import click
 
-from aval_continuity import api
-from aval_continuity.approvals.standing import apply_approvals
-from aval_continuity.approvals.storage import load_approvals
 from aval_continuity.cli import shared
 from aval_continuity.errors import UsageError
 from aval_continuity.files import refuse_overwrite, write_atomically
+from aval_continuity.operations import check as checking
 from aval_continuity.project import load_project
 from aval_continuity.report import formats
 from aval_continuity.report.text import render_text
 from aval_continuity.results import FailOn
+from aval_continuity.results.approvals.standing import apply_approvals
+from aval_continuity.results.approvals.storage import load_approvals
 
 
 @click.command()
@@ -82,8 +82,10 @@ class _Check:
             _refuse_authored(output)
         approvals, wanted = load_approvals(project), {self.format_name, *self.outputs.values()}
         with shared.progress_bar("Decoding frames") as progress:
-            found = api.examine(project, pictures="html" in wanted, jobs=self.jobs, progress=progress)
-        checked = formats.Checked(project, apply_approvals(project, found.report, approvals), found.album)
+            found = checking.examine(project, pictures="html" in wanted, jobs=self.jobs, progress=progress)
+        checked = formats.Checked(
+            project, apply_approvals(project, found.report, approvals), found.thumbnails
+        )
         rendered = {name: formats.render(name, checked, self.fail_on) for name in wanted - {"text"}}
         for output, name in self.outputs.items():
             write_atomically(output, rendered[name])

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from aval_continuity import api
 from aval_continuity.cli import shared
-from aval_continuity.inspection import inspect_project
+from aval_continuity.operations import check as checking
+from aval_continuity.operations.inspect import inspect_project
 from aval_continuity.project import load_project
 from aval_continuity.report.inspection_text import render_inspection
 from aval_continuity.report.json_format import to_json
@@ -24,6 +24,6 @@ def inspect(project_path: Path, format_name: str, with_status: bool, jobs: int |
     project, report = load_project(project_path), None
     if with_status:
         with shared.progress_bar("Decoding frames") as progress:
-            report = api.check(project, jobs=jobs, progress=progress)
+            report = checking.check(project, jobs=jobs, progress=progress)
     inspection = inspect_project(project, report)
     shared.emit(to_json(inspection) if format_name == "json" else render_inspection(inspection))

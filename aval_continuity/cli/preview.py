@@ -56,7 +56,7 @@ def preview(
     cues += [script.parse_cue(project, request) for request in requests]
     ticks = script.play(project, cues, turn_policy=turn_policy, initial_state=start)
 
-    from aval_continuity.previews import Look, write_preview
+    from aval_continuity.operations.preview import Look, write_preview
 
     look = Look(None if background is None else _colour(background), slow, captions)
     with shared.progress_bar("Encoding frames") as progress:

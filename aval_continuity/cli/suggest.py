@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from aval_continuity import suggestions
 from aval_continuity.cli import shared
 from aval_continuity.files import write_atomically
+from aval_continuity.operations import suggest as suggesting
 from aval_continuity.project import load_project
 from aval_continuity.project.relocation import check_destination, relocated
 from aval_continuity.report.json_format import to_json
@@ -24,7 +24,7 @@ def suggest(project_path: Path, format_name: str, output: Path | None, jobs: int
     if output:
         check_destination(project, output)
     with shared.progress_bar("Decoding frames") as progress:
-        found, corrected = suggestions.suggest(project, jobs=jobs, progress=progress)
+        found, corrected = suggesting.suggest(project, jobs=jobs, progress=progress)
     if output:
         write_atomically(output, relocated(project, corrected.content, output))
     shared.emit(

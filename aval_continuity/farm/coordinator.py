@@ -7,10 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from aval_continuity.approvals.standing import apply_approvals
-from aval_continuity.approvals.storage import Approvals, load_approvals
 from aval_continuity.errors import ApprovalsError, ProjectError
-from aval_continuity.examination import Examination
 from aval_continuity.farm.cache import Cache
 from aval_continuity.farm.digests import content_digest
 from aval_continuity.farm.folder import BatchFolder
@@ -18,6 +15,9 @@ from aval_continuity.farm.records import Row
 from aval_continuity.farm.task import Executor, Job
 from aval_continuity.project import Project, load_project
 from aval_continuity.report.formats import Checked, shown_path
+from aval_continuity.results.approvals.standing import apply_approvals
+from aval_continuity.results.approvals.storage import Approvals, load_approvals
+from aval_continuity.results.examination import Examination
 from aval_continuity.words import printable
 
 
@@ -66,7 +66,7 @@ class Coordinator:
 
     def _record(self, project: Project, approvals: Approvals, payload: bytes, *, cached: bool) -> None:
         found = msgspec.msgpack.decode(payload, type=Examination)
-        checked = Checked(project, apply_approvals(project, found.report, approvals), found.album)
+        checked = Checked(project, apply_approvals(project, found.report, approvals), found.thumbnails)
         self._add(self.folder.add(self._name(project.path), checked), cached)
 
     def _fail(self, path: Path, error: str) -> None:

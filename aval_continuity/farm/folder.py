@@ -62,7 +62,7 @@ class BatchFolder:
         names = {
             name: self._write(path, name, formats.render(name, checked))
             for name in _SUFFIXES
-            if name != "html" or checked.album
+            if name != "html" or checked.thumbnails
         }
         report = checked.report
         return Row(

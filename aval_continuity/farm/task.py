@@ -8,9 +8,9 @@ from typing import NamedTuple, Protocol
 
 import msgspec
 
-from aval_continuity.api import examine
 from aval_continuity.errors import ContinuityError
 from aval_continuity.farm.digests import content_digest
+from aval_continuity.operations.check import examine
 from aval_continuity.project import parse_project
 
 

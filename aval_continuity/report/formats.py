@@ -4,23 +4,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aval_continuity.errors import UsageError
-from aval_continuity.examination import Album
 from aval_continuity.project import Project
 from aval_continuity.report import markdown, sarif
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results import FailOn, Report
+from aval_continuity.results.examination import Thumbnails
 from aval_continuity.words import listing, printable
 
 BY_SUFFIX = {".json": "json", ".html": "html", ".xml": "junit", ".md": "markdown", ".sarif": "sarif"}
 
 
 class Checked(NamedTuple):
-    """`report` has its approvals applied. `album` is needed for HTML alone."""
+    """`report` has its approvals applied. `thumbnails` is needed for HTML alone."""
 
     project: Project
     report: Report
-    album: Album | None
+    thumbnails: Thumbnails | None
 
 
 def format_of(output: Path) -> str:
@@ -37,14 +37,14 @@ def shown_path(path: Path) -> str:
 
 
 def render(name: str, checked: Checked, fail_on: FailOn | None = None) -> str:
-    project, report, album = checked
+    project, report, thumbnails = checked
     path = shown_path(project.path)
     match name:
         case "html":
             from aval_continuity.report.review_page import render_page
 
-            assert album
-            return render_page(project, report, album, path)
+            assert thumbnails
+            return render_page(project, report, thumbnails, path)
         case "junit":
             from aval_continuity.report.junit import render_junit
 

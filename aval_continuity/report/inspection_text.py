@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from aval_continuity.inspection import EdgeInfo, Inspection, RingInfo
 from aval_continuity.report.plan_text import spell_duration
 from aval_continuity.report.text import heading, join_sections, styled_status
+from aval_continuity.results.inspection import EdgeInfo, Inspection, RingInfo
 from aval_continuity.words import count
 
 

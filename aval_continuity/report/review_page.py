@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 from markupsafe import Markup
 
-from aval_continuity.approvals.standing import token
-from aval_continuity.examination import Album
 from aval_continuity.project import Project, Ring
 from aval_continuity.project.adjacency import short_names
 from aval_continuity.report.html import render_html
 from aval_continuity.report.names import frames_crossed, headline, seam_titles, tally_line, worst_first
 from aval_continuity.results import Report
+from aval_continuity.results.approvals.standing import token
+from aval_continuity.results.examination import Thumbnails
 from aval_continuity.turns.routes import first_edges
 
 _STYLES = ("base.css", "review.css")
@@ -23,23 +23,23 @@ _SCRIPTS = tuple(
 )
 
 
-def render_page(project: Project, report: Report, album: Album, shown_path: str) -> str:
+def render_page(project: Project, report: Report, thumbnails: Thumbnails, shown_path: str) -> str:
     """`shown_path` is how the page, and the command that it offers, name the project."""
     seams, titles = worst_first(report.seams), seam_titles(report)
     argument = f"./{shown_path}" if shown_path.startswith("-") else shown_path
     data = {
         "command": f"avl-continuity approve {shlex.quote(argument)}",
         "fps": float(project.frame_rate),
-        "view": album.view,
-        "mediaType": album.media_type,
+        "view": thumbnails.view,
+        "mediaType": thumbnails.media_type,
         "seams": [
             msgspec.to_builtins(seam)
-            | {"title": titles[seam.id], "token": token(seam), "takes": album.takes[seam.id]}
+            | {"title": titles[seam.id], "token": token(seam), "takes": thumbnails.takes[seam.id]}
             for seam in seams
         ],
         "rings": [_ring(project, ring, report) for ring in project.rings],
         "units": {
-            unit.id: {"length": unit.length, "loops": unit.loops, "frames": album.units[unit.id]}
+            unit.id: {"length": unit.length, "loops": unit.loops, "frames": thumbnails.units[unit.id]}
             for unit in project.units.values()
         },
     }
@@ -53,7 +53,9 @@ def render_page(project: Project, report: Report, album: Album, shown_path: str)
         report=report,
         rows=[(seam, titles[seam.id], frames_crossed(seam)) for seam in seams],
         data=_embedded(data),
-        pictures=Markup(b" ".join(map(base64.b64encode, album.pictures)).decode()),  # base64 holds no markup
+        pictures=Markup(
+            b" ".join(map(base64.b64encode, thumbnails.pictures)).decode()
+        ),  # base64 holds no markup
     )
 
 

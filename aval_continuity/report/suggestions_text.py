@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from aval_continuity.report.text import explain, heading, join_sections, paragraph
-from aval_continuity.suggestions import PortSuggestion, Suggestions
+from aval_continuity.results.suggestions import PortSuggestion, Suggestions
 from aval_continuity.words import count
 
 _MOST_LISTED = 12  # frames of a ranking; the JSON has them all

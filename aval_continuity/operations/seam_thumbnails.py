@@ -3,17 +3,17 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from aval_continuity.classify import aval_rule
-from aval_continuity.examination import Album, Take
 from aval_continuity.measure.measurements import Measurements
-from aval_continuity.measure.pictures import Compressed
+from aval_continuity.measure.thumbnails import Compressed
 from aval_continuity.project import Point, Project, Seam
 from aval_continuity.project.seams import FrameKey
+from aval_continuity.results.examination import Take, Thumbnails
+from aval_continuity.verdict import aval_rule
 
 
-def build_album(
+def arrange_thumbnails(
     project: Project, seams: Sequence[Seam], measured: Measurements, compressed: Compressed
-) -> Album:
+) -> Thumbnails:
     positions = dict(sorted(compressed.positions.items()))
     units = {
         unit.id: {
@@ -27,7 +27,7 @@ def build_album(
         seam.id: tuple(_take(origin, seam.entry, measured, positions) for origin in _ways(seam, measured))
         for seam in seams
     }
-    return Album(compressed.view, compressed.media_type, compressed.pictures, units, takes)
+    return Thumbnails(compressed.view, compressed.media_type, compressed.pictures, units, takes)
 
 
 def _ways(seam: Seam, measured: Measurements) -> list[Point]:

@@ -34,7 +34,7 @@ class Compressed(NamedTuple):
     positions: dict[FrameKey, int]
 
 
-class PictureCollector:
+class ThumbnailCollector:
     """An observer for `measure`. Equal pictures are kept once."""
 
     def __init__(self, width: int, height: int) -> None:

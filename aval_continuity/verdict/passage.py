@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity.classify.lazy import lazy
-from aval_continuity.classify.stage import Images, Stage, blurred
 from aval_continuity.measure.plan import REACH, SAMPLES
 from aval_continuity.project import Seam
 from aval_continuity.results import Region
+from aval_continuity.verdict.lazy import lazy
+from aval_continuity.verdict.stage import Images, Stage, blurred
 
 Distances = NDArray[np.float64]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from aval_continuity.classify.lazy import lazy
+from aval_continuity.verdict.lazy import lazy
 
 Signals = NDArray[np.floating]  # frames, then any number of measures
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from aval_continuity.classify.lineup import SIZE_VARIES, Lineup
-from aval_continuity.classify.smoothness import SIZE, Misses, misses, odd_ones
 from aval_continuity.results import Finding, Size
+from aval_continuity.verdict.lineup import SIZE_VARIES, Lineup
+from aval_continuity.verdict.smoothness import SIZE, Misses, misses, odd_ones
 
 _LEAST = math.log(1.1)
 _SCORE = 1.5  # standard errors

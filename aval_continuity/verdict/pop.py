@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity.classify.passage import Passage
-from aval_continuity.classify.phrases import crossing, whereabouts
-from aval_continuity.classify.stage import Images, Stage
 from aval_continuity.results import Finding, Region, Size
+from aval_continuity.verdict.passage import Passage
+from aval_continuity.verdict.phrases import crossing, whereabouts
+from aval_continuity.verdict.stage import Images, Stage
 
 Novelty = Callable[[int, int], Images]  # for each cell, how much of the change between two frames is new
 

@@ -3,10 +3,10 @@
 import xxhash
 from msgspec import structs
 
-from aval_continuity.approvals.storage import Approval, Approvals
 from aval_continuity.project import Project
 from aval_continuity.results import ApprovalResult, Report, SeamResult
-from aval_continuity.tally import build_report
+from aval_continuity.results.approvals.storage import Approval, Approvals
+from aval_continuity.results.tally import build_report
 from aval_continuity.words import count, listing, printable
 
 

@@ -2,11 +2,11 @@
 
 from itertools import takewhile
 
-from aval_continuity.classify.passage import STILL, Passage
-from aval_continuity.classify.phrases import crossing, timing_fix
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Seam
 from aval_continuity.results import Finding, Size
+from aval_continuity.verdict.passage import STILL, Passage
+from aval_continuity.verdict.phrases import crossing, timing_fix
 from aval_continuity.words import count
 
 # The change across the seam, as a share of the slower of the two steps beside it.

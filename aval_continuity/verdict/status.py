@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from aval_continuity.classify import aval_rule
-from aval_continuity.classify.findings import find_all
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Point, Project, Seam
 from aval_continuity.results import Finding, Report, SeamResult, Side
-from aval_continuity.tally import build_report
+from aval_continuity.results.tally import build_report
+from aval_continuity.verdict import aval_rule
+from aval_continuity.verdict.findings import find_all
 
 _MOST_THREADS = 4  # these arrays are small, so more would only queue for the GIL
 

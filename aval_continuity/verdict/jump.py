@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from statistics import median
 
-from aval_continuity.classify import aval_rule
-from aval_continuity.classify.phrases import crossing
 from aval_continuity.project import Seam
 from aval_continuity.results import Finding, Metrics, Size
+from aval_continuity.verdict import aval_rule
+from aval_continuity.verdict.phrases import crossing
 
 _USUAL = 1.25  # a turn up to this many times its ring's median reads as one of the usual
 

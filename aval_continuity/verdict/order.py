@@ -4,9 +4,9 @@ from itertools import combinations
 
 import numpy as np
 
-from aval_continuity.classify.lineup import Lineup
-from aval_continuity.classify.smoothness import ACROSS, DOWN, Spectrum, Values, precision
 from aval_continuity.results import Finding, Size
+from aval_continuity.verdict.lineup import Lineup
+from aval_continuity.verdict.smoothness import ACROSS, DOWN, Spectrum, Values, precision
 from aval_continuity.words import count
 
 _LEAST_STATES = 5  # with fewer, a swap gives the same ring run backwards, or is one of too few orders

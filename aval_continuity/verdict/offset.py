@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from aval_continuity.classify.lineup import ACROSS_VARIES, Lineup
-from aval_continuity.classify.smoothness import ACROSS, DOWN, Misses, misses, odd_ones
 from aval_continuity.results import Finding, Size
+from aval_continuity.verdict.lineup import ACROSS_VARIES, Lineup
+from aval_continuity.verdict.smoothness import ACROSS, DOWN, Misses, misses, odd_ones
 from aval_continuity.words import count, listing
 
 _LEAST = 0.06  # of the subject's height

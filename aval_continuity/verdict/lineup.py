@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity.classify.gait import Gait
-from aval_continuity.classify.stage import LUMINANCE, Images, Stage, blurred, solid
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import samples
 from aval_continuity.project import Project, Ring, Unit
 from aval_continuity.results import Region
+from aval_continuity.verdict.gait import Gait
+from aval_continuity.verdict.stage import LUMINANCE, Images, Stage, blurred, solid
 
 Values = NDArray[np.float64]
 

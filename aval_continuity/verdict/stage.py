@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity.classify.backdrop import Backdrop
-from aval_continuity.classify.lazy import lazy
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import samples
 from aval_continuity.project import Unit
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results import Region
+from aval_continuity.verdict.backdrop import Backdrop
+from aval_continuity.verdict.lazy import lazy
 
 Images = NDArray[np.float32]  # frames, rows, columns, and perhaps channels
 

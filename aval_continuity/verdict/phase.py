@@ -5,14 +5,14 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity.classify.gait import Agreement
-from aval_continuity.classify.lazy import lazy
-from aval_continuity.classify.lineup import Figure, Lineup
-from aval_continuity.classify.passage import STILL, distances
-from aval_continuity.classify.phrases import frame_name
 from aval_continuity.measure.plan import samples
 from aval_continuity.project import Point, Seam
 from aval_continuity.results import Finding, Size
+from aval_continuity.verdict.gait import Agreement
+from aval_continuity.verdict.lazy import lazy
+from aval_continuity.verdict.lineup import Figure, Lineup
+from aval_continuity.verdict.passage import STILL, distances
+from aval_continuity.verdict.phrases import frame_name
 from aval_continuity.words import count
 
 # How much each of a gait's signals says, between neighbours and between facings further apart.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from aval_continuity.classify.passage import STILL, Distances, Passage
-from aval_continuity.classify.phrases import crossing, timing_fix
 from aval_continuity.results import Finding, Size
+from aval_continuity.verdict.passage import STILL, Distances, Passage
+from aval_continuity.verdict.phrases import crossing, timing_fix
 from aval_continuity.words import count
 
 _SAME = 0.35  # of an ordinary step: pictures this close are one picture

@@ -4,65 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
-
-from aval_continuity.api import check
 from aval_continuity.errors import UsageError
+from aval_continuity.operations.check import check
 from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits, list_seams
 from aval_continuity.project.editing import with_portals, with_ranges
 from aval_continuity.results import Code, Problem, Report, SeamResult
-from aval_continuity.tally import problems_of
+from aval_continuity.results.suggestions import Candidate, PortSuggestion, RangeSuggestion, Suggestions, Wait
+from aval_continuity.results.tally import problems_of
 
 if TYPE_CHECKING:
     from aval_continuity.measure.run import Progress
 
 # Faults that depend on which frame is left. Any other is the same from every portal.
 _TIMING: tuple[Code, ...] = ("stall", "reversal", "skip", "phase")
-
-
-class RangeSuggestion(Struct, frozen=True, rename="camel"):
-    """A loop that repeats frames at its end, and the range without them."""
-
-    unit: str
-    current: tuple[int, int]
-    suggested: tuple[int, int]
-    reason: str
-
-
-class Candidate(Struct, frozen=True):
-    """A frame as a portal. `ratio` is its worst under AVAL's rule; `findings` is what it would get."""
-
-    frame: int
-    sound: bool
-    ratio: float
-    findings: tuple[Code, ...]
-
-
-class Wait(Struct, frozen=True):
-    edge: str
-    current: int
-    suggested: int
-
-
-class PortSuggestion(Struct, frozen=True, rename="camel"):
-    """`ranking` has every frame, best first. `max_wait_frames` is the least that `suggested` allows."""
-
-    unit: str
-    port: str
-    edges: tuple[str, ...]
-    current: tuple[int, ...]
-    suggested: tuple[int, ...]
-    max_wait_frames: int
-    ranking: tuple[Candidate, ...]
-
-
-class Suggestions(Struct, frozen=True, rename="camel"):
-    """`remaining` is what the corrected project still has to review: no range or portal will mend it."""
-
-    ranges: tuple[RangeSuggestion, ...]
-    ports: tuple[PortSuggestion, ...]
-    waits: tuple[Wait, ...]
-    remaining: tuple[Problem, ...]
 
 
 def suggest(
@@ -163,7 +117,7 @@ def _apart(unit: Unit, a: int, b: int) -> int:
 
 
 def _ratio(seam: SeamResult) -> float:
-    from aval_continuity.classify.aval_rule import ratios
+    from aval_continuity.verdict.aval_rule import ratios
 
     assert seam.aval.metrics
     return max(ratios(seam.aval.metrics))

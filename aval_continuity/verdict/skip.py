@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from aval_continuity.classify.passage import STILL, Passage
-from aval_continuity.classify.phrases import crossing, timing_fix
 from aval_continuity.project import Seam
 from aval_continuity.results import Finding, Size
+from aval_continuity.verdict.passage import STILL, Passage
+from aval_continuity.verdict.phrases import crossing, timing_fix
 from aval_continuity.words import count
 
 # The change across the seam, over the largest ordinary steps near it. See `lurch`.

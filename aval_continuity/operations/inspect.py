@@ -1,51 +1,10 @@
 """What a project file says, once its rings are expanded. Needs no media."""
 
-from msgspec import Struct, field
-
 from aval_continuity.project import Edge, Project, Ring, limits
 from aval_continuity.project.usage import limit_usage
-from aval_continuity.results import Report, Status, worst
-from aval_continuity.turns.routes import Plan, first_edges, plan
-
-
-class EdgeInfo(Struct, frozen=True, rename="camel"):
-    id: str
-    from_: str = field(name="from")
-    to: str
-    derived: bool
-    ring: str | None
-    step: int | None
-    mode: str
-    start: str
-    max_wait_frames: int
-    unit: str | None
-    status: Status | None
-
-
-class RingInfo(Struct, frozen=True, rename="camel"):
-    id: str
-    states: tuple[str, ...]
-    length: int
-    cyclic: bool
-    tie_break: str
-    max_chained_steps: int
-    derived_steps: int
-    overrides: int
-    shadowed: tuple[str, ...]
-    slowest_turn: Plan
-
-
-class LimitInfo(Struct, frozen=True):
-    name: str
-    used: int
-    limit: int
-
-
-class Inspection(Struct, frozen=True):
-    rings: tuple[RingInfo, ...]
-    edges: tuple[EdgeInfo, ...]
-    limits: tuple[LimitInfo, ...]
-    notes: tuple[str, ...]
+from aval_continuity.results import Report, worst
+from aval_continuity.results.inspection import EdgeInfo, Inspection, LimitInfo, RingInfo
+from aval_continuity.turns.routes import first_edges, plan
 
 
 def inspect_project(project: Project, report: Report | None = None) -> Inspection:

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 
-from aval_continuity.classify import aval_rule, colour, jump, offset, order, pop, reversal, scale, skip, stall
-from aval_continuity.classify.lineup import Lineup
-from aval_continuity.classify.passage import Passage
-from aval_continuity.classify.phase import Phases
-from aval_continuity.classify.stage import Stage
-from aval_continuity.classify.surplus import surpluses
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Project, Ring, Seam
 from aval_continuity.results import Code, Finding
+from aval_continuity.verdict import aval_rule, colour, jump, offset, order, pop, reversal, scale, skip, stall
+from aval_continuity.verdict.lineup import Lineup
+from aval_continuity.verdict.passage import Passage
+from aval_continuity.verdict.phase import Phases
+from aval_continuity.verdict.stage import Stage
+from aval_continuity.verdict.surplus import surpluses
 
 Findings = dict[str, list[Finding]]  # by seam id
 

@@ -6,7 +6,7 @@ from aval_continuity.results import Region, Report
 
 
 class Take(Struct, frozen=True, rename="camel"):
-    """One way across a seam. `frames` are positions in the album; the seam is just before `frames[entry]`.
+    """One way across a seam. `frames` index the thumbnails; the seam is just before `frames[entry]`.
 
     `colour` and `alpha` have one value for each pair of frames, scaled so that AVAL's limit is 1.5.
     """
@@ -18,7 +18,7 @@ class Take(Struct, frozen=True, rename="camel"):
     alpha: tuple[float, ...]
 
 
-class Album(Struct, frozen=True):
+class Thumbnails(Struct, frozen=True):
     """Reduced pictures of the canvas's `view`, each stored once. `units` maps frames to positions in it."""
 
     view: Region
@@ -30,4 +30,4 @@ class Album(Struct, frozen=True):
 
 class Examination(Struct, frozen=True):
     report: Report
-    album: Album | None
+    thumbnails: Thumbnails | None

@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from aval_continuity.classify.lineup import Lineup
 from aval_continuity.measure.plan import SAMPLES
+from aval_continuity.verdict.lineup import Lineup
 
 _CLOSER = 0.02  # correlation
 

@@ -5,13 +5,13 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity.classify.lineup import DARK, Lineup
-from aval_continuity.classify.passage import Passage
-from aval_continuity.classify.phrases import crossing
-from aval_continuity.classify.smoothness import BRIGHTNESS, TINT, Misses, misses, odd_ones
-from aval_continuity.classify.stage import LUMINANCE
 from aval_continuity.colours import delta_e
 from aval_continuity.results import Finding, Size
+from aval_continuity.verdict.lineup import DARK, Lineup
+from aval_continuity.verdict.passage import Passage
+from aval_continuity.verdict.phrases import crossing
+from aval_continuity.verdict.smoothness import BRIGHTNESS, TINT, Misses, misses, odd_ones
+from aval_continuity.verdict.stage import LUMINANCE
 
 Stops = NDArray[np.float64]  # red, green, blue
 
