@@ -112,7 +112,7 @@ def orbit(length=8, size=(SIZE, SIZE), phase=0.0, colour=(230, 120, 40)):
 
 
 def write_video(path, frames, codec="prores_ks", pix_fmt="yuva444p10le", **settings):
-    """`settings`: rate, times and timescale; options and muxer; tags for the encoder; rotation."""
+    """`settings`: rate, times and timescale; options and muxer; tags for the encoder; rotation, flips; metadata."""
     rate = Fraction(settings.get("rate", 30))
     timescale = settings.get("timescale", rate.numerator * 100)
     times = settings.get("times") or [round(n * timescale / rate) for n in range(len(frames))]
@@ -120,8 +120,8 @@ def write_video(path, frames, codec="prores_ks", pix_fmt="yuva444p10le", **setti
     options = {"x265-params": "log-level=none"} if codec == "libx265" else {}
     with av.open(str(path), "w", "mp4" if path.suffix == ".mp4" else "mov", muxer) as container:
         stream = container.add_stream(codec, rate, options={**options, **settings.get("options", {})})
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pix_fmt
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = pix_fmt
         stream.codec_context.time_base = Fraction(1, timescale)
         for name, value in {
             "sample_aspect_ratio": Fraction(1),
@@ -130,7 +130,8 @@ def write_video(path, frames, codec="prores_ks", pix_fmt="yuva444p10le", **setti
         }.items():
             setattr(stream.codec_context, name, value)
         if "rotation" in settings:
-            stream.set_display_rotation(settings["rotation"])
+            stream.set_display_rotation(settings["rotation"], **settings.get("flips", {}))
+        stream.metadata.update(settings.get("metadata", {}))
         packets = []
         for pts, pixels in zip(times, frames, strict=True):
             frame = av.VideoFrame.from_ndarray(pixels, format="rgba").reformat(format=pix_fmt)

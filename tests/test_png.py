@@ -91,7 +91,7 @@ def link_outside(path):
         (lambda path: write_png(path, orbit(size=(64, 64))[0]), "64×64, but f0000.png is 32×32"),
         (lambda path: path.write_bytes(path.read_bytes()[:-40]), "damaged"),
         (flip_a_byte, "damaged"),
-        (lambda path: path.write_bytes(b"\xff\xd8\xff" + bytes(99)), "not a PNG"),
+        (lambda path: path.write_bytes(b"\xff\xd8\xff" + bytes(99)), "not a PNG but a JPEG"),
         (lambda path: path.write_text("version https://git-lfs.github.com/spec/v1\n"), "git lfs pull"),
         (link_outside, "outside the project"),
     ],
@@ -118,3 +118,20 @@ def test_a_larger_sequence_is_scaled_to_the_canvas(tmp_path):
     assert large.sources[0].width == 128
     figures = [report.seams[0].aval.metrics.alpha_boundary_rms for report in (large, small)]
     assert figures[0] == pytest.approx(figures[1], rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "numbers", "advice"),
+    [
+        ("f{:04}.png", range(1, 9), "has f0001.png: set firstNumber to 1 in"),
+        ("f{:05}.png", range(8), "has f00000.png: set digits to 5 in"),
+        ("f{}.png", range(5, 13), "has f5.png: set digits to 1 and firstNumber to 5 in"),
+        ("f{:04}.png", range(1, 8), "Export it"),  # the first frame really is missing
+    ],
+)
+def test_a_missing_first_frame_points_to_the_numbering(tmp_path, pattern, numbers, advice):
+    path = save(tmp_path, document(["a"]))
+    for number in numbers:
+        write_png(tmp_path / "frames" / pattern.format(number), orbit()[0])
+    with pytest.raises(MediaError, match=advice):
+        check(path)

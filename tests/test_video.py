@@ -1,5 +1,9 @@
 """Video sources: codecs, timing, and what decoders really do."""
 
+import subprocess
+import zlib
+from fractions import Fraction
+
 import av
 import numpy as np
 import pytest
@@ -7,7 +11,8 @@ import pytest
 from aval_continuity import MediaError, check, load_project
 from aval_continuity.media import convert, source_reader
 from aval_continuity.media.video import VideoReader
-from tests.support import document, orbit, save, use_video, write_video
+from tests.support import PROGRAM, document, orbit, save, use_video, write_video
+from tests.test_png import HEIGHT, WIDTH, png
 
 SIZE = (64, 64)
 H264 = {"codec": "libx264", "pix_fmt": "yuv420p"}
@@ -147,6 +152,9 @@ def test_normalize_hold(tmp_path, video, rate, shown):
         ({"frame_tags": {"color_trc": 18}}, "HLG"),
         ({"rotation": 90}, "rotation"),
         ({"rotation": 180, **H264}, "rotation"),
+        ({"rotation": 0, "flips": {"vflip": True}}, "flip"),
+        ({"rotation": 0, "flips": {"hflip": True}, **H264}, "flip"),
+        ({"rotation": 180, "flips": {"hflip": True}, **QTRLE}, "flip"),
         ({"tags": {"sample_aspect_ratio": 2}}, "square pixels"),
         ({"options": {"x264-params": "tff=1"}, **H264}, "interlaced"),
     ],
@@ -177,6 +185,80 @@ def test_hevc_that_gives_no_frames_suggests_another_format(tmp_path, monkeypatch
     monkeypatch.setattr(VideoReader, "_decode", lambda *arguments: iter(()))
     with pytest.raises(MediaError, match="ProRes 4444 or PNG"):
         check(path)
+
+
+def test_hevc_whose_decoder_will_not_open_names_alpha(tmp_path):
+    """PyAV 18 rejects the video parameter set of Apple's clips with alpha, as it rejects this one."""
+    path, clip = project(tmp_path, codec="libx265", pix_fmt="yuv420p"), tmp_path / "clip.mov"
+    content = bytearray(clip.read_bytes())
+    parameters = content.index(b"\x40\x01\x0c", content.index(b"hvcC"))
+    content[parameters + 4] = 0
+    clip.write_bytes(content)
+    with pytest.raises(MediaError, match="likely cause is alpha"):
+        check(path)
+
+
+def test_a_track_name_that_is_not_utf8(tmp_path):
+    path, clip = project(tmp_path, metadata={"handler_name": "Vid?o"}), tmp_path / "clip.mov"
+    assert b"Vid?o" in (content := clip.read_bytes())
+    clip.write_bytes(content.replace(b"Vid?o", "Vidéo".encode("mac_roman")))
+    assert check(path).summary.passed == 1
+
+
+def test_a_video_with_a_colour_profile(tmp_path):
+    """In a process of its own, since listing such a frame's side data crashes PyAV."""
+    path = save(tmp_path, use_video(document(["a"], 8, (WIDTH, HEIGHT))))
+    profile = [(b"iCCP", b"name\0\0" + zlib.compress(bytes(200)))]
+    with av.open(str(tmp_path / "clip.mov"), "w") as container:
+        stream = container.add_stream("png", 30)
+        context = stream.codec_context
+        context.width, context.height, context.pix_fmt = WIDTH, HEIGHT, "rgba"
+        for number, frame in enumerate(orbit(size=(WIDTH, HEIGHT))):
+            packet = av.Packet(png(frame, 6, profile))
+            packet.stream, packet.time_base = stream, Fraction(1, 30)
+            packet.pts, packet.dts, packet.duration = number, number, 1
+            container.mux(packet)
+    done = subprocess.run([*PROGRAM, "check", path], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize(("rate", "notes"), [(60, 0), (120, 1)])
+def test_a_source_over_60_fps_is_noted(tmp_path, rate, notes):
+    report = check(project(tmp_path, orbit(32, SIZE), mode="normalize-hold", rate=rate, **H264))
+    assert ["120 fps, over AVAL's limit of 60" in note for note in report.notes] == [True] * notes
+
+
+def test_cover_art_is_noted_and_not_measured(tmp_path):
+    path = project(tmp_path, name="clip.mp4", **H264)
+    plain = check(path)
+    (tmp_path / "clip.mp4").rename(tmp_path / "plain.mp4")
+    with av.open(tmp_path / "plain.mp4") as source, av.open(str(tmp_path / "clip.mp4"), "w") as container:
+        video, cover = container.add_stream_from_template(source.streams.video[0]), container.add_stream("png")
+        cover.codec_context.width, cover.codec_context.height, cover.codec_context.pix_fmt = 96, 96, "rgba"
+        cover.disposition = av.stream.Disposition.attached_pic.value
+        container.mux(cover.encode(av.VideoFrame.from_ndarray(orbit(1, (96, 96))[0], format="rgba")))
+        for packet in source.demux(video=0):
+            if packet.size:
+                packet.stream = video
+                container.mux(packet)
+    covered = check(path)
+    assert (plain.notes, covered.seams, "cover art" in covered.notes[0]) == ((), plain.seams, True)
+
+
+def test_a_webm_named_mov_is_called_what_it_is(cli, tmp_path):
+    path = project(tmp_path)
+    cli("preview", path, "a", "-o", tmp_path / "real.webm")
+    (tmp_path / "real.webm").replace(tmp_path / "clip.mov")
+    with pytest.raises(MediaError, match=r"this is a WebM .* Renaming does not convert it"):
+        check(path)
+
+
+@pytest.mark.parametrize("padding", [0, 5 << 20])
+def test_a_video_given_as_the_project(cli, tmp_path, padding):
+    clip = write_video(tmp_path / "clip.mp4", orbit(), **H264)
+    clip.write_bytes(clip.read_bytes() + bytes(padding))
+    done = cli("check", clip)
+    assert (done.code, "MP4 video, not a project file. Give the motion.json" in done.err) == (2, True)
 
 
 def test_a_colon_in_a_name_is_not_a_protocol(tmp_path, monkeypatch):

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from aval_continuity.media.frame import Frame
 from aval_continuity.media.sparse import busy_runs, convert_runs
-from aval_continuity.media.tags import make_usable
+from aval_continuity.media.tags import buffer_options, make_usable
 
+# PyAV 19 tells the filter where a frame's chroma sits, and 18 does not. Stating it gives both the same bytes.
 _SCALE_OPTIONS = (
-    "flags=lanczos+accurate_rnd+full_chroma_int"
+    "flags=lanczos+accurate_rnd+full_chroma_int:in_chroma_loc=center"
     ":in_range=auto:out_range=full:in_color_matrix=auto:out_color_matrix=bt709"
 )
 # PNG's 16-bit layouts: which sample gives red, green, blue and, if there is one, alpha.
@@ -49,10 +50,7 @@ class Converter:
         return convert_runs(frame, busy, lambda tape: self._filter(tape, (tape.width, tape.height)))
 
     def _filter(self, frame: av.VideoFrame, size: tuple[int, int]) -> NDArray[np.uint8]:
-        source = (
-            f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1/1"
-            f":colorspace={frame.colorspace}:range={frame.color_range}"
-        )
+        source = buffer_options(frame)
         # Graphs are kept, not made for each frame: one is slow to make, and only the collector frees it.
         graphs, key = self._local.__dict__, f"{source} {size}"
         if key not in graphs:

@@ -50,10 +50,10 @@ def write_video(path: Path, form: VideoFormat, pictures: Iterable[Picture], rate
     ) as container:
         stream = container.add_stream(form.codec, rate, dict(form.options))
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width, stream.pix_fmt = first.shape[0], first.shape[1], form.pixels
+        context = stream.codec_context
+        context.height, context.width, context.pix_fmt = first.shape[0], first.shape[1], form.pixels
         is_yuv = form.pixels != "rgba"
         if is_yuv:
-            context = stream.codec_context
             context.colorspace = context.color_primaries = _BT709
             context.color_trc, context.color_range = _SRGB_CURVE, _LIMITED_RANGE
         for number, picture in enumerate(chain([first], rest)):

@@ -10,9 +10,11 @@ import av
 
 from aval_continuity.errors import MediaError
 from aval_continuity.media.frame import Frame
+from aval_continuity.media.numbering import numbering_hint
 from aval_continuity.media.reader import Pending, Reader, read_start
 from aval_continuity.project import Project
 from aval_continuity.project.schema import PngSource
+from aval_continuity.project.signatures import media_kind
 from aval_continuity.results import SourceInfo
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -27,12 +29,13 @@ class PngReader(Reader):
         self._source = source
         self._folder = project.media_path(source)
         try:
-            entries = os.scandir(self._locate(self._folder))
-            plain = {entry.name for entry in entries if not entry.is_symlink()}
+            is_link = {entry.name: entry.is_symlink() for entry in os.scandir(self._locate(self._folder))}
         except OSError as error:
             raise MediaError(self._folder, f"cannot list this folder: {error.strerror}.") from error
+        if source.file_name(0) not in is_link and (hint := numbering_hint(source, is_link.keys())):
+            raise MediaError(self._path(0), f"not found. {hint}")
         for frame in range(source.frame_count):
-            if source.file_name(frame) not in plain:
+            if is_link.get(source.file_name(frame), True):
                 self._locate(self._path(frame))
 
     def read(self, wanted: Sequence[int]) -> Generator[Pending, None, None]:
@@ -78,4 +81,7 @@ def _size(path: Path) -> tuple[int, int]:
         signature, chunk, width, height = _HEADER.unpack_from(header)
         if (signature, chunk) == (_SIGNATURE, b"IHDR"):
             return width, height
-    raise MediaError(path, "not a PNG, whatever its name says. Export it as PNG.")
+    if header.startswith(_SIGNATURE):
+        raise MediaError(path, _DAMAGED)
+    really = f" but {kind}" if (kind := media_kind(header)) else ""
+    raise MediaError(path, f"not a PNG{really}, whatever its name says. Export it as PNG.")

@@ -10,7 +10,8 @@ from aval_continuity.errors import MediaError
 from aval_continuity.media.convert import Converter
 from aval_continuity.media.frame import Frame
 from aval_continuity.project import Project, limits
-from aval_continuity.project.document import LFS_ADVICE, LFS_SIGNATURE, case_hint
+from aval_continuity.project.document import case_hint
+from aval_continuity.project.signatures import LFS_ADVICE, LFS_SIGNATURE
 from aval_continuity.results import SourceInfo
 
 

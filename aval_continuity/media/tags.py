@@ -1,9 +1,12 @@
 """What a video says about its own pixels. The numbers are those of ITU-T H.273, which FFmpeg shares.
 
-Nothing here may read `frame.side_data`: with an ICC profile attached, that crashes PyAV.
+Nothing here may list `frame.side_data`: with an ICC profile attached, that crashes PyAV.
 """
 
 import av
+from av.container import InputContainer
+
+from aval_continuity.project.limits import AVAL_FRAME_RATE
 
 UNSPECIFIED = 2
 _UNUSABLE_MATRICES = (0, 3)  # identity, which YUV cannot be, and reserved
@@ -22,6 +25,14 @@ def make_usable(frame: av.VideoFrame) -> None:
     frame.color_primaries = frame.color_trc = UNSPECIFIED
     if frame.colorspace in _UNUSABLE_MATRICES and not frame.format.is_rgb:
         frame.colorspace = UNSPECIFIED
+
+
+def buffer_options(frame: av.VideoFrame) -> str:
+    """For the `buffer` filter that starts a graph for frames like this one."""
+    return (
+        f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1/1"
+        f":colorspace={frame.colorspace}:range={frame.color_range}"
+    )
 
 
 def matrix_name(codec: str, frame: av.VideoFrame) -> str | None:
@@ -46,11 +57,15 @@ def refusal(stream: av.VideoStream, frame: av.VideoFrame) -> str | None:
     return None
 
 
-def unstated(stream: av.VideoStream) -> list[str]:
-    """What we assume about this stream, but AVAL's compiler wants stated."""
-    missing = []
+def aval_objections(container: InputContainer, stream: av.VideoStream) -> list[str]:
+    """Why AVAL's compiler would refuse a video that we can measure."""
+    reasons = []
     if not stream.sample_aspect_ratio:
-        missing.append("its pixel aspect is not stated (add -vf setsar=1 in FFmpeg)")
+        reasons.append("its pixel aspect is not stated (add -vf setsar=1 in FFmpeg)")
     if stream.codec_context.field_order == _FIELDS_UNKNOWN:
-        missing.append("its field order is not stated (add -field_order progressive in FFmpeg)")
-    return missing
+        reasons.append("its field order is not stated (add -field_order progressive in FFmpeg)")
+    if (rate := stream.average_rate) and rate.numerator > AVAL_FRAME_RATE * rate.denominator:
+        reasons.append(f"it runs at {float(rate):.5g} fps, over AVAL's limit of {AVAL_FRAME_RATE}")
+    if len(container.streams.video) > 1:
+        reasons.append("it has cover art or a second video track (keep one with -map 0:V:0 in FFmpeg)")
+    return reasons

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,17 +12,25 @@ from av.container import InputContainer
 
 from aval_continuity.errors import MediaError
 from aval_continuity.media.frame import Frame
+from aval_continuity.media.orientation import is_mirrored
 from aval_continuity.media.reader import Pending, Reader, read_start
-from aval_continuity.media.tags import is_rgb, matrix_name, refusal, unstated
+from aval_continuity.media.tags import aval_objections, is_rgb, matrix_name, refusal
 from aval_continuity.media.timing import Timed, Timeline
 from aval_continuity.project import Project, limits
 from aval_continuity.project.schema import VideoSource
+from aval_continuity.project.signatures import MOVIE, media_kind
 from aval_continuity.results import SourceInfo
 
 T = TypeVar("T", bound=Timed)
 Decoded = Iterator[tuple[av.VideoFrame, Sequence[int]]]
 
 _DAMAGED = "this video is damaged or cut short. Export or copy it again."
+_UNREADABLE_HEVC = (
+    "the file is whole, but no frame decodes. The likely cause is alpha: PyAV 18 cannot read the HEVC "
+    "with alpha that Apple's encoder writes. Export ProRes 4444 or PNG."
+)
+# Old QuickTime files name their tracks in Mac Roman. PyAV 18 raises on that unless told; 19 lacks the option.
+_ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 # Every packet of these decodes alone, so one that no seam needs is never sent to the decoder.
 _INTRA_CODECS = ("prores", "png")
 _MOST_THREADS = 8  # each holds frames of its own, and conversion is the slower stage by then
@@ -34,30 +43,35 @@ class VideoReader(Reader):
         self._threads = min(threads, _MOST_THREADS)
         self._path = project.media_path(source)
         self._absolute = self._locate(self._path)
-        read_start(self._path, 64)
+        self._any_decoded = False
+        if (kind := media_kind(read_start(self._path, 64))) not in (None, MOVIE):
+            advice = "Renaming does not convert it: export ProRes 4444, H.264 or a PNG sequence."
+            raise MediaError(self._path, f"this is {kind}, whatever its name says. {advice}")
 
     def read(self, wanted: Sequence[int]) -> Generator[Pending, None, None]:
         with self._open() as container:
+            stream = self._prepare(container)
             try:
-                yield from self._read(container, wanted)
+                yield from self._read(container, stream, wanted)
             except av.FFmpegError as error:
+                self._check_hevc(stream)
                 raise MediaError(self._path, _DAMAGED) from error
 
     def _open(self) -> InputContainer:
         # An absolute path is never taken for a protocol, and a forced demuxer opens no other file.
         options = {"max_pixels": str((limits.SIDE_PIXELS + 128) ** 2)}
         try:
-            return av.open(str(self._absolute), "r", "mov", options, metadata_errors="replace")
+            return av.open(str(self._absolute), "r", "mov", options, **_ANY_METADATA)
         except av.FFmpegError as error:
             reason = "not a QuickTime or MP4 video, or one that is cut short. Export or copy it again."
             raise MediaError(self._path, reason) from error
 
-    def _read(self, container: InputContainer, wanted: Sequence[int]) -> Iterator[Pending]:
-        stream = self._prepare(container)
+    def _read(self, container: InputContainer, stream: av.VideoStream, wanted: Sequence[int]) -> Iterator[Pending]:
         codec = stream.codec_context.name
         assert stream.time_base
         hold = self._source.timing.mode == "normalize-hold"
-        timeline = Timeline(self._path, self._project.frame_rate, stream.time_base, hold)
+        tick = Fraction(stream.time_base.numerator, stream.time_base.denominator)
+        timeline = Timeline(self._path, self._project.frame_rate, tick, hold)
         packets = self._packets(container, stream)
         decoded: Decoded
         if codec in _INTRA_CODECS:
@@ -67,7 +81,10 @@ class VideoReader(Reader):
             decoded = _choose(timeline.place(self._decode(stream, packets)), wanted)
         size = None
         for frame, numbers in decoded:
-            if reason := refusal(stream, frame):
+            reason = refusal(stream, frame)
+            if size is None and is_mirrored(frame):
+                reason = "it is tagged with a flip. Export it with the flip applied."
+            if reason:
                 raise MediaError(self._path, reason)
             if size is None:
                 size = frame.width, frame.height
@@ -78,8 +95,10 @@ class VideoReader(Reader):
                     self._path, f"its size changes at frame {numbers[0]}. Export it at one size."
                 )
             yield Pending(numbers, partial(self._load, codec, frame))
-        self._check_length(codec, timeline.length, wanted[-1])
-        refused = unstated(stream) + ["its timestamps are up to a tick off the exact grid"] * timeline.jittery
+        self._check_hevc(stream)
+        self._check_length(timeline.length, wanted[-1])
+        refused = aval_objections(container, stream)
+        refused += ["its timestamps are up to a tick off the exact grid"] * timeline.jittery
         if refused:
             self.notes.append(f"avl compile will refuse source {self._source.id}: {'; '.join(refused)}")
 
@@ -87,17 +106,18 @@ class VideoReader(Reader):
         stream = container.streams.best("video")
         if not isinstance(stream, av.VideoStream) or not stream.codec_context or not stream.time_base:
             raise MediaError(self._path, "it has no video that can be decoded. Export ProRes, H.264 or HEVC.")
-        if stream.width:
-            self._check_size(self._path, stream.width, stream.height)
+        context = stream.codec_context
+        if context.width:
+            self._check_size(self._path, context.width, context.height)
         if len(stream.index_entries) > limits.FRAMES:
             raise MediaError(self._path, f"it is over the limit of {limits.FRAMES} frames. Trim it.")
         # Decoders often say nothing about a truncated file, but its index still points past the end.
         file_size = self._absolute.stat().st_size
         if any(entry.pos + entry.size > file_size for entry in stream.index_entries):
             raise MediaError(self._path, _DAMAGED)
-        stream.thread_type = "AUTO"
-        stream.thread_count = self._threads
-        stream.codec_context.options["err_detect"] = "crccheck+explode"
+        context.thread_type = "AUTO"
+        context.thread_count = self._threads
+        context.options["err_detect"] = "crccheck+explode"
         return stream
 
     def _packets(self, container: InputContainer, stream: av.VideoStream) -> Iterator["av.Packet[Any]"]:
@@ -111,6 +131,7 @@ class VideoReader(Reader):
         def sound(frames: list[av.VideoFrame]) -> list[av.VideoFrame]:
             if any(frame.is_corrupt for frame in frames):
                 raise MediaError(self._path, _DAMAGED)
+            self._any_decoded |= bool(frames)
             return frames
 
         for packet in packets:
@@ -134,10 +155,12 @@ class VideoReader(Reader):
         if sent:
             raise MediaError(self._path, _DAMAGED)
 
-    def _check_length(self, codec: str, length: int, last_wanted: int) -> None:
-        if length == 0 and codec == "hevc":
-            reason = "no frame decodes, as happens with Apple's HEVC with alpha. Export ProRes 4444 or PNG."
-            raise MediaError(self._path, reason)
+    def _check_hevc(self, stream: av.VideoStream) -> None:
+        """The decoder may refuse such a stream at once, or take it all and give nothing back."""
+        if stream.codec_context.name == "hevc" and not self._any_decoded:
+            raise MediaError(self._path, _UNREADABLE_HEVC)
+
+    def _check_length(self, length: int, last_wanted: int) -> None:
         if length <= last_wanted:
             units = [unit for unit in self._project.units.values() if unit.source == self._source.id]
             short = next(unit for unit in units if unit.end > length)

@@ -9,10 +9,9 @@ from typing import Any
 from aval_continuity.errors import ProjectError, ProjectIssue
 from aval_continuity.project import limits
 from aval_continuity.project.issues import Issues, JsonPath
+from aval_continuity.project.signatures import LFS_ADVICE, LFS_SIGNATURE, media_kind
 
 DEFAULT_NAME = "motion.json"
-LFS_SIGNATURE = b"version https://git-lfs"
-LFS_ADVICE = "this is a Git LFS pointer, not the file itself. Run `git lfs pull`."
 
 
 def _refuse(file: Path, message: str) -> ProjectError:
@@ -37,6 +36,8 @@ def read_project_file(path: Path) -> tuple[Path, bytes]:
     try:
         if path.is_dir():
             file = path / DEFAULT_NAME
+        if file.is_symlink() and not file.exists():
+            raise _refuse(file, "this link leads nowhere. Mount what it points to, or remove it.")
         if not file.is_file():
             advice = f"Give a project file, or a folder that holds {DEFAULT_NAME}."
             raise _refuse(file, f"no such project file.{case_hint(file)} {advice}")
@@ -44,6 +45,9 @@ def read_project_file(path: Path) -> tuple[Path, bytes]:
             content = stream.read(limits.FILE_BYTES + 1)
     except OSError as error:
         raise _refuse(file, f"cannot read it: {error.strerror}") from error
+    if kind := media_kind(content):
+        advice = f"Give the {DEFAULT_NAME} that lists it among its sources, or that file's folder."
+        raise _refuse(file, f"this is {kind}, not a project file. {advice}")
     if len(content) > limits.FILE_BYTES:
         raise _refuse(file, f"over the limit of {limits.FILE_BYTES >> 20} MB. Is this the project file?")
     return file, content

@@ -12,3 +12,5 @@ RING_STATES = 16
 RING_STEPS = 128
 UNITS = 256
 SOURCES = 256
+
+AVAL_FRAME_RATE = 60  # of a project and of each source; only `avl compile` refuses more
