@@ -54,7 +54,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         tell(f"error: {error}")
     except MemoryError:
         tell("error: out of memory. Try --jobs 1.")
-    except (click.Abort, KeyboardInterrupt):
+    except (click.Abort, KeyboardInterrupt) as error:
+        if isinstance(error.__cause__, EOFError):  # click takes any EOFError for the user's Ctrl-D
+            raise error.__cause__ from None
         return _INTERRUPTED
     return COULD_NOT_CHECK
 

@@ -19,11 +19,19 @@ def kernel(*arguments: Any) -> Callable[[F], F]:
 
     def compile_(function: F) -> F:
         try:
-            return cast(F, numba.njit(arguments, cache=True, **_OPTIONS)(function))
+            return cast(F, _cached(function, arguments))
         except (RuntimeError, OSError):  # nowhere to keep the cache: a read-only install, or a full disk
             return cast(F, numba.njit(arguments, **_OPTIONS)(function))
 
     return compile_
+
+
+def _cached(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    try:
+        return numba.njit(arguments, cache=True, **_OPTIONS)(function)
+    except Exception:  # the cache is pickled, so a damaged file can raise anything; a real fault comes back
+        numba.njit(cache=True, **_OPTIONS)(function).recompile()  # nothing is compiled, so this empties it
+        return numba.njit(arguments, cache=True, **_OPTIONS)(function)
 
 
 def helper(function: F) -> F:
