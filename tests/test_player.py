@@ -202,6 +202,57 @@ def assert_no_seek(project, ticks):
             assert a.unit == b.unit and b.frame - a.frame in steps
 
 
+def hover(there="enter", back="leave", kind="reversible"):
+    """From a to b and back through one transition, and on from b to c by the event that led to b."""
+    doc = document(["a", "b", "c"])
+    doc["units"].append({"id": "shift", "kind": kind, "source": "art", "range": [0, 4]})
+
+    def by(event, direction=None):
+        transition = {"kind": "locked" if kind == "bridge" else kind, "unit": "shift", "direction": direction}
+        return {"trigger": {"type": "event", "name": event}} | (
+            {"transition": transition} if direction else {}
+        )
+
+    way_back = by(back, "reverse" if kind == "reversible" else None)
+    doc["edges"] = [
+        edge("b", "c", **by(there)),
+        edge("a", "b", **by(there, "forward")),
+        edge("b", "a", **way_back),
+    ]
+    return doc
+
+
+@pytest.mark.parametrize("events", [("enter", "leave"), ("toggle", "toggle")])
+@pytest.mark.parametrize(("ticks", "phase"), [(2, "waiting"), (9, "transition")])
+def test_the_opposite_event_cancels_or_turns_back_a_reversible_edge(events, ticks, phase):
+    player = started(hover(*events))
+    there = player.send(events[0])
+    run(player, ticks)
+    assert player.snapshot().phase == phase
+    back = player.send(events[1])
+    assert (visited(run(player)), type(there.error), back.resolved) == (["a"], AbortError, True)
+
+
+def test_the_opposite_event_does_not_cancel_a_locked_edge():
+    player = started(hover(kind="bridge"))
+    player.send("enter")
+    assert (player.send("leave"), visited(run(player))) == (None, ["a", "b"])
+
+
+@pytest.mark.parametrize("kind", ["reversible", "bridge"])
+def test_a_playing_edges_own_event_comes_before_those_of_its_target(kind):
+    player = started(hover(kind=kind))
+    request = player.send("enter")
+    run(player, 9)
+    assert (player.send("enter"), visited(run(player))) == (request, ["a", "b"])
+
+
+@pytest.mark.parametrize("target", [None, 3, ["walk_e"]])
+def test_a_target_that_is_no_id_has_no_route(target):
+    player = started()
+    assert (type(player.set_state(target).error), player.send(target)) == (RouteError, None)
+
+
 def test_a_full_circle_each_way_shows_no_seek():
     player, ticks = started(add_pivot(ring_document(), "e", "se")), []
     states = player.rings[0].states

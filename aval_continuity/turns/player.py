@@ -125,9 +125,15 @@ class Player:
         return self._aim(target, RingIntent(ring.id, target) if ring and target in ring.states else None)
 
     def send(self, event: str) -> Request | None:
-        """Take the edge that `event` fires, and drop any turn. None if it fires nothing from here."""
-        for edge in self.project.edges:
-            if edge.source is self._origin and edge.event == event:
+        """Take the edge that `event` fires, and drop any turn. None if it fires nothing from here.
+
+        The way back from a reversible edge that waits or plays comes first, and then the playing edge itself.
+        """
+        under_way = self._crossing or self._waiting()
+        back = self.project.way_back(under_way) if under_way else None
+        onward = (edge for edge in self.project.edges if edge.source is self._origin)
+        for edge in (back, self._crossing, *onward):
+            if edge and edge.event is not None and edge.event == event:
                 return self._aim(edge.target.id, None)
         return None
 

@@ -62,6 +62,8 @@ def next_edge(project: Project, source: str, target: str) -> Edge:
 
 def check_states(project: Project, *states: str) -> None:
     for state in states:
+        if not isinstance(state, str):
+            raise RouteError(f"a state is named by its id, which is a string, not {state!r}")
         if state not in project.states:
             raise RouteError(f"there is no state {state!r}{did_you_mean(state, project.states)}")
 
