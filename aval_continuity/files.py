@@ -6,8 +6,9 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
-from aval_continuity.errors import OutputError, UsageError
+from aval_continuity.errors import OutputError
 
 
 @contextmanager
@@ -31,24 +32,17 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: str | bytes | Iterable[str], *, durable: bool = False) -> None:
     """Replace `path` whole, or leave it as it was. What cannot be made again should be `durable`."""
     with replacing(path) as scratch, scratch.open("xb") as file:
-        for piece in [content] if isinstance(content, str | bytes) else content:
-            file.write(piece.encode(errors="backslashreplace") if isinstance(piece, str) else piece)
+        write_pieces(file, content)
         if durable:
             file.flush()
             os.fsync(file.fileno())
 
 
+def write_pieces(file: BinaryIO, content: str | bytes | Iterable[str]) -> None:
+    for piece in [content] if isinstance(content, str | bytes) else content:
+        file.write(piece.encode(errors="backslashreplace") if isinstance(piece, str) else piece)
+
+
 def is_scratch(name: str) -> bool:
     """Whether a file is one that `replacing` makes. Only a process that is killed outright leaves one."""
     return re.fullmatch(r"\.[0-9a-f]{16}\.part", name) is not None
-
-
-def refuse_overwrite(output: Path, inputs: Iterable[Path]) -> None:
-    """Raise if `output` is one of `inputs`, under any name."""
-    resolved = os.path.realpath(output)
-    for path in inputs:
-        same = os.path.realpath(path) == resolved
-        with suppress(OSError):
-            same = same or output.samefile(path)
-        if same:
-            raise UsageError(f"{output} is one of this command's inputs. Choose another name for the output.")

@@ -4,6 +4,8 @@ import json
 import subprocess
 from xml.etree import ElementTree
 
+import psutil
+
 from tests.support import PROGRAM, document, orbit, ring_document, save
 
 
@@ -37,3 +39,14 @@ def assert_whole(out):
             assert json.loads(text)
         assert not name.endswith(".html") or text.rstrip().endswith("</html>")
     assert len(ElementTree.parse(out / "junit.xml").getroot()) == len(projects(out))
+
+
+def workers_of(process):
+    try:
+        return [
+            child
+            for child in psutil.Process(process.pid).children()
+            if "spawn_main" in " ".join(child.cmdline())
+        ]
+    except psutil.NoSuchProcess:
+        return []

@@ -112,7 +112,7 @@ def orbit(length=8, size=(SIZE, SIZE), phase=0.0, colour=(230, 120, 40)):
 
 
 def write_video(path, frames, codec="prores_ks", pix_fmt="yuva444p10le", **settings):
-    """`settings`: rate, times and timescale; options and muxer; tags for the encoder; rotation, flips; metadata."""
+    """`settings`: rate, times, timescale, options, muxer, tags, frame_tags, rotation, flips, metadata."""
     rate = Fraction(settings.get("rate", 30))
     timescale = settings.get("timescale", rate.numerator * 100)
     times = settings.get("times") or [round(n * timescale / rate) for n in range(len(frames))]

@@ -10,12 +10,12 @@ import psutil
 import pytest
 
 from aval_continuity.cli.main import main
-from aval_continuity.farm import resources
 from aval_continuity.farm.cache import Cache
 from aval_continuity.farm.discovery import find_projects
 from aval_continuity.farm.shards import share_of
-from tests.farm_support import assert_whole, make_studio, projects, start_batch
+from tests.farm_support import assert_whole, make_studio, projects, start_batch, workers_of
 from tests.support import ROOT, document, orbit, save, wait_for, write_png
+from tests.test_ci_formats import github_alerts
 
 
 @pytest.fixture(scope="module")
@@ -114,17 +114,6 @@ def test_a_timeout_is_an_error_row(cli, tmp_path):
     assert "Raise --timeout" in projects(tmp_path / "out")[0]["error"]
 
 
-def workers_of(process):
-    try:
-        return [
-            child
-            for child in psutil.Process(process.pid).children()
-            if "spawn_main" in " ".join(child.cmdline())
-        ]
-    except psutil.NoSuchProcess:
-        return []
-
-
 def once_under_way(process):
     """Waits for the first result from a worker, and returns the workers."""
     while "ring" not in process.stderr.readline():
@@ -194,25 +183,7 @@ def test_a_shard_of_format_1_still_merges(cli, tmp_path):
     assert cli("merge", shard, "--out", tmp_path).code == 2
     assert projects(tmp_path) == projects(shard)
     assert "Motion freezes" in (tmp_path / "summary.md").read_text()
-
-
-def test_cgroup_limits_count(tmp_path):
-    files = {
-        "proc/self/cgroup": "0::/farm/job\n4:cpu:/x\n3:memory:/old\n",
-        "sys/fs/cgroup/farm/job/memory.max": "max\n",
-        "sys/fs/cgroup/farm/memory.max": "2000\n",
-        "sys/fs/cgroup/memory/old/memory.limit_in_bytes": "3000\n",
-    }
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert list(resources.cgroup_memory_limits(tmp_path)) == [2000, 3000]
-
-
-def test_workers_fit_the_memory(monkeypatch):
-    monkeypatch.setattr(resources, "cores", lambda: 64)
-    monkeypatch.setattr(resources, "cgroup_memory_limits", lambda: [1 << 30])
-    assert resources.default_workers() == 1
+    assert len(github_alerts(tmp_path / "results.sarif")) == 2
 
 
 @pytest.mark.parametrize("name", ["index.html", "projects/sales.report.json"])
@@ -221,7 +192,7 @@ def test_a_folder_with_someone_elses_files_is_refused(cli, tmp_path, name):
     (theirs := tmp_path / "out" / name).parent.mkdir(parents=True)
     theirs.write_text("mine")
     done = cli("batch", tmp_path / "studio", "--out", tmp_path / "out")
-    assert (done.code, "is not from a batch" in done.err, theirs.read_text()) == (2, True, "mine")
+    assert (done.code, "may be someone's own work" in done.err, theirs.read_text()) == (2, True, "mine")
 
 
 def test_odd_folder_names_stop_nothing(cli, tmp_path):

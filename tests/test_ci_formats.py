@@ -2,16 +2,18 @@
 
 import json
 import shutil
+from itertools import chain
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 
 from aval_continuity import check
+from aval_continuity.report import sarif
 from aval_continuity.report.junit import render_junit
 from aval_continuity.report.markdown import render_markdown
 from aval_continuity.report.outcome import Outcome
-from tests.support import FIXTURE
+from tests.support import FIXTURE, orbit, ring_document, save
 
 HOSTILE = "<img src=x>`[a](b) ]]> | *c* \x1b\n# d"
 
@@ -36,6 +38,56 @@ def test_markdown_stays_under_githubs_limit_and_says_what_it_left_out():
     text = render_markdown("title", [Outcome("p", check(FIXTURE))] * 5000)
     assert len(text.encode()) < 1 << 20
     assert f"{5000 - text.count('## ')} projects" in text.splitlines()[-1]
+
+
+def github_alerts(file):
+    """Checks what GitHub's code scanning requires, and returns the results as it would tell them apart."""
+    (run,) = json.loads(file.read_text())["runs"]
+    rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
+    alerts = {}
+    for result in run["results"]:
+        rule, place = rules[result["ruleId"]], result["locations"][0]["physicalLocation"]
+        assert all(
+            0 < len(rule[key]["text"]) <= 1024 for key in ("shortDescription", "fullDescription", "help")
+        )
+        assert all(place["region"][key] >= 1 for key in ("startLine", "startColumn", "endLine", "endColumn"))
+        line_hash = result["partialFingerprints"]["primaryLocationLineHash"]
+        alerts[rule["id"], place["artifactLocation"]["uri"], line_hash] = result
+    assert len(alerts) == len(run["results"])
+    return alerts
+
+
+def test_each_cut_of_a_ring_is_an_alert_that_survives_an_edit(cli, tmp_path):
+    path = save(tmp_path, ring_document(), orbit() * 8)
+    cli("check", path, "-o", tmp_path / "a.sarif")
+    path.write_text(text := json.dumps({"profile": "🎞", **ring_document()}, ensure_ascii=False))
+    cli("check", path, "-o", tmp_path / "b.sarif")
+    before, after = (github_alerts(tmp_path / name) for name in ("a.sarif", "b.sarif"))
+    assert (len(before), before.keys()) == (16, after.keys())
+    region = next(iter(after.values()))["locations"][0]["physicalLocation"]["region"]
+    units = text.encode("utf-16-le")[2 * (region["startColumn"] - 1) : 2 * (region["endColumn"] - 1)]
+    assert json.loads(units.decode("utf-16-le"))["id"] == "facing.walk"
+
+
+def test_sarif_names_a_linked_project_by_its_real_path(cli, tmp_path, monkeypatch):
+    save(tmp_path / "real", ring_document(), orbit() * 8)
+    (tmp_path / "link").symlink_to("real")
+    monkeypatch.chdir(tmp_path)
+    cli("check", "link", "-o", "a.sarif")
+    assert {uri for _, uri, _ in github_alerts(tmp_path / "a.sarif")} == {"real/motion.json"}
+
+
+@pytest.mark.parametrize(("cuts", "left_out"), [(4999, 0), (5000, 2), (30_000, 25_002)])
+def test_sarif_keeps_the_gravest_within_githubs_limit(tmp_path, cuts, left_out):
+    notes = (
+        sarif.failure_of("", f"{n}.json") | {"ruleId": "cut-review", "level": "note"} for n in range(cuts)
+    )
+    results = chain(notes, [sarif.failure_of("broken", "last.json")])
+    (tmp_path / "a.sarif").write_text("".join(sarif.render_sarif(results)))
+    alerts = github_alerts(tmp_path / "a.sarif").values()
+    errors = [alert["message"]["text"] for alert in alerts if alert["level"] == "error"]
+    assert (len(alerts), errors.pop()) == (5000, "broken")
+    assert [f" {left_out} results" in error for error in errors] == [True] * bool(left_out)
 
 
 def test_sarif_points_at_the_line(cli, tmp_path, monkeypatch):

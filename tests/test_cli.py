@@ -1,7 +1,7 @@
 """`check` and `inspect` as a script sees them."""
 
 import json
-import os
+import pickle
 import subprocess
 import sys
 
@@ -41,15 +41,19 @@ def test_exit_codes(cli, sound_ring):
     assert cli("check", FIXTURE, "--fail-on", "review").code == 1
 
 
-def test_bad_media_exits_2_and_keeps_the_old_report(cli, sound_ring, tmp_path):
+def test_bad_media_exits_2_and_names_the_file(cli, sound_ring, tmp_path):
     output = tmp_path / "out" / "Report.JSON"
     assert cli("check", sound_ring, "-o", output).code == 0
-    before = output.read_bytes()
     (tmp_path / "frames" / "f0060.png").write_bytes(b"junk")
     done = cli("check", sound_ring, "-o", output)
-    assert (done.code, done.out, output.read_bytes()) == (2, "", before)
-    assert "f0060.png" in done.err
-    assert os.listdir(output.parent) == [output.name]  # noqa: PTH208
+    assert (done.code, done.out, "f0060.png" in done.err) == (2, "", True)
+    assert list(output.parent.iterdir()) == []
+
+
+def test_an_eof_error_is_not_taken_for_an_interruption(cli, monkeypatch):
+    monkeypatch.setattr("aval_continuity.cli.check.load_project", lambda _: pickle.loads(b""))
+    with pytest.raises(EOFError):
+        cli("check")
 
 
 def test_a_report_never_replaces_the_project(cli, sound_ring, tmp_path):

@@ -7,16 +7,17 @@ import signal
 import socket
 import subprocess
 import sys
-import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
 import distributed
+import psutil
 import pytest
 
 import aval_continuity
-from aval_continuity.farm import cluster
-from tests.farm_support import assert_whole, make_studio, projects, start_batch
+from aval_continuity.farm import cluster, roster
+from tests.farm_support import assert_whole, make_studio, projects, start_batch, workers_of
 from tests.support import wait_for
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -73,6 +74,29 @@ def test_a_lost_workers_projects_are_retried(cli, farm, tmp_path):
     assert_whole(tmp_path / "dask")
 
 
+def test_a_frozen_workers_projects_go_to_another_whose_idle_child_may_die(cli, farm, tmp_path, monkeypatch):
+    studio = make_studio(tmp_path / "studio", rings=10) / "cast"
+    frozen, sound = farm.hire("--no-nanny", "--no-nanny")
+    monkeypatch.setattr(roster, "FROZEN_SECONDS", 3)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 3)
+
+    def batch():
+        return cli("batch", studio, "--out", tmp_path / "out", "--scheduler", farm.address, "--no-cache").code
+
+    with ThreadPoolExecutor(1) as caller:
+        try:
+            first = caller.submit(batch)
+            wait_for(lambda: workers_of(frozen))  # so it has taken a project
+            frozen.send_signal(signal.SIGSTOP)
+            assert first.result(timeout=120) == 0
+            (child,) = workers_of(sound)
+            child.kill()
+            wait_for(lambda: child.status() == psutil.STATUS_ZOMBIE)
+            assert (batch(), len(projects(tmp_path / "out"))) == (0, 10)
+        finally:
+            frozen.kill()
+
+
 def test_a_worker_with_another_version_is_refused(cli, farm, studio, tmp_path):
     other = shutil.copytree(Path(aval_continuity.__file__).parent, tmp_path / "other" / "aval_continuity")
     (other / "version.py").write_text('__version__ = "9.9"\n')
@@ -84,7 +108,7 @@ def test_a_worker_with_another_version_is_refused(cli, farm, studio, tmp_path):
 def test_no_workers_a_worker_without_the_files_and_a_lost_scheduler(cli, farm, tmp_path, monkeypatch):
     studio = make_studio(tmp_path / "studio", rings=8)
     with monkeypatch.context() as patch:
-        patch.setattr(cluster, "WORKERLESS_SECONDS", 0.3)
+        patch.setattr(roster, "WORKERLESS_SECONDS", 0.3)
         assert (
             "has had no worker"
             in cli("batch", studio, "--out", tmp_path / "out", "--scheduler", farm.address).err
@@ -115,11 +139,9 @@ def test_an_unreachable_scheduler(cli, studio, tmp_path, monkeypatch):
 
 
 def test_a_scheduler_that_freezes(farm, monkeypatch):
-    monkeypatch.setattr(cluster, "SILENCE_SECONDS", 1)
+    monkeypatch.setattr(roster, "SILENCE_SECONDS", 1)
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
-    freeze = SimpleNamespace(
-        monotonic=time.monotonic, sleep=lambda _: farm.scheduler.send_signal(signal.SIGSTOP)
-    )
+    freeze = SimpleNamespace(sleep=lambda _: farm.scheduler.send_signal(signal.SIGSTOP))
     monkeypatch.setattr(cluster, "time", freeze)
     try:
         with pytest.raises(aval_continuity.ContinuityError, match="has not answered"):

@@ -5,7 +5,19 @@ import pytest
 
 from aval_continuity import check
 from aval_continuity.project.expansion import expand
-from tests.support import FACINGS, HARD_CUT, ROOT, body, document, edge, orbit, parse, ring_document, save
+from tests.support import (
+    FACINGS,
+    HARD_CUT,
+    ROOT,
+    body,
+    document,
+    edge,
+    orbit,
+    parse,
+    ring_document,
+    save,
+    use_video,
+)
 from tests.test_player import add_pivot
 from tests.test_rings import many_rings
 
@@ -68,9 +80,45 @@ def with_spare_unit():
     return doc
 
 
+def triggered(trigger, routes, length=8, playback="loop"):
+    doc = document(["a", "b", "c"])
+    doc["units"] = [body(f"{state}.body", 0, length, playback=playback) for state in "abc"]
+    return {**doc, "edges": [edge(*route, trigger=trigger) for route in routes]}
+
+
+def encoded(*sizes, crf=20, **encoding):
+    renditions = [{"id": "r", "width": width, "height": height, "crf": crf} for width, height in sizes]
+    return {
+        **cut_ring(),
+        "encodings": [{"codec": "h264", "preset": "slow", "renditions": renditions, **encoding}],
+    }
+
+
+GO, COMPLETION = {"type": "event", "name": "go"}, {"type": "completion"}
+BINDING = {"source": "activate", "event": "go"}
+TRIGGER_FAULTS = [
+    (triggered(GO, ["ab", "ac", "ba"]), ["a.b and a.c leave a on the event go"]),
+    (triggered(COMPLETION, ["ab"]), ["a.b waits for completion, but a.body loops"]),
+    (triggered(COMPLETION, ["ab", "ac"], playback="finite"), ["a.b and a.c leave a on completion"]),
+    (triggered(COMPLETION, ["ab", "bc", "cb"], 1, "finite"), [" b and c have one frame each"]),
+]
+
+
 @pytest.mark.parametrize(
     ("doc", "words"),
     [
+        *TRIGGER_FAULTS,
+        ({**cut_ring(), "bindings": [BINDING]}, ["the event go, which fires no edge"]),
+        ({**triggered(GO, ["ab"]), "bindings": [BINDING] * 2}, ["activate is listed more than once"]),
+        ({**cut_ring(), "bindings": [{**BINDING, "source": "click"}]}, ["click", "$.bindings[0].source"]),
+        ({**cut_ring(), "alpha": True}, ["alpha: "]),
+        (encoded((64, 64)), ["64×64 is larger than the 32×32 canvas"]),
+        (encoded(("auto", 33)), ["34×33 is larger"]),
+        (encoded((32, 16), ("auto", "auto")), ["another aspect ratio", "only one of", "r is listed more"]),
+        (encoded((32, 32), crf=0), ["crf must be from 1 to 51"]),
+        (encoded((32, 32), threads=2), ["threads"]),
+        (use_video(cut_ring(), "take:1.mov"), ["for a URL"]),
+        ({**document(["a"]), "frameRate": {"numerator": 120, "denominator": 1}}, ["at most 60"]),
         (many_rings(5, 8), ["40 states: 8 over", "80 edges: 16 over"]),
         (reverse_only(), ["pivot.n.ne is played reverse by facing.walk.ne.n"]),
         (with_spare_unit(), ["spare is used 0 times"]),
@@ -84,8 +132,47 @@ def test_what_aval_would_refuse_is_not_written(cli, tmp_path, doc, words):
     assert all(word in done.err for word in words)
 
 
-def test_a_project_without_rings_is_copied_byte_for_byte_but_never_over_itself(cli, tmp_path):
-    path = save(tmp_path, document(["a"]))
-    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+def test_a_project_that_aval_takes_is_copied_byte_for_byte_but_never_over_itself(cli, tmp_path):
+    data = json.loads(expand(parse(pivot_ring())).content)
+    data["units"][-1]["residency"]["endpoints"].reverse()
+    path = save(tmp_path, data)
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert [cli("expand", path, "-o", output).code for output in (tmp_path / "flat.json", path)] == [0, 2]
     assert (tmp_path / "flat.json").read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        (b'"1.0"', b'"0.3"'),
+        (b'"1.0"', b'"0.4"'),
+        (b"{", b"\xef\xbb\xbf{"),
+        (b'"width": 32', b'"width": 32.0'),
+        (b"1,\n      1\n", b"2,\n      2\n"),  # pixelAspect
+        (b'"frames"', b'"./frames/"'),
+        (b'"fit": "contain",', b""),
+    ],
+)
+def test_a_project_without_rings_is_spelt_as_aval_needs(cli, tmp_path, right, wrong):
+    sound = expand(parse(cut_ring())).content
+    assert right in sound
+    (tmp_path / "motion.json").write_bytes(sound.replace(right, wrong, 1))
+    assert cli("expand", tmp_path, "-o", tmp_path / "flat.json").code == 0
+    written = json.loads((tmp_path / "flat.json").read_text(), parse_float=str)
+    assert written == json.loads(sound)
+
+
+def test_frames_beside_the_project_file_need_a_copy_one_folder_up(cli, tmp_path):
+    doc = cut_ring()
+    doc["sources"][0]["directory"] = "."
+    path = save(tmp_path / "art", doc)
+    done = cli("expand", path, "-o", tmp_path / "art" / "flat.json")
+    assert (done.code, "one folder up" in done.err) == (2, True)
+    assert cli("expand", path, "-o", tmp_path / "flat.json").code == 0
+    assert json.loads((tmp_path / "flat.json").read_text())["sources"][0]["directory"] == "art"
+
+
+@pytest.mark.parametrize(("doc", "words"), TRIGGER_FAULTS)
+def test_check_notes_a_trigger_that_no_player_can_honour(tmp_path, doc, words):
+    (note,) = check(save(tmp_path, doc, orbit() * 3)).notes
+    assert all(word in note for word in words)

@@ -1,6 +1,6 @@
 """Approvals rest on fingerprints, so these must not move with the Python, the PyAV or the release.
 
-The stored values came from release 0.1.0 with PyAV 18. If one fails, mend the decoding; never store a new one.
+The stored values came from release 0.1.0 with PyAV 18. If one fails, mend the decoding, and keep the value.
 """
 
 import json

@@ -89,7 +89,7 @@ def test_mutated_projects(cli, folder, data):
         others = (
             ["inspect"],
             ["suggest"],
-            ["expand", "-o", folder / "flat.json"],
+            ["expand", "-o", folder / "flat.json", "--force"],
             ["check", "-o", folder / "a.html"],
         )
         assert {cli(*command, path).code for command in others} <= {0, 2}

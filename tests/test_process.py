@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -23,7 +24,7 @@ def test_a_reader_that_has_gone_is_no_error():
 def test_no_room_to_write_keeps_the_old_file_and_leaves_no_other(tmp_path, command):
     (old := tmp_path / command[-1]).write_text("old")
     done = subprocess.run(
-        [*PROGRAM, command[0], FIXTURE, *command[1:]],
+        [*PROGRAM, command[0], FIXTURE, *command[1:], "--force"],
         cwd=tmp_path,
         capture_output=True,
         text=True,
@@ -60,15 +61,37 @@ def test_kernels_compile_with_nowhere_to_cache_them(tmp_path):
     )
 
 
+def test_a_damaged_kernel_cache_is_compiled_again_and_mended(tmp_path):
+    (tmp_path / "small.py").write_text(
+        "import numba\nfrom aval_kernels.compiling import kernel\n"
+        "@kernel(numba.int64)\ndef double(x):\n    return 2 * x\n"
+    )
+    program = "from small import double; print(double(21), len(double.stats.cache_hits))"
+
+    def run():
+        environment = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"}
+        command = [sys.executable, "-c", program]
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True).stdout
+
+    assert run() == "42 0\n"
+    for pattern, content in {"*.nbi": b"", "*.nbc": bytes(99)}.items():
+        (file,) = tmp_path.rglob(pattern)
+        file.write_bytes(content)
+        assert run() == "42 0\n"
+    assert run() == "42 1\n"
+
+
 def test_watch_follows_the_project_its_media_and_its_approvals(cli, tmp_path):
     path, report = save(tmp_path / "art", ring_document(), orbit() * 8), tmp_path / "report.json"
     command = [*PROGRAM, "check", path, "--watch", "-o", report]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
     def becomes(status, count):
-        return wait_for(
-            lambda: report.exists() and json.loads(report.read_text())["summary"][status] == count
-        )
+        def matches():
+            with suppress(FileNotFoundError):
+                return json.loads(report.read_text())["summary"][status] == count
+
+        return wait_for(matches)
 
     try:
         assert becomes("cut-review", 16)

@@ -200,7 +200,8 @@ def test_hevc_whose_decoder_will_not_open_names_alpha(tmp_path):
 
 def test_a_track_name_that_is_not_utf8(tmp_path):
     path, clip = project(tmp_path, metadata={"handler_name": "Vid?o"}), tmp_path / "clip.mov"
-    assert b"Vid?o" in (content := clip.read_bytes())
+    content = clip.read_bytes()
+    assert b"Vid?o" in content
     clip.write_bytes(content.replace(b"Vid?o", "Vidéo".encode("mac_roman")))
     assert check(path).summary.passed == 1
 
@@ -233,7 +234,10 @@ def test_cover_art_is_noted_and_not_measured(tmp_path):
     plain = check(path)
     (tmp_path / "clip.mp4").rename(tmp_path / "plain.mp4")
     with av.open(tmp_path / "plain.mp4") as source, av.open(str(tmp_path / "clip.mp4"), "w") as container:
-        video, cover = container.add_stream_from_template(source.streams.video[0]), container.add_stream("png")
+        video, cover = (
+            container.add_stream_from_template(source.streams.video[0]),
+            container.add_stream("png"),
+        )
         cover.codec_context.width, cover.codec_context.height, cover.codec_context.pix_fmt = 96, 96, "rgba"
         cover.disposition = av.stream.Disposition.attached_pic.value
         container.mux(cover.encode(av.VideoFrame.from_ndarray(orbit(1, (96, 96))[0], format="rgba")))

@@ -1,15 +1,19 @@
 """`batch` and `merge`."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from aval_continuity.cli import shared
+from aval_continuity.cli.gate import Gate
 from aval_continuity.farm.records import Batch, Row, Shard, batch_of, worst_first
+from aval_continuity.outputs import refuse_inputs
 from aval_continuity.report.names import tally_line
 from aval_continuity.report.text import heading
 from aval_continuity.results import FailOn
@@ -25,9 +29,25 @@ _out_option = click.option(
 )
 
 
-@click.command()
+def _withdraw(given: Mapping[str, Any], reads_places: bool = False) -> None:
+    from aval_continuity.farm.folder import BatchFolder
+
+    if out := given["out"]:
+        refuse_inputs(out, given["places"] or () if reads_places else ())
+        BatchFolder(out).withdraw()
+
+
+@click.command(cls=Gate, withdraw=_withdraw)
 @click.argument("places", metavar="PATH...", type=shared.PATH, nargs=-1, required=True)
 @_out_option
+@shared.force_option
+@click.option(
+    "--glob",
+    "patterns",
+    multiple=True,
+    metavar="PATTERN",
+    help="The names of project files. May be repeated.  [default: motion.json]",
+)
 @click.option("--no-pages", is_flag=True, help="Skip each project's review page.")
 @click.option("--shard", metavar="I/N", help="Check only share I of N, counted from 1.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
@@ -49,6 +69,8 @@ _out_option = click.option(
 def batch(
     places: tuple[Path, ...],
     out: Path,
+    force: bool,
+    patterns: tuple[str, ...],
     no_pages: bool,
     shard: str | None,
     scheduler: str | None,
@@ -64,44 +86,56 @@ def batch(
     from aval_continuity.farm.coordinator import Coordinator
     from aval_continuity.farm.folder import BatchFolder
 
-    found, folder = discovery.find_projects(places), BatchFolder(out)
-    paths, stamp = found.paths, None
-    if shard is not None:
-        number, total = shards.parse_shard(shard)
-        paths, split = shards.share_of(found, number, total)
-        stamp = Shard(number, total, split, digests.code_digest(), not no_pages)
-    store = (
-        None if no_cache else cache.Cache(cache_dir or cache.default_folder(), cache_size << 20, shared.tell)
-    )
-    execute = _executor([str(found.root / path) for path in paths], scheduler, jobs, timeout)
-
-    folder.begin()
-    with shared.progress_bar("Checking projects") as progress:
-        done = 0
-
-        def announce(row: Row, cached: bool) -> None:
-            nonlocal done
-            done += 1
-            if progress:
-                progress(done, len(paths))
-            else:
-                shared.tell(f"[{done}/{len(paths)}] {row.path}: {_outcome(row)}{' (cached)' * cached}")
-
-        rows = Coordinator(found.root, folder, store, not no_pages, announce).run(paths, execute)
-    result = batch_of(rows, stamp)
-    folder.finish(result, fail_on)
+    folder = BatchFolder(out, force)
+    with folder.renewing():
+        found = discovery.find_projects(places, patterns)
+        paths, stamp = found.paths, None
+        if shard is not None:
+            number, total = shards.parse_shard(shard)
+            paths, split = shards.share_of(found, number, total)
+            stamp = Shard(number, total, split, digests.code_digest(), not no_pages)
+        store = None
+        if not no_cache:
+            store = cache.Cache(cache_dir or cache.default_folder(), cache_size << 20, shared.tell)
+        execute = _executor([str(found.root / path) for path in paths], scheduler, jobs, timeout)
+        folder.claim([found.root / path for path in found.paths])
+        with _announcing(len(paths)) as announce:
+            rows = Coordinator(found.root, folder, store, not no_pages, announce).run(paths, execute)
+        folder.finish(result := batch_of(rows, stamp), fail_on)
+    if others := found.passed_over:
+        shared.tell(
+            f"note: passed over {count(len(others), 'project file')} under other names, "
+            f"such as {others[0]}. --glob chooses the names to check."
+        )
     return _conclude(result, out, fail_on)
 
 
-@click.command()
+@click.command(cls=Gate, withdraw=partial(_withdraw, reads_places=True))
 @click.argument("places", metavar="DIR...", type=shared.PATH, nargs=-1, required=True)
 @_out_option
+@shared.force_option
 @shared.fail_on_option
-def merge(places: tuple[Path, ...], out: Path, fail_on: FailOn | None) -> int:
+def merge(places: tuple[Path, ...], out: Path, force: bool, fail_on: FailOn | None) -> int:
     """Join the folders that `batch --shard` wrote into one."""
     from aval_continuity.farm import merging
 
-    return _conclude(merging.merge(places, out, fail_on), out, fail_on)
+    return _conclude(merging.merge(places, out, fail_on, force), out, fail_on)
+
+
+@contextmanager
+def _announcing(total: int) -> Iterator[Callable[[Row, bool], None]]:
+    done = 0
+
+    def announce(row: Row, cached: bool) -> None:
+        nonlocal done
+        done += 1
+        if progress:
+            progress(done, total)
+        else:
+            shared.tell(f"[{done}/{total}] {row.path}: {_outcome(row)}{' (cached)' * cached}")
+
+    with shared.progress_bar("Checking projects") as progress:
+        yield announce
 
 
 def _executor(files: list[str], scheduler: str | None, jobs: int | None, timeout: float) -> "Executor":
@@ -117,8 +151,9 @@ def _executor(files: list[str], scheduler: str | None, jobs: int | None, timeout
 
             workers = min(jobs or resources.default_workers(), len(files))
             threads = max((jobs or resources.cores()) // workers, 1)  # spare cores go to threads
+            memory = math.inf if jobs else resources.memory()
             yield from local.run_locally(
-                chain([first], rest), count=workers, threads=threads, timeout=timeout
+                chain([first], rest), count=workers, threads=threads, memory=memory, timeout=timeout
             )
 
     return locally

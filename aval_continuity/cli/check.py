@@ -1,16 +1,17 @@
 """`check`."""
 
-import json
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import click
 
 from aval_continuity.cli import shared
+from aval_continuity.cli.gate import Gate
 from aval_continuity.errors import UsageError
-from aval_continuity.files import refuse_overwrite, write_atomically
 from aval_continuity.operations import check as checking
+from aval_continuity.outputs import Output
 from aval_continuity.project import load_project
 from aval_continuity.report import formats
 from aval_continuity.report.text import render_text
@@ -19,7 +20,12 @@ from aval_continuity.results.approvals.standing import apply_approvals
 from aval_continuity.results.approvals.storage import load_approvals
 
 
-@click.command()
+def _withdraw_given(given: Mapping[str, Any]) -> None:
+    for path in given["outputs"] or ():
+        Output(path, formats.REPORT).withdraw(filter(None, [given["project_path"]]))
+
+
+@click.command(cls=Gate, withdraw=_withdraw_given)
 @shared.project_argument
 @click.option(
     "--format",
@@ -38,6 +44,7 @@ from aval_continuity.results.approvals.storage import load_approvals
     metavar="FILE",
     help="Also write a report: .json, .html, .xml (JUnit), .md or .sarif. May be repeated.",
 )
+@shared.force_option
 @click.option("--open", "show", is_flag=True, help="Show the .html report in a browser.")
 @click.option(
     "--watch", is_flag=True, help="Check again whenever the project, its media or its approvals change."
@@ -48,16 +55,19 @@ def check(
     project_path: Path,
     format_name: str,
     outputs: tuple[Path, ...],
+    force: bool,
     show: bool,
     watch: bool,
     fail_on: FailOn | None,
     jobs: int | None,
 ) -> int:
     """Measure every seam, and say which need a look."""
-    run = _Check(
-        project_path, format_name, {path: formats.format_of(path) for path in outputs}, show, fail_on, jobs
-    )
-    if show and "html" not in run.outputs.values():
+    reports = [Output(path, formats.REPORT, force) for path in outputs]
+    run = _Check(project_path, format_name, reports, show, fail_on, jobs)
+    run.withdraw()  # now, since a run that is killed cannot do it later
+    for report in reports:
+        report.vet([project_path])
+    if show and "html" not in map(_format_of, reports):
         raise UsageError("--open shows a review page; add -o report.html")
     if watch:
         from aval_continuity.cli.watching import keep_checking
@@ -70,40 +80,44 @@ def check(
 class _Check:
     project_path: Path
     format_name: str
-    outputs: dict[Path, str]  # and the format of each
+    reports: list[Output]
     show: bool
     fail_on: FailOn | None
     jobs: int | None
 
     def __call__(self) -> int:
+        try:
+            return self._run()
+        except BaseException:
+            self.withdraw()
+            raise
+
+    def withdraw(self) -> None:
+        for report in self.reports:
+            report.withdraw([self.project_path])
+
+    def _run(self) -> int:
         project = load_project(self.project_path)
-        for output in self.outputs:
-            refuse_overwrite(output, project.input_files())
-            _refuse_authored(output)
-        approvals, wanted = load_approvals(project), {self.format_name, *self.outputs.values()}
+        for report in self.reports:
+            report.vet(project.input_files())
+        approvals, wanted = load_approvals(project), {self.format_name, *map(_format_of, self.reports)}
         with shared.progress_bar("Decoding frames") as progress:
             found = checking.examine(project, pictures="html" in wanted, jobs=self.jobs, progress=progress)
         checked = formats.Checked(
             project, apply_approvals(project, found.report, approvals), found.thumbnails
         )
         rendered = {name: formats.render(name, checked, self.fail_on) for name in wanted - {"text"}}
-        for output, name in self.outputs.items():
-            write_atomically(output, rendered[name])
+        for report in self.reports:
+            report.write(rendered[_format_of(report)])
         shared.emit(rendered.get(self.format_name) or render_text(checked.report, shared.terminal_width()))
         if self.show:
             self.show = False  # when watching, one tab is enough
-            _show(next(path for path, name in self.outputs.items() if name == "html"))
+            _show(next(report.path for report in self.reports if _format_of(report) == "html"))
         return shared.FAILED if checked.report.summary.fails(self.fail_on) else 0
 
 
-def _refuse_authored(output: Path) -> None:
-    """Reports, projects and approvals are all `.json`, and only a report can be made again."""
-    with suppress(OSError, ValueError, RecursionError):
-        data = (
-            json.loads(output.read_bytes()) if output.suffix.lower() == ".json" and output.is_file() else None
-        )
-        if isinstance(data, dict) and data.keys() & {"projectVersion", "approvalsVersion"}:
-            raise UsageError(f"{output} is a project or its approvals. Choose another name for the report.")
+def _format_of(report: Output) -> str:
+    return formats.BY_SUFFIX[report.path.suffix.lower()]
 
 
 def _show(page: Path) -> None:

@@ -5,9 +5,8 @@ from pathlib import Path
 import click
 
 from aval_continuity.cli import shared
-from aval_continuity.files import write_atomically
 from aval_continuity.project import expansion, load_project
-from aval_continuity.project.relocation import check_destination, relocated
+from aval_continuity.project.relocation import copy_output, relocated
 from aval_continuity.words import count
 
 
@@ -16,12 +15,13 @@ from aval_continuity.words import count
 @click.option(
     "--output", "-o", type=shared.PATH, required=True, metavar="PROJECT_FILE", help="The copy to write."
 )
-def expand(project_path: Path, output: Path) -> None:
+@shared.force_option
+def expand(project_path: Path, output: Path, force: bool) -> None:
     """Write a copy with every ring step as an ordinary edge, for `avl compile` 1.x."""
     project = load_project(project_path)
-    check_destination(project, output)
-    expanded = expansion.expand(project)
-    write_atomically(output, relocated(project, expanded.content, output))
+    copy = copy_output(project, output, force)
+    expanded = expansion.expand(project, relocated(project, project.content, output))
+    copy.write(expanded.content)
     for note in expanded.notes:
         shared.tell(f"note: {note}")
     shared.tell(f"Wrote {output}: {count(len(project.edges), 'edge')}")

@@ -7,6 +7,7 @@ import click
 
 from aval_continuity.cli import shared
 from aval_continuity.errors import UsageError
+from aval_continuity.outputs import Output
 from aval_continuity.project import load_project
 from aval_continuity.turns import TurnPolicy, script
 from aval_continuity.words import count
@@ -35,6 +36,7 @@ def _colour(text: str) -> tuple[int, int, int]:
 @click.option("--background", metavar="COLOUR", help="Flatten onto this colour.  [default for .mp4: grey]")
 @click.option("--slow", type=click.IntRange(1, 60), default=1, metavar="N", help="Play N times slower.")
 @click.option("--captions", is_flag=True, help="Name the state, frame and seam below the picture.")
+@shared.force_option
 def preview(
     project_path: Path,
     requests: tuple[str, ...],
@@ -44,6 +46,7 @@ def preview(
     background: str | None,
     slow: int,
     captions: bool,
+    force: bool,
 ) -> None:
     """Make a video of what the player would show.
 
@@ -56,9 +59,9 @@ def preview(
     cues += [script.parse_cue(project, request) for request in requests]
     ticks = script.play(project, cues, turn_policy=turn_policy, initial_state=start)
 
-    from aval_continuity.operations.preview import Look, write_preview
+    from aval_continuity.operations.preview import PREVIEW, Look, write_preview
 
     look = Look(None if background is None else _colour(background), slow, captions)
     with shared.progress_bar("Encoding frames") as progress:
-        write_preview(project, ticks, output, look, progress)
+        write_preview(project, ticks, Output(output, PREVIEW, force), look, progress)
     shared.tell(f"Wrote {output}: {count(len(ticks), 'frame')}, from {ticks[0].state} to {ticks[-1].state}")

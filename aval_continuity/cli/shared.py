@@ -24,6 +24,9 @@ fail_on_option = click.option(
     type=click.Choice(["review", "cut-review"], case_sensitive=False),
     help="Exit 1 if a seam has this status or a worse one.",
 )
+force_option = click.option(
+    "--force", is_flag=True, help="Replace a file that may be your own work. Never an input, or approvals."
+)
 text_or_json_option = click.option(
     "--format",
     "format_name",

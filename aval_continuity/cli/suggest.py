@@ -5,10 +5,9 @@ from pathlib import Path
 import click
 
 from aval_continuity.cli import shared
-from aval_continuity.files import write_atomically
 from aval_continuity.operations import suggest as suggesting
 from aval_continuity.project import load_project
-from aval_continuity.project.relocation import check_destination, relocated
+from aval_continuity.project.relocation import copy_output, relocated
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.suggestions_text import render_suggestions
 
@@ -17,16 +16,16 @@ from aval_continuity.report.suggestions_text import render_suggestions
 @shared.project_argument
 @shared.text_or_json_option
 @click.option("--output", "-o", type=shared.PATH, metavar="PROJECT_FILE", help="Write a corrected copy.")
+@shared.force_option
 @shared.jobs_option
-def suggest(project_path: Path, format_name: str, output: Path | None, jobs: int | None) -> None:
+def suggest(project_path: Path, format_name: str, output: Path | None, force: bool, jobs: int | None) -> None:
     """Find better portals and loop ranges."""
     project = load_project(project_path)
-    if output:
-        check_destination(project, output)
+    copy = copy_output(project, output, force) if output else None
     with shared.progress_bar("Decoding frames") as progress:
         found, corrected = suggesting.suggest(project, jobs=jobs, progress=progress)
-    if output:
-        write_atomically(output, relocated(project, corrected.content, output))
+    if copy:
+        copy.write(relocated(project, corrected.content, copy.path))
     shared.emit(
         to_json(found) if format_name == "json" else render_suggestions(found, shared.terminal_width())
     )

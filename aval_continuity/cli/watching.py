@@ -12,6 +12,7 @@ from aval_continuity.cli import shared
 from aval_continuity.errors import ContinuityError, ProjectError, UsageError
 from aval_continuity.project import load_project
 from aval_continuity.project.document import read_project_file
+from aval_continuity.project.schema import PngSource
 
 _QUIET = 250  # milliseconds without a change, so that an export in progress is checked once it pauses
 _LONGEST_WAIT = 5000
@@ -31,8 +32,8 @@ def keep_checking(project_path: Path, check: Callable[[], object]) -> None:
 
 def _watch(file: Path, check: Callable[[], object]) -> None:
     """Returns if the project's folder is itself removed or replaced, since a watch follows the old one."""
-    home = Path(os.path.realpath(file.parent))
-    inputs: set[Path] | None = None
+    home = _real(file.parent)
+    is_input: Callable[[Path], bool] | None = None
     # The first batch is an empty one, which comes once the watcher is listening: no change is missed.
     for changes in watchfiles.watch(
         home,
@@ -43,11 +44,11 @@ def _watch(file: Path, check: Callable[[], object]) -> None:
         yield_on_timeout=True,
         ignore_permission_denied=True,
     ):
-        changed = {Path(os.path.realpath(path)) for _, path in changes}
+        changed = {_real(path) for _, path in changes}
         if home in changed:
             return
-        if inputs is None or changed & inputs:
-            inputs = _inputs(file)
+        if is_input is None or any(map(is_input, changed)):
+            is_input = _input_test(file)
             try:
                 check()
             except ContinuityError as error:
@@ -55,11 +56,23 @@ def _watch(file: Path, check: Callable[[], object]) -> None:
             shared.tell(f"\nWatching {file} for changes. Ctrl-C stops.\n")
 
 
-def _inputs(file: Path) -> set[Path]:
-    """With the folders that hold media, since an exporter may replace one whole."""
-    paths = [file]
+def _input_test(file: Path) -> Callable[[Path], bool]:
+    """Frames yet to come count, and so do the folders that hold media: an exporter may replace one whole."""
+    paths, sequences = [file], []
     with suppress(ProjectError):
-        paths = load_project(file).input_files()
-    home = Path(os.path.realpath(file.parent))
-    real = {Path(os.path.realpath(path)) for path in paths}
-    return real | {folder for path in real for folder in path.parents if home in folder.parents}
+        project = load_project(file)
+        paths = list(project.input_files())
+        sequences = [
+            (_real(project.media_path(source)), source)
+            for source in project.sources.values()
+            if isinstance(source, PngSource)
+        ]
+    home, known = _real(file.parent), set(map(_real, paths))
+    known |= {folder for path in known for folder in path.parents if home in folder.parents}
+    return lambda path: (
+        path in known or any(path.parent == at and s.has_file(path.name) for at, s in sequences)
+    )
+
+
+def _real(path: Path | str) -> Path:
+    return Path(os.path.realpath(path))

@@ -12,9 +12,10 @@ from aval_continuity.farm.cache import Cache
 from aval_continuity.farm.digests import content_digest
 from aval_continuity.farm.folder import BatchFolder
 from aval_continuity.farm.records import Row
+from aval_continuity.farm.resources import check_bytes
 from aval_continuity.farm.task import Executor, Job
 from aval_continuity.project import Project, load_project
-from aval_continuity.report.formats import Checked, shown_path
+from aval_continuity.report.formats import Checked, sarif_path
 from aval_continuity.results.approvals.standing import apply_approvals
 from aval_continuity.results.approvals.storage import Approvals, load_approvals
 from aval_continuity.results.examination import Examination
@@ -39,7 +40,7 @@ class Coordinator:
             if done.payload is None:
                 self._fail(project.path, done.error or "")
                 continue
-            if self.cache and job.digest:
+            if self.cache and job.digest and done.cacheable:
                 self.cache.put(job.digest, self.pages, done.payload)
             self._record(project, approvals, done.payload, cached=False)
         if self.cache:
@@ -62,7 +63,8 @@ class Coordinator:
                 self._record(project, approvals, payload, cached=True)
             else:
                 self._handed_out[str(project.path)] = project, approvals
-                yield Job(str(project.path), project.content, digest, self.pages)
+                memory = check_bytes(project.width, project.height)
+                yield Job(str(project.path), project.content, digest, self.pages, memory)
 
     def _record(self, project: Project, approvals: Approvals, payload: bytes, *, cached: bool) -> None:
         found = msgspec.msgpack.decode(payload, type=Examination)
@@ -71,7 +73,7 @@ class Coordinator:
 
     def _fail(self, path: Path, error: str) -> None:
         anywhere = printable(error.replace(f"{self.root}{os.sep}", ""))  # the same words in any checkout
-        self._add(self.folder.add_error(self._name(path), anywhere, shown_path(path)), False)
+        self._add(self.folder.add_error(self._name(path), anywhere, sarif_path(path)), False)
 
     def _add(self, row: Row, cached: bool) -> None:
         self._rows.append(row)

@@ -1,16 +1,17 @@
 """A batch's folder: each project's files as it ends, then the files that cover them all."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from aval_continuity.errors import FarmError, OutputError, UsageError
+from aval_continuity.errors import FarmError, OutputError
 from aval_continuity.farm.records import Batch, Row, worst_first
 from aval_continuity.files import is_scratch, write_atomically
+from aval_continuity.outputs import Output, foreign
 from aval_continuity.report import formats, sarif
 from aval_continuity.report.html import render_html
 from aval_continuity.report.json_format import to_json
@@ -39,24 +40,33 @@ def batch_headline(batch: Batch) -> str:
 
 
 class BatchFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, force: bool = False) -> None:
+        self.path, self._force = path, force
+        self._written: set[str] = set()
 
-    def begin(self) -> None:
-        """Claim the folder. A run that dies must not leave the last run's verdict for CI to publish."""
-        claim = self.path / CLAIM_FILE
+    @contextmanager
+    def renewing(self) -> Iterator[None]:
+        """A run, from its first step. One that fails leaves nothing of an earlier run for CI to publish."""
+        self._withdraw_overall()  # now, since a run that is killed cannot do it later
         try:
-            if not (claim.is_file() and claim.read_bytes() == _CLAIM):
-                taken = [self.path / name for name in _OVERALL_FILES] + sorted(claim.parent.glob("[!.]*"))
-                if theirs := next((path for path in taken if path.exists()), None):
-                    raise UsageError(
-                        f"{theirs} is not from a batch, and would be at risk. Choose another --out."
-                    )
-                write_atomically(claim, _CLAIM)
-            for name in _OVERALL_FILES:
-                (self.path / name).unlink(missing_ok=True)
-        except OSError as error:
-            raise OutputError(f"{self.path}: cannot write there: {error.strerror}") from error
+            yield
+        except BaseException:
+            self.withdraw()
+            raise
+
+    def withdraw(self) -> None:
+        self._withdraw_overall()
+        self._sweep()
+
+    def claim(self, inputs: Sequence[Path] = ()) -> None:
+        """Raises `UsageError` if a batch here would put someone's files at risk."""
+        for name in _OVERALL_FILES:
+            self._output(name).vet(inputs)
+        if not self._is_claimed():
+            claim = self.path / CLAIM_FILE
+            if not self._force and (theirs := min(claim.parent.glob("[!.]*"), default=None)):
+                raise foreign(theirs)
+            write_atomically(claim, _CLAIM)
 
     def add(self, path: str, checked: formats.Checked) -> Row:
         names = {
@@ -73,28 +83,33 @@ class BatchFolder:
         results = "".join(sarif.render_sarif([sarif.failure_of(error, shown_path)]))
         return Row(path, error=error, sarif=self._write(path, "sarif", results))
 
-    def _write(self, path: str, format_name: str, text: str) -> str:
-        name = f"{PROJECTS}/{path.removesuffix('.json')}{_SUFFIXES[format_name]}"
-        file, content = self.path / name, text.encode()
+    def put(self, name: str, content: bytes) -> None:
+        """One of a project's files."""
+        self._written.add(name)
+        file = self.path / name
         with suppress(OSError):
             if file.stat().st_size == len(content) and file.read_bytes() == content:
-                return name  # reading costs far less than replacing
-        write_atomically(file, content)
+                return  # reading costs far less than replacing
+        self._output(name).write(content)
+
+    def _write(self, path: str, format_name: str, text: str) -> str:
+        name = f"{PROJECTS}/{path.removesuffix('.json')}{_SUFFIXES[format_name]}"
+        self.put(name, text.encode())
         return name
 
     def finish(self, batch: Batch, fail_on: FailOn | None) -> None:
         """`batch.json` goes last, so a folder that has one is complete."""
         ranked, title = worst_first(batch), batch_headline(batch)
-        write_atomically(self.path / "junit.xml", render_junit(self._outcomes(batch.projects), fail_on))
-        write_atomically(self.path / "summary.md", render_markdown(title, self._outcomes(ranked)))
+        self._output("junit.xml").write(render_junit(self._outcomes(batch.projects), fail_on))
+        self._output("summary.md").write(render_markdown(title, self._outcomes(ranked)))
         results = (r for row in ranked if row.sarif for r in self._sarif_results(row.sarif))
-        write_atomically(self.path / "results.sarif", sarif.render_sarif(results))
+        self._output("results.sarif").write(sarif.render_sarif(results))
         page = render_html(
             "index.html", ("base.css",), (), headline=title, tally=tally_line(batch.summary), rows=ranked
         )
-        write_atomically(self.path / "index.html", page)
-        self._sweep({name for row in batch.projects for name in row.files})
-        write_atomically(self.path / BATCH_FILE, to_json(batch))
+        self._output("index.html").write(page)
+        self._sweep()
+        self._output(BATCH_FILE).write(to_json(batch))
 
     def _outcomes(self, rows: Iterable[Row]) -> Iterator[Outcome]:
         """Read back one at a time, so that memory does not grow with the batch."""
@@ -102,7 +117,11 @@ class BatchFolder:
             yield Outcome(row.path, self.read(row.report, Report) if row.report else None, row.error)
 
     def _sarif_results(self, name: str) -> list[sarif.Result]:
-        return [result for run in self.read(name, _Sarif).runs for result in run.results]
+        stored = (result for run in self.read(name, _Sarif).runs for result in run.results)
+        try:
+            return list(sarif.upgraded(stored))
+        except (LookupError, TypeError, AttributeError) as error:
+            raise FarmError(f"{self.path / name} is damaged: a result is not as we write them") from error
 
     def read(self, name: str, kind: type[T]) -> T:
         try:
@@ -112,14 +131,32 @@ class BatchFolder:
         except (ValueError, RecursionError, msgspec.DecodeError) as error:
             raise FarmError(f"{self.path / name} is damaged, or from a newer release: {error}") from error
 
-    def _sweep(self, current: set[str]) -> None:
-        """Remove earlier runs' reports on projects that this one lacks, and what a killed run left."""
-        stale = [entry.path for entry in os.scandir(self.path) if is_scratch(entry.name)]
+    def _output(self, name: str) -> Output:
+        return Output(self.path / name, formats.REPORT, self._force)
+
+    def _is_claimed(self) -> bool:
+        try:
+            return (claim := self.path / CLAIM_FILE).is_file() and claim.read_bytes() == _CLAIM
+        except OSError:
+            return False
+
+    def _withdraw_overall(self) -> None:
+        for name in _OVERALL_FILES:
+            self._output(name).withdraw()
+
+    def _sweep(self) -> None:
+        """Remove the reports on projects that this run has not written, and what a killed run left."""
+        if not self._is_claimed():
+            return
+        scratch = [entry.path for entry in os.scandir(self.path) if is_scratch(entry.name)]
         for parent, _, names in os.walk(self.path / PROJECTS):
             folder = Path(parent).relative_to(self.path).as_posix()
-            ours = (name for name in names if is_scratch(name) or name.endswith(tuple(_SUFFIXES.values())))
-            stale += [f"{parent}/{name}" for name in ours if f"{folder}/{name}" not in current]
-        for path in stale:
+            scratch += [f"{parent}/{name}" for name in names if is_scratch(name)]
+            for name in (f"{folder}/{name}" for name in names if name.endswith(tuple(_SUFFIXES.values()))):
+                if name not in self._written:
+                    with suppress(OutputError):
+                        self._output(name).withdraw()
+        for path in scratch:
             with suppress(OSError):
                 Path(path).unlink()
 

@@ -1,16 +1,15 @@
 """Join the folders of a batch's shards into one."""
 
 import os
-import shutil
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from aval_continuity.errors import FarmError
 from aval_continuity.farm.folder import BATCH_FILE, PROJECTS, BatchFolder
-from aval_continuity.farm.records import Batch, Shard, batch_of
+from aval_continuity.farm.records import Batch, Row, Shard, batch_of
 from aval_continuity.farm.shards import MOST_SHARDS
-from aval_continuity.files import refuse_overwrite, replacing
+from aval_continuity.outputs import refuse_inputs
 from aval_continuity.results import FailOn, Report
 from aval_continuity.words import listing, printable
 
@@ -22,9 +21,26 @@ _MUST_AGREE = {
 }
 
 
-def merge(places: Sequence[Path], out: Path, fail_on: FailOn | None) -> Batch:
+def merge(places: Sequence[Path], out: Path, fail_on: FailOn | None, force: bool = False) -> Batch:
     """Nothing is written unless the shards are all there, once each, from one batch."""
-    refuse_overwrite(out, places)
+    refuse_inputs(out, places)
+    merged = BatchFolder(out, force)
+    with merged.renewing():
+        rows = _rows_of(places)
+        merged.claim()
+        for folder, row in rows:
+            for name in row.files:
+                merged.put(name, (folder.path / name).read_bytes())
+        merged.finish(batch := batch_of([row for _, row in rows], None), fail_on)
+    return batch
+
+
+def _rows_of(places: Sequence[Path]) -> list[tuple[BatchFolder, Row]]:
+    for place in places:
+        if place.is_dir() and not (place / BATCH_FILE).exists():
+            raise FarmError(
+                f"{place} has no {BATCH_FILE}: that shard failed, or has not finished. Run it again."
+            )
     folders = [BatchFolder(place) for place in places]
     batches = [folder.read(BATCH_FILE, Batch) for folder in folders]
     _check_complete([_shard_of(batch, place) for batch, place in zip(batches, places, strict=True)])
@@ -36,15 +52,7 @@ def merge(places: Sequence[Path], out: Path, fail_on: FailOn | None) -> Batch:
             _check_file(folder.path, name)
         if row.report:
             folder.read(row.report, Report)
-
-    merged, batch = BatchFolder(out), batch_of([row for _, row in rows], None)
-    merged.begin()
-    for folder, row in rows:
-        for name in row.files:
-            with replacing(out / name) as scratch:
-                shutil.copyfile(folder.path / name, scratch)
-    merged.finish(batch, fail_on)
-    return batch
+    return rows
 
 
 def _shard_of(batch: Batch, place: Path) -> Shard:

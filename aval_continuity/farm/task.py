@@ -10,6 +10,7 @@ import msgspec
 
 from aval_continuity.errors import ContinuityError
 from aval_continuity.farm.digests import content_digest
+from aval_continuity.farm.stamps import stamps_of
 from aval_continuity.operations.check import examine
 from aval_continuity.project import parse_project
 
@@ -17,13 +18,14 @@ from aval_continuity.project import parse_project
 class Job(NamedTuple):
     """Plain values only, so that a scheduler can pass it on without having us installed.
 
-    `digest` is the content that the coordinator saw, if it looked.
+    `digest` is the content that the coordinator saw, if it looked. `memory` is the most bytes it should take.
     """
 
     path: str
     content: bytes
     digest: str | None
     pictures: bool
+    memory: int
 
 
 class Done(NamedTuple):
@@ -31,6 +33,7 @@ class Done(NamedTuple):
 
     payload: bytes | None
     error: str | None = None
+    cacheable: bool = True
 
 
 class Executor(Protocol):
@@ -50,11 +53,18 @@ def prepare_worker() -> None:
 
 
 def run_job(job: Job, threads: int) -> Done:
+    """Media that is touched during a check is checked again, since the check may have seen two versions."""
+    changed = Done(None, f"{job.path}: its media changed during the check, or the worker sees other files")
     try:
         project = parse_project(Path(job.path), job.content)
-        examination = examine(project, pictures=job.pictures, jobs=threads)
+        after = stamps_of(project)
+        for _ in range(2):
+            payload = msgspec.msgpack.encode(examine(project, pictures=job.pictures, jobs=threads))
+            if job.digest and job.digest != content_digest(project):
+                return changed
+            before, after = after, stamps_of(project)
+            if before == after:
+                return Done(payload)
     except ContinuityError as error:
         return Done(None, str(error))
-    if job.digest and job.digest != content_digest(project):
-        return Done(None, f"{job.path}: its media changed during the check, or the worker sees other files")
-    return Done(msgspec.msgpack.encode(examination))
+    return Done(payload, cacheable=False) if before.files == after.files else changed

@@ -1,5 +1,7 @@
 """Write RGBA frames as a video."""
 
+import os
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -11,6 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 Picture = NDArray[np.uint8]
+
+# Each video names us as its writer. Unlike a title or a comment, that does not survive an edit of the video.
+MARK = "avl-continuity preview"
+MARK_REACH = 4 << 20  # bytes; in an MP4 it follows the index
 
 _BT709, _SRGB_CURVE, _LIMITED_RANGE = 1, 13, 1  # ITU-T H.273
 
@@ -48,6 +54,7 @@ def write_video(path: Path, form: VideoFormat, pictures: Iterable[Picture], rate
     with av.open(
         str(path.absolute()), "w", form.container, container_options=form.container_options
     ) as container:
+        container.metadata["encoding_tool"] = MARK
         stream = container.add_stream(form.codec, rate, dict(form.options))
         assert isinstance(stream, av.VideoStream)
         context = stream.codec_context
@@ -63,3 +70,15 @@ def write_video(path: Path, form: VideoFormat, pictures: Iterable[Picture], rate
             frame.pts, frame.time_base = number, 1 / rate
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
+    if form.container == "apng":
+        _mark_png(path)
+
+
+def _mark_png(path: Path) -> None:
+    """FFmpeg writes no metadata to an APNG, so a text chunk goes in before the closing one."""
+    text = b"Software\0" + MARK.encode()
+    with path.open("r+b") as file:
+        end = file.seek(-12, os.SEEK_END)
+        closing = file.read()
+        file.seek(end)
+        file.write(len(text).to_bytes(4) + b"tEXt" + text + zlib.crc32(b"tEXt" + text).to_bytes(4) + closing)

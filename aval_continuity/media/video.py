@@ -61,12 +61,15 @@ class VideoReader(Reader):
         # An absolute path is never taken for a protocol, and a forced demuxer opens no other file.
         options = {"max_pixels": str((limits.SIDE_PIXELS + 128) ** 2)}
         try:
-            return av.open(str(self._absolute), "r", "mov", options, **_ANY_METADATA)
+            container: InputContainer = av.open(str(self._absolute), "r", "mov", options, **_ANY_METADATA)
         except av.FFmpegError as error:
             reason = "not a QuickTime or MP4 video, or one that is cut short. Export or copy it again."
             raise MediaError(self._path, reason) from error
+        return container
 
-    def _read(self, container: InputContainer, stream: av.VideoStream, wanted: Sequence[int]) -> Iterator[Pending]:
+    def _read(
+        self, container: InputContainer, stream: av.VideoStream, wanted: Sequence[int]
+    ) -> Iterator[Pending]:
         codec = stream.codec_context.name
         assert stream.time_base
         hold = self._source.timing.mode == "normalize-hold"

@@ -4,25 +4,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 
 import av
 import cv2
 import numpy as np
 
-from aval_continuity.errors import OutputError, UsageError
-from aval_continuity.files import refuse_overwrite, replacing
+from aval_continuity.errors import OutputError
 from aval_continuity.measure.plan import by_source
 from aval_continuity.measure.run import FRAME_BUDGET, Progress, usable_cores
 from aval_continuity.measure.store import ArrayStore
 from aval_continuity.media import Frame, source_reader
-from aval_continuity.media.encode import FORMATS, Picture, write_video
+from aval_continuity.media.encode import FORMATS, MARK, MARK_REACH, Picture, write_video
+from aval_continuity.outputs import Kind, Output
 from aval_continuity.project import Project
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.turns import Tick
-from aval_continuity.words import listing
 
 Colour = tuple[int, int, int]
+
+PREVIEW = Kind("a preview", dict.fromkeys(FORMATS, MARK.encode()), MARK_REACH)
 
 _DEFAULT_BACKGROUND: Colour = (128, 128, 128)
 _CAPTION_COLUMNS = 300  # pixels, at least, so that a seam's id fits under a small sprite
@@ -39,12 +39,10 @@ class Look:
 
 
 def write_preview(
-    project: Project, ticks: Sequence[Tick], output: Path, look: Look, progress: Progress | None = None
+    project: Project, ticks: Sequence[Tick], output: Output, look: Look, progress: Progress | None = None
 ) -> None:
-    form = FORMATS.get(output.suffix.lower())
-    if form is None:
-        raise UsageError(f"{output}: a preview's name must end in {listing(list(FORMATS), 'or')}")
-    refuse_overwrite(output, project.input_files())
+    output.vet(project.input_files())
+    form = FORMATS[output.path.suffix.lower()]
     background = look.background or (None if form.has_alpha else _DEFAULT_BACKGROUND)
     rate = project.frame_rate / look.slow
 
@@ -62,11 +60,11 @@ def write_preview(
 
     with closing(ArrayStore(FRAME_BUDGET)) as store:
         shown = _decoded(project, [(tick.source, tick.source_frame) for tick in ticks], store)
-        with replacing(output) as scratch:
+        with output.replacing() as scratch:
             try:
                 write_video(scratch, form, pictures(shown), rate)
             except av.FFmpegError as error:
-                raise OutputError(f"{output}: cannot write it: {error.strerror}") from error
+                raise OutputError(f"{output.path}: cannot write it: {error.strerror}") from error
 
 
 def _decoded(project: Project, keys: Sequence[FrameKey], store: ArrayStore) -> Iterator[Picture]:

@@ -1,16 +1,23 @@
 """What AVAL's 1.x compiler demands of a project's JSON, beyond what we do."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from aval_continuity.project.aval_delivery import delivery_objections
+from aval_continuity.project.limits import AVAL_FRAME_RATE
 from aval_continuity.words import count
 
 _MOST = {"states": 32, "edges": 64, "units": 96, "sources": 32}
 _MOST_ENCODED_UNITS = 128  # units times renditions
 _MOST_PORTS = 16
 _LONGEST_ID = 64
-_FASTEST_RATE, _LARGEST_RATE_DENOMINATOR = 60, 1001
+_LARGEST_RATE_DENOMINATOR = 1001
+_LARGEST_ASPECT_TERM = 10_000
+_LARGEST_NUMBER = 2**53 - 1
+_LONGEST_PATH, _LONGEST_PREFIX = 4096, 128  # bytes
+_LIKE_A_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 
 def objections(data: dict[str, Any]) -> Iterator[str]:
@@ -25,12 +32,16 @@ def objections(data: dict[str, Any]) -> Iterator[str]:
         yield from _over(
             f"the id {edge['id']} has {len(edge['id'])} characters", len(edge["id"]), _LONGEST_ID
         )
+        wait = edge["start"]["maxWaitFrames"]
+        yield from _over(f"edge {edge['id']} has maxWaitFrames {wait}", wait, _LARGEST_NUMBER)
+    if max(data["canvas"]["pixelAspect"]) > _LARGEST_ASPECT_TERM:
+        yield f"the terms of pixelAspect may be at most {_LARGEST_ASPECT_TERM}"
     rate = data["frameRate"]
     if (
-        rate["numerator"] > _FASTEST_RATE * rate["denominator"]
+        rate["numerator"] > AVAL_FRAME_RATE * rate["denominator"]
         or rate["denominator"] > _LARGEST_RATE_DENOMINATOR
     ):
-        yield f"frameRate may be at most {_FASTEST_RATE}, and its denominator {_LARGEST_RATE_DENOMINATOR}"
+        yield f"frameRate may be at most {AVAL_FRAME_RATE}, and its denominator {_LARGEST_RATE_DENOMINATOR}"
 
     uses = Counter(
         state[key] for state in data["states"] for key in ("bodyUnit", "initialUnit") if key in state
@@ -44,8 +55,11 @@ def objections(data: dict[str, Any]) -> Iterator[str]:
     for source in data["sources"]:
         if all(unit["source"] != source["id"] for unit in data["units"]):
             yield f"source {source['id']} is not used; remove it"
+        yield from _place(source)
         if source["type"] == "png-sequence":
             yield from _sequence(source)
+    events = {edge["trigger"].get("name") for edge in data["edges"] if "trigger" in edge}
+    yield from delivery_objections(data, events)
 
 
 def _over(what: str, amount: int, most: int) -> Iterator[str]:
@@ -61,7 +75,22 @@ def _renditions(encodings: Any) -> int:
     return max((len(renditions) for renditions in listed if isinstance(renditions, list)), default=1)
 
 
+def _place(source: dict[str, Any]) -> Iterator[str]:
+    place = source.get("path") or source["directory"]
+    if place == ".":
+        yield (
+            f"source {source['id']}: AVAL needs the frames in a folder below the project file. "
+            "Move them, or write the copy one folder up"
+        )
+    if _LIKE_A_URL.match(place):
+        yield f"source {source['id']}: AVAL takes {place!r} for a URL. Rename it without the colon"
+    size = len(place.encode())
+    yield from _over(f"the path of source {source['id']} has {size} bytes", size, _LONGEST_PATH)
+
+
 def _sequence(source: dict[str, Any]) -> Iterator[str]:
+    size = len(source["prefix"].encode())
+    yield from _over(f"the prefix of source {source['id']} has {size} bytes", size, _LONGEST_PREFIX)
     if source["suffix"] != ".png" or not source["prefix"] or "%" in source["prefix"]:
         yield f"source {source['id']}: AVAL needs a prefix, without '%', and the suffix '.png'"
     if source["firstNumber"] + source["frameCount"] > 10 ** source["digits"]:

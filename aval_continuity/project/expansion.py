@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from fractions import Fraction
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ import msgspec
 from aval_continuity.errors import ExpansionError
 from aval_continuity.project.aval_rules import objections
 from aval_continuity.project.model import Edge, Project
+from aval_continuity.project.triggers import trigger_faults
 from aval_continuity.words import listing
 
 Json = dict[str, Any]
@@ -24,16 +26,18 @@ class Expansion(NamedTuple):
     notes: tuple[str, ...]
 
 
-def expand(project: Project) -> Expansion:
-    """A project without rings comes back as it is. Raises `ExpansionError` if AVAL would refuse."""
-    data = json.loads(project.content, parse_float=_whole_if_it_is)
-    if "rings" not in data:
-        return Expansion(project.content, ())
-    del data["rings"]
+def expand(project: Project, content: bytes | None = None) -> Expansion:
+    """`content` is the project's file, if its media paths have been adjusted for another folder.
+
+    A file that AVAL takes as it is comes back unchanged. Raises `ExpansionError` if AVAL would refuse.
+    """
+    content = content or project.content
+    data = json.loads(content, parse_float=_whole_if_it_is)
+    data.pop("rings", None)
     notes = _complete(data, project)
     authored = {edge["id"]: edge for edge in data.get("edges", ())}
     data["edges"] = [_ordinary(edge, authored.get(edge.id, {})) for edge in project.edges]
-    refusals = [*_settle_pivots(data, project), *objections(data)]
+    refusals = [*_settle_pivots(data, project), *trigger_faults(project.edges), *objections(data)]
     if refusals:
         raise ExpansionError(project.path, refusals)
     notes += [
@@ -41,7 +45,14 @@ def expand(project: Project) -> Expansion:
         for unit in data["units"]
         if unit["kind"] == "reversible" and project.units[unit["id"]].kind == "bridge"
     ]
+    if json.detect_encoding(content) == "utf-8" and _canonical(json.loads(content)) == _canonical(data):
+        return Expansion(content, ())
     return Expansion(json.dumps(data, indent=2).encode() + b"\n", tuple(notes))
+
+
+def _canonical(data: Json) -> str:
+    """Text, since 1.0 equals 1 in Python, and AVAL refuses the first."""
+    return json.dumps(data, sort_keys=True)
 
 
 def _whole_if_it_is(text: str) -> float:
@@ -52,6 +63,7 @@ def _complete(data: Json, project: Project) -> list[str]:
     """Write out all that we let an author omit, in the one spelling that AVAL takes."""
     data["projectVersion"] = "1.0"
     data["canvas"] |= {"fit": "contain", "pixelAspect": [1, 1], "colorSpace": "srgb"} | data["canvas"]
+    data["canvas"]["pixelAspect"] = Fraction(*data["canvas"]["pixelAspect"]).as_integer_ratio()
     data["frameRate"] = {
         "numerator": project.frame_rate.numerator,
         "denominator": project.frame_rate.denominator,
@@ -120,6 +132,8 @@ def _settle_pivots(data: Json, project: Project) -> list[str]:
                     {"state": state, "port": port, "frames": frames.get(state, _RUNWAY)}
                     for state, port in ports
                 ]
+                if ends[::-1] == residency["endpoints"]:
+                    ends.reverse()
                 units[name] |= {"kind": "reversible", "residency": {"endpoints": ends}}
                 edges[there.id]["transition"] |= {"kind": "reversible", "direction": "forward"}
                 edges[back.id]["transition"] |= {

@@ -12,6 +12,7 @@ from aval_continuity.project.edges import resolve_edge
 from aval_continuity.project.issues import Catalogue, Issues, JsonPath
 from aval_continuity.project.model import Edge, Project, State, Unit
 from aval_continuity.project.shapes import read_document
+from aval_continuity.project.triggers import trigger_faults
 from aval_continuity.project.usage import limit_usage
 
 T = TypeVar("T")
@@ -76,7 +77,10 @@ def parse_project(path: Path, content: bytes) -> Project:
         initial_state=states.items[initial],
         edges=edges,
         rings=tuple(expanded),
-        notes=tuple(expander.notes),
+        notes=(
+            *expander.notes,
+            *(f"avl compile will refuse this: {fault}" for fault in trigger_faults(edges)),
+        ),
     )
 
 

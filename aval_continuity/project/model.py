@@ -1,6 +1,8 @@
 """A valid project, with references resolved and ring steps written out as edges."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -8,6 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
+from aval_continuity.outputs import APPROVALS_SUFFIX
 from aval_continuity.project.issues import JsonPath
 from aval_continuity.project.schema import Continuity, Direction, PngSource, Source
 
@@ -150,20 +153,25 @@ class Project:
 
     @property
     def approvals_path(self) -> Path:
-        return self.path.with_name(f"{self.path.stem}.approvals.json")
+        return self.path.with_name(self.path.stem + APPROVALS_SUFFIX)
 
-    def input_files(self) -> list[Path]:
-        """Everything that a check reads."""
-        return [self.path, self.approvals_path, *self.media_files()]
+    def input_files(self) -> Iterator[Path]:
+        """Everything that a check reads. Of a sequence, which may claim a million, the frames that exist."""
+        yield from (self.path, self.approvals_path)
+        for source in self.sources.values():
+            yield (place := self.media_path(source))
+            if isinstance(source, PngSource):
+                with suppress(OSError):
+                    yield from [Path(entry) for entry in os.scandir(place) if source.has_file(entry.name)]
 
     def media_files(self) -> list[Path]:
         return [folder / name for folder, names in self.media_names() for name in names]
 
-    def media_names(self) -> Iterator[tuple[Path, list[str]]]:
+    def media_names(self) -> Iterator[tuple[Path, Iterable[str]]]:
         """For each source, a folder and the names of its files there."""
         for source in self.sources.values():
             place = self.media_path(source)
             if isinstance(source, PngSource):
-                yield place, [source.file_name(frame) for frame in range(source.frame_count)]
+                yield place, map(source.file_name, range(source.frame_count))
             else:
                 yield place.parent, [place.name]

@@ -5,16 +5,26 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from aval_continuity.errors import UsageError
-from aval_continuity.files import refuse_overwrite
+from aval_continuity.outputs import Kind, Output
 from aval_continuity.project.issues import JsonPath
 from aval_continuity.project.model import Project
 from aval_continuity.project.schema import PngSource
 from aval_continuity.project.spans import with_values
 
+# AVAL allows no key that could mark a copy as ours, and people go on to edit copies.
+_COPY = Kind("a project file", {".json": None})
 
-def check_destination(project: Project, output: Path) -> Path:
+
+def copy_output(project: Project, path: Path, force: bool) -> Output:
+    """Raises `UsageError` if no copy of `project` may go there."""
+    output = Output(path, _COPY, force)
+    output.vet(project.input_files())
+    _folder_from(project, path)
+    return output
+
+
+def _folder_from(project: Project, output: Path) -> Path:
     """The project's folder as seen from the folder of `output`, which must be that folder or one above it."""
-    refuse_overwrite(output, project.input_files())
     folder, destination = (Path(os.path.realpath(path.parent)) for path in (project.path, output))
     if not folder.is_relative_to(destination):
         raise UsageError(
@@ -26,7 +36,7 @@ def check_destination(project: Project, output: Path) -> Path:
 
 def relocated(project: Project, content: bytes, output: Path) -> bytes:
     """`content`, a version of the project's file, with media paths that work from `output`."""
-    folder = check_destination(project, output)
+    folder = _folder_from(project, output)
     paths: dict[JsonPath, Any] = {}
     for index, source in enumerate(project.sources.values() if folder.parts else ()):
         key, written = (

@@ -56,6 +56,12 @@ class PngSource(_Object, frozen=True, tag="png-sequence"):
     def file_name(self, frame: int) -> str:
         return f"{self.prefix}{self.first_number + frame:0{self.digits}d}{self.suffix}"
 
+    def has_file(self, name: str) -> bool:
+        """Whether `name` is the `file_name` of one of its frames."""
+        number = name.removeprefix(self.prefix).removesuffix(self.suffix)
+        frame = int(number) - self.first_number if number.isdecimal() else -1
+        return 0 <= frame < self.frame_count and self.file_name(frame) == name
+
 
 Source = VideoSource | PngSource
 

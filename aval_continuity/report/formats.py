@@ -1,18 +1,29 @@
 """Every format of `check`, by name. Each one's library loads only if it is asked for."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
-from aval_continuity.errors import UsageError
+from aval_continuity.outputs import Kind
 from aval_continuity.project import Project
 from aval_continuity.report import markdown, sarif
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results import FailOn, Report
 from aval_continuity.results.examination import Thumbnails
-from aval_continuity.words import listing, printable
+from aval_continuity.words import printable
 
 BY_SUFFIX = {".json": "json", ".html": "html", ".xml": "junit", ".md": "markdown", ".sarif": "sarif"}
+REPORT = Kind(
+    "a report",
+    {
+        ".json": rb'\A\{\s*"(reportVersion": "[\d.]+",\s*"summary|batchVersion)": ',
+        ".html": rb'<meta name="generator" content="avl-continuity ',
+        ".xml": rb'\A<\?xml [^>]*>\s*<testsuites name="avl-continuity"',
+        ".md": rb"\A# (avl-continuity\s+## `|\d+ of \S+ projects? needs? a look)",
+        ".sarif": rb'\A\{"\$schema".{,200}"driver": \{"name": "avl-continuity"',
+    },
+)
 
 
 class Checked(NamedTuple):
@@ -23,17 +34,17 @@ class Checked(NamedTuple):
     thumbnails: Thumbnails | None
 
 
-def format_of(output: Path) -> str:
-    if output.suffix.lower() not in BY_SUFFIX:
-        raise UsageError(f"{output}: a report's name must end in {listing(list(BY_SUFFIX), 'or')}")
-    return BY_SUFFIX[output.suffix.lower()]
-
-
 def shown_path(path: Path) -> str:
     """From the current folder if it is below that, as CI servers and a pasted command need it."""
     absolute = path.absolute()
     shown = absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else path
     return printable(shown.as_posix())
+
+
+def sarif_path(path: Path) -> str:
+    """Code scanning cannot show a file that is named through a link."""
+    real = Path(os.path.realpath(path))
+    return shown_path(real if real.is_relative_to(Path.cwd()) else path)
 
 
 def render(name: str, checked: Checked, fail_on: FailOn | None = None) -> str:
@@ -52,5 +63,5 @@ def render(name: str, checked: Checked, fail_on: FailOn | None = None) -> str:
         case "markdown":
             return markdown.render_markdown("avl-continuity", [Outcome(path, report)])
         case "sarif":
-            return "".join(sarif.render_sarif(sarif.findings_of(project, report, path)))
+            return "".join(sarif.render_sarif(sarif.findings_of(project, report, sarif_path(project.path))))
     return to_json(report)

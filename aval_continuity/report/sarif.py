@@ -1,38 +1,62 @@
-"""SARIF 2.1.0: each finding at the line of the project file that declares its edge, ring or unit."""
+"""SARIF 2.1.0, as GitHub's code scanning reads it: each finding where its edge, ring or unit is declared."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import msgspec
+import xxhash
 
 from aval_continuity.project import Project
 from aval_continuity.project.spans import text_of, value_spans
 from aval_continuity.report.names import CUT_ADVICE, MEANINGS, seam_titles
 from aval_continuity.results import Report, is_failing
 from aval_continuity.version import __version__
-from aval_continuity.words import printable
+from aval_continuity.words import count, printable
 
 Result = dict[str, Any]
 
+MOST_RESULTS = 5000  # GitHub shows no more of a run, and rejects one that has over 25,000
+
+_APPROVE = "`avl-continuity check -o report.html` shows the seam, and `avl-continuity approve` accepts it."
+# Each rule's id, level, meaning and help.
 _RULES = [
-    *MEANINGS.items(),
-    ("cut-review", CUT_ADVICE),
-    ("could-not-check", "The project could not be checked."),
+    *(
+        (code, "warning", meaning, f"Each result says how to fix it. {_APPROVE}")
+        for code, meaning in MEANINGS.items()
+    ),
+    ("cut-review", "note", CUT_ADVICE, _APPROVE),
+    ("could-not-check", "error", "The project could not be checked.", "Mend what the message names."),
+    (
+        "left-out",
+        "error",
+        "There are more results than code scanning shows.",
+        "The JSON and JUnit reports have them all. Approve the cuts that you have seen, to make room.",
+    ),
 ]
 # In a SARIF message, brackets make a link and braces a placeholder.
 _ESCAPES = str.maketrans({c: f"\\{c}" for c in "\\[]"} | {c: c * 2 for c in "{}"})
 
 
 def render_sarif(results: Iterable[Result]) -> Iterator[str]:
-    """One run, in pieces."""
-    rules = [{"id": code, "shortDescription": {"text": text}} for code, text in _RULES]
+    """One run, in pieces. If there are too many results, the gravest stay, and one more counts the rest."""
+    rules = [
+        {
+            "id": code,
+            "shortDescription": {"text": meaning},
+            "fullDescription": {"text": meaning},
+            "help": {"text": advice},
+            "defaultConfiguration": {"level": level},
+        }
+        for code, level, meaning, advice in _RULES
+    ]
     tool = {"driver": {"name": "avl-continuity", "version": __version__, "rules": rules}}
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     yield f'{{"$schema": "{schema}", "version": "2.1.0", "runs": [{{"tool": {json.dumps(tool)}, "results": ['
-    for index, result in enumerate(results):
+    for index, result in enumerate(_gravest(results)):
         yield f"{',' * bool(index)}\n{msgspec.json.encode(result).decode()}"
     yield "\n]}]}\n"
 
@@ -45,27 +69,80 @@ def findings_of(project: Project, report: Report, shown_path: str) -> Iterator[R
     for seam in report.seams:
         if is_failing(seam.status, "cut-review"):
             declared = edges[seam.edge] if seam.edge else project.units[seam.from_.unit]
-            line = text.count("\n", 0, spans[declared.declared_at][0]) + 1
+            region = _region(text, *spans[declared.declared_at])
             said = [(str(f.code), "warning", f"{f.message} Fix: {f.fix}") for f in seam.findings]
+            seen: Counter[str] = Counter()
             for rule, level, message in said or [("cut-review", "note", CUT_ADVICE)]:
-                result = _result(rule, level, f"{titles[seam.id]}: {message}", uri, line)
-                yield result | {"partialFingerprints": {"seam/v1": seam.id}}
+                seen[rule] += 1
+                yield _result(rule, level, f"{titles[seam.id]}: {message}", uri, region, seam.id, seen[rule])
 
 
 def failure_of(error: str, shown_path: str) -> Result:
-    return _result("could-not-check", "error", error, _uri(shown_path), 1)
+    return _result("could-not-check", "error", error, _uri(shown_path), _line(1))
+
+
+def upgraded(results: Iterable[Result]) -> Iterator[Result]:
+    """One project's stored results, with the fields that those of release 0.1.0 lack."""
+    seen: Counter[tuple[str, str]] = Counter()
+    for result in results:
+        prints, place = result.get("partialFingerprints", {}), result["locations"][0]["physicalLocation"]
+        if "primaryLocationLineHash" not in prints:
+            seen[key := (result["ruleId"], prints.get("seam/v1", ""))] += 1
+            place["region"] = _line(place["region"]["startLine"])
+            result["partialFingerprints"] = _fingerprints(place["artifactLocation"]["uri"], *key, seen[key])
+        yield result
+
+
+def _gravest(results: Iterable[Result]) -> list[Result]:
+    kept: dict[str, list[Result]] = {"error": [], "warning": [], "note": []}  # gravest first
+    total = 0
+    for result in results:
+        total += 1
+        if len(peers := kept.get(str(result.get("level")), kept["warning"])) < MOST_RESULTS:
+            peers.append(result)
+    ranked = [result for peers in kept.values() for result in peers]
+    if total <= MOST_RESULTS:
+        return ranked
+    room = MOST_RESULTS - 1
+    uri = ranked[room]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+    message = (
+        f"Left out, to stay within {MOST_RESULTS}: {count(total - room, 'result')}, starting in this file."
+    )
+    return [_result("left-out", "error", message, uri, _line(1)), *ranked[:room]]
 
 
 def _uri(shown_path: str) -> str:
     return Path(shown_path).as_uri() if Path(shown_path).is_absolute() else quote(shown_path)
 
 
-def _result(rule: str, level: str, message: str, uri: str, line: int) -> Result:
-    place = {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}
-    text = printable(message).translate(_ESCAPES)
+def _region(text: str, start: int, end: int) -> dict[str, int]:
+    """The first line of a declaration. A pull request shows an alert only if all its lines changed."""
+    line = text.count("\n", 0, start) + 1
+    before, declared = (
+        text[text.rfind("\n", 0, start) + 1 : start],
+        text[start:end].partition("\n")[0].rstrip(),
+    )
+    column, width = (len(part.encode("utf-16-le", "surrogatepass")) // 2 for part in (before, declared))
+    return {"startLine": line, "startColumn": column + 1, "endLine": line, "endColumn": column + width + 1}
+
+
+def _line(number: int) -> dict[str, int]:
+    return {"startLine": number, "startColumn": 1, "endLine": number, "endColumn": 2}
+
+
+def _fingerprints(uri: str, rule: str, seam: str, occurrence: int) -> dict[str, str]:
+    """GitHub reads only the line hash. A ring's steps all share one line, so ours hashes the seam."""
+    digest = xxhash.xxh3_64_hexdigest(f"{uri} {rule} {seam}".encode())
+    return {"primaryLocationLineHash": f"{digest}:{occurrence}"} | ({"seam/v1": seam} if seam else {})
+
+
+def _result(
+    rule: str, level: str, message: str, uri: str, region: dict[str, int], seam: str = "", occurrence: int = 1
+) -> Result:
     return {
         "ruleId": rule,
         "level": level,
-        "message": {"text": text},
-        "locations": [{"physicalLocation": place}],
+        "message": {"text": printable(message).translate(_ESCAPES)},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+        "partialFingerprints": _fingerprints(uri, rule, seam, occurrence),
     }

@@ -1,0 +1,136 @@
+"""The one rule for what a command may write, and what it may replace."""
+
+import filecmp
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from aval_continuity.errors import OutputError, UsageError
+from aval_continuity.files import replacing, write_pieces
+from aval_continuity.words import listing
+
+APPROVALS_SUFFIX = ".approvals.json"
+
+_APPROVALS = re.compile(rb'\A[^{]{0,8}\{\s*"approvalsVersion"|"approvalsVersion":\s*\d+\s*\}\s*\Z')
+_TAIL_BYTES = 256
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of output. For each suffix, `marks` has a pattern that only files written by us hold.
+
+    It must lie in the first `reach` bytes, or at the very end. None means that there is no room for one.
+    """
+
+    noun: str
+    marks: Mapping[str, bytes | None]
+    reach: int = 4096
+
+
+@dataclass
+class Output:
+    """A file that a command was asked to write.
+
+    Its suffix must suit its kind, and it is never an input or approvals. A file that is already there is
+    replaced only if it is our own output, or would lose nothing, or if `force` is set.
+    """
+
+    path: Path
+    kind: Kind
+    force: bool = False
+    _mode: int | None = field(default=None, init=False)  # of the file that was withdrawn
+
+    def vet(self, inputs: Iterable[Path] = ()) -> None:
+        """Raise now, before any work is done, if the rule is already sure to refuse."""
+        if self._suffix not in self.kind.marks:
+            endings = listing(list(self.kind.marks), "or")
+            raise UsageError(f"{self.path}: {self.kind.noun}'s name must end in {endings}")
+        refuse_inputs(self.path, inputs)
+        names = self.path.name, self._target.name
+        if any(name.lower().endswith(APPROVALS_SUFFIX) for name in names) or _APPROVALS.search(self._ends()):
+            raise UsageError(f"{self.path} is for approvals, which are never replaced. Choose another name.")
+        if self.kind.marks[self._suffix] and self._is_protected():  # ours will have the mark, and differ
+            raise foreign(self.path)
+
+    @contextmanager
+    def replacing(self) -> Iterator[Path]:
+        """Yield a scratch path, which becomes the output if the block succeeds and the rule allows."""
+        self.vet()
+        with replacing(self.path) as scratch:
+            yield scratch
+            if self._is_protected() and not filecmp.cmp(scratch, self.path, shallow=False):
+                raise foreign(self.path)
+            if self._mode is not None:
+                scratch.chmod(self._mode)
+
+    def write(self, content: str | bytes | Iterable[str]) -> None:
+        with self.replacing() as scratch, scratch.open("xb") as file:
+            write_pieces(file, content)
+
+    def withdraw(self, inputs: Iterable[Path] = ()) -> None:
+        """Remove our earlier output, so that a run that fails leaves nothing that reads as its result."""
+        if _is_among(self.path, inputs):
+            return
+        try:
+            if os.path.isfile(self.path) and self._is_ours(self._ends()):  # noqa: PTH113 - see _ends
+                self._mode = self._target.stat().st_mode
+                self._target.unlink(missing_ok=True)
+        except OSError as error:
+            raise OutputError(f"{self.path}: cannot remove the old one: {error.strerror}") from error
+
+    @property
+    def _suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @property
+    def _target(self) -> Path:
+        return Path(os.path.realpath(self.path))
+
+    def _is_ours(self, ends: bytes) -> bool:
+        mark = self.kind.marks.get(self._suffix)
+        return bool(mark and re.search(mark, ends))
+
+    def _is_protected(self) -> bool:
+        return not self.force and bool(ends := self._ends()) and not self._is_ours(ends)
+
+    def _ends(self) -> bytes:
+        """The start and the end of the file that is there. Empty if there is none."""
+        if not os.path.exists(self.path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+            return b""
+        if not self.path.is_file():
+            raise UsageError(f"{self.path} is there already, and is not a file. Choose another name.")
+        try:
+            with self.path.open("rb") as file:
+                start = file.read(self.kind.reach)
+                file.seek(max(self.path.stat().st_size - _TAIL_BYTES, len(start)))
+                return start + file.read()
+        except OSError as error:
+            raise OutputError(f"{self.path}: cannot read what is there: {error.strerror}") from error
+
+
+def foreign(path: Path) -> UsageError:
+    return UsageError(
+        f"{path} is there already, and may be someone's own work. "
+        "Choose another name, or give --force to replace it."
+    )
+
+
+def refuse_inputs(output: Path, inputs: Iterable[Path]) -> None:
+    """Raise if `output` is one of `inputs` under any name, even one that is not there yet."""
+    if _is_among(output, inputs):
+        raise UsageError(f"{output} is one of this command's inputs. Choose another name for the output.")
+
+
+def _is_among(path: Path, others: Iterable[Path]) -> bool:
+    return _identity(path) in map(_identity, others)
+
+
+def _identity(path: Path) -> tuple[int, int] | str:
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino

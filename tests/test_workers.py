@@ -1,0 +1,121 @@
+"""The pool of worker processes, and how it is sized."""
+
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import psutil
+import pytest
+
+from aval_continuity.farm import local, resources
+from aval_continuity.farm.local import Workers
+from aval_continuity.farm.task import Done, Job
+from tests.farm_support import workers_of
+from tests.support import document, orbit, save, wait_for
+
+GB = 1 << 30
+
+
+@pytest.fixture
+def job(tmp_path):
+    path = save(tmp_path, document(["a"]), orbit())
+    return Job(str(path), path.read_bytes(), None, False, 0)
+
+
+def test_workers_that_die_starting_or_idle_are_replaced_and_a_frozen_one_times_out(job):
+    def worker():
+        return wait_for(lambda: workers_of(psutil.Process()))[0]
+
+    with closing(Workers(1, 1, GB)) as workers, ThreadPoolExecutor(1) as caller:
+        first = caller.submit(workers.run, job, 60)
+        worker().kill()
+        payload = first.result().payload
+        assert payload
+        worker().kill()
+        assert workers.run(job, 60).payload == payload
+        worker().send_signal(signal.SIGSTOP)
+        assert (
+            "Raise --timeout" in workers.run(job._replace(content=job.content + b" " * 2_000_000), 0.2).error
+        )
+        assert workers.run(job, 60).payload == payload
+    assert workers_of(psutil.Process()) == []
+
+
+def test_a_worker_that_cannot_start_says_why(job, tmp_path, monkeypatch):
+    (tmp_path / "cv2.py").write_text("raise ImportError('no libGL')")
+    monkeypatch.syspath_prepend(tmp_path)
+    with closing(Workers(1, 1, GB)) as workers:
+        assert "no worker process would start (ImportError('no libGL'))" in workers.run(job, 60).error
+
+
+@pytest.mark.parametrize(("side", "together"), [((1920, 1080), 4), ((7680, 4320), 2), ((8192, 8192), 1)])
+def test_as_many_run_at_once_as_their_canvases_allow(job, monkeypatch, side, together):
+    """Each job waits until `together` are running, so fewer would break the barrier."""
+    barrier, started = threading.Barrier(together, timeout=30), []
+
+    class Stand:
+        wait_until_ready = kill = lambda _: None
+
+        def __init__(self):
+            started.append(self)
+
+        def is_alive(self):
+            return True
+
+        def run(self, *_):
+            barrier.wait()
+            return Done(b"")
+
+    monkeypatch.setattr(local, "Worker", Stand)
+    jobs = [job._replace(memory=resources.check_bytes(*side))] * 16
+    assert len(list(local.run_locally(jobs, count=8, threads=1, memory=4.2 * GB, timeout=9))) == 16
+    assert len(started) == together
+
+
+def test_a_batch_tells_the_pool_each_projects_size(cli, tmp_path, monkeypatch):
+    sizes = []
+
+    def execute(jobs):
+        for job in jobs:
+            sizes.append(job.memory / GB)
+            yield job, Done(None, "not run")
+
+    monkeypatch.setattr("aval_continuity.cli.batch._executor", lambda *_: execute)
+    for name, size in {"a": (1920, 1080), "b": (7680, 4320)}.items():
+        save(tmp_path / "studio" / name, document(["a"], size=size))
+    cli("batch", tmp_path / "studio", "--out", tmp_path / "out")
+    assert sizes == pytest.approx([0.88, 2], abs=0.02)
+
+
+def test_cgroup_limits_count(tmp_path):
+    files = {
+        "proc/self/cgroup": "0::/farm/job\n4:cpu,cpuacct:/x\n3:memory:/old\n",
+        "sys/fs/cgroup/farm/job/memory.max": "max\n",
+        "sys/fs/cgroup/farm/job/cpu.max": "max 100000\n",
+        "sys/fs/cgroup/farm/memory.max": "2000\n",
+        "sys/fs/cgroup/farm/cpu.max": "250000 100000\n",
+        "sys/fs/cgroup/memory/old/memory.limit_in_bytes": "3000\n",
+        "sys/fs/cgroup/cpu/x/cpu.cfs_quota_us": "50000\n",
+        "sys/fs/cgroup/cpu/x/cpu.cfs_period_us": "100000\n",
+        "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1\n",
+        "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert list(resources.cgroup_memory_limits(tmp_path)) == [2000, 3000]
+    assert list(resources.cgroup_core_limits(tmp_path)) == [3, 1]
+
+
+@pytest.mark.parametrize(("quotas", "cores"), [([], 5), ([9, 3], 3)])
+def test_cores_are_the_fewer_of_affinity_and_quota(monkeypatch, quotas, cores):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: set(range(5)))
+    monkeypatch.setattr(resources, "cgroup_core_limits", lambda: quotas)
+    assert resources.cores() == cores
+
+
+def test_workers_fit_the_memory(monkeypatch):
+    monkeypatch.setattr(resources, "cores", lambda: 64)
+    monkeypatch.setattr(resources, "cgroup_memory_limits", lambda: [GB])
+    assert resources.default_workers() == 1
