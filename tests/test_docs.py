@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.support import FIXTURE, ROOT
 
@@ -52,3 +53,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def test_the_ci_recipes_are_whole():
+    github, gitlab = (yaml.load(block, yaml.BaseLoader) for block in blocks("docs/farms.md", "yaml"))
+    steps = {
+        step["uses"].partition("@")[0]: step for step in github["jobs"]["seams"]["steps"] if "uses" in step
+    }
+    assert ("push" in github["on"], steps["actions/cache/save"]["if"]) == (True, "always()")
+    assert steps["actions/cache/save"]["with"]["path"] == steps["actions/cache/restore"]["with"]["path"]
+    assert gitlab["variables"]["GIT_SUBMODULE_STRATEGY"] == "recursive"
