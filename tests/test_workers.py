@@ -49,10 +49,21 @@ def test_a_worker_that_cannot_start_says_why(job, tmp_path, monkeypatch):
         assert "no worker process would start (ImportError('no libGL'))" in workers.run(job, 60).error
 
 
-@pytest.mark.parametrize(("side", "together"), [((1920, 1080), 4), ((7680, 4320), 2), ((8192, 8192), 1)])
-def test_as_many_run_at_once_as_their_canvases_allow(job, monkeypatch, side, together):
+@pytest.mark.parametrize(
+    ("size", "count", "together", "threads"),
+    [
+        ((1920, 1080), 8, 4, 1),
+        ((1920, 1080), 2, 2, 8),
+        ((7680, 4320), 8, 2, 1),
+        ((7680, 4320), 1, 1, 5),
+        ((8192, 8192), 8, 1, 1),
+    ],
+)
+def test_as_much_runs_at_once_as_the_canvases_allow(
+    cli, tmp_path, monkeypatch, size, count, together, threads
+):
     """Each job waits until `together` are running, so fewer would break the barrier."""
-    barrier, started = threading.Barrier(together, timeout=30), []
+    barrier, started, given = threading.Barrier(together, timeout=30), [], []
 
     class Stand:
         wait_until_ready = kill = lambda _: None
@@ -63,29 +74,18 @@ def test_as_many_run_at_once_as_their_canvases_allow(job, monkeypatch, side, tog
         def is_alive(self):
             return True
 
-        def run(self, *_):
+        def run(self, job, threads, timeout):
             barrier.wait()
-            return Done(b"")
+            given.append(threads)
+            return Done(None, "not run")
 
     monkeypatch.setattr(local, "Worker", Stand)
-    jobs = [job._replace(memory=resources.check_bytes(*side))] * 16
-    assert len(list(local.run_locally(jobs, count=8, threads=1, memory=4.2 * GB, timeout=9))) == 16
-    assert len(started) == together
-
-
-def test_a_batch_tells_the_pool_each_projects_size(cli, tmp_path, monkeypatch):
-    sizes = []
-
-    def execute(jobs):
-        for job in jobs:
-            sizes.append(job.memory / GB)
-            yield job, Done(None, "not run")
-
-    monkeypatch.setattr("aval_continuity.cli.batch._executor", lambda *_: execute)
-    for name, size in {"a": (1920, 1080), "b": (7680, 4320)}.items():
-        save(tmp_path / "studio" / name, document(["a"], size=size))
+    for name, value in {"memory": 4.2 * GB, "default_workers": count, "cores": 8 * count}.items():
+        monkeypatch.setattr(resources, name, lambda value=value: value)
+    for number in range(16):
+        save(tmp_path / "studio" / str(number), document(["a"], size=size))
     cli("batch", tmp_path / "studio", "--out", tmp_path / "out")
-    assert sizes == pytest.approx([0.88, 2], abs=0.02)
+    assert (len(started), given) == (together, [threads] * 16)
 
 
 def test_cgroup_limits_count(tmp_path):

@@ -12,7 +12,6 @@ from aval_continuity.farm.cache import Cache
 from aval_continuity.farm.digests import content_digest
 from aval_continuity.farm.folder import BatchFolder
 from aval_continuity.farm.records import Row
-from aval_continuity.farm.resources import check_bytes
 from aval_continuity.farm.task import Executor, Job
 from aval_continuity.project import Project, load_project
 from aval_continuity.report.formats import Checked, sarif_path
@@ -63,8 +62,8 @@ class Coordinator:
                 self._record(project, approvals, payload, cached=True)
             else:
                 self._handed_out[str(project.path)] = project, approvals
-                memory = check_bytes(project.width, project.height)
-                yield Job(str(project.path), project.content, digest, self.pages, memory)
+                pixels = project.width * project.height
+                yield Job(str(project.path), project.content, digest, self.pages, pixels)
 
     def _record(self, project: Project, approvals: Approvals, payload: bytes, *, cached: bool) -> None:
         found = msgspec.msgpack.decode(payload, type=Examination)

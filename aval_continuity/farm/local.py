@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import islice
 from multiprocessing import resource_tracker
 
-from aval_continuity.farm.resources import IDLE_WORKER_BYTES
+from aval_continuity.farm.resources import IDLE_WORKER_BYTES, check_bytes
 from aval_continuity.farm.task import Done, Job
 from aval_continuity.farm.worker import Worker, WorkerDied
 
@@ -31,14 +31,17 @@ class Workers:
 
     def run(self, job: Job, timeout: float) -> Done:
         """Blocks. Several threads may call it at once."""
-        with self._room_for(job.memory):
+        threads = self._threads
+        while threads > 1 and check_bytes(job.pixels, threads) > self._memory / self._count:
+            threads -= 1
+        with self._room_for(check_bytes(job.pixels, threads)):
             for _ in range(_TRIES):
                 try:
                     worker = self._take()
                 except (WorkerDied, OSError) as error:
                     return Done(None, f"{job.path}: no worker process would start ({error}).")
                 try:
-                    return worker.run(job, self._threads, timeout)
+                    return worker.run(job, threads, timeout)
                 except TimeoutError:
                     return Done(None, f"{job.path}: not checked within {timeout:g} s. Raise --timeout.")
                 except WorkerDied as error:

@@ -10,14 +10,15 @@ import psutil
 
 IDLE_WORKER_BYTES = 300 << 20
 
-# A line through the peaks of checks with a page: 900 MB at 1080p, and 2 GB at 8K.
+# Room for a check with a page, on one thread: 900 MB at 1080p, and 2 GB at 8K.
 _CHECK_BYTES = 824 << 20
 _CHECK_BYTES_A_PIXEL = 39
+_THREAD_BYTES_A_PIXEL = 16  # each further thread decodes a frame of its own
 
 
-def check_bytes(width: int, height: int) -> int:
-    """The most memory that a worker should need for a project with this canvas."""
-    return _CHECK_BYTES + _CHECK_BYTES_A_PIXEL * width * height
+def check_bytes(pixels: int, threads: int) -> int:
+    """The most memory that a worker should need for a project with this many pixels in its canvas."""
+    return _CHECK_BYTES + (_CHECK_BYTES_A_PIXEL + _THREAD_BYTES_A_PIXEL * (threads - 1)) * pixels
 
 
 def memory() -> int:

@@ -18,14 +18,14 @@ from aval_continuity.project import parse_project
 class Job(NamedTuple):
     """Plain values only, so that a scheduler can pass it on without having us installed.
 
-    `digest` is the content that the coordinator saw, if it looked. `memory` is the most bytes it should take.
+    `digest` is the content that the coordinator saw, if it looked. `pixels` is the size of the canvas.
     """
 
     path: str
     content: bytes
     digest: str | None
     pictures: bool
-    memory: int
+    pixels: int
 
 
 class Done(NamedTuple):
