@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -12,9 +13,8 @@ from aval_continuity import Project, SeamResult, check, load_project
 from aval_continuity.cli.main import main as run_command
 from aval_continuity.media import source_reader
 from aval_continuity.project import list_seams
-from benchmarks.accuracy.cases import write_cases
-from benchmarks.accuracy.damage import DAMAGES
-from benchmarks.accuracy.shapes import EIGHT_WAY
+from aval_continuity.project.seams import inside_seam
+from benchmarks.accuracy.cases import DAMAGE, write_cases
 from benchmarks.accuracy.subjects import Clip
 
 FIXTURE = Path("fixtures/eight-way-facing")
@@ -29,7 +29,9 @@ def frames(project: Project, source: str, numbers: range) -> Clip:
 
 def draw_strip(project: Project, result: SeamResult, code: str) -> None:
     """Three frames on each side of the seam, with a line between, and the finding's region."""
-    seam = next(seam for seam in list_seams(project) if seam.id == result.id)
+    unit = project.units[result.to.unit]
+    inside = inside_seam(unit, (result.to.frame or 0) - unit.start)
+    seam = next((seam for seam in list_seams(project) if seam.id == result.id), inside)
     region = next(finding.region for finding in result.findings if finding.code == code)
     cells = []
     for source, number in (*seam.origin.lead_in(3), *seam.entry.lead_out(3)):
@@ -39,7 +41,7 @@ def draw_strip(project: Project, result: SeamResult, code: str) -> None:
             cv2.rectangle(
                 cell, (region.x - 2, region.y - 2, region.width + 4, region.height + 4), (255, 45, 85), 2
             )
-        elif region:
+        elif code in ("offset", "scale"):
             cv2.line(cell, (project.width // 2, 0), (project.width // 2, project.height), (150, 150, 150))
         cells.append(cell)
     strip = np.hstack([*cells[:3], np.full((project.height, 4, 3), _SEAM, np.uint8), *cells[3:]])
@@ -52,12 +54,12 @@ def draw_findings(scratch: Path) -> None:
     bodies = [fixture.states[state].body for state in fixture.rings[0].states]
     clips = [frames(fixture, body.source, range(body.start, body.end)) for body in bodies]
     examples = {"jump": (fixture, next(s for s in check(fixture).seams if s.aval.status == "review"))}
-    for case in write_cases(scratch, "fixture", clips, EIGHT_WAY, "png", repeats=8):
-        # From the side, where a stride is easiest to read.
-        if case.damage and "way2" in case.changed and (code := DAMAGES[case.damage].code) not in examples:
-            for seam in check(case.path).seams:
-                if any(finding.code == code for finding in seam.findings):
-                    examples.setdefault(code, (load_project(case.path), seam))
+    for shape, seed in product(("ring", "lone loop"), range(3)):
+        for case in write_cases(scratch / str(seed), "fixture", clips, shape, seed=seed):
+            if case.damage and case.media == "png" and (code := DAMAGE[case.damage].codes[0]) not in examples:
+                for seam in check(case.path).seams:
+                    if any(finding.code == code for finding in seam.findings):
+                        examples.setdefault(code, (load_project(case.path), seam))
     for name, example in examples.items():
         draw_strip(*example, name)
 

@@ -98,7 +98,7 @@ def test_an_unknown_name_approves_nothing(cli, ring):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ('{"approvalsVersion": 2, "seams": []}', "newer release"),
+        ('{"approvalsVersion": 3, "seams": []}', "newer release"),
         ("<<<<<<< HEAD", "damaged"),
         ('{"approvalsVersion": 1, "seams": {}, "extra": 1}', "damaged"),
         ('{"approvalsVersion": 1, "seams": {}, "seams": {}}', "damaged"),

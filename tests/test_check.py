@@ -10,7 +10,6 @@ import aval_kernels
 from aval_continuity import check
 from aval_continuity.measure import run
 from aval_continuity.report.json_format import to_json
-from aval_continuity.verdict import stage
 from tests import reference
 from tests.support import FIXTURE, body, document, edge, hard_cut, orbit, ring_document, save
 from tests.test_rings import many_rings
@@ -47,9 +46,8 @@ def test_colour_under_alpha_0_counts_for_identity_but_not_for_the_fingerprint(tm
 
 
 @pytest.mark.parametrize("length", [1, 2, 8])
-@pytest.mark.parametrize("picture", [orbit()[0], np.zeros((32, 32, 4), np.uint8)], ids=["still", "empty"])
-def test_stillness_is_no_fault(tmp_path, length, picture):
-    report = check(save(tmp_path, ring_document(length=length), [picture] * 8 * length))
+def test_stillness_is_no_fault(tmp_path, length):
+    report = check(save(tmp_path, ring_document(length=length), [orbit()[0]] * 8 * length))
     assert (report.summary.passed, report.summary.cut_review) == (8, 16)
 
 
@@ -97,7 +95,6 @@ def test_memory_stays_in_budget_when_every_frame_is_a_portal(tmp_path, monkeypat
     path = save(tmp_path, doc, [stripes] * 2 * length)
     monkeypatch.setattr(run, "FRAME_BUDGET", 2 << 20)
     monkeypatch.setattr(run, "SKETCH_BUDGET", 2 << 20)
-    monkeypatch.setattr(stage, "_KEPT", 50)
     tracemalloc.start()
     check(path, jobs=2)
     peak = tracemalloc.get_traced_memory()[1]

@@ -108,4 +108,4 @@ def test_sarif_points_at_the_line(cli, tmp_path, monkeypatch):
         is_loop = ":loop" in result["message"]["text"]
         assert place["artifactLocation"]["uri"] == "my%20art/motion.json"
         assert ('"id": "walk_n.body"' if is_loop else '"id": "facing.walk"') in there
-    assert "need a look" in (tmp_path / "a.md").read_text()
+    assert "2 problems at" in (tmp_path / "a.md").read_text()

@@ -21,7 +21,7 @@ def test_the_terminal_report_leads_with_the_count_and_lists_cuts_apart(cli):
     done = cli("check", FIXTURE)
     flagged, cuts = done.out.split("Cut steps")
     assert (done.code, done.err) == (0, "")
-    assert flagged.startswith("2 of 16 steps need a look\n")
+    assert flagged.startswith("1 problem at 2 of 16 steps; 13 cuts to look at\n")
     assert "facing.walk: nw->n — review" in flagged
     assert "facing.walk: n->ne — cut-review" in cuts
     assert "\x1b" not in done.out
@@ -29,7 +29,7 @@ def test_the_terminal_report_leads_with_the_count_and_lists_cuts_apart(cli):
 
 def test_the_json_report_follows_the_published_schema(cli):
     published = json.loads((ROOT / "docs" / "report.schema.json").read_text())
-    assert published == report_schema()
+    assert published == json.loads(json.dumps(report_schema()))
     output = cli("check", FIXTURE, "--format", "json").out
     jsonschema.validate(json.loads(output), published)
     assert str(ROOT) not in output

@@ -36,7 +36,7 @@ def test_seams_statuses_and_figures_match_avals(path):
         assert seam["aval"]["status"] == row["status"]
         metrics = row["metrics"] and pytest.approx(row["metrics"], rel=0.02 if is_png else 0.001)
         assert seam["aval"]["metrics"] == metrics
-        assert row["status"] != "review" or seam["status"] == "review"
+        assert row["status"] != "review" or seam["status"] == "review" or (seam["cut"] and seam["ring"])
 
 
 @pytest.mark.parametrize("name", ["starter", "flare-goblin", "flare-minotaur", "kenney-male", "uh-citizen"])

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from aval_continuity import check
-from benchmarks.accuracy.damage import expose
+from benchmarks.accuracy.retouching import expose
 from tests.characters import SIDE, causes, picture, stride
 from tests.support import CORPUS, body, document, edge, needs_corpus, orbit, save
 
@@ -189,8 +189,8 @@ def test_a_range_far_too_long_is_told_to_shorten(tmp_path):
     assert (finding.code, "[0, 24]" in finding.fix) == ("reversal", True)
 
 
-def test_only_the_end_of_a_hold_is_trimmed_and_a_long_rest_not_at_all(tmp_path):
+def test_a_hold_is_trimmed_on_both_sides_of_the_seam_and_a_long_rest_not_at_all(tmp_path):
     first, *others = stride()
-    assert "[0, 13]" in loop(tmp_path / "hold", [first] * 2 + others + [first] * 4).findings[0].fix
+    assert "[1, 13]" in loop(tmp_path / "hold", [first] * 2 + others + [first] * 4).findings[0].fix
     (rest,) = loop(tmp_path / "rest", [first, *others] + [first] * 12).findings
     assert (rest.code, rest.size, "approve" in rest.fix) == ("stall", None, True)

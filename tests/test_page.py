@@ -78,7 +78,7 @@ def test_it_opens_on_the_worst_with_filters_search_and_links(visit, fixture_page
     page = visit(fixture_page)
     rows = page.locator("#seams li:visible")
     expect(page.locator("#seam-title")).to_have_text("facing.walk: nw->n")
-    expect(page.locator("#findings")).to_contain_text("Leave from frame 11")
+    expect(page.locator("#findings")).to_contain_text("Move this portal to frame 11")
     expect(page.locator("#plot")).to_contain_text("AVAL's limit")
     expect(rows).to_have_count(15)
     page.get_by_role("button", name="pass 10").click()

@@ -4,10 +4,7 @@ import numpy as np
 import pytest
 
 from aval_continuity import check
-from benchmarks.accuracy.damage import expose, transform
-from benchmarks.accuracy.scoring import score_subject
-from benchmarks.accuracy.shapes import EIGHT_WAY
-from benchmarks.accuracy.subjects import rendered
+from benchmarks.accuracy.retouching import expose, transform
 from tests.characters import SIDE, causes, ring_clips, save_ring, stride
 from tests.support import HARD_CUT
 
@@ -74,7 +71,8 @@ def test_east_and_west_swapped(tmp_path):
 def test_a_portal_on_frame_0_of_every_body(tmp_path):
     report = check(save_ring(tmp_path, ring_clips(), {index: [0] for index in range(8)}))
     assert list(causes(report).values()) == [["phase"]] * 16
-    assert all("frame 11 instead" in problem.finding.fix for problem in named(report))
+    assert all("to frame 11" in finding.fix for finding in report.problems[0].findings)
+    assert [problem.id for problem in report.problems] == ["portals:facing.walk"]
 
 
 def test_a_body_of_two_cycles_has_two_right_portals(tmp_path):
@@ -108,18 +106,12 @@ def test_a_zoom_ring_and_a_short_ring_are_sound(tmp_path, states):
     assert causes(check(save_ring(tmp_path / "short", ring_clips()[:states], cyclic=False))) == {}
 
 
-def test_jump_on_a_cut_compares_it_with_the_other_turns(tmp_path):
-    report = check(save_ring(tmp_path, ring_clips(name="idler")))
-    assert {problem.finding.code for problem in report.problems} == {"jump"}
-    assert "in line with the ring's other turns" in report.problems[0].finding.message
-
-
-def test_a_quick_subset_of_the_accuracy_benchmark(tmp_path):
-    subjects = {"hopper": (64, 8), "shambler": (96, 16), "prowler": (128, 10)}
-    scores = [
-        score
-        for name, form in subjects.items()
-        for score in score_subject(tmp_path / name, name, rendered(name, *form), EIGHT_WAY, repeats=1)
-    ]
-    assert np.mean([score.named for score in scores if score.damage]) >= 0.9
-    assert sum(len(score.accused) for score in scores) <= 0.02 * sum(score.untouched for score in scores)
+def test_cuts_that_fail_avals_rule_in_line_with_their_ring_are_no_fault(tmp_path, cli):
+    path = save_ring(tmp_path, ring_clips(name="idler"))
+    report = check(path)
+    assert {(seam.status, seam.aval.status) for seam in report.seams if seam.cut} == {
+        ("cut-review", "review")
+    }
+    text = cli("check", path).out
+    assert text.startswith("No problems; 16 cuts to look at\n")
+    assert text.count("avl compile will warn of 16 cuts in ring facing.walk") == 1

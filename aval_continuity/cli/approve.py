@@ -11,7 +11,7 @@ from aval_continuity.operations import check as checking
 from aval_continuity.project import Project, list_seams, load_project
 from aval_continuity.results import SeamResult, is_failing
 from aval_continuity.results.approvals import standing, storage
-from aval_continuity.results.approvals.selection import choose
+from aval_continuity.results.approvals.selection import choose, is_inside
 from aval_continuity.words import count, printable
 
 
@@ -40,6 +40,7 @@ def approve(
     refused: list[str] = []
     if not revoke and (names or everything):
         seen, refused = _look(project, names, everything, jobs)
+    present = _seam_ids(project, jobs) if prune else set()
     lines = []
     with storage.editing(project) as approvals:
         if revoke:
@@ -55,13 +56,20 @@ def approve(
                 approvals[seam.id] = standing.approval_of(seam, note or kept)
             lines += [f"Approved {count(len(seen), 'seam')}", *(f"  {seam.id}" for seam in seen)]
         if prune:
-            lines += _drop(approvals, approvals.keys() - {seam.id for seam in list_seams(project)}, "Pruned")
+            lines += _drop(approvals, approvals.keys() - present, "Pruned")
     shared.emit("\n".join(lines) + "\n")
     for seam_id in refused:
         shared.tell(
             f"error: {seam_id} is not approved: it has changed since the page was made. Look at it again."
         )
     return shared.COULD_NOT_CHECK if refused else 0
+
+
+def _seam_ids(project: Project, jobs: int | None) -> set[str]:
+    """A fault inside a unit is a seam only while it is there, and it takes a check to know that."""
+    if not any(is_inside(project, name) for name in storage.load_approvals(project)):
+        return {seam.id for seam in list_seams(project)}
+    return {seam.id for seam in checking.check(project, jobs=jobs).seams}
 
 
 def _look(
@@ -74,6 +82,10 @@ def _look(
     tokens = {name: standing.token(seam) for name, seam in seams.items()}
     refused = [name for name, token in choices if token not in (None, tokens.get(name))]
     named = {choice.seam for choice in choices}
+    if absent := sorted(named - seams.keys() - set(refused)):
+        raise UsageError(
+            f"{project.path} has no finding at {absent[0]}, so there is nothing to approve there"
+        )
     wanted = [
         s for s in seams.values() if s.id in named or (everything and is_failing(s.status, "cut-review"))
     ]

@@ -17,9 +17,10 @@ from aval_continuity.report.html import render_html
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.junit import render_junit
 from aval_continuity.report.markdown import render_markdown
-from aval_continuity.report.names import headline, need_a_look, tally_line
+from aval_continuity.report.names import headline, tally_line
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results import FailOn, Report
+from aval_continuity.words import count
 
 T = TypeVar("T")
 
@@ -33,7 +34,12 @@ _SUFFIXES = {"json": ".report.json", "html": ".report.html", "sarif": ".report.s
 
 def batch_headline(batch: Batch) -> str:
     statuses = [row.summary.status for row in batch.projects if row.summary]
-    line = need_a_look(statuses.count("review"), len(batch.projects), "project")
+    flagged, projects = statuses.count("review"), count(len(batch.projects), "project")
+    line = (
+        f"Problems in {flagged} of {projects}"
+        if flagged
+        else f"No problems in {count(len(statuses), 'project')}"
+    )
     if unseen := statuses.count("cut-review"):
         line += f"; {unseen} {'has' if unseen == 1 else 'have'} only cuts to approve"
     return line + f"; {batch.errors} could not be checked" * bool(batch.errors)

@@ -1,12 +1,12 @@
 """What is known about a project's pixels once its sources are decoded."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-import numpy as np
 import xxhash
-from numpy.typing import NDArray
 
+from aval_continuity.features.sketch import Sketch, SketchPlace
 from aval_continuity.measure.plan import Pair, pair_of
 from aval_continuity.measure.store import ArrayStore
 from aval_continuity.project import Seam
@@ -17,20 +17,9 @@ if TYPE_CHECKING:
     from aval_kernels import Difference
 
 
-class SketchPlace(NamedTuple):
-    """Where a sketch lies, in cells of `2 ** shift` pixels, and the colour of every cell outside it."""
-
-    x: int
-    y: int
-    shift: int
-    fill: tuple[int, ...]
-    rows: int
-    columns: int
-
-
 @dataclass
 class Measurements:
-    """A sketch is a reduced frame: (rows, columns, 4) of linear premultiplied RGBA, where 65535 is 1."""
+    """Every frame has a sketch. Differences and digests are of the frames that were read at full size."""
 
     width: int
     height: int
@@ -44,8 +33,17 @@ class Measurements:
     def difference(self, a: FrameKey, b: FrameKey) -> "Difference":
         return self.differences[pair_of(a, b)]
 
-    def sketch(self, key: FrameKey) -> NDArray[np.uint16]:
-        return self.sketches.get(key)
+    def describe(self, source: SourceInfo, notes: Sequence[str]) -> None:
+        """A source that is read twice is listed once."""
+        self.sources += [source] * (source not in self.sources)
+        self.notes += [note for note in notes if note not in self.notes]
+
+    def keep(self, key: FrameKey, sketch: Sketch) -> None:
+        self.places[key] = sketch.place
+        self.sketches.put(key, sketch.cells)
+
+    def sketch(self, key: FrameKey) -> Sketch:
+        return Sketch(self.sketches.get(key), self.places[key])
 
     def fingerprint(self, seam: Seam) -> str:
         """Changes when, and only when, something visible changes in the seam's window."""

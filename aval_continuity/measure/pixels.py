@@ -4,14 +4,13 @@ import struct
 
 import numpy as np
 import xxhash
-from numpy.typing import NDArray
 
 import aval_kernels
 from aval_continuity.colours import SRGB_TO_LINEAR
-from aval_continuity.measure.measurements import SketchPlace
+from aval_continuity.features.sketch import Sketch, SketchPlace, shift_for
 from aval_continuity.media import Frame
 
-_SKETCH_CELLS = 40_000  # at most; a subject keeps 100 to 200 cells a side, or all its pixels if it has fewer
+_AS_ENCODED = np.arange(256) / 255
 
 
 def difference(a: Frame, b: Frame, canvas: tuple[int, int]) -> aval_kernels.Difference:
@@ -29,11 +28,9 @@ def digest(seen: Frame) -> bytes:
     return summary.digest()
 
 
-def sketch(seen: Frame) -> tuple[NDArray[np.uint16], SketchPlace]:
-    shift = 0
-    while seen.pixels.size >> 2 * shift > _SKETCH_CELLS:
-        shift += 1
-    cells = aval_kernels.reduce(seen, shift=shift, table=SRGB_TO_LINEAR)
+def sketch(seen: Frame) -> Sketch:
+    shift = shift_for(seen.pixels.size)
+    cells = aval_kernels.reduce(seen, shift=shift, table=_AS_ENCODED)
     ground = aval_kernels.Patch(np.full((1, 1), seen.fill, np.uint32))
-    fill = tuple(aval_kernels.reduce(ground, shift=0, table=SRGB_TO_LINEAR)[0, 0].tolist())
-    return cells, SketchPlace(seen.x >> shift, seen.y >> shift, shift, fill, *cells.shape[:2])
+    fill = tuple(aval_kernels.reduce(ground, shift=0, table=_AS_ENCODED)[0, 0].tolist())
+    return Sketch(cells, SketchPlace(seen.x >> shift, seen.y >> shift, shift, fill, *cells.shape[:2]))

@@ -3,25 +3,28 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
-from aval_continuity.project import Point, Seam, Unit
+from aval_continuity.project import Seam, Unit
 from aval_continuity.project.seams import FrameKey
 
 Pair = tuple[FrameKey, FrameKey]
-
-REACH = 8  # frames on each side of a seam that are sketched for the classifier
-SAMPLES = 48  # the most frames sketched to describe a whole unit, however long it is
 
 
 @dataclass(frozen=True)
 class Plan:
     pairs: frozenset[Pair]  # compared at full size
-    sketched: frozenset[FrameKey]  # kept reduced
+    sketched: frozenset[FrameKey] = frozenset()  # kept reduced
+    shown: frozenset[FrameKey] = frozenset()  # wanted by an observer, besides those in pairs
+
+    @cached_property
+    def full_size(self) -> frozenset[FrameKey]:
+        return self.shown | {key for pair in self.pairs for key in pair}
 
     @property
-    def frames(self) -> set[FrameKey]:
-        return {key for pair in self.pairs for key in pair} | self.sketched
+    def frames(self) -> frozenset[FrameKey]:
+        return self.full_size | self.sketched
 
 
 def pair_of(a: FrameKey, b: FrameKey) -> Pair:
@@ -37,21 +40,27 @@ def by_source(keys: Iterable[FrameKey]) -> dict[str, list[int]]:
     return wanted
 
 
-def samples(unit: Unit) -> list[FrameKey]:
-    """Frames spread evenly through a unit: all of them, unless it is long."""
-    taken = min(unit.length, SAMPLES)
-    return [Point(unit, index * unit.length // taken).key for index in range(taken)]
+def awaited(plan: Plan, sources: Sequence[str], most_waiting: int) -> frozenset[FrameKey]:
+    """The frames to read first, in a pass of their own, if too many others would have to wait for them.
+
+    A hard cut compares every frame of its body with one frame that may come much later.
+    """
+    order = {name: position for position, name in enumerate(sources)}
+    waiting: dict[FrameKey, set[FrameKey]] = defaultdict(set)
+    for pair in plan.pairs:
+        first, last = sorted(pair, key=lambda key: (order[key[0]], key[1]))
+        if last != (first[0], first[1] + 1):
+            waiting[last].add(first)
+    if len(set().union(*waiting.values())) <= most_waiting:
+        return frozenset()
+    return frozenset(key for key, others in waiting.items() if len(others) > 2)
 
 
-def plan_for(seams: Sequence[Seam]) -> Plan:
+def plan_for(seams: Sequence[Seam], units: Iterable[Unit] = (), shown: Iterable[FrameKey] = ()) -> Plan:
+    """What AVAL's rule and the fingerprints need for `seams`, and a sketch of every frame of `units`."""
     pairs: set[Pair] = set()
-    sketched: set[FrameKey] = set()
     for seam in seams:
         pairs.update(pair_of(a, b) for a, b in pairwise(seam.window))
         pairs.update(pair_of(origin.key, seam.entry.key) for origin in seam.origins)
-        for point in (seam.origin, seam.entry):
-            sketched.update(point.run(-REACH, REACH, wrap=True))
-    for unit in {point.unit for seam in seams for point in (seam.origin, seam.entry)}:
-        # The last frame proves that the source is as long as the unit says.
-        sketched.update([*samples(unit), Point(unit, unit.length - 1).key])
-    return Plan(frozenset(pairs), frozenset(sketched))
+    sketched = {(unit.source, number) for unit in units for number in range(unit.start, unit.end)}
+    return Plan(frozenset(pairs), frozenset(sketched), frozenset(shown))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from aval_continuity.errors import MediaError
 from aval_continuity.media.convert import Converter
 from aval_continuity.media.frame import Frame
+from aval_continuity.media.planes import Planes
 from aval_continuity.project import Project, limits
 from aval_continuity.project.document import case_hint
 from aval_continuity.project.signatures import LFS_ADVICE, LFS_SIGNATURE
@@ -18,11 +19,12 @@ from aval_continuity.results import SourceInfo
 class Pending(NamedTuple):
     """A picture, and the wanted frames that show it (several when it is held).
 
-    `load` does the rest of the work, and may be called on any thread.
+    `load` does the rest of the work, and may be called on any thread. A YUV picture also has its `planes`.
     """
 
     numbers: Sequence[int]
     load: Callable[[], Frame]
+    planes: Planes | None = None
 
 
 class Reader(ABC):

@@ -13,6 +13,7 @@ from av.container import InputContainer
 from aval_continuity.errors import MediaError
 from aval_continuity.media.frame import Frame
 from aval_continuity.media.orientation import is_mirrored
+from aval_continuity.media.planes import planes_of
 from aval_continuity.media.reader import Pending, Reader, read_start
 from aval_continuity.media.tags import aval_objections, is_rgb, matrix_name, refusal
 from aval_continuity.media.timing import Timed, Timeline
@@ -31,7 +32,7 @@ _UNREADABLE_HEVC = (
 )
 # Old QuickTime files name their tracks in Mac Roman. PyAV 18 raises on that unless told; 19 lacks the option.
 _ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
-# Every packet of these decodes alone, so one that no seam needs is never sent to the decoder.
+# Every packet of these decodes alone, so one that is not wanted is never sent to the decoder.
 _INTRA_CODECS = ("prores", "png")
 _MOST_THREADS = 8  # each holds frames of its own, and conversion is the slower stage by then
 
@@ -97,7 +98,7 @@ class VideoReader(Reader):
                 raise MediaError(
                     self._path, f"its size changes at frame {numbers[0]}. Export it at one size."
                 )
-            yield Pending(numbers, partial(self._load, codec, frame))
+            yield Pending(numbers, partial(self._load, codec, frame), planes_of(frame, self.info.matrix))
         self._check_hevc(stream)
         self._check_length(timeline.length, wanted[-1])
         refused = aval_objections(container, stream)

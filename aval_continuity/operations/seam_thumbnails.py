@@ -1,14 +1,23 @@
 """Arrange the collected pictures by unit and by seam."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.thumbnails import Compressed
-from aval_continuity.project import Point, Project, Seam
+from aval_continuity.project import Point, Project, Seam, Unit
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results.examination import Take, Thumbnails
 from aval_continuity.verdict import aval_rule
+
+_MOST_SHOWN = 48  # frames of a unit that the page can play
+
+
+def frames_to_show(units: Iterable[Unit]) -> Iterator[FrameKey]:
+    """Spread evenly through each unit: all its frames, unless it is long."""
+    for unit in units:
+        taken = min(unit.length, _MOST_SHOWN)
+        yield from (Point(unit, index * unit.length // taken).key for index in range(taken))
 
 
 def arrange_thumbnails(

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from aval_continuity.errors import UsageError
 from aval_continuity.operations.check import check
-from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits, list_seams
+from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits
 from aval_continuity.project.editing import with_portals, with_ranges
-from aval_continuity.results import Code, Problem, Report, SeamResult
+from aval_continuity.remedies import Trim
+from aval_continuity.results import Code, Report, SeamResult
 from aval_continuity.results.suggestions import Candidate, PortSuggestion, RangeSuggestion, Suggestions, Wait
-from aval_continuity.results.tally import problems_of
 
 if TYPE_CHECKING:
     from aval_continuity.measure.run import Progress
@@ -42,22 +42,17 @@ def suggest(
         for old, new in zip(original.edges, corrected.edges, strict=True)
         if old.start.max_wait_frames != new.start.max_wait_frames
     )
-    return Suggestions(ranges, ports, waits, _remaining(corrected, trial)), corrected
+    return Suggestions(ranges, ports, waits, report(corrected).problems), corrected
 
 
 def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
-    for seam in report.seams:
-        unit = project.units[seam.from_.unit]
-        repeat = next((f for f in seam.findings if f.code in ("stall", "reversal")), None)
-        if (
-            seam.kind == "loop"
-            and seam.status == "review"
-            and repeat
-            and repeat.size
-            and repeat.size.value < unit.length
-        ):
-            end = unit.end - int(repeat.size.value)
-            yield RangeSuggestion(unit.id, (unit.start, unit.end), (unit.start, end), repeat.message)
+    findings = [finding for problem in report.problems for finding in problem.findings]
+    trims = {f.remedy.unit: (f.remedy, f.message) for f in reversed(findings) if isinstance(f.remedy, Trim)}
+    for unit in project.units.values():
+        if unit.id in trims:
+            trim, reason = trims[unit.id]
+            suggested = unit.start + trim.start, unit.end + trim.end
+            yield RangeSuggestion(unit.id, (unit.start, unit.end), suggested, reason)
 
 
 def _ports(project: Project) -> dict[tuple[Unit, str], list[Edge]]:
@@ -121,9 +116,3 @@ def _ratio(seam: SeamResult) -> float:
 
     assert seam.aval.metrics
     return max(ratios(seam.aval.metrics))
-
-
-def _remaining(corrected: Project, trial: Report) -> tuple[Problem, ...]:
-    """The corrected project's seams are a subset of the trial's, so nothing is decoded again."""
-    kept = {seam.id for seam in list_seams(corrected)}
-    return problems_of([seam for seam in trial.seams if seam.id in kept])

@@ -2,24 +2,69 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from aval_continuity.project.issues import JsonPath
 from aval_continuity.project.load import parse_project
-from aval_continuity.project.model import Project, Unit
+from aval_continuity.project.model import Edge, Project, Unit
 from aval_continuity.project.spans import text_of, value_spans, with_values
 
 
+def trimmed(unit: Unit, start: int, end: int, at: int | None = None) -> Unit:
+    """The unit with another range. Its portals keep their pictures; one that is gone moves to the nearest.
+
+    With `at`, the frames are put in before that frame, or taken out from it on, and not at the range's ends.
+    """
+
+    def moved(frame: int) -> int:
+        if at is None:
+            return frame - (start - unit.start)
+        # New frames at the very end carry on from a portal on the last frame.
+        later = frame >= at or frame == at - 1 == unit.length - 1
+        return max(frame + end - unit.end, at - 1) if later else frame
+
+    ports = {
+        port: tuple(sorted({min(max(moved(frame), 0), end - start - 1) for frame in portals}))
+        for port, portals in unit.ports.items()
+    }
+    return replace(unit, start=start, end=end, ports=ports)
+
+
+def portals_after(unit: Unit, port: str, moves: Mapping[int, int]) -> Unit:
+    portals = tuple(sorted({moves.get(frame, frame) for frame in unit.ports[port]}))
+    return replace(unit, ports={**unit.ports, port: portals})
+
+
+def waits_too_short(project: Project, unit: Unit) -> list[tuple[Edge, int]]:
+    """The edges whose written `maxWaitFrames` would be too small for this new version of a body, and the
+    least.
+    """
+    found = []
+    for edge in project.edges:
+        start = edge.start
+        if edge.source.body.id == unit.id and start.type != "cut" and _is_written(project, edge):
+            least = unit.least_wait(unit.ports[start.source_port]) if start.source_port else unit.length - 1
+            if least > start.max_wait_frames:
+                found.append((edge, least))
+    return found
+
+
+def _is_written(project: Project, edge: Edge) -> bool:
+    return _wait_path(edge) in _written_paths(project.content)
+
+
+@lru_cache(maxsize=1)
+def _written_paths(content: bytes) -> frozenset[JsonPath]:
+    return frozenset(value_spans(text_of(content)))
+
+
+def _wait_path(edge: Edge) -> JsonPath:
+    return (*edge.start.declared_at, "maxWaitFrames")
+
+
 def with_ranges(project: Project, ranges: Mapping[str, tuple[int, int]]) -> Project:
-    """Shorten bodies. A portal on a frame that is gone moves to the new last frame."""
-    units = []
-    for name, (start, end) in ranges.items():
-        unit = project.units[name]
-        ports = {
-            port: tuple(sorted({min(f, end - start - 1) for f in old})) for port, old in unit.ports.items()
-        }
-        units.append(replace(unit, start=start, end=end, ports=ports))
-    return _rewritten(project, units)
+    return _rewritten(project, [trimmed(project.units[name], *ends) for name, ends in ranges.items()])
 
 
 def with_portals(project: Project, portals: Mapping[tuple[str, str], tuple[int, ...]]) -> Project:
@@ -32,7 +77,6 @@ def with_portals(project: Project, portals: Mapping[tuple[str, str], tuple[int, 
 
 
 def _rewritten(project: Project, changed: list[Unit]) -> Project:
-    units = {**project.units, **{unit.id: unit for unit in changed}}
     values: dict[JsonPath, Any] = {}
     for unit in changed:
         old = project.units[unit.id]
@@ -41,12 +85,7 @@ def _rewritten(project: Project, changed: list[Unit]) -> Project:
         for index, (port, frames) in enumerate(unit.ports.items()):
             if frames != old.ports[port]:
                 values[(*unit.declared_at, "ports", index, "portalFrames")] = frames
-    # A ring's steps share one written wait, which must cover the slowest of them. A wait is never lowered.
-    written = value_spans(text_of(project.content))
-    for edge in project.edges:
-        body, path = units[edge.source.body.id], (*edge.start.declared_at, "maxWaitFrames")
-        if edge.start.source_port and path in written:
-            least = body.least_wait(body.ports[edge.start.source_port])
-            if least > values.get(path, edge.start.max_wait_frames):
-                values[path] = least
+        # A ring's steps share one written wait, which must cover the slowest. A wait is never lowered.
+        for edge, least in waits_too_short(project, unit):
+            values[_wait_path(edge)] = max(least, values.get(_wait_path(edge), 0))
     return parse_project(project.path, with_values(project.content, values))

@@ -6,7 +6,7 @@ from typing import Literal
 from aval_continuity.project.model import Edge, Project, Unit
 from aval_continuity.project.schema import Direction
 
-SeamKind = Literal["loop", "intro", "departure", "arrival", "cut"]
+SeamKind = Literal["loop", "intro", "departure", "arrival", "cut", "inside"]
 FrameKey = tuple[str, int]  # a source's id, and a frame counted from its start
 
 WINDOW = 5  # frames on each side of a seam in AVAL's rule
@@ -84,6 +84,13 @@ def list_seams(project: Project) -> list[Seam]:
 
 def loop_seam(body: Unit) -> Seam:
     return Seam(f"{body.id}:loop", "loop", None, _last(body), _first(body))
+
+
+def inside_seam(unit: Unit, index: int) -> Seam:
+    """The step into frame `index`, which is no seam to AVAL. It is listed only while it has a finding."""
+    return Seam(
+        f"{unit.id}:inside@{index}", "inside", None, Point(unit, max(index - 1, 0)), Point(unit, index)
+    )
 
 
 def intro_seam(intro: Unit, body: Unit) -> Seam:

@@ -20,7 +20,7 @@ REPORT = Kind(
         ".json": rb'\A\{\s*"(reportVersion": "[\d.]+",\s*"summary|batchVersion)": ',
         ".html": rb'<meta name="generator" content="avl-continuity ',
         ".xml": rb'\A<\?xml [^>]*>\s*<testsuites name="avl-continuity"',
-        ".md": rb"\A# (avl-continuity\s+## `|\d+ of \S+ projects? needs? a look)",
+        ".md": rb"\A# (avl-continuity\s+## `|(No p|P)roblems in \d+ |\d+ of \S+ projects? needs? a look)",
         ".sarif": rb'\A\{"\$schema".{,200}"driver": \{"name": "avl-continuity"',
     },
 )

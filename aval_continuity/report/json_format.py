@@ -2,6 +2,7 @@
 
 import msgspec
 
+from aval_continuity.report.names import meanings
 from aval_continuity.results import Report
 
 
@@ -10,7 +11,9 @@ def to_json(value: object) -> str:
 
 
 def report_schema() -> dict[str, object]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Report)}
+    schema = msgspec.json.schema(Report)
+    schema["$defs"]["Finding"]["properties"]["code"] = {"enum": list(meanings())}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
 if __name__ == "__main__":

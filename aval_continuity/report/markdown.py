@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from aval_continuity.report.names import headline, seam_titles, tally_line
+from aval_continuity.report.names import fixes, headline, repetition, seam_titles, tally_line
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.words import count, printable
 
@@ -40,10 +40,8 @@ def _blocks(outcome: Outcome) -> Iterator[tuple[str, str]]:
     titles = seam_titles(report)
     for problem in report.problems:
         finding, seams = problem.finding, ", ".join(_code(titles[seam]) for seam in problem.seams)
-        yield (
-            "problem",
-            f"- **{finding.code}** at {seams}: {_text(finding.message)} *Fix:* {_text(finding.fix)}\n",
-        )
+        said = _text(f"{finding.message} {repetition(problem)}".rstrip())
+        yield "problem", f"- **{finding.code}** at {seams}: {said} *Fix:* {_text(' '.join(fixes(problem)))}\n"
     if unseen := [_code(titles[seam.id]) for seam in report.seams if seam.status == "cut-review"]:
         yield "cut list", f"- **Cuts that nobody has approved:** {', '.join(unseen)}\n"
     for note in report.notes:

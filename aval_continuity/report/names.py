@@ -4,21 +4,19 @@ from collections import Counter
 from collections.abc import Iterable
 
 from aval_continuity.project.adjacency import step_name
-from aval_continuity.results import WORST_FIRST, Code, Report, RingResult, SeamResult, StepResult, Summary
-from aval_continuity.words import count
+from aval_continuity.remedies import Reorder
+from aval_continuity.results import (
+    WORST_FIRST,
+    Code,
+    Problem,
+    Report,
+    RingResult,
+    SeamResult,
+    StepResult,
+    Summary,
+)
+from aval_continuity.words import count, listing
 
-MEANINGS: dict[Code, str] = {
-    "stall": "Motion freezes for a frame.",
-    "reversal": "Motion steps backwards.",
-    "skip": "Motion lurches ahead.",
-    "pop": "Something small appears or vanishes.",
-    "colour": "Brightness or tint jumps.",
-    "phase": "The stride jumps on a turn.",
-    "offset": "The subject jumps sideways on a turn.",
-    "scale": "The subject grows or shrinks on a turn.",
-    "order": "The subject spins the wrong way.",
-    "jump": "The picture changes more than AVAL's rule allows.",
-}
 CUT_ADVICE = "Nobody has approved this cut. Look at it once, since numbers cannot vouch for a pose."
 
 
@@ -32,20 +30,40 @@ def frames_crossed(seam: SeamResult) -> str:
     return f"{origin} to {seam.to.frame}"
 
 
-def need_a_look(flagged: int, total: int, noun: str) -> str:
-    return f"{flagged} of {count(total, noun)} {'needs' if 1 in (flagged, total) else 'need'} a look"
+def meanings() -> dict[Code, str]:
+    """Of every code, from the registry of causes."""
+    from aval_continuity.verdict.causes import all_causes  # late, since it loads numpy and OpenCV
+
+    return {cause.code: cause.meaning for cause in sorted(all_causes(), key=lambda cause: -cause.harm)}
 
 
 def headline(report: Report) -> str:
-    """`2 of 16 steps need a look`, and the same for seams outside rings."""
+    """`1 problem at 2 of 16 steps; 13 cuts to look at`."""
     steps = [step.status for ring in report.rings for step in ring.steps]
     others = [seam.status for seam in report.seams if seam.ring is None]
-    if not steps:
-        return need_a_look(others.count("review"), len(others), "seam")
-    line = need_a_look(steps.count("review"), len(steps), "step")
-    if "review" in others:
-        line += f"; {need_a_look(others.count('review'), len(others), 'other seam')}"
-    return line
+    places = [
+        f"{statuses.count('review')} of {count(len(statuses), noun)}"
+        for statuses, noun in ((steps, "step"), (others, "other seam" if steps else "seam"))
+        if "review" in statuses
+    ]
+    waiting = report.summary.cut_review
+    if places:
+        line = f"{count(len(report.problems), 'problem')} at {listing(places)}"
+    else:
+        line = "No problems" + f" at {count(len(report.seams), 'seam')}" * (not waiting)
+    return line + f"; {count(waiting, 'cut')} to look at" * bool(waiting)
+
+
+def repetition(problem: Problem) -> str:
+    """A sentence on where else the same mistake was made, if anywhere."""
+    units = list(dict.fromkeys(finding.unit for finding in problem.findings if finding.unit))[1:]
+    if units and not isinstance(problem.finding.remedy, Reorder):
+        return f"The same mistake is in {listing(units)}."
+    return "There are more cases of it." * (len({finding.message for finding in problem.findings}) > 1)
+
+
+def fixes(problem: Problem) -> list[str]:
+    return list(dict.fromkeys(finding.fix for finding in (problem.finding, *problem.findings)))
 
 
 def tally_line(summary: Summary) -> str:
@@ -70,10 +88,10 @@ def seam_titles(report: Report) -> dict[str, str]:
 
 
 def worst_first(seams: Iterable[SeamResult]) -> list[SeamResult]:
-    """By status, and then named causes before bare jumps."""
+    """By status, and then by the harm of their findings."""
 
-    def rank(seam: SeamResult) -> tuple[int, bool]:
-        return WORST_FIRST.index(seam.status), all(finding.code == "jump" for finding in seam.findings)
+    def rank(seam: SeamResult) -> tuple[int, int]:
+        return WORST_FIRST.index(seam.status), -max((finding.harm for finding in seam.findings), default=0)
 
     return sorted(seams, key=rank)
 

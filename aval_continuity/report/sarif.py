@@ -12,7 +12,7 @@ import xxhash
 
 from aval_continuity.project import Project
 from aval_continuity.project.spans import text_of, value_spans
-from aval_continuity.report.names import CUT_ADVICE, MEANINGS, seam_titles
+from aval_continuity.report.names import CUT_ADVICE, meanings, seam_titles
 from aval_continuity.results import Report, is_failing
 from aval_continuity.version import __version__
 from aval_continuity.words import count, printable
@@ -23,11 +23,7 @@ MOST_RESULTS = 5000  # GitHub shows no more of a run, and rejects one that has o
 
 _APPROVE = "`avl-continuity check -o report.html` shows the seam, and `avl-continuity approve` accepts it."
 # Each rule's id, level, meaning and help.
-_RULES = [
-    *(
-        (code, "warning", meaning, f"Each result says how to fix it. {_APPROVE}")
-        for code, meaning in MEANINGS.items()
-    ),
+_OTHER_RULES = [
     ("cut-review", "note", CUT_ADVICE, _APPROVE),
     ("could-not-check", "error", "The project could not be checked.", "Mend what the message names."),
     (
@@ -43,6 +39,8 @@ _ESCAPES = str.maketrans({c: f"\\{c}" for c in "\\[]"} | {c: c * 2 for c in "{}"
 
 def render_sarif(results: Iterable[Result]) -> Iterator[str]:
     """One run, in pieces. If there are too many results, the gravest stay, and one more counts the rest."""
+    advice = f"Each result says how to fix it. {_APPROVE}"
+    findings = [(code, "warning", meaning, advice) for code, meaning in meanings().items()]
     rules = [
         {
             "id": code,
@@ -51,7 +49,7 @@ def render_sarif(results: Iterable[Result]) -> Iterator[str]:
             "help": {"text": advice},
             "defaultConfiguration": {"level": level},
         }
-        for code, level, meaning, advice in _RULES
+        for code, level, meaning, advice in findings + _OTHER_RULES
     ]
     tool = {"driver": {"name": "avl-continuity", "version": __version__, "rules": rules}}
     schema = "https://json.schemastore.org/sarif-2.1.0.json"

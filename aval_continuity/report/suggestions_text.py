@@ -53,5 +53,4 @@ def _remaining(suggestions: Suggestions, width: int | None) -> Iterator[str]:
     if suggestions.remaining:
         yield heading("No range or portal will mend these; they need new artwork, or a look and an approval")
     for problem in suggestions.remaining:
-        yield paragraph(", ".join(problem.seams), 2, width)
-        yield from explain(problem.finding, width)
+        yield from explain(problem, problem.seams, width)

@@ -1,14 +1,22 @@
 """The terminal report. It carries ANSI styles, which click drops where the output is not a terminal."""
 
 import textwrap
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
-from aval_continuity.report.names import frames_crossed, headline, name_step, need_a_look, tally_line
-from aval_continuity.results import Finding, Report, SeamResult, Status
+from aval_continuity.report.names import (
+    fixes,
+    frames_crossed,
+    headline,
+    name_step,
+    repetition,
+    seam_titles,
+    tally_line,
+)
+from aval_continuity.results import Problem, Report, SeamResult, Status
 
+_MOST_LISTED = 16  # seams of one problem; the other formats have them all
 _COLOURS: dict[Status, str] = {"review": "red", "cut-review": "yellow", "approved": "cyan", "pass": "green"}
 
 
@@ -35,9 +43,14 @@ def paragraph(text: str, indent: int, width: int | None, hanging: int = 0) -> st
     )
 
 
-def explain(finding: Finding, width: int | None) -> Iterator[str]:
-    yield paragraph(f"{finding.code}: {finding.message}", 6, width, 2)
-    yield paragraph(f"Fix: {finding.fix}", 8, width)
+def explain(problem: Problem, places: Sequence[str], width: int | None) -> Iterator[str]:
+    """What is wrong, a line for each of the `places` that show it, and what to do."""
+    finding = problem.finding
+    yield paragraph(f"{heading(finding.code)}: {finding.message} {repetition(problem)}".rstrip(), 0, width, 2)
+    yield from (f"  {place}" for place in places[:_MOST_LISTED])
+    if len(places) > _MOST_LISTED:
+        yield f"  and {len(places) - _MOST_LISTED} more"
+    yield from (paragraph(f"Fix: {fix}", 2, width, 2) for fix in fixes(problem))
 
 
 def join_sections(sections: Iterable[Sequence[str]]) -> str:
@@ -46,62 +59,40 @@ def join_sections(sections: Iterable[Sequence[str]]) -> str:
 
 
 def render_text(report: Report, width: int | None = None) -> str:
+    titles, seams = seam_titles(report), {seam.id: seam for seam in report.seams}
+
+    def place(seam: SeamResult) -> str:
+        return f"{titles[seam.id]} — {styled_status(seam.status)}{_detail(seam)}"
+
     sections = [
         [heading(headline(report))],
-        *_rings(report, width),
+        *(
+            list(explain(problem, [place(seams[name]) for name in problem.seams], width))
+            for problem in report.problems
+        ),
         list(_cuts(report)),
-        list(_others(report, width)),
         [heading("Notes"), *(paragraph(note, 2, width, 2) for note in report.notes)] if report.notes else [],
         [tally_line(report.summary)],
     ]
     return join_sections(sections)
 
 
-def _rings(report: Report, width: int | None) -> Iterator[list[str]]:
-    for ring in report.rings:
-        flagged = [step for step in ring.steps if step.status == "review"]
-        names = {step.edge: name_step(ring, step) for step in flagged}
-        seams = [(names[s.edge], s) for s in report.seams if s.edge in names and s.status == "review"]
-        title = f"Ring {ring.id}: {len(flagged)} of {len(ring.steps)} steps to review"
-        yield [heading(title), *_explained(seams, width)]
-
-
 def _cuts(report: Report) -> Iterator[str]:
+    """A line for each step or edge that is a cut and has no problem."""
     hard_cuts = {seam.edge: seam for seam in report.seams if seam.hard_cut}
-    steps = [
-        (r, step) for r in report.rings for step in r.steps if step.mode != "unit" and step.status != "review"
+    cuts = [
+        (name_step(ring, step), step.edge, step.status)
+        for ring in report.rings
+        for step in ring.steps
+        if step.mode != "unit"
     ]
-    if steps:
-        unseen = sum(step.status == "cut-review" for _, step in steps)
-        advice = (
-            f"{unseen} to look at once, since numbers cannot vouch for a pose" if unseen else "all approved"
-        )
-        yield heading(f"Cut steps: {advice}")
-    for ring, step in steps:
-        detail = _detail(hard_cuts[step.edge]) if step.edge in hard_cuts else ""
-        yield f"  {name_step(ring, step)} — {styled_status(step.status)}{detail}"
-
-
-def _others(report: Report, width: int | None) -> Iterator[str]:
-    seams = [seam for seam in report.seams if seam.ring is None]
-    flagged = [(seam.id, seam) for seam in seams if seam.status == "review"]
-    if report.rings and seams:
-        yield heading(f"Other seams: {need_a_look(len(flagged), len(seams), 'seam')}")
-    yield from _explained(flagged, width)
-    for seam in seams:
-        if seam.status == "cut-review":
-            yield f"  {seam.id} — {styled_status(seam.status)}{_detail(seam)}"
-
-
-def _explained(seams: Iterable[tuple[str, SeamResult]], width: int | None) -> Iterator[str]:
-    """Seams that share their findings are listed together, above one explanation."""
-    groups: dict[tuple[Finding, ...], list[str]] = defaultdict(list)
-    for name, seam in seams:
-        groups[seam.causes].append(f"  {name} — {styled_status(seam.status)}{_detail(seam)}")
-    for findings in sorted(groups, key=lambda findings: findings[0].code == "jump"):
-        yield from groups[findings]
-        for finding in findings:
-            yield from explain(finding, width)
+    cuts += [(seam.id, seam.edge or "", seam.status) for seam in hard_cuts.values() if seam.ring is None]
+    if cuts := [cut for cut in cuts if cut[2] != "review"]:
+        unseen = sum(status == "cut-review" for *_, status in cuts)
+        advice = f"{unseen} to look at once, since numbers cannot vouch for a pose"
+        yield heading(f"Cut steps: {advice if unseen else 'all approved'}")
+    for name, edge, status in cuts:
+        yield f"  {name} — {styled_status(status)}{_detail(hard_cuts[edge]) if edge in hard_cuts else ''}"
 
 
 def _detail(seam: SeamResult) -> str:

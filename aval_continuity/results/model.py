@@ -5,9 +5,11 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from aval_continuity.remedies import Remedy
+
 Status = Literal["review", "cut-review", "approved", "pass"]
 FailOn = Literal["review", "cut-review"]
-Code = Literal["stall", "reversal", "skip", "pop", "colour", "phase", "offset", "scale", "order", "jump"]
+Code = str  # the name of a module in `verdict.causes`
 
 WORST_FIRST: tuple[Status, ...] = ("review", "cut-review", "approved", "pass")
 
@@ -54,7 +56,7 @@ class Size(_Result, frozen=True):
     """How large a fault is, in the author's units."""
 
     value: float
-    unit: Literal["frames", "pixels", "stops", "deltaE", "percent", "steps", "ratio"]
+    unit: Literal["frames", "pixels", "stops", "deltaE", "percent", "steps", "ratio", "levels"]
 
 
 class Region(_Result, frozen=True):
@@ -67,7 +69,7 @@ class Region(_Result, frozen=True):
 
 
 class Finding(_Result, frozen=True):
-    """What is wrong at a seam. `unit` is the unit at fault, where one can be named."""
+    """What is wrong at a seam. `unit` is the unit at fault, and `remedy` what was found to mend it."""
 
     code: Code
     message: str
@@ -75,6 +77,8 @@ class Finding(_Result, frozen=True):
     unit: str | None = None
     size: Size | None = None
     region: Region | None = None
+    remedy: Remedy | None = None
+    harm: int = 0  # ranks the codes; more is worse
 
 
 class Metrics(_Result, frozen=True):
@@ -130,7 +134,7 @@ class SeamResult(_Result, frozen=True):
     """One seam. `fingerprint` identifies the visible pixels around it."""
 
     id: str
-    kind: Literal["loop", "intro", "departure", "arrival", "cut"]
+    kind: Literal["loop", "intro", "departure", "arrival", "cut", "inside"]
     edge: str | None
     ring: str | None
     cut: bool
@@ -150,10 +154,15 @@ class SeamResult(_Result, frozen=True):
 
 
 class Problem(_Result, frozen=True):
-    """One thing to fix, and every seam to review that shows it."""
+    """One mistake, and every seam to review that shows it.
+
+    Where it was made more than once, `findings` has each case, and `finding` is the first of them.
+    """
 
     finding: Finding
     seams: tuple[str, ...]
+    id: str = ""  # empty only in a report from 0.1.0
+    findings: tuple[Finding, ...] = ()
 
 
 class StepResult(_Result, frozen=True):

@@ -1,26 +1,16 @@
-"""Give seams and steps their statuses, and put the report together."""
+"""Give each seam its status."""
 
+from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from aval_continuity.measure.measurements import Measurements
-from aval_continuity.project import Point, Project, Seam
-from aval_continuity.results import Finding, Report, SeamResult, Side
-from aval_continuity.results.tally import build_report
+from aval_continuity.project import Point, Seam
+from aval_continuity.results import AvalVerdict, Finding, SeamResult, Side
 from aval_continuity.verdict import aval_rule
-from aval_continuity.verdict.findings import find_all
-
-_MOST_THREADS = 4  # these arrays are small, so more would only queue for the GIL
+from aval_continuity.words import count
 
 
-def classify(project: Project, seams: Sequence[Seam], measured: Measurements, jobs: int) -> Report:
-    with ThreadPoolExecutor(min(jobs, _MOST_THREADS)) as pool:
-        findings = find_all(project, seams, measured, pool)
-    results = [_result(seam, findings[seam.id], measured) for seam in seams]
-    return build_report(project, results, [*project.notes, *measured.notes], measured.sources)
-
-
-def _result(seam: Seam, findings: Sequence[Finding], measured: Measurements) -> SeamResult:
+def result_of(seam: Seam, findings: Sequence[Finding], measured: Measurements) -> SeamResult:
     hard = seam.kind == "cut"
     return SeamResult(
         id=seam.id,
@@ -32,10 +22,22 @@ def _result(seam: Seam, findings: Sequence[Finding], measured: Measurements) -> 
         to=_side(seam.entry),
         status="review" if findings else "cut-review" if seam.is_cut else "pass",
         findings=tuple(findings),
-        aval=aval_rule.verdict(measured, seam),
+        aval=AvalVerdict("pass", None) if seam.kind == "inside" else aval_rule.verdict(measured, seam),
         hard_cut=aval_rule.hard_cut(measured, seam) if hard else None,
         fingerprint=measured.fingerprint(seam),
     )
+
+
+def notes_on_cuts(results: Sequence[SeamResult]) -> list[str]:
+    """One line for each ring whose cuts AVAL will warn about, though they are no fault."""
+    excused = Counter(
+        seam.ring for seam in results if seam.ring and seam.aval.status == "review" and not seam.findings
+    )
+    return [
+        f"avl compile will warn of {count(cuts, 'cut')} in ring {ring}. That is no fault: a turn changes the "
+        "picture more than the motion around it does, and about as much as the ring's other turns."
+        for ring, cuts in excused.items()
+    ]
 
 
 def _side(point: Point) -> Side:

@@ -1,103 +1,96 @@
-"""Print the accuracy tables. AVL_CORPUS and AVL_FLARE add real characters; see docs/accuracy.md."""
+"""Print the accuracy tables. docs/accuracy.md gives the method, and the variables that add real art."""
 
 import argparse
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from benchmarks.accuracy.cases import MEDIA
-from benchmarks.accuracy.damage import DAMAGES
-from benchmarks.accuracy.scoring import Score, score_subject
-from benchmarks.accuracy.shapes import EIGHT_WAY, SHAPES
+from benchmarks.accuracy.cases import DAMAGE, write_cases
+from benchmarks.accuracy.scoring import Score, rates, score_cases
+from benchmarks.accuracy.shapes import SHAPES
 from benchmarks.accuracy.subjects import Subject, all_subjects
 from benchmarks.timing import print_table
 
-
-def _share(part: int, whole: int) -> str:
-    return f"{part}/{whole} ({part / whole:.1%})" if whole else "none"
+_HEADINGS = ["Faults", "Noticed", "Named", "Wrong cause or unit", "Sound seams", "In review"]
 
 
-def _named(scores: Sequence[Score]) -> str:
-    return _share(sum(s.named for s in scores if s.damage), sum(bool(s.damage) for s in scores))
-
-
-def _noticed(scores: Sequence[Score]) -> str:
-    return _share(sum(s.aval_noticed for s in scores if s.damage), sum(bool(s.damage) for s in scores))
-
-
-def _accused(scores: Sequence[Score], *, damaged: bool = False) -> str:
-    chosen = [s for s in scores if bool(s.damage) == damaged]
-    return _share(sum(len(s.accused) for s in chosen), sum(s.untouched for s in chosen))
-
-
-def _aval_accused(scores: Sequence[Score]) -> str:
-    sound = [s for s in scores if not s.damage]
-    return _share(sum(s.aval_accused for s in sound), sum(s.untouched for s in sound))
-
-
-def _by_fault(scores: Sequence[Score]) -> None:
-    def row(
-        name: str, ours: Callable[[Sequence[Score]], str], aval: str, chosen: Sequence[Score]
-    ) -> list[str]:
-        return [name, ours(chosen), *(ours([s for s in chosen if s.media == media]) for media in MEDIA), aval]
-
-    rows = []
-    for name, damage in DAMAGES.items():
-        chosen = [s for s in scores if s.damage == name]
-        rows.append(row(f"`{damage.code}`: {name}", _named, _noticed(chosen), chosen))
-    rows.append(row("**All faults**", _named, _noticed(scores), scores))
-    rows.append(row("**Seams accused in sound rings**", _accused, _aval_accused(scores), scores))
-    rows.append(row("Untouched seams accused in damaged rings", partial(_accused, damaged=True), "", scores))
-    print_table(["Held-out eight-way rings", "Named", "PNG", "H.264", "AVAL's rule"], rows)
-
-
-def _by_group(title: str, groups: dict[str, list[Score]]) -> None:
-    rows = [[name, _named(group), _accused(group)] for name, group in groups.items() if group]
-    print_table([title, "Faults named", "Sound seams accused"], rows)
-
-
-def _score(subject: Subject, seed: int) -> list[Score]:
+def _score(subject: Subject, held_out: bool, seed: int) -> list[Score]:
     with tempfile.TemporaryDirectory() as folder:
         clips = subject.load()
-        # The other shapes differ in how the ring is put together, which a large picture does not test.
-        shapes = list(SHAPES) if not subject.tuning and clips[0].shape[1] <= 256 else [EIGHT_WAY]
-        return [
-            score
-            for shape in shapes
-            for score in score_subject(
-                Path(folder), subject.name, clips, shape, 2 if shape == EIGHT_WAY else 1, seed
-            )
-        ]
+        cases = partial(write_cases, Path(folder), subject.name, clips, held_out=held_out, seed=seed)
+        return list(score_cases([case for shape in SHAPES for case in cases(shape)]))
+
+
+def _table(title: str, scores: Sequence[Score], group: Callable[[Score], str | None]) -> None:
+    groups = defaultdict(list)
+    for score in scores:
+        groups[group(score)].append(score)
+    print_table([title, *_HEADINGS], [[name, *rates(chosen)] for name, chosen in groups.items() if name])
+
+
+def _size(score: Score) -> str | None:
+    sizes = DAMAGE[score.case.damage].sizes if score.case.damage else ()
+    return ("smaller", "larger")[sizes.index(score.case.size)] if len(sizes) == 2 else None
+
+
+def _confusion(scores: Sequence[Score]) -> None:
+    """Rows are the right code, and columns the worst that was given."""
+    counts = Counter((DAMAGE[s.case.damage].codes[0], s.verdict) for s in scores if s.case.damage)
+    codes = sorted({code for pair in counts for code in pair}, key=lambda code: (code == "nothing", code))
+    rows = [[f"`{right}`", *(str(counts[right, given] or "") for given in codes)] for right in codes]
+    print_table(["Fault", *codes], [row for row in rows if any(row[1:])])
+
+
+def _against_aval(scores: Sequence[Score]) -> None:
+    faults, sound = [s for s in scores if s.case.damage], [s for s in scores if not s.case.damage]
+    seams = sum(score.seams for score in sound)
+    rows = [
+        [
+            "Faults noticed",
+            *(
+                f"{sum(found) / len(faults):.1%}"
+                for found in zip(*((s.noticed, s.aval_noticed) for s in faults), strict=True)
+            ),
+        ],
+        [
+            "Sound seams flagged",
+            *(
+                f"{sum(found) / seams:.1%}"
+                for found in zip(*((s.review, s.aval_review) for s in sound), strict=True)
+            ),
+        ],
+    ]
+    print_table(["", "avl-continuity", "AVAL's rule"], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    subjects = all_subjects()
+    parser.add_argument(
+        "--held-out", action="store_true", help="the art and the damage that tuning must not see"
+    )
+    options = parser.parse_args()
+    subjects = [subject for subject in all_subjects() if subject.tuning != options.held_out]
     with ProcessPoolExecutor() as pool:
-        results = list(
-            zip(subjects, pool.map(partial(_score, seed=parser.parse_args().seed), subjects), strict=True)
-        )
-
-    def select(tuning: bool, shape: str = EIGHT_WAY, real: bool | None = None) -> list[Score]:
-        chosen = [
-            scores for subject, scores in results if subject.tuning == tuning and real in (None, subject.real)
-        ]
-        return [score for scores in chosen for score in scores if score.shape == shape]
-
-    _by_fault(select(False))
-    groups = {"Held out, real": (False, True), "Held out, our cast": (False, False)}
-    groups |= {"Tuning, real": (True, True), "Tuning, our cast": (True, False)}
-    _by_group("Eight-way rings", {name: select(tuning, real=real) for name, (tuning, real) in groups.items()})
-    _by_group("Held-out rings of other shapes", {shape: select(False, shape) for shape in list(SHAPES)[1:]})
-    for subject, scores in results:
-        eight_way = [score for score in scores if score.shape == EIGHT_WAY]
-        missed = Counter(DAMAGES[s.damage].code for s in eight_way if s.damage and not s.named)
-        accused = Counter(code for s in eight_way if not s.damage for code in s.accused)
-        print(f"{subject.name}{' (tuning)' * subject.tuning}: missed {dict(missed)}, accused {dict(accused)}")
+        found = pool.map(partial(_score, held_out=options.held_out, seed=options.seed), subjects)
+        scores = [score for some in found for score in some]
+    print(f"{len(subjects)} subjects\n")
+    _table("All", scores, lambda _: "all")
+    _table(
+        "Damage",
+        scores,
+        lambda s: s.case.damage and ("held out" if DAMAGE[s.case.damage].held_out else "tuned on"),
+    )
+    _table("Setting", scores, lambda score: SHAPES[score.case.shape].setting)
+    _table("Media", scores, lambda score: score.case.media)
+    _table("Size", scores, _size)
+    _table("Shape", scores, lambda score: score.case.shape)
+    _table("Kind", scores, lambda score: score.case.damage)
+    _confusion(scores)
+    _against_aval(scores)
 
 
 if __name__ == "__main__":

@@ -1,29 +1,56 @@
-"""Sound rings of other shapes and styles, made from an eight-way one."""
+"""Sound projects of several shapes and styles, made from one subject."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from aval_continuity.results import Code
-from benchmarks.accuracy.damage import subject_box, transform
+from benchmarks.accuracy import retouching as do
 from benchmarks.accuracy.subjects import Clip
+
+Setting = Literal["loop", "edge", "ring"]
 
 
 @dataclass(frozen=True)
 class Shape:
-    """`make` returns no clips where a subject is too short for the shape."""
+    """`make` returns no clips where a subject does not suit the shape.
 
+    A `plain` shape gets every kind of damage. The others get a few kinds each, and are mostly there to be
+    sound.
+    """
+
+    setting: Setting
     make: Callable[[list[Clip]], list[Clip]]
+    plain: bool = False
     cyclic: bool = True
     hard_cuts: bool = False
-    is_ring: bool = True
-    beyond_telling: tuple[Code, ...] = ()  # faults that this shape cannot have, or that leave it a sound ring
+
+
+def _side(clips: list[Clip]) -> Clip:
+    """The one loop, or a ring's facing from part way round."""
+    return clips[len(clips) * 3 // 8]
+
+
+def _lone(style: Callable[[Clip], Clip]) -> Shape:
+    return Shape("loop", lambda clips: [style(_side(clips))])
+
+
+def _ring(least: int, make: Callable[[list[Clip]], list[Clip]], **options: bool) -> Shape:
+    return Shape("ring", lambda clips: make(clips) if len(clips) >= least else [], **options)
+
+
+def _there_and_back(clip: Clip) -> Clip:
+    turn = len(clip) // 2 + 1
+    return np.concatenate([clip[: turn + 1], clip[turn - 1 : 0 : -1]])
+
+
+def _held(clip: Clip) -> Clip:
+    return np.repeat(clip, [5 if frame == len(clip) // 2 else 1 for frame in range(len(clip))], axis=0)
 
 
 def _zoom(clips: list[Clip]) -> list[Clip]:
-    x, y, width, height = subject_box(clips[3])
-    return [transform(clips[3], 0.87**step, (x + width / 2, y + height / 2)) for step in range(5)]
+    return [do.transform(_side(clips), 0.87**step, do.centre_of(_side(clips))) for step in range(5)]
 
 
 def _unequal(clips: list[Clip]) -> list[Clip]:
@@ -32,31 +59,32 @@ def _unequal(clips: list[Clip]) -> list[Clip]:
     return [] if length < 16 or length % 2 else [clip[:: 1 + index % 2] for index, clip in enumerate(clips)]
 
 
-def _ping_pong(clips: list[Clip]) -> list[Clip]:
-    turn = len(clips[0]) // 2
-    return [np.concatenate([clip[: turn + 1], clip[turn - 1 : 0 : -1]]) for clip in clips]
+def _mirrored(clips: list[Clip]) -> list[Clip]:
+    """The second half of the ring is the first, flipped."""
+    half, width = len(clips) // 2, clips[0].shape[2]
+    axis = np.mean([do.centre_of(clip)[0] for clip in clips])
+    flipped = [do.transform(clip[:, :, ::-1], 1, (0, 0), (round(2 * axis - width), 0)) for clip in clips]
+    return (
+        clips[: half + 1] + flipped[half - 1 : 0 : -1]
+        if len(clips) % 4 == 0
+        else clips[:half] + flipped[half - 1 :: -1]
+    )
 
 
-def _eased(clips: list[Clip]) -> list[Clip]:
-    """Slow through the seam and fast in the middle."""
-    length = len(clips[0])
-    time = np.arange(length // 2) / (length // 2)
-    frames = np.rint(length * (time - 0.5 * np.sin(2 * np.pi * time) / (2 * np.pi))).astype(int)
-    return [] if length < 24 else [clip[frames] for clip in clips]
-
-
-EIGHT_WAY = "eight-way"
 SHAPES = {
-    EIGHT_WAY: Shape(lambda clips: clips),
-    "hard cuts": Shape(lambda clips: clips, hard_cuts=True, beyond_telling=("phase",)),
-    "open, five facings": Shape(lambda clips: clips[2:7], cyclic=False),
-    "four facings": Shape(lambda clips: clips[::2], beyond_telling=("order",)),
-    "zoom": Shape(_zoom, cyclic=False),
-    "unequal lengths": Shape(_unequal),
-    "on twos": Shape(
-        lambda clips: [np.repeat(clip, 2, axis=0) for clip in clips], beyond_telling=("reversal",)
-    ),
-    "ping-pong": Shape(_ping_pong),
-    "eased": Shape(_eased),
-    "loops with no ring": Shape(lambda clips: clips, is_ring=False),
+    "lone loop": Shape("loop", lambda clips: [_side(clips)], plain=True),
+    "two loops and edges": Shape("edge", lambda clips: [_side(clips)] * 2, plain=True),
+    "ring": _ring(4, lambda clips: clips, plain=True),
+    "started elsewhere": _lone(lambda clip: np.roll(clip, len(clip) // 3, axis=0)),
+    "on twos": _lone(lambda clip: np.repeat(clip, 2, axis=0)),
+    "there and back": _lone(_there_and_back),
+    "with a hold": _lone(_held),
+    "with grain": _lone(lambda clip: do.grainy(clip, 4, np.random.default_rng(0))),
+    "three cycles": _lone(lambda clip: np.concatenate([clip] * 3)),
+    "ring of hard cuts": _ring(4, lambda clips: clips, hard_cuts=True),
+    "open ring": _ring(8, lambda clips: clips[2:7], cyclic=False),
+    "four facings": _ring(8, lambda clips: clips[:: len(clips) // 4]),
+    "mirrored side": _ring(6, _mirrored),
+    "zoom ring": _ring(4, _zoom, cyclic=False),
+    "unequal lengths": _ring(4, _unequal),
 }

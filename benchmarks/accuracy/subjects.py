@@ -1,5 +1,6 @@
-"""The sound rings: our own cast, the corpus, and other sprites from Flare."""
+"""The sound art: our own cast, the corpus, sprites from Flare, and folders of sprite sheets."""
 
+import json
 import os
 import re
 from collections.abc import Callable
@@ -20,7 +21,7 @@ Clip = NDArray[np.uint8]  # frames, rows, columns, straight RGBA
 
 @dataclass(frozen=True)
 class Subject:
-    """`load` gives eight loops, clockwise from north. Thresholds were chosen on the `tuning` subjects."""
+    """`load` gives one loop, or a ring's loops in order. Thresholds were chosen on the `tuning` subjects."""
 
     name: str
     real: bool
@@ -35,19 +36,19 @@ _CAST = {
     "stroller": (192, 24, True),
     "beast": (160, 10, True),
     "idler": (128, 16, True),
-    "runner": (1080, 8, False),
-    "hopper": (64, 8, False),
-    "shambler": (96, 16, False),
+    "runner": (360, 8, True),
+    "hopper": (64, 8, True),
+    "shambler": (96, 16, True),
+    "prowler": (128, 10, True),
     "mage": (512, 12, False),
-    "prowler": (128, 10, False),
 }
 # Project, ring, and frames to drop from each loop: uh-citizen repeats its first.
 _CORPUS = [
     ("flare-minotaur", "facing.idle", 0, True),
     ("flare-minotaur", "facing.run", 0, True),
     ("kenney-male", "facing.run", 0, True),
-    ("flare-goblin", "facing", 0, False),
-    ("uh-citizen", "facing.walk", 1, False),
+    ("flare-goblin", "facing", 0, True),
+    ("uh-citizen", "facing.walk", 1, True),
 ]
 _HERO = "default_feet cloth_pants leather_chest default_hands head_short longsword"
 _HEROINE = "leather_boots mage_skirt mage_vest mage_sleeves head_long staff"
@@ -66,7 +67,7 @@ _FLARE = {
 
 
 def all_subjects() -> list[Subject]:
-    """Our cast always; the others if AVL_CORPUS and AVL_FLARE say where they are."""
+    """Our cast always; the others if AVL_CORPUS, AVL_FLARE and AVL_SHEETS say where they are."""
     subjects = [
         Subject(name, False, tuning, partial(rendered, name, side, length))
         for name, (side, length, tuning) in _CAST.items()
@@ -82,7 +83,28 @@ def all_subjects() -> list[Subject]:
             for name, (layers, tuning) in _FLARE.items()
             for action in ("run", "stance")
         ]
+    for folder in map(Path, filter(None, os.environ.get("AVL_SHEETS", "").split(os.pathsep))):
+        subjects += [
+            Subject(
+                name,
+                True,
+                not sheet.get("heldOut"),
+                partial(_from_sheet, folder / f"{name}.png", sheet["cell"]),
+            )
+            for name, sheet in json.loads((folder / "index.json").read_text()).items()
+        ]
     return subjects
+
+
+def sheet_clips(path: Path, cell: tuple[int, int]) -> list[Clip]:
+    """A row for each loop."""
+    image = cv2.cvtColor(np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED)), cv2.COLOR_BGR2RGBA)
+    rows = image.reshape(-1, cell[1], image.shape[1] // cell[0], cell[0], 4).swapaxes(1, 2)
+    return list(np.ascontiguousarray(rows, np.uint8))
+
+
+def _from_sheet(path: Path, cell: tuple[int, int]) -> list[Clip]:
+    return _padded(sheet_clips(path, cell))
 
 
 def rendered(name: str, side: int, length: int) -> list[Clip]:
@@ -93,6 +115,8 @@ def rendered(name: str, side: int, length: int) -> list[Clip]:
 def _padded(clips: list[Clip]) -> list[Clip]:
     """Sprites are cut tight; leave room to move and enlarge them, on a canvas of even size."""
     height, width = clips[0].shape[1:3]
+    if clips[0][..., 3].min() == 255:
+        return [clip[:, : height // 2 * 2, : width // 2 * 2] for clip in clips]
     room = height // 5
     return [
         np.pad(clip, ((0, 0), (room, room + height % 2), (room, room + width % 2), (0, 0))) for clip in clips

@@ -1,5 +1,6 @@
 """From what a user names on the command line to seams."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -15,6 +16,15 @@ class Choice(NamedTuple):
 
     seam: str
     token: str | None
+
+
+def is_inside(project: Project, name: str) -> bool:
+    """Whether this could be the id of a fault inside a unit. Only a check can tell whether there is one."""
+    unit, found, frame = name.partition(":inside@")
+    return (
+        bool(found and unit in project.units and re.fullmatch("[0-9]{1,7}", frame))
+        and int(frame) < project.units[unit].length
+    )
 
 
 def choose(project: Project, names: Sequence[str], stored: Collection[str] = ()) -> list[Choice]:
@@ -34,6 +44,8 @@ def choose(project: Project, names: Sequence[str], stored: Collection[str] = ())
     choices = []
     for text in names:
         name, pinned, token = text.partition("=")
+        if is_inside(project, name):
+            meaning[name] = [name]
         if name not in meaning and not pinned:
             raise UsageError(
                 f"{project.path} has no seam, step or ring {name!r}{did_you_mean(name, meaning)}"

@@ -21,7 +21,7 @@ def token(seam: SeamResult) -> str:
 
 
 def apply_approvals(project: Project, report: Report, approvals: Approvals) -> Report:
-    """`report` comes straight from the classifier."""
+    """`report` comes straight from the verdict."""
     if not approvals:
         return report
     seams = [_judged(seam, approvals[seam.id]) if seam.id in approvals else seam for seam in report.seams]
@@ -42,7 +42,7 @@ def _judged(seam: SeamResult, approval: Approval) -> SeamResult:
     reason = None
     if approval.fingerprint != seam.fingerprint:
         reason = "its pixels have changed"
-    elif new:
+    elif new and not approval.any_cause:
         reason = f"it has a new finding, {listing(new)}"
     result = ApprovalResult(reason is not None, reason, approval.note and printable(approval.note))
     return structs.replace(seam, status=seam.status if reason else "approved", approval=result)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 import msgspec
 
@@ -11,19 +11,24 @@ from aval_continuity.errors import ApprovalsError, OutputError
 from aval_continuity.files import write_atomically
 from aval_continuity.project import Project
 
-VERSION = 1
+VERSION: Final = 2
 _MOST_BYTES = 32 << 20
 _PATIENCE = 30  # seconds to wait for another writer
 
 
-class Approval(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class Approval(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, rename="camel"):
+    """With `any_cause`, it holds whatever is now found in these pixels: its `findings` were named another
+    way.
+    """
+
     fingerprint: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{32}$")]
     findings: tuple[str, ...]
     note: str | None = None
+    any_cause: bool = False
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
-    approvals_version: Literal[1]
+    approvals_version: Literal[1, 2]
     seams: dict[str, Approval]
 
 
@@ -44,12 +49,19 @@ def load_approvals(project: Project) -> Approvals:
             raise ApprovalsError(
                 path, f"a newer release wrote this (format {version}). Upgrade avl-continuity."
             )
-        return msgspec.convert(data, _File).seams
+        return _migrated(msgspec.convert(data, _File))
     except OSError as error:
         raise ApprovalsError(path, f"cannot read it: {error.strerror}.") from error
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         reason = f"it is damaged ({error}). Mend it, restore it from version control, or delete it."
         raise ApprovalsError(path, reason) from error
+
+
+def _migrated(file: _File) -> Approvals:
+    """Format 1 has the codes of 0.1.0, which gave the same pixels other causes, or none."""
+    if file.approvals_version == VERSION:
+        return file.seams
+    return {seam: msgspec.structs.replace(approval, any_cause=True) for seam, approval in file.seams.items()}
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -78,7 +90,7 @@ def editing(project: Project) -> Iterator[Approvals]:
         before = load_approvals(project)
         yield (approvals := dict(before))
         if approvals != before:
-            data = msgspec.to_builtins(_File(1, dict(sorted(approvals.items()))))
+            data = msgspec.to_builtins(_File(VERSION, dict(sorted(approvals.items()))))
             write_atomically(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n", durable=True)
     finally:
         lock.release()

@@ -1,0 +1,122 @@
+"""Tell a subject from the still backdrop of opaque footage."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from aval_continuity.features.images import Box, Image
+from aval_continuity.features.lazy import lazy
+
+# On an image's scale, where 0.004 is one 8-bit level.
+_NOISE, _CLEARLY_DIFFERENT = 0.035, 0.09
+_DARKEST_SHADOW, _SHADOW_TINT = 0.33, 0.09  # a shadow dims the three channels alike
+_SAME_BACKDROP = 0.008
+_MOST_BORDER_MOVING = 0.35  # beyond this the whole scene moves, and nothing stands out
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """`box` is the column, row, width and height of the subject in all frames together.
+
+    Pictures here are planar, (channel, row, column), which numpy handles several times faster.
+    """
+
+    picture: Image
+    border: Image
+    box: Box
+
+    @classmethod
+    def behind(cls, images: Image, *, cropped: bool = False) -> "Backdrop | None":
+        """None if the frames have transparency, or no still backdrop."""
+        if images[..., 3].min() < 0.99 or min(images.shape[1:3]) < 8:
+            return None
+        frames = _planar(images)
+        border = np.median(_border(frames), axis=0)
+        frames = _levelled(frames, border)
+        moving = _largest(frames.max(axis=0) - frames.min(axis=0)) > _CLEARLY_DIFFERENT
+        if _border(moving) > _MOST_BORDER_MOVING:
+            return None
+        # What stands still may be subject too, if the border, carried across, explains all else.
+        mean = frames.mean(axis=0)
+        unexplained = _largest(np.abs(mean - _carried_across(mean))) > _CLEARLY_DIFFERENT
+        plain = cropped or _border(cv2.dilate(unexplained.astype(np.uint8), np.ones((5, 5)))) < 0.1
+        x, y, width, height = cv2.boundingRect((moving | (unexplained & plain)).astype(np.uint8))
+        if not width:
+            return None
+        picture = mean.copy()
+        rows, columns = slice(max(y - 1, 0), y + height + 1), slice(max(x - 2, 0), x + width + 2)
+        guess = (
+            _carried_across(mean[:, rows])[..., columns]
+            if cropped
+            else _carried_across(mean[:, rows, columns])
+        )
+        picture[:, rows, columns] = _revealed(frames[..., rows, columns], guess)
+        return cls(picture, border, (x, y, width, height))
+
+    def reach(self, images: Iterable[Image]) -> Box:
+        """`box`, grown to hold all that any of these images shows in front of the backdrop."""
+        x, y, width, height = self.box
+        shown = np.zeros(self.picture.shape[1:], bool)
+        shown[y : y + height, x : x + width] = True
+        for image in images:
+            change = np.abs(_levelled(_planar(image), self.border) - self.picture)
+            shown |= _largest(change) > _CLEARLY_DIFFERENT
+        x, y, width, height = cv2.boundingRect(shown.view(np.uint8))
+        return x, y, width, height
+
+    @lazy
+    def image(self) -> Image:
+        return np.dstack([*self.picture, np.ones_like(self.picture[0])])
+
+    def is_alike_in(self, a: Image, b: Image) -> bool:
+        """Whether two images have the same backdrop, to judge by their edges."""
+        return bool(_border(np.abs(_planar(a) - _planar(b))).max() < _SAME_BACKDROP)
+
+    def matte(self, image: Image) -> Image:
+        """Like alpha, where a shadow on the backdrop counts as half transparent."""
+        frames = _levelled(_planar(image), self.border)
+        distance = _largest(np.abs(frames - self.picture))
+        matte = np.clip((distance - _NOISE) / np.float32(_CLEARLY_DIFFERENT - _NOISE), 0, 1)
+        dimming = frames / (self.picture + 1e-3)
+        least, most = dimming.min(axis=0), _largest(dimming)
+        shadow = (most - least < _SHADOW_TINT) & (least > _DARKEST_SHADOW) & (most < 1)
+        return np.where(shadow, matte / 2, matte)
+
+
+def _planar(images: Image) -> Image:
+    return np.ascontiguousarray(np.moveaxis(images[..., :3], -1, -3))
+
+
+def _largest(colours: Image) -> Image:
+    return np.asarray(colours.max(axis=-3), np.float32)
+
+
+def _border(images: NDArray[Any]) -> Image:
+    """The mean of each image's outermost cells."""
+    edges = images[..., 0, :], images[..., -1, :], images[..., 0], images[..., -1]
+    return np.asarray(np.concatenate(edges, axis=-1).mean(axis=-1), np.float32)
+
+
+def _levelled(frames: Image, border: Image) -> Image:
+    """Undo a change of exposure that took the backdrop with it."""
+    return np.asarray(frames * ((border + _NOISE) / (_border(frames) + _NOISE))[..., None, None], np.float32)
+
+
+def _carried_across(picture: Image) -> Image:
+    """Each row as a blend of its two ends, which keeps a horizon or a graded sky."""
+    weight = np.linspace(0, 1, picture.shape[-1], dtype=np.float32)
+    return picture[..., :1] * (1 - weight) + picture[..., -1:] * weight
+
+
+def _revealed(frames: Image, guess: Image) -> Image:
+    """The backdrop where some frame shows it, and the guess where the subject always hides it."""
+    picture, nearest = guess.copy(), np.full(guess.shape[1:], _CLEARLY_DIFFERENT, np.float32)
+    for frame in frames:
+        distance = _largest(np.abs(frame - guess))
+        np.copyto(picture, frame, where=distance < nearest)
+        np.minimum(nearest, distance, out=nearest)
+    return picture

@@ -1,0 +1,116 @@
+"""A body's cycle as signals in time that survive a turn, and how well two bodies' cycles agree."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from aval_continuity.features.images import Values, blurred, quantiles, solid
+from aval_continuity.features.lazy import lazy
+from aval_continuity.features.look import Look
+
+Signals = NDArray[np.floating]  # frames, then any number of measures
+
+HARMONICS = 32  # of the cycle; finer detail is mostly noise
+_MOST_VALUES = 1 << 20  # of all a body's pictures together; a longer body gets smaller ones
+_REPEATS = 0.93  # of the energy, that must lie in multiples of a frequency for it to be the cycle's
+
+
+@dataclass(frozen=True)
+class Gait:
+    """The picture, its rows, the heights of the outline's quantiles, and the speed of each third.
+
+    Seen from another side, limbs swing across the picture differently, but they rise and fall together.
+    """
+
+    signals: tuple[Signals, ...]
+
+    @classmethod
+    def of(cls, looks: Iterable[Look], frames: int) -> "Gait":
+        small, profiles = [], []
+        for look in looks:
+            sigma = max(0.03 * look.grid.height, 1.0, np.sqrt(frames * look.image.size / _MOST_VALUES))
+            small.append(
+                blurred(look.image * look.cover[..., None] if look.grid.backdrop else look.image, sigma)
+            )
+            profiles.append(solid(look.cover).sum(axis=1))
+        pictures = np.array(small)
+        totals = pictures.sum(axis=(0, 1, 2)) + 1e-6
+        pictures *= np.append(0.5 / (totals[:3] / totals[3] + 0.05), 1).astype(
+            np.float32
+        )  # so exposure does not count
+        rows = pictures.reshape(*pictures.shape[:2], -1)
+        change = np.square(np.roll(rows, -1, axis=0) - np.roll(rows, 1, axis=0)).sum(axis=2)
+        speed = np.sqrt(np.stack([third.sum(axis=1) for third in np.array_split(change, 3, axis=1)], axis=1))
+        heights = quantiles(np.array(profiles), [0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98])
+        return cls(tuple(s.reshape(len(s), -1) for s in (pictures, pictures.sum(axis=2), heights, speed)))
+
+    def first(self, frames: int) -> "Gait":
+        return Gait(tuple(signal[:frames] for signal in self.signals))
+
+    def started(self, frames: int) -> "Gait":
+        """From so many frames further on."""
+        return Gait(tuple(np.roll(signal, -frames, axis=0) for signal in self.signals))
+
+    @lazy
+    def backwards(self) -> "Gait":
+        return Gait(tuple(signal[::-1] for signal in self.signals))
+
+    @lazy
+    def motion(self) -> float:
+        """How far the picture strays from its mean, as an RMS."""
+        return float(np.sqrt(self.signals[0].var(axis=0).mean()))
+
+    @lazy
+    def _whole_spectra(self) -> list[NDArray[np.complexfloating]]:
+        spectra = [np.fft.rfft(signal.astype(np.float32), axis=0)[1:] for signal in self.signals]
+        for spectrum in spectra if len(self.signals[0]) % 2 == 0 else ():
+            spectrum[-1] /= np.sqrt(2)  # the highest harmonic has no mirror image to share its energy with
+        return [*spectra]
+
+    @lazy
+    def cycles(self) -> int:
+        """How many times the picture repeats within the body."""
+        energy = np.square(np.abs(self._whole_spectra[0])).sum(axis=1)
+        counts = range(len(self.signals[0]) // 3, 1, -1)
+        return next((n for n in counts if energy[n - 1 :: n].sum() > _REPEATS * energy.sum()), 1)
+
+    @property
+    def period(self) -> float:
+        """Frames in one cycle."""
+        return len(self.signals[0]) / self.cycles
+
+    def _spectra(self, cycles: int) -> list[NDArray[np.complexfloating]]:
+        spectra = [spectrum[cycles - 1 :: cycles][:HARMONICS] for spectrum in self._whole_spectra]
+        return [spectrum / (np.linalg.norm(spectrum) + 1e-12) for spectrum in spectra]
+
+    def against(self, other: "Gait", cycles: tuple[int, int] = (1, 1)) -> "Agreement":
+        """`cycles` is how many each is taken to have."""
+        ours, theirs = self._spectra(cycles[0]), other._spectra(cycles[1])
+        spectrum = np.zeros((len(ours), HARMONICS), np.complex128)
+        harmonics = min(len(ours[0]), len(theirs[0]))
+        spectrum[:, :harmonics] = [
+            np.vecdot(a[:harmonics], b[:harmonics]) for a, b in zip(ours, theirs, strict=True)
+        ]
+        return Agreement(spectrum)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """The cross-spectrum of two gaits: (signals, harmonics). Its inverse transform is their correlation."""
+
+    spectrum: NDArray[np.complexfloating]
+
+    @classmethod
+    def pooled(cls, agreements: Sequence["Agreement"], weights: Sequence[Values]) -> "Agreement":
+        """The weighted mean, as one signal. Each agreement has a weight for each of its signals."""
+        total = np.zeros((1, HARMONICS), np.complex128)
+        for agreement, weight in zip(agreements, weights, strict=True):
+            total += weight @ agreement.spectrum
+        return cls(total / max(sum(weight.sum() for weight in weights), 1e-9))
+
+    def at(self, shifts: ArrayLike) -> Values:
+        """The mean correlation when the second body plays from `shifts` cycles further on."""
+        waves = np.exp(2j * np.pi * np.multiply.outer(np.arange(1, HARMONICS + 1), shifts))
+        return np.asarray((self.spectrum @ waves).real.mean(axis=0), np.float64)

@@ -1,0 +1,73 @@
+"""Small operations on images."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Image = NDArray[np.float32]
+Values = NDArray[np.float64]
+Box = tuple[int, int, int, int]  # column, row, columns and rows
+
+LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32)  # ITU-R BT.709
+GAMMA = 2.2  # the power that stands in for the sRGB curve: a gain g in light is g ** (1 / GAMMA) here
+LEVEL = 1 / 255
+
+
+def blurred(image: Image, sigma: float) -> Image:
+    """Blurred by `sigma` cells, on a grid as coarse as that allows."""
+    step = max(int(sigma + 0.75), 1)
+    size = max(image.shape[1] // step, 1), max(image.shape[0] // step, 1)
+    small = cv2.resize(image[: size[1] * step, : size[0] * step], size, interpolation=cv2.INTER_AREA)
+    taps = 2 * math.ceil(2.5 * sigma / step) + 1
+    return np.asarray(cv2.GaussianBlur(small, (taps, taps), sigma / step), np.float32)
+
+
+def solid(cover: Image) -> Image:
+    """Cover, with what is half transparent, as a baked shadow is, counting for little."""
+    relative = cover / max(float(cover.max()), 1e-6)
+    return np.asarray(np.square(np.square(relative)), np.float32)
+
+
+def straight(pixels: Image) -> Image:
+    """The three colours, with alpha divided out."""
+    return np.asarray(pixels[..., :3] / np.maximum(pixels[..., 3:], 1e-3), np.float32)
+
+
+def largest_change(a: Image, b: Image) -> Image:
+    """For each cell, the change in whichever channel changes most."""
+    red, green, blue, alpha = cv2.split(cv2.absdiff(a, b))
+    return np.asarray(cv2.max(cv2.max(red, green), cv2.max(blue, alpha)), np.float32)
+
+
+def warped(image: Image, shift: ArrayLike, factor: float = 1, anchor: tuple[float, float] = (0, 0)) -> Image:
+    """Scaled about `anchor`, and then moved. All are in cells, counted from the first cell's corner."""
+    offsets = np.add(shift, (1 - factor) * (np.array(anchor) - 0.5))
+    matrix = np.array([[factor, 0, offsets[0]], [0, factor, offsets[1]]])
+    moved = cv2.warpAffine(image, matrix, image.shape[1::-1], None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+    return np.asarray(moved, np.float32).clip(0, 1)
+
+
+def distances(vectors: NDArray[np.floating]) -> Values:
+    """The Euclidean distance between each two rows: |a - b|² = |a|² + |b|² - 2 a·b."""
+    flat = vectors.reshape(len(vectors), -1)
+    flat = flat - flat[len(flat) // 2]  # small numbers, so that little is lost to rounding
+    products = (flat @ flat.T).astype(np.float64)
+    own = np.diag(products)
+    return np.asarray(np.sqrt(np.maximum(own[:, None] + own - 2 * products, 0)), np.float64)
+
+
+def cosine(apart: Values, a: tuple[int, int], b: tuple[int, int]) -> float:
+    """Of the angle between two changes of picture, from a table of `distances`."""
+    product = (
+        apart[a[1], b[0]] ** 2 + apart[a[0], b[1]] ** 2 - apart[a[0], b[0]] ** 2 - apart[a[1], b[1]] ** 2
+    )
+    return float(product / max(2 * apart[a] * apart[b], 1e-12))
+
+
+def quantiles(profiles: NDArray[np.floating], levels: list[float]) -> Values:
+    """Where each row of `profiles` reaches each share of its total, in fractional cells."""
+    totals = np.cumsum(np.pad(profiles.astype(np.float64) + 1e-9, ((0, 0), (1, 0))), axis=1)
+    edges = np.arange(totals.shape[1])
+    return np.array([np.interp(np.multiply(levels, total[-1]), total, edges) for total in totals])

@@ -1,0 +1,45 @@
+"""The exposure, hue and place of those parts of a subject that its motion usually leaves alone.
+
+A mean over the whole subject wavers with every limb. These hardly do, so a slight jump in them is plain.
+"""
+
+import cv2
+import numpy as np
+
+from aval_continuity.features.images import LUMA, Image, straight
+
+_STEADIEST = 0.5  # of the subject's cells, from which its exposure is taken
+_DARK = 0.08  # sRGB; added before a logarithm, so that noise in the blacks stays small
+_NOISE = 0.02  # sRGB; added to a cell's usual change
+_MOST_CELLS = 600
+
+
+def exposure_and_hue(images: Image, cover: Image, usual: Image) -> tuple[Image, Image]:
+    """For each frame, the median over the steadiest cells of the logarithm of its colour over the usual
+    colour.
+
+    `cover` is how much of each cell the subject usually is, and `usual` how much the cell usually changes.
+    """
+    cells = np.flatnonzero(cover >= 0.7 * cover.max())
+    cells = cells[np.argsort(usual.ravel()[cells], kind="stable")[: int(_STEADIEST * len(cells)) + 1]]
+    pixels = images.reshape(len(images), -1, 4)[:, cells[:: len(cells) // _MOST_CELLS + 1]]
+    colours = straight(pixels)
+    luma = np.log(colours @ LUMA + np.float32(_DARK))
+    logs = np.stack(
+        [luma, *np.moveaxis(np.log(colours + np.float32(_DARK)), -1, 0) - luma]
+    )  # (4, frames, cells)
+    logs -= np.median(logs, axis=1, keepdims=True)
+    found = np.median(logs * (pixels[..., 3] > 0.3 * cover.max()), axis=2).T
+    return found[:, :1], found[:, 1:]
+
+
+def place(images: Image, cover: Image, usual: Image) -> Image:
+    """For each frame, its shift from the mean frame in cells, to first order, by weighted least squares."""
+    mean = images.mean(axis=0)
+    slopes = np.array([cv2.Sobel(mean, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1))])
+    weighted = (slopes * (np.square(_NOISE / (usual + _NOISE)) * (cover + 0.01))[..., None]).reshape(2, -1)
+    normal = weighted @ slopes.reshape(2, -1).T
+    moments = weighted @ (images - mean).reshape(len(images), -1).T
+    return np.asarray(
+        np.linalg.solve(normal + (0.01 * np.trace(normal) + 1e-6) * np.eye(2), moments).T, np.float32
+    )

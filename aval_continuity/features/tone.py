@@ -1,0 +1,108 @@
+"""Changes of exposure and grade: how to apply one, and how to find the one between two pictures."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from aval_continuity.features.images import GAMMA, LUMA, Image, Values, straight
+
+_QUANTILES = np.linspace(0.03, 0.97, 32)
+_UNCLIPPED = 0.985
+
+
+class Grade(NamedTuple):
+    """On sRGB values v from 0 to 1: `gains ** (1 / 2.2) * v ** gamma + lift`, and then `saturation` about
+    luma.
+
+    So `gains` (red, green, blue) multiply linear light.
+    """
+
+    gains: tuple[float, float, float] = (1, 1, 1)
+    lift: float = 0
+    gamma: float = 1
+    saturation: float = 1
+
+    def of_colours(self, colours: Image, share: float = 1) -> Image:
+        """`colours` is (..., 3), straight. Only `share` of the change is made."""
+        graded = np.maximum(colours, 0) ** np.float32(self.gamma**share)
+        graded = graded * (np.array(self.gains, np.float32) ** (share / GAMMA)) + np.float32(
+            self.lift * share
+        )
+        luma = (graded @ LUMA)[..., None]
+        return np.asarray(
+            (luma + (graded - luma) * np.float32(self.saturation**share)).clip(0, 1), np.float32
+        )
+
+    def apply(self, image: Image, share: float = 1) -> Image:
+        return np.dstack([self.of_colours(straight(image), share) * image[..., 3:], image[..., 3]])
+
+
+def _exposed(stops: Values) -> tuple[float, float, float]:
+    red, green, blue = np.exp2(np.broadcast_to(stops, 3)).tolist()
+    return red, green, blue
+
+
+VIDEO_RANGE = Grade(_exposed(np.array(GAMMA * np.log2(255 / 219))), -16 / 219)  # from 16-235 to 0-255
+# Kinds of grade, simplest first: how to make one from some numbers that are 0 for no change, and how many.
+FAMILIES: dict[str, tuple[Callable[[Values], Grade], int]] = {
+    "exposure": (lambda v: Grade(_exposed(v)), 1),
+    "saturation": (lambda v: Grade(saturation=float(np.exp(v[0]))), 1),
+    "tint": (lambda v: Grade(_exposed(v)), 3),
+    "contrast": (lambda v: Grade(_exposed(v[:1]), float(v[1]) / 5), 2),
+}
+
+
+def grades_between(a: Image, b: Image) -> dict[str, Grade]:
+    """For each kind of change, the one that best takes the colours `a` to the colours `b`. Simplest first.
+
+    Both are (cells, 3). Quantiles are matched, and not cells, so it does not matter what has moved.
+    """
+    x, y = (np.quantile(colours.astype(np.float64), _QUANTILES, axis=0) for colours in (a, b))
+    weight = (np.maximum(x, y) < _UNCLIPPED) + 1e-3
+    ratios = ((x * y * weight).sum(axis=0) + 1e-6) / ((x * x * weight).sum(axis=0) + 1e-6)
+    exposure = float(((x * y * weight).sum() + 1e-6) / ((x * x * weight).sum() + 1e-6))
+    weight = weight * (np.minimum(x, y) > 1 - _UNCLIPPED) + 1e-3
+    slope, lift = _line(x, y, weight)
+    power, factor = _line(np.log(x + 0.004), np.log(y + 0.004), weight * (x + 0.004) ** 2)
+    chroma = [np.sqrt(np.square(c - (c @ LUMA)[:, None]).mean()) + 1e-4 for c in (a, b)]
+    return {
+        "exposure": Grade(_gains([exposure] * 3)),
+        "tint": Grade(_gains(ratios)),
+        "saturation": Grade(saturation=float(chroma[1] / chroma[0])),
+        "gamma": Grade(_gains([np.exp(factor)] * 3), gamma=float(np.clip(power, 0.2, 5))),
+        "contrast": Grade(_gains([slope] * 3), lift),
+    }
+
+
+def tone_error(a: Image, b: Image) -> float:
+    """The RMS gap between two sets of colours, by the quantiles of each channel and of the distance from
+    grey.
+    """
+
+    def quantiles(colours: Image) -> Values:
+        chroma = np.sqrt(np.square(colours - (colours @ LUMA)[:, None]).mean(axis=1))
+        return np.asarray(np.quantile(np.column_stack([colours, chroma]), _QUANTILES, axis=0), np.float64)
+
+    return float(np.sqrt(np.square(quantiles(a) - quantiles(b)).mean()))
+
+
+def unpremultiplied(image: Image) -> Image:
+    """For colour that was multiplied by alpha once too often."""
+    alpha = image[..., 3:]
+    return np.dstack([np.minimum(image[..., :3] / np.maximum(alpha, 0.02), alpha), alpha])
+
+
+def _gains(ratios: Values | list[float]) -> tuple[float, float, float]:
+    red, green, blue = (np.clip(ratios, 0.05, 20) ** GAMMA).tolist()
+    return red, green, blue
+
+
+def _line(x: Values, y: Values, weight: Values) -> tuple[float, float]:
+    """The slope and intercept of weighted least squares. With no spread in `x`, the slope is 1."""
+    mean_x, mean_y = (float(np.average(values, weights=weight)) for values in (x, y))
+    spread, together = (
+        np.average((x - mean_x) * other, weights=weight) for other in (x - mean_x, y - mean_y)
+    )
+    slope = float((together + 1e-5) / (spread + 1e-5))
+    return slope, mean_y - slope * mean_x

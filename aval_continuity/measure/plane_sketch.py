@@ -1,0 +1,94 @@
+"""A sketch made straight from a decoder's planes.
+
+YUV is linear in sRGB values, so it can be averaged first.
+"""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from aval_continuity.features.images import Box
+from aval_continuity.features.sketch import FULL, Sketch, SketchPlace, shift_for
+from aval_continuity.media.planes import Planes
+
+Plane = NDArray[Any]
+
+
+def sketch_of_planes(planes: Planes, canvas: tuple[int, int]) -> Sketch:
+    """Planes of another size than the canvas are scaled to it."""
+    height, width = planes.colour[0].shape
+    fill = _cells(planes, (0, 0, 2, 2), (1, 1))[0, 0] if planes.alpha is None else np.zeros(4, np.uint16)
+    x, y, columns, rows = _busy(planes) if (width, height) == canvas else (0, 0, *canvas)
+    if not columns:
+        return Sketch(np.zeros((0, 0, 4), np.uint16), SketchPlace(0, 0, 0, tuple(fill.tolist()), 0, 0))
+    shift = shift_for(columns * rows)
+    # Whole cells, and whole samples of chroma. What is left over at the canvas's far edges is less than a
+    # cell.
+    step = max(1 << shift, 2)
+    left, top = x - x % step, y - y % step
+    right, bottom = (
+        max(min(-(-end // step) * step, side >> shift << shift), 1)
+        for end, side in zip((x + columns, y + rows), canvas, strict=True)
+    )
+    size = max((right - left) >> shift, 1), max((bottom - top) >> shift, 1)
+    box = [
+        round(side * width / canvas[0]) for side in (left, top, max(right - left, 1), max(bottom - top, 1))
+    ]
+    cells = _cells(planes, (box[0], box[1], box[2], box[3]), size)
+    return Sketch(
+        cells, SketchPlace(left >> shift, top >> shift, shift, tuple(fill.tolist()), size[1], size[0])
+    )
+
+
+def _busy(planes: Planes) -> Box:
+    """The box outside which every pixel is clear, or like the first."""
+    luma = planes.colour[0]
+    if planes.alpha is not None:
+        marks = planes.alpha > planes.alpha_levels[0]
+    elif all((edge != luma[0, 0]).any() for edge in (luma[0], luma[-1], luma[:, 0], luma[:, -1])):
+        return 0, 0, luma.shape[1], luma.shape[0]
+    else:
+        marks = luma != luma[0, 0]
+        chroma = np.logical_or(*(plane != plane[0, 0] for plane in planes.colour[1:])).view(np.uint8)
+        marks |= cv2.resize(chroma, luma.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
+    x, y, width, height = cv2.boundingRect(marks.view(np.uint8))
+    return x, y, width, height
+
+
+def _cells(planes: Planes, box: Box, size: tuple[int, int]) -> NDArray[np.uint16]:
+    luma = planes.colour[0]
+
+    def part(plane: Plane) -> Plane:
+        down, across = (round(whole / own) for whole, own in zip(luma.shape, plane.shape, strict=True))
+        x, y, width, height = box
+        return plane[y // down : -(-(y + height) // down), x // across : -(-(x + width) // across)]
+
+    colour = [part(plane) for plane in planes.colour]
+    if planes.alpha is None:
+        cover = np.ones(size[::-1], np.float32)
+    else:
+        clear, opaque = planes.alpha_levels
+        alpha = ((part(planes.alpha).astype(np.float32) - clear) / (opaque - clear)).clip(0, 1)
+        colour = [
+            alpha * cv2.resize(plane, alpha.shape[::-1], interpolation=cv2.INTER_LINEAR) for plane in colour
+        ]
+        cover = _averaged(alpha, size)
+    srgb = cv2.transform(cv2.merge([*(_averaged(plane, size) for plane in colour), cover]), planes.to_srgb)
+    image = np.dstack([np.minimum(np.maximum(srgb, 0), cover[..., None]), cover])
+    return np.asarray(image * FULL + 0.5, np.uint16)
+
+
+def _averaged(plane: Plane, size: tuple[int, int]) -> NDArray[np.float32]:
+    """Halving is OpenCV's fast case, so it goes first.
+
+    The last halving is in floats, to keep what lies between levels.
+    """
+    while (
+        min(plane.shape[1] / size[0], plane.shape[0] / size[1]) >= 4
+        and not (plane.shape[0] | plane.shape[1]) % 2
+    ):
+        plane = cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    method = cv2.INTER_AREA if plane.shape[1] >= size[0] else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(plane.astype(np.float32), size, interpolation=method), np.float32)

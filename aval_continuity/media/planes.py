@@ -1,0 +1,61 @@
+"""A decoder's own YUV planes, which can be reduced for far less than it costs to convert them."""
+
+import re
+from typing import Any, NamedTuple, cast
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+# The weights of red and blue in luma (ITU-T H.273, table 4).
+_WEIGHTS = {
+    "bt601": (0.299, 0.114),
+    "bt709": (0.2126, 0.0722),
+    "bt2020": (0.2627, 0.0593),
+    "fcc": (0.30, 0.11),
+    "smpte240m": (0.212, 0.087),
+}
+_FULL_RANGE = 2
+
+
+class Planes(NamedTuple):
+    """Views, each (rows, columns). `to_srgb` is (3, 4): it takes Y, U, V and 1 to sRGB values from 0 to 1.
+
+    `alpha_levels` are the values of `alpha` that are clear and opaque.
+    """
+
+    colour: tuple[NDArray[Any], ...]
+    to_srgb: NDArray[np.float32]
+    alpha: NDArray[Any] | None
+    alpha_levels: tuple[int, int]
+
+    @property
+    def is_subsampled(self) -> bool:
+        return bool(self.colour[0].shape != self.colour[1].shape)
+
+
+def planes_of(frame: av.VideoFrame, matrix: str | None) -> Planes | None:
+    """None unless the frame is planar YUV."""
+    if matrix is None or not re.fullmatch(r"yuv[aj]?4(20|22|44)p(1[02]le)?", frame.format.name):
+        return None
+    bits = frame.format.components[0].bits
+    dtype = np.dtype(np.uint8 if bits == 8 else "<u2")
+    views: list[NDArray[Any]] = [
+        np.ndarray(
+            (plane.height, plane.width), dtype, cast(Any, plane), strides=(plane.line_size, dtype.itemsize)
+        )
+        for plane in frame.planes
+    ]
+    full = frame.color_range == _FULL_RANGE or frame.format.name.startswith("yuvj")
+    alpha = views[3] if len(views) > 3 else None
+    return Planes(tuple(views[:3]), _to_srgb(matrix, bits, full), alpha, (0, (1 << bits) - 1))
+
+
+def _to_srgb(matrix: str, bits: int, full_range: bool) -> NDArray[np.float32]:
+    red, blue = _WEIGHTS[matrix]
+    to_red, to_blue, green = 2 * (1 - red), 2 * (1 - blue), 1 - red - blue
+    mixing = np.array([[1, 0, to_red], [1, -blue * to_blue / green, -red * to_red / green], [1, to_blue, 0]])
+    step = 1 << (bits - 8)
+    spans = np.full(3, (1 << bits) - 1) if full_range else np.array([219, 224, 224]) * step
+    zeros = np.array([0 if full_range else 16, 128, 128]) * step
+    return np.column_stack([mixing / spans, -(mixing / spans) @ zeros]).astype(np.float32)

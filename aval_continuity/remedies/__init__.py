@@ -1,0 +1,39 @@
+"""Each remedy as data, with the sentence that tells a person to apply it and the edit that it makes to a
+project.
+"""
+
+from aval_continuity.remedies.kinds import (
+    AddFrames,
+    DropFrames,
+    Grade,
+    MovePortal,
+    Reencode,
+    Remedy,
+    Reorder,
+    Repaint,
+    ReplaceFrames,
+    Retouch,
+    Scale,
+    Shift,
+    StartAt,
+    Trim,
+    Unpremultiply,
+)
+
+__all__ = [
+    "AddFrames",
+    "DropFrames",
+    "Grade",
+    "MovePortal",
+    "Reencode",
+    "Remedy",
+    "Reorder",
+    "Repaint",
+    "ReplaceFrames",
+    "Retouch",
+    "Scale",
+    "Shift",
+    "StartAt",
+    "Trim",
+    "Unpremultiply",
+]

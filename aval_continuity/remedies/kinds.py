@@ -1,0 +1,146 @@
+"""The remedies. Frames count from the start of their unit, and x and y are canvas pixels, right and down."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class _Remedy(Struct, frozen=True, kw_only=True, rename="camel", tag_field="kind"):
+    pass
+
+
+class _OfUnit(_Remedy, frozen=True, kw_only=True):
+    unit: str
+
+
+class Trim(_OfUnit, frozen=True, tag="trim"):
+    """Add `start` and `end` to the two ends of the unit's range."""
+
+    start: int
+    end: int
+
+
+class MovePortal(_OfUnit, frozen=True, tag="move-portal"):
+    """Move the portal `portal` of `port` on by `frames`, which brings it to `to`."""
+
+    port: str
+    portal: int
+    frames: int
+    to: int
+
+
+class DropFrames(_OfUnit, frozen=True, tag="drop-frames"):
+    """Remove `frames` spare frames, starting at `first`."""
+
+    first: int
+    frames: int
+
+
+class ReplaceFrames(_OfUnit, frozen=True, tag="replace-frames"):
+    """Make `frames` frames again, starting at `first`. In a loop they may run on round its end."""
+
+    first: int
+    frames: int
+
+
+class AddFrames(_OfUnit, frozen=True, tag="add-frames"):
+    """Put `frames` missing frames before frame `before`. Unless it is `exact`, more may be missing."""
+
+    before: int
+    frames: int
+    exact: bool
+
+
+class StartAt(_OfUnit, frozen=True, tag="start-at"):
+    """Start the loop `frames` later. Where half a cycle cannot be told, `otherwise` would do as well."""
+
+    frames: int
+    otherwise: int | None = None
+
+
+class Reorder(_Remedy, frozen=True, tag="reorder"):
+    """List the ring's states in this order."""
+
+    ring: str
+    states: tuple[str, ...]
+
+
+class Retouch(_OfUnit, frozen=True, kw_only=True):
+    """A change to the pictures of the frames in the half-open `range`.
+
+    With a `ramp` it grows in a straight line towards that end of the range, from nothing at the other end.
+    With `subject_only`, the still backdrop of opaque footage is left as it is.
+    """
+
+    range: tuple[int, int]
+    ramp: Literal["start", "end"] | None = None
+    subject_only: bool = False
+
+    def share(self, frame: int) -> float:
+        """How much of the change this frame gets."""
+        first, end = self.range
+        if not first <= frame < end:
+            return 0
+        along = (frame - first) / max(end - first - 1, 1)
+        return 1 if self.ramp is None or end - first == 1 else along if self.ramp == "end" else 1 - along
+
+
+class Shift(Retouch, frozen=True, tag="shift"):
+    """Move the picture."""
+
+    x: float
+    y: float
+
+
+class Scale(Retouch, frozen=True, tag="scale"):
+    """Scale the picture by `factor` about the point `anchor`, and then move it."""
+
+    factor: float
+    anchor: tuple[float, float]
+    x: float = 0
+    y: float = 0
+
+
+class Grade(Retouch, frozen=True, tag="grade"):
+    """Each sRGB value v, from 0 to 1, becomes `gain ** (1 / 2.2) * v ** gamma + lift`.
+
+    So `gains` (red, green, blue) multiply linear light. Then `saturation` scales the distance from luma.
+    """
+
+    gains: tuple[float, float, float]
+    lift: float
+    gamma: float
+    saturation: float
+
+
+class Unpremultiply(Retouch, frozen=True, tag="unpremultiply"):
+    """Divide the colour by alpha."""
+
+
+class Repaint(Retouch, frozen=True, tag="repaint"):
+    """Make the rectangle `region` (x, y, width, height) the same on both sides of the seam."""
+
+    region: tuple[int, int, int, int]
+
+
+class Reencode(_OfUnit, frozen=True, tag="reencode"):
+    """Encode with less noise. `levels` is the change in it, as an RMS of 8-bit levels."""
+
+    levels: float
+
+
+Remedy = (
+    Trim
+    | MovePortal
+    | DropFrames
+    | ReplaceFrames
+    | AddFrames
+    | StartAt
+    | Reorder
+    | Shift
+    | Scale
+    | Grade
+    | Unpremultiply
+    | Repaint
+    | Reencode
+)

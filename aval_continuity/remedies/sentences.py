@@ -1,0 +1,168 @@
+"""What a person must do to apply a remedy: which file, which frames, and all that must follow."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from aval_continuity.project import Project, Unit
+from aval_continuity.project.editing import portals_after, trimmed, waits_too_short
+from aval_continuity.project.schema import PngSource
+from aval_continuity.remedies import kinds
+from aval_continuity.remedies.kinds import Remedy
+from aval_continuity.words import count, listing
+
+_VIDEO_RANGE = 255 / 219, -16 / 219  # the slope and lift that take limited range to full
+
+
+def fix_for(remedy: Remedy, project: Project) -> str:
+    if isinstance(remedy, kinds.Reorder):
+        states = ", ".join(f'"{state}"' for state in remedy.states)
+        return f"In {project.path.name}, set the states of ring {remedy.ring} to [{states}]."
+    unit = project.units[remedy.unit]
+    match remedy:
+        case kinds.Trim():
+            return _edit(project, trimmed(unit, unit.start + remedy.start, unit.end + remedy.end))
+        case kinds.MovePortal():
+            return fix_for_portals([remedy], project)
+        case kinds.DropFrames():
+            frames = source_frames(project, unit, remedy.first, remedy.first + remedy.frames)
+            return f"Remove {frames}. {_resize(project, unit, remedy.first, -remedy.frames)}"
+        case kinds.ReplaceFrames():
+            end = remedy.first + remedy.frames
+            runs = [(remedy.first, min(end, unit.length)), *[(0, end - unit.length)] * (end > unit.length)]
+            return f"Render or export {listing([source_frames(project, unit, *run) for run in runs])} again."
+        case kinds.AddFrames():
+            side, frame = ("after", remedy.before - 1) if remedy.before else ("before", 0)
+            amount = ("" if remedy.exact else "at least ") + count(remedy.frames, "missing frame")
+            return (
+                f"Export {amount} {side} {source_frames(project, unit, frame, frame + 1)}. "
+                f"{_resize(project, unit, remedy.before, remedy.frames)}"
+            )
+        case kinds.StartAt():
+            return _start_at(project, unit, remedy)
+        case kinds.Reencode():
+            return (
+                f"Export {source_frames(project, unit, 0, unit.length)} again at a higher quality, "
+                "or without loss. If the noise is film grain, remove it, or make it loop."
+            )
+    frames = source_frames(project, unit, *remedy.range)
+    return _retouch(remedy, "the subject of " * remedy.subject_only + frames)
+
+
+def fix_for_portals(moves: Sequence[kinds.MovePortal], project: Project) -> str:
+    """For several portals of one port, which are one edit."""
+    unit, port = project.units[moves[0].unit], moves[0].port
+    lead = f"Move this portal to frame {moves[0].to}. " * (len({move.portal for move in moves}) == 1)
+    return lead + _edit(
+        project, portals_after(unit, port, {move.portal: move.to for move in reversed(moves)})
+    )
+
+
+def source_frames(project: Project, unit: Unit, first: int, end: int) -> str:
+    """`frames 24 to 35 of walk.mov`, or the names of the files."""
+    source, numbers = project.sources[unit.source], (unit.start + first, unit.start + end - 1)
+    if isinstance(source, PngSource):
+        names = dict.fromkeys(source.file_name(number) for number in numbers)
+        return f"{source.directory}/{' to '.join(names)}"
+    span = f"frames {numbers[0]} to {numbers[1]}" if end - first > 1 else f"frame {numbers[0]}"
+    return f"{span} of {source.path}"
+
+
+def way(x: float, y: float) -> str:
+    """`9 pixels right and 4 pixels up`."""
+    moves = (abs(x), "right" if x > 0 else "left"), (abs(y), "down" if y > 0 else "up")
+    return listing([f"{count(pixels, 'pixel')} {direction}" for pixels, direction in moves if pixels])
+
+
+def _edit(project: Project, unit: Unit) -> str:
+    return f"In {project.path.name}, set {listing(list(_settings(project, unit)))}."
+
+
+def _settings(project: Project, unit: Unit) -> Iterator[str]:
+    """Every value that must change for the project to have this unit, and still load."""
+    old = project.units[unit.id]
+    if (unit.start, unit.end) != (old.start, old.end):
+        yield f"the range of {unit.id} to [{unit.start}, {unit.end}]"
+    for port, portals in unit.ports.items():
+        if portals != old.ports[port]:
+            yield f"the portalFrames of port {port} in {unit.id} to {list(portals)}"
+    waits = {
+        edge.start.declared_at: (f"ring {edge.ring}" if edge.derived else f"edge {edge.id}", least)
+        for edge, least in waits_too_short(project, unit)
+    }
+    for owner, least in waits.values():
+        yield f"the maxWaitFrames of {owner} to at least {least}"
+
+
+def _resize(project: Project, unit: Unit, at: int, frames: int) -> str:
+    """After frames are put into a source or taken out, every later number moves."""
+    source = project.sources[unit.source]
+    settings = list(_settings(project, trimmed(unit, unit.start, unit.end + frames, at)))
+    if isinstance(source, PngSource):
+        settings.append(f"the frameCount of source {source.id} to {source.frame_count + frames}")
+    later = [u for u in project.units.values() if u.source == unit.source and u.start >= unit.end]
+    sentence = "Number the files without a gap. " * isinstance(source, PngSource)
+    sentence += f"Then in {project.path.name}, set {listing(settings)}"
+    if later:
+        names = listing([u.id for u in later]) if len(later) < 4 else f"the {len(later)} units after it"
+        sentence += f"; and move the range of {names} {'on' if frames > 0 else 'back'} by {abs(frames)}"
+    return f"{sentence}."
+
+
+def _start_at(project: Project, unit: Unit, remedy: kinds.StartAt) -> str:
+    def first(frames: int) -> str:
+        return source_frames(project, unit, frames % unit.length, frames % unit.length + 1)
+
+    sentence = (
+        f"Reorder {source_frames(project, unit, 0, unit.length)} so that the loop starts with what is now "
+        f"{first(remedy.frames)}, and the frames before that go to its end."
+    )
+    if remedy.otherwise is not None:
+        sentence += f" If the wrong foot then leads, start with {first(remedy.otherwise)} instead."
+    return sentence
+
+
+def _retouch(remedy: kinds.Retouch, frames: str) -> str:
+    match remedy:
+        case kinds.Shift():
+            action = f"Move {frames} by {way(remedy.x, remedy.y)}"
+        case kinds.Scale():
+            x, y = remedy.anchor
+            action = f"Scale {frames} to {100 * remedy.factor:.1f}% about the point ({x:g}, {y:g})"
+            action += f", and then move them {way(remedy.x, remedy.y)}" * bool(remedy.x or remedy.y)
+        case kinds.Grade():
+            action = f"In {frames}, {_grading(remedy)}"
+        case kinds.Repaint():
+            x, y, width, height = remedy.region
+            return (
+                f"In {frames}, change the {width}×{height} pixels at ({x}, {y}), so that they are the same "
+                "on both sides of the seam."
+            )
+        case _:
+            return f"Export {frames} again with straight (unmatted) alpha, not premultiplied."
+    ends = ("first", "last") if remedy.ramp == "end" else ("last", "first")
+    ramp = f", by degrees: not at all in the {ends[0]} frame, and fully in the {ends[1]}"
+    return f"{action}{ramp if remedy.ramp else ''}."
+
+
+def is_video_range(remedy: kinds.Grade) -> bool:
+    """Whether this grade is the one that mends limited-range video that was read as full range."""
+    slope, lift = remedy.gains[1] ** (1 / 2.2), remedy.lift
+    return abs(slope - _VIDEO_RANGE[0]) < 0.035 and abs(lift - _VIDEO_RANGE[1]) < 0.025
+
+
+def _grading(remedy: kinds.Grade) -> str:
+    if is_video_range(remedy):
+        return "stretch the levels from 16-235 to 0-255, or export with the range tagged as it is encoded"
+    if remedy.lift:
+        slope = remedy.gains[1] ** (1 / 2.2)
+        return f"multiply the sRGB levels by {slope:.3f}, and add {255 * remedy.lift:+.0f}"
+    stops = [math.log2(gain) for gain in remedy.gains]
+    steps = [f"raise the sRGB values, from 0 to 1, to the power {remedy.gamma:g}"] * (remedy.gamma != 1)
+    if len(set(stops)) > 1:
+        steps.append(
+            "change the exposure of red, green and blue by {:+.2f}, {:+.2f} and {:+.2f} stops".format(*stops)
+        )
+    elif stops[0]:
+        steps.append(f"change the exposure by {stops[0]:+.2f} stops")
+    steps += [f"set the saturation to {remedy.saturation:.0%}"] * (remedy.saturation != 1)
+    return listing(steps, "and then")

@@ -1,0 +1,71 @@
+"""What has been found so far, and so what the footage would be like once it is mended."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from aval_continuity import remedies
+from aval_continuity.features.subject_grid import SubjectGrid
+from aval_continuity.measure.measurements import Measurements
+from aval_continuity.project import Project, Seam, Unit
+from aval_continuity.results import Finding
+from aval_continuity.verdict.clip import BLINDING, Clip
+
+
+class Casebook:
+    """`findings` is by seam id, and `seams` has the seams that those are at."""
+
+    def __init__(self, project: Project, measured: Measurements) -> None:
+        self.project, self.measured = project, measured
+        self.findings: dict[str, list[Finding]] = defaultdict(list)
+        self.seams: dict[str, Seam] = {}
+        self._of_unit: dict[str, dict[Finding, None]] = defaultdict(dict)
+        self._doubted: dict[str, set[int]] = defaultdict(set)
+
+    def add(self, seam: Seam, finding: Finding) -> None:
+        self.seams[seam.id] = seam
+        if finding not in self.findings[seam.id]:
+            self.findings[seam.id].append(finding)
+        if finding.unit and not isinstance(finding.remedy, remedies.MovePortal):
+            self._of_unit[finding.unit][finding] = None
+
+    def doubt(self, unit: Unit, frames: Iterable[int]) -> None:
+        self._doubted[unit.id].update(frames)
+
+    def about(self, unit: Unit) -> list[Finding]:
+        """The findings on its frames."""
+        return list(self._of_unit[unit.id])
+
+    def clips(self, units: Sequence[Unit]) -> list[Clip]:
+        """As they are, on one grid."""
+        measured = self.measured
+        keys = [(unit.source, number) for unit in units for number in range(unit.start, unit.end)]
+        places = (measured.places[key] for key in keys)
+        grid = SubjectGrid((measured.width, measured.height), keys, places, measured.sketch)
+        return [Clip(unit, grid) for unit in units]
+
+    def mended(self, clip: Clip, *beside: Unit, blinded: bool = True) -> Clip:
+        """With the remedies found for it and the units `beside` it.
+
+        One that would leave none has nothing to show.
+        """
+        for finding in (finding for unit in (clip.unit, *beside) for finding in self.about(unit)):
+            if finding.remedy and (blinded or not isinstance(finding.remedy, BLINDING)):
+                clip = after if (after := clip.after(finding.remedy)).frames else clip
+        doubted = self._doubted[clip.unit.id]
+        return clip if doubted <= clip.suspect else clip.doubting(doubted)
+
+    def shows_nothing(self, clip: Clip) -> bool:
+        """Whether every frame is empty; or is one flat colour, in a project that has pictures elsewhere."""
+        unit, places = clip.unit, self.measured.places
+        own = [places[unit.source, number] for number in range(unit.start, unit.end)]
+        if all(not place.rows and not place.fill[3] for place in own):
+            return True
+        first = clip.look(0).image[0, 0]
+        is_flat = all(abs(clip.look(frame).image - first).max() < 0.01 for frame in range(unit.length))
+        return is_flat and (
+            first[3] < 0.01 or any(self._has_detail(other) for other in self.project.units.values())
+        )
+
+    def _has_detail(self, unit: Unit) -> bool:
+        cells, place = self.measured.sketch((unit.source, unit.start))
+        return bool(cells.size) and int(abs(cells.astype(int) - place.fill).max()) > 2000

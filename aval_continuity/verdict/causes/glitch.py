@@ -1,0 +1,170 @@
+"""`glitch`: one frame or a few do not belong with their neighbours, or a unit has no picture at all."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from aval_continuity import remedies
+from aval_continuity.features.step_measures import MEASURES
+from aval_continuity.project import Point, Project, Unit
+from aval_continuity.remedies import Remedy
+from aval_continuity.remedies.sentences import fix_for
+from aval_continuity.results import Finding, Region, Size
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.bars import strength_of
+from aval_continuity.verdict.detector import excursion_of
+from aval_continuity.verdict.flourish import unusual_change
+from aval_continuity.verdict.hypothesis import Cause, Hypothesis
+from aval_continuity.verdict.site import Site
+from aval_continuity.verdict.window import Shot
+
+_STRAYS = Threshold(0.6, "strength of the frames' distance from both neighbours")
+_STRAYS_ENOUGH = Threshold(0.25, "of the break's strength")
+_NEARLY_AS_MUCH = Threshold(0.8, "of the strength of the run that strays most")
+_UNDONE = Threshold(0.5, "of the step, that may be left from before the frames to after them")
+_BOTH_ENDS = Threshold(0.35, "of the step's strength")
+_MOSTLY = Threshold(0.75, "of the step's strength")
+_LONGEST = 6  # frames
+_TRIED = 5  # runs of frames
+
+# What a viewer would say of the frames, by the measure in which they stray most.
+_SYMPTOMS = {
+    "area": "part of the picture is missing or extra",
+    "brightness": "the brightness jumps",
+    "exposure": "the brightness jumps",
+    "hue": "the colour jumps",
+    "place": "the subject jumps",
+    "tint": "the colour jumps",
+    "contrast": "the contrast jumps",
+    "sharpness": "the sharpness jumps",
+    "centre": "the subject jumps",
+}
+
+
+def at_step(site: Site) -> Iterator[Hypothesis]:
+    if not site.is_suspect:
+        return
+    window, runs = site.window, []
+    for frames in range(1, min(_LONGEST, window.size // 2 - 1) + 1):
+        for into in range(site.step - frames, site.step + 1):
+            if window.has(into, into + frames) and _comes_back(site, into, frames):
+                ratios = site.detector.detour(into, frames)
+                if (strays := float(strength_of(ratios, excursion_of(frames)))) > max(
+                    _STRAYS, _STRAYS_ENOUGH * site.strength
+                ):
+                    runs.append(
+                        (
+                            strays,
+                            float(strength_of(site.detector.bridged(into, frames))),
+                            frames,
+                            into,
+                            ratios,
+                        )
+                    )
+    # Of the runs that stray most and leave nothing behind, the shortest.
+    most = max((run[0] for run in runs if run[1] < 1), default=0)
+    runs.sort(key=lambda run: (run[0] < _NEARLY_AS_MUCH * most, max(run[1], 0.3), run[2]))
+    for *_, frames, into, ratios in runs[:_TRIED]:
+        shots = [window.shot(into + offset) for offset in range(1, frames + 1)]
+        if len({shot.unit.id for shot in shots}) == 1:
+            message = _message(shots, MEASURES[int(ratios.argmax())])
+            for remedy in _remedies(site, shots, into):
+                yield Hypothesis(
+                    remedy,
+                    message,
+                    Size(frames, "frames"),
+                    _region(site, into, frames),
+                    not _is_seen(site, into, frames),
+                )
+
+
+def _is_seen(site: Site, into: int, frames: int) -> bool:
+    """Whether the detector finds both the step into these frames and the step out about as strong as this
+    one.
+    """
+    least = max(_BOTH_ENDS * site.detector.step_strengths[site.step], 0.9)
+    return any(
+        e[:2] == (into % site.window.size, frames) and e.strength >= least for e in site.detector.excursions
+    )
+
+
+def _comes_back(site: Site, into: int, frames: int) -> bool:
+    """Whether most of what makes this step a break is undone within the run. A creep or a lurch is not."""
+    window, total = site.window, len(site.window.shots)
+    if _is_seen(site, into, frames):
+        return True
+    if frames > max(window.size // 4, 1):
+        return False
+    undone = (
+        window.tables[:, into % total, (into + frames + 1) % total] < _UNDONE * window.steps[:, site.step]
+    )
+    return bool(strength_of(site.ratios * undone) >= _MOSTLY * strength_of(site.ratios) > 0)
+
+
+def _remedies(site: Site, shots: list[Shot], into: int) -> Iterator[Remedy]:
+    unit, frames, window = shots[0].unit, len(shots), site.window
+    first = (
+        min(shots[0].frame, shots[-1].frame)
+        if abs(shots[0].frame - shots[-1].frame) < frames
+        else shots[0].frame
+    )
+    # Frames are spare if the ring says so, or if the motion on each side joins in one ordinary step.
+    beside = [window.apart(step, step + 1) for step in (into - 1, into + frames + 1) if window.has(step)]
+    joins = beside and window.apart(into, into + frames + 1) < 1.15 * min(beside) > 0.01
+    if site.spare == frames or (joins and site.cycle is None and frames == 1 and _is_steady(beside)):
+        if first + frames == unit.length or first == 0:
+            yield remedies.Trim(unit=unit.id, start=0 if first else frames, end=-frames if first else 0)
+        elif first + frames < unit.length:
+            yield remedies.DropFrames(unit=unit.id, first=first, frames=frames)
+    yield remedies.ReplaceFrames(unit=unit.id, first=first, frames=frames)
+
+
+def _is_steady(steps: list[float]) -> bool:
+    return max(steps) < 1.25 * min(steps)
+
+
+def _message(shots: list[Shot], measure: str) -> str:
+    first, last = shots[0], shots[-1]
+    frames = f"Frame {first.frame}" if first is last else f"Frames {first.frame} to {last.frame}"
+    subject = f"{frames} of {first.unit.id} {'does' if first is last else 'do'} not belong"
+    if all(shot.look.image[..., 3].max() < 0.02 for shot in shots):
+        return f"{subject}: the picture vanishes."
+    return f"{subject}: {_SYMPTOMS.get(measure, 'the picture jumps')}, and then comes back."
+
+
+def _region(site: Site, into: int, frames: int) -> Region | None:
+    change = unusual_change(site.window, into, frames)
+    box = cv2.boundingRect((change > 0.4 * change.max()).view(np.uint8))
+    return Region(*site.grid.on_canvas((box[0], box[1], box[2], box[3]))) if box[2] else None
+
+
+def covers(finding: Finding, point: Point) -> bool:
+    """Whether this frame is one of a glitch's."""
+    match finding.remedy:
+        case (
+            remedies.ReplaceFrames(first=first, frames=frames)
+            | remedies.DropFrames(first=first, frames=frames)
+        ):
+            return (point.index - first) % point.unit.length < frames
+        case remedies.Trim(start=start, end=end):
+            return not start <= point.index < point.unit.length + end
+    return False
+
+
+def no_picture(unit: Unit, project: Project) -> Finding:
+    remedy = remedies.ReplaceFrames(unit=unit.id, first=0, frames=unit.length)
+    fix = f"{fix_for(remedy, project)} If it is meant to show nothing, approve it."
+    return CAUSE.finding(
+        f"{unit.id} has no picture at all.",
+        fix,
+        unit.id,
+        Size(unit.length, "frames"),
+        None,
+        remedy,
+    )
+
+
+CAUSE = Cause(
+    "glitch", "A few frames do not belong, or a unit has no picture.", harm=9, complexity=4, at_step=at_step
+)

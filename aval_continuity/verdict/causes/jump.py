@@ -1,0 +1,46 @@
+"""`jump`: AVAL's rule fails."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from aval_continuity.project import Seam
+from aval_continuity.results import Finding, Metrics, Size
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict import aval_rule
+from aval_continuity.verdict.hypothesis import Cause
+from aval_continuity.verdict.phrases import crossing
+
+_IN_LINE = Threshold(2.0, "times the median change across the ring's other cuts")
+
+
+def find(seam: Seam, figures: Metrics, other_cuts: Sequence[Metrics]) -> Finding | None:
+    """`other_cuts` has the figures of the other cuts in the seam's ring.
+
+    A cut in line with them is no fault.
+    """
+    if not aval_rule.fails(figures):
+        return None
+    colour, alpha = aval_rule.ratios(figures)
+    ratio = max(colour, alpha)
+    message = (
+        f"The {'picture' if colour >= alpha else 'outline'} changes {'at least ' * (seam.kind == 'cut')}"
+        f"{ratio:.2f}× as much {crossing(seam)} as in the frames around; "
+        f"AVAL allows {aval_rule.LIMIT}×."
+    )
+    fix = "Make the two frames meet: leave from another frame, or change the artwork."
+    if seam.kind == "loop":
+        fix = "Set the range to one whole cycle, or change the artwork so that its end leads into its start."
+    elif seam.is_cut:
+        fix = "Watch the cut. If it reads badly, give it a pivot clip; if not, approve it."
+        if usual := median([_change(cut) for cut in other_cuts] or [0]):
+            if (relative := _change(figures) / usual) <= _IN_LINE:
+                return None
+            message += f" That is {relative:.1f}× the median of the ring's other cuts."
+    return CAUSE.finding(message, fix, size=Size(round(ratio, 2), "ratio"))
+
+
+def _change(figures: Metrics) -> float:
+    return figures.boundary_rms + figures.alpha_boundary_rms
+
+
+CAUSE = Cause("jump", "The picture changes more than AVAL's rule allows.", harm=1)

@@ -1,0 +1,174 @@
+"""Is something broken here? Each step is scored against the footage's own ordinary steps. No cause is
+known.
+
+A break is a step that changes too much, a few frames that leave the motion and come back, or a rest that
+nothing explains.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aval_continuity.features.images import Values
+from aval_continuity.features.lazy import lazy
+from aval_continuity.features.step_measures import MEASURES
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict import bars, flourish, rests
+from aval_continuity.verdict.bars import strength_of
+from aval_continuity.verdict.window import Window
+
+_BRIDGED = Threshold(1.3, "times the largest ordinary change over as many frames")
+_LOPSIDED = Threshold(
+    1.6, "times the smaller of the steps into and out of some frames: the most they count for"
+)
+_ENOUGH_STEPS = Threshold(8, "steps; among fewer, one stands out by chance")
+_MOVING = Threshold(0.2, "of a large step: anything less holds a picture", "geometry")
+LONGEST_EXCURSION = 4  # frames
+
+
+class Excursion(NamedTuple):
+    """Frames that leave the motion at step `into`, and come back to it `frames` steps later.
+
+    One that is `slight`, as a blink is, has no strength.
+    """
+
+    into: int
+    frames: int
+    strength: float
+    slight: bool
+
+
+def excursion_of(frames: int) -> bars.Place:
+    return "one frame" if frames == 1 else "several frames"
+
+
+class Detector:
+    def __init__(self, window: Window) -> None:
+        self.window = window
+
+    def strength(self, step: int, *, at_seam: bool) -> float:
+        """The strongest sign of a break that involves this step."""
+        if not self.window.has(step):
+            return 0.0
+        alone = float((self.step_strengths if at_seam else self._inside_strengths)[step])
+        around = [e for e in self.excursions if (step - e.into) % self.window.size <= e.frames]
+        if any(excursion.slight for excursion in around):  # a blink may end at a seam
+            alone = min(alone, float(strength_of(self.ratios[:, step] * bars.only(*flourish.UNMOVED))))
+            around = []
+        return max(alone, *(e.strength for e in around), float(bool(self.stutter(step, at_seam=at_seam))))
+
+    def stutter(self, step: int, *, at_seam: bool) -> tuple[rests.Rest, int] | None:
+        """A rest at this step that the footage does not explain, and how many of its frames are spare."""
+        for rest in self.rests:
+            if rest.touches(step, self.window) if at_seam else rest.first == step:
+                others = [other for other in self.rests if other is not rest]
+                if spare := rests.spare_frames(self.window, rest, others, at_seam=at_seam):
+                    return rest, spare
+        return None
+
+    @lazy
+    def rests(self) -> list[rests.Rest]:
+        return rests.find_rests(self.window)
+
+    @lazy
+    def _usual(self) -> Values | None:
+        """(measures, 1): a large step of the ordinary motion, unless there are too few to say."""
+        steps = self.window.steps[:, self.window.ordinary]
+        moving = steps[:, steps[0] > _MOVING * np.quantile(steps[0], 0.75)] if steps.size else steps
+        if moving.shape[1] < 5:
+            return None
+        return np.sort(moving, axis=1)[:, min(int(0.7 * moving.shape[1]), moving.shape[1] - 3), None]
+
+    @lazy
+    def _floors(self) -> Values:
+        return bars.floors(self._usual)
+
+    @lazy
+    def _cap(self) -> Values | float:
+        """The most that a precedent counts for. So one bad frame cannot hide another."""
+        return np.inf if self._usual is None else bars.most_precedent() * (self._usual + self._floors)
+
+    def _precedent(self, heeded: NDArray[np.bool_], span: int = 1) -> Values:
+        """(measures, cases): the largest change over up to `span` steps, for each row of `heeded`."""
+        window = self.window
+        largest, run = np.zeros((len(MEASURES), len(heeded))), heeded
+        for lag in range(1, min(span, window.size) + 1):
+            changes = window.tables[:, window.starts, (window.starts + lag) % len(window.shots)]
+            largest = np.maximum(largest, (changes[:, None] * run).max(axis=2))
+            run = heeded & np.roll(run, -1, axis=1)
+            run[:, -1] &= window.cyclic
+        return np.asarray(np.minimum(largest, self._cap * span) + self._floors)
+
+    def _outside(self, steps: int) -> NDArray[np.bool_]:
+        """For each step, the ordinary ones that are not among the `steps` that start with it."""
+        window = self.window
+        return np.asarray(((window.starts - window.starts[:, None]) % window.size >= steps) & window.ordinary)
+
+    @lazy
+    def ratios(self) -> Values:
+        """(measures, steps). A step over missing frames is held against changes over as many frames."""
+        ratios = self.window.steps / self._precedent(self._outside(1))
+        for step in np.flatnonzero(self.window.spans > 1).tolist():
+            ratios[:, step] = self.ratios_over(step, self.window.spans[step])
+        return ratios
+
+    def ratios_over(self, step: int, span: int) -> Values:
+        """The step's ratios, were it to take `span` frames."""
+        return np.asarray(self.window.steps[:, step] / self._precedent(self._outside(1)[[step]], span)[:, 0])
+
+    def bridged(self, into: int, frames: int) -> Values:
+        """The ratios of one step from before these frames to after them."""
+        window, total = self.window, len(self.window.shots)
+        across = window.tables[:, into % total, (into + frames + 1) % total]
+        others = self._outside(frames + 1)[[into % window.size]]
+        return np.asarray(across / self._precedent(others, frames + 1)[:, 0])
+
+    @lazy
+    def step_strengths(self) -> Values:
+        return strength_of(self.ratios)
+
+    @lazy
+    def _inside_strengths(self) -> Values:
+        strengths = strength_of(self.ratios, "inside") * min(self.window.size / _ENOUGH_STEPS, 1)
+        for step in np.flatnonzero(strengths >= 1).tolist():
+            strengths[step] *= not flourish.is_slight(self.window, step, 0, self.ratios[:, step])
+        return strengths
+
+    def detour(self, into: int, frames: int) -> Values:
+        """(measures,): how far these frames stray from both the frame before them and the frame after."""
+        window, total = self.window, len(self.window.shots)
+        inside = np.arange(into + 1, into + frames + 1) % total
+        before, after = (window.tables[:, end % total][:, inside] for end in (into, into + frames + 1))
+        others = self._outside(frames + 1)[[into % window.size]]
+        usual = [self._precedent(others, span)[:, 0] for span in range(1, frames + 1)]
+        stray = np.minimum(before / np.transpose(usual), after / np.transpose(usual[::-1]))
+        return np.asarray(stray.max(axis=1))
+
+    @lazy
+    def excursions(self) -> list[Excursion]:
+        window, found = self.window, []
+        for frames in range(1, min(LONGEST_EXCURSION, max(window.size // 4, window.size > 4)) + 1):
+            others, out = self._outside(frames + 1), (window.starts + frames) % window.size
+            place = excursion_of(frames)
+            smaller, larger = (pick(window.steps, window.steps[:, out]) for pick in (np.minimum, np.maximum))
+            low, high = (sizes / self._precedent(others) for sizes in (smaller, larger))
+            # The larger step may lend strength to the smaller, but only if that one stands out too.
+            ratios = np.minimum(np.sqrt(low * high), low * np.clip(low, 1, np.sqrt(_LOPSIDED)) ** 2)
+            gaps = sum(np.roll(window.spans > 1, -step) for step in range(frames + 1))
+            whole = (window.cyclic | (out > window.starts)) & (gaps == 0)
+            if frames > 1:  # its weights count on no more than two steps being bad
+                ratios *= 1 - bars.only("untouched")[:, None]
+            for into in np.flatnonzero(whole & (strength_of(ratios, place) > 0.5)).tolist():
+                across = window.tables[:, into, window.ends[out[into]]]
+                returns = (self.bridged(into, frames) < _BRIDGED) | (across < smaller[:, into] / 2)
+                if frames == 1 and window.turns_at(into + 1):  # the far end of a swing may be a long way out
+                    returns &= bars.only(*bars.MOTION, "area") == 0
+                strength = float(strength_of(ratios[:, into] * returns, place))
+                slight = strength >= 1 and flourish.is_slight(window, into, frames, ratios[:, into])
+                found.append(Excursion(into, frames, strength * (not slight), slight))
+        # A blink's two steps would also serve as one end of a longer excursion.
+        blinks = {(e.into + end) % window.size for e in found if e.slight for end in (0, e.frames)}
+        return [
+            e for e in found if e.slight or blinks.isdisjoint((e.into, (e.into + e.frames) % window.size))
+        ]

@@ -1,0 +1,129 @@
+"""Why is it broken? A cause is named only if its remedy removes the break and makes no new one."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from aval_continuity import remedies
+from aval_continuity.project import Point, Project, Seam
+from aval_continuity.remedies.sentences import fix_for
+from aval_continuity.results import Finding
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.causes import all_causes
+from aval_continuity.verdict.hypothesis import Cause, Hypothesis
+from aval_continuity.verdict.ring_detector import RingDetector
+from aval_continuity.verdict.site import Site
+
+_MENDED = Threshold(0.8, "strength that a remedy may leave")
+_MOSTLY_MENDED = Threshold(0.3, "of the strength, that a remedy may leave of a large break")
+_LARGE = 10  # strength; beyond this a break is no plainer
+_FAR_BETTER = Threshold(0.45, "strength by which a more complex cause must beat a simpler one")
+_RIVAL = Threshold(0.55, "of the strength, that a retouch may leave and still count against a doubtful cause")
+_HELPS = Threshold(0.75, "of the strength, that the first of two remedies may leave")
+
+
+class Diagnosis(NamedTuple):
+    """`left` is the strength of the break once the remedy is applied."""
+
+    cause: Cause
+    hypothesis: Hypothesis
+    left: float
+
+    def finding(self, project: Project) -> Finding:
+        found, remedy = self.hypothesis, self.hypothesis.remedy
+        unit = None if isinstance(remedy, remedies.Reorder) else remedy.unit
+        return self.cause.finding(
+            found.message, fix_for(remedy, project), unit, found.size, found.region, remedy
+        )
+
+
+def diagnose_step(site: Site) -> list[Diagnosis]:
+    """One cause; or two retouches, such as a creep of both size and light, where neither does alone; or
+    none.
+    """
+    tried = list(_tried(site)) if site.window.has(site.step) else []
+    best = _simplest([d for d in tried if _mends(site, d, site.strength)])
+    if best and not best.hypothesis.doubtful:
+        return [best]
+    partial = [d for d in tried if _is_retouch(d) and d.left < _HELPS * site.strength]
+    if first := min(partial, key=lambda diagnosis: diagnosis.left, default=None):
+        rest = site.after(first.hypothesis.remedy)
+        seconds = [d for d in _tried(rest) if _is_retouch(d) and d.cause is not first.cause]
+        if second := _simplest([d for d in seconds if _mends(rest, d, site.strength)]):
+            return [first, second]
+    # A doubtful cause explains nearly anything, so it must not have a rival that explains much.
+    rivals = [diagnosis for diagnosis in partial if not diagnosis.hypothesis.doubtful]
+    return [best] if best and not any(d.left < _RIVAL * site.strength for d in rivals) else []
+
+
+def _is_retouch(diagnosis: Diagnosis) -> bool:
+    return isinstance(diagnosis.hypothesis.remedy, remedies.Shift | remedies.Scale | remedies.Grade)
+
+
+def _tried(site: Site) -> Iterator[Diagnosis]:
+    for cause in all_causes():
+        for hypothesis in cause.at_step(site):
+            trials = (site.after(remedy) for remedy in (hypothesis.remedy, hypothesis.converse) if remedy)
+            if left := [t.strength for t in trials if t.window.has(t.step) and not _breaks_more(site, t)]:
+                yield Diagnosis(cause, hypothesis, min(left))
+                if not (min(left) or hypothesis.doubtful or isinstance(hypothesis.remedy, remedies.Retouch)):
+                    return  # nothing more complex can do better
+
+
+def _breaks_more(site: Site, after: Site) -> bool:
+    before = dict(site.other_steps())
+    return any(strength >= 1 and before.get(step, 0) < _MENDED for step, strength in after.other_steps())
+
+
+def _mends(site: Site, diagnosis: Diagnosis, strength: float) -> bool:
+    remedy = diagnosis.hypothesis.remedy
+    if not _is_enough(diagnosis.left, strength):
+        return False
+    if isinstance(remedy, remedies.Retouch) and not site.within_unit:
+        unit = site.source.unit if remedy.unit == site.source.unit.id else site.target.unit
+        return not any(not other.is_broken and other.after(remedy).is_broken for other in site.others(unit))
+    return True
+
+
+def _is_enough(left: float, strength: float) -> bool:
+    return left < max(_MENDED, _MOSTLY_MENDED * min(strength, _LARGE))
+
+
+def _simplest(verified: list[Diagnosis]) -> Diagnosis | None:
+    """`verified` comes simplest first."""
+    verified = [diagnosis for diagnosis in verified if not diagnosis.hypothesis.doubtful] or verified
+    least = min((diagnosis.left for diagnosis in verified), default=0)
+    cause = next((d.cause for d in verified if d.left <= least + _FAR_BETTER), None)
+    # A cause offers the likeliest unit first, and that another would do as well does not shift the blame.
+    return next((diagnosis for diagnosis in verified if diagnosis.cause is cause), None)
+
+
+def diagnose_cut(ring: RingDetector, seam: Seam) -> Diagnosis | None:
+    for cause in all_causes():
+        for hypothesis in cause.at_cut(ring, seam):
+            remedy, moved = hypothesis.remedy, seam
+            if isinstance(remedy, remedies.MovePortal):
+                moved = replace(seam, origin=Point(seam.origin.unit, remedy.to))
+            if not ring.after(remedy).stride_jump(moved):
+                return Diagnosis(cause, hypothesis, 0)
+    return None
+
+
+def diagnose_state(ring: RingDetector, state: int) -> Diagnosis | None:
+    """For the state that fits its ring worst."""
+    verified, name = [], ring.states[state]
+    was_sound = {
+        other for other, strength in zip(ring.states, ring.strengths, strict=True) if strength < _MENDED
+    }
+    for cause in all_causes():
+        for hypothesis in cause.in_ring(ring, state):
+            after = ring.after(hypothesis.remedy)
+            left = after.left_at(after.states.index(name))
+            broken = {
+                other
+                for other, now in zip(after.states, after.strengths, strict=True)
+                if now > max(ring.strengths[state], 1)
+            }
+            if _is_enough(left, ring.strengths[state]) and not broken & was_sound:
+                verified.append(Diagnosis(cause, hypothesis, left))
+    return _simplest(verified)

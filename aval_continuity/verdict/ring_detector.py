@@ -1,0 +1,297 @@
+"""Does a state fit its ring? A cut changes the picture by design, so each body is held against the others."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from aval_continuity import remedies
+from aval_continuity.features import ring_profile
+from aval_continuity.features.figure import Figure, figure_of
+from aval_continuity.features.gait import Gait
+from aval_continuity.features.images import Values, distances
+from aval_continuity.features.lazy import lazy
+from aval_continuity.features.ring_order import RingOrder, portrait_distances
+from aval_continuity.features.ring_profile import Layout, Spectrum
+from aval_continuity.features.subject_grid import scattered
+from aval_continuity.project import Ring, Seam
+from aval_continuity.remedies import Remedy
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.clip import Clip
+from aval_continuity.verdict.strides import Lead, Strides, portal_error
+
+
+class _Trait(NamedTuple):
+    """`spectrum` lies between the median and the 90th percentile of the tuning art.
+
+    `usual` scales it by measure.
+    """
+
+    spectrum: Spectrum
+    usual: tuple[float, ...] | float = 1
+    parity: int = 1
+
+
+_TRAITS = {
+    "across": _Trait((0.07, 0.016, 0.008, 0.004), (1.2, 1.5, 1.8, 0.6, 0.6, 0.8, 0.55), parity=-1),
+    "down": _Trait((0.04, 0.028, 0.009, 0.005)),
+    "size": _Trait((0.05, 0.07, 0.015, 0.01), (0.7, 0.55, 0.75, 1.6, 2.2)),
+    "brightness": _Trait((0.2, 0.15, 0.05, 0.03)),
+    "red": _Trait((0.07, 0.05, 0.025, 0.012)),
+    "blue": _Trait((0.07, 0.05, 0.025, 0.012)),
+    "contrast": _Trait((0.07, 0.05, 0.025, 0.015)),
+    "saturation": _Trait((0.08, 0.06, 0.025, 0.015)),
+    "sharpness": _Trait((0.04, 0.04, 0.02, 0.015)),
+    "edges": _Trait((0.2, 0.15, 0.06, 0.04)),
+    "pace": _Trait((0.08, 0.15, 0.05, 0.04)),
+}
+TONES = ("brightness", "red", "blue", "contrast", "saturation")
+_HEIGHTS, _LOG, _STOPS = "subject heights", "natural logarithm", "stops"
+LEAST = {
+    "across": Threshold(0.05, _HEIGHTS),
+    "down": Threshold(0.04, _HEIGHTS),
+    "size": Threshold(0.07, _LOG),
+    "brightness": Threshold(0.35, _STOPS),
+    "red": Threshold(0.17, _STOPS),
+    "blue": Threshold(0.17, _STOPS),
+    "contrast": Threshold(0.2, _LOG),
+    "saturation": Threshold(0.25, _LOG),
+    "sharpness": Threshold(0.38, _LOG),
+    "edges": Threshold(1.0, _STOPS),
+    "pace": Threshold(0.75, _LOG),
+}
+_GAIN = "log likelihood that moving one state must gain"
+GAINS = {
+    "across": Threshold(4.3, _GAIN),
+    "down": Threshold(3.0, _GAIN),
+    "size": Threshold(2.4, _GAIN),
+    "brightness": Threshold(3.6, _GAIN),
+    "red": Threshold(4.2, _GAIN),
+    "blue": Threshold(4.2, _GAIN),
+    "contrast": Threshold(4.8, _GAIN),
+    "saturation": Threshold(4.0, _GAIN),
+    "sharpness": Threshold(7.0, _GAIN),
+    "edges": Threshold(6.5, _GAIN),
+    "pace": Threshold(4.0, _GAIN),
+}
+_BLEEDING = Threshold(
+    1.6, "times the least change of colour, where a backdrop bleeds into each facing differently"
+)
+_LEAST_PIXELS = Threshold(2.5, "pixels, since sprites are placed on whole ones", "geometry")
+_WEARS = ("sharpness", "edges", "contrast", "pace", "picture")
+_WORN = Threshold(0.4, "of the strength in those measures, that counts against a retouch")
+_RIVALRY = Threshold(0.25, "of a mirror twin's gain, if that is about as large, taken off a state's own")
+_UNLIKE = Threshold(1.7, "times the largest other cut, for both of a state's cuts")
+_ALIKE = Threshold(0.025, "RMS between two states' mean pictures, added to that cut", "visible")
+_COPY = Threshold(0.15, "of the smallest other distance between two states, for one to be a copy")
+_SMOOTHER = Threshold(0.09, "fall in the ring's roughness, for another order to be right")
+_LEAST_TO_ORDER = (
+    5  # states; with fewer, a swap gives the same ring run backwards, or is one of too few orders
+)
+_LEAST_TO_MODEL = 3
+_SAMPLED = 24  # frames that stand for a body's usual place, size and colour
+
+_FIGURES: WeakKeyDictionary[Clip, Figure | None] = WeakKeyDictionary()
+_GAITS: WeakKeyDictionary[Clip, Gait] = WeakKeyDictionary()
+
+
+class Oddness(NamedTuple):
+    """By state. A strength of 1 or more is a break."""
+
+    sizes: Values
+    strengths: Values
+
+
+def figure_for(clip: Clip) -> Figure | None:
+    if clip not in _FIGURES:
+        _FIGURES[clip] = figure_of([clip.look(frame) for frame in scattered(clip.frames, _SAMPLED)])
+    return _FIGURES[clip]
+
+
+def _gait_for(clip: Clip) -> Gait:
+    if clip not in _GAITS:
+        # A frame that is missing keeps its time, and shows the one before.
+        frames = np.array(clip.frames)
+        shown = frames[np.searchsorted(frames, clip.slots, "right") - 1].tolist()
+        start = sum(remedy.frames for remedy in clip.applied if isinstance(remedy, remedies.StartAt))
+        _GAITS[clip] = Gait.of(map(clip.look, shown), len(shown)).started(start)
+    return _GAITS[clip]
+
+
+class RingDetector:
+    """`states` and `clips` are in the ring's order. The `doubted` states are no guide to the others."""
+
+    def __init__(
+        self, ring: Ring, states: Sequence[str], clips: Sequence[Clip], doubted: frozenset[str]
+    ) -> None:
+        self.ring, self.states, self.clips, self.doubted = ring, states, clips, doubted
+        self.grid = clips[0].grid
+        found = [figure_for(clip) for clip in clips]
+        self.trusted = tuple(i for i, figure in enumerate(found) if figure and states[i] not in doubted)
+        stand_in = next((figure for figure in found if figure), None)
+        self.figures = [figure or stand_in for figure in found if stand_in]
+
+    def after(self, remedy: Remedy) -> "RingDetector":
+        states = remedy.states if isinstance(remedy, remedies.Reorder) else self.states
+        clips = [self.clips[self.states.index(state)].after(remedy) for state in states]
+        return self if clips == self.clips else RingDetector(self.ring, states, clips, self.doubted)
+
+    def doubting(self, state: int) -> "RingDetector":
+        return RingDetector(self.ring, self.states, self.clips, self.doubted | {self.states[state]})
+
+    @lazy
+    def height(self) -> float:
+        """The subject's usual height, in cells."""
+        return float(np.median([figure.height for figure in self.figures]))
+
+    @lazy
+    def _portraits(self) -> tuple[Values, Values]:
+        return portrait_distances(self.figures)
+
+    @lazy
+    def layout(self) -> Layout:
+        axis = (
+            ring_profile.mirror_axis(self._portraits[1], self.ring.cyclic, self.trusted)
+            if self.figures
+            else None
+        )
+        return Layout(len(self.clips), self.ring.cyclic, axis, self.trusted)
+
+    @lazy
+    def strides(self) -> Strides:
+        return Strides(
+            {i: _gait_for(self.clips[i]) for i in self.trusted if self.clips[i].unit.loops}, self.layout
+        )
+
+    @lazy
+    def leads(self) -> list[Lead]:
+        """All zero where every cut is a hard one, since those may leave at any point of the stride."""
+        timed = any(step.mode == "cut" for step in self.ring.steps)
+        return [self.strides.lead(state) if timed else Lead(0) for state in range(len(self.clips))]
+
+    @lazy
+    def best_order(self) -> tuple[list[int], float]:
+        """Positions, and the strength of the case for that order."""
+        states = len(self.clips)
+        if states < _LEAST_TO_ORDER or len(self.trusted) < states or not self.grid.has_outline:
+            return list(range(states)), 0
+        order, gain = RingOrder(self.figures, self.ring.cyclic, self.height).best()
+        return order, gain / (_SMOOTHER * (1 if states >= 8 else 1.6))
+
+    @lazy
+    def oddness(self) -> dict[str, Oddness]:
+        states = len(self.clips)
+        found = {"stride": Oddness(np.zeros(states), np.array([lead.strength for lead in self.leads]))}
+        if len(self.trusted) < _LEAST_TO_MODEL:
+            return found
+        outlined = ("across", "down", "size") * (not self.grid.has_outline)
+        found |= {name: self._trait(name) for name in _TRAITS if name not in outlined}
+        order, strength = self.best_order
+        found["order"] = Oddness(np.zeros(states), strength * (np.array(order) != np.arange(states)))
+        return found | {"picture": self._unlike(), "copy": self._copy()}
+
+    @lazy
+    def strengths(self) -> Values:
+        return np.asarray(np.max([odd.strengths for odd in self.oddness.values()], axis=0))
+
+    def left_at(self, state: int) -> float:
+        """The state's strength after a retouch, which itself costs some sharpness and may not undo a
+        clipping.
+        """
+        return max(self.strength_in(state, name) * (_WORN if name in _WEARS else 1) for name in self.oddness)
+
+    def worst(self) -> int:
+        """The state to explain first.
+
+        A state and its mirror twin may look equally odd, so all measures vote.
+        """
+        votes = np.linalg.norm([odd.strengths for odd in self.oddness.values()], axis=0)
+        return int(np.where(self.strengths >= 1, votes, 0).argmax())
+
+    def strength_in(self, state: int, *names: str) -> float:
+        return max(
+            (float(self.oddness[name].strengths[state]) for name in names if name in self.oddness), default=0
+        )
+
+    def _trait(self, name: str) -> Oddness:
+        trait, least = _TRAITS[name], float(LEAST[name])
+        measures = np.array([getattr(figure, name) for figure in self.figures])
+        if name in ("across", "down"):
+            measures, least = (
+                measures / self.height,
+                max(least, _LEAST_PIXELS / (self.height * self.grid.cell)),
+            )
+        elif name in ("red", "blue") and self.grid.backdrop:
+            least *= _BLEEDING
+        found = ring_profile.misses(measures, self.layout, trait.spectrum, trait.parity, trait.usual)
+        # Two sides that do not mirror each other make both look odd, which is less of a case against either.
+        twins = [self.layout.twin(state) for state in range(len(self.clips))]
+        rivals = np.array(
+            [0 if twin in (None, state) else found.gains[twin] for state, twin in enumerate(twins)]
+        )
+        gains = found.gains - _RIVALRY * np.minimum(rivals, found.gains) * (rivals > 0.7 * found.gains)
+        return Oddness(found.sizes, np.minimum(gains / GAINS[name], np.square(found.sizes / least)))
+
+    def _neighbours(self, state: int) -> list[int]:
+        around = [(state + side) % len(self.clips) if self.ring.cyclic else state + side for side in (-1, 1)]
+        return [other for other in around if other in self.trusted]
+
+    def _unlike(self) -> Oddness:
+        apart, strengths = self._portraits[0], np.zeros(len(self.clips))
+        for state in self.trusted:
+            own = [apart[state, other] for other in self._neighbours(state)]
+            rest = [apart[a, b] for a in self.trusted for b in self._neighbours(a) if state not in (a, b)]
+            if own and len(rest) > 2:
+                strengths[state] = np.log(max(min(own) / (max(rest) + _ALIKE), 1)) / np.log(_UNLIKE)
+        return Oddness(np.zeros_like(strengths), strengths)
+
+    def _copy(self) -> Oddness:
+        """Too little change: one pair of states is the same, and no other is.
+
+        Its size is the original's position.
+        """
+        found = Oddness(np.zeros(len(self.clips)), np.zeros(len(self.clips)))
+        apart = distances(np.array([figure.picture for figure in self.figures]))
+        pairs = sorted(
+            ((a, b) for a in self.trusted for b in self.trusted if a < b), key=lambda pair: apart[pair]
+        )
+        if len(self.trusted) > 3 and apart[pairs[0]] < _COPY * apart[pairs[1]]:
+            likeness, mirrored = self._portraits
+
+            def misfit(state: int) -> float:
+                twin = self.layout.twin(state)
+                near = [likeness[state, other] for other in self._neighbours(state) if other not in pairs[0]]
+                return float(np.mean(near or [0]) + (mirrored[state, twin] if twin is not None else 0))
+
+            original, copy = sorted(pairs[0], key=misfit)
+            found.sizes[copy], found.strengths[copy] = original, np.inf
+        return found
+
+    def _ends(self, cut: Seam) -> tuple[int, int]:
+        assert cut.edge
+        return self.states.index(cut.edge.source.id), self.states.index(cut.edge.target.id)
+
+    def favours(self, cut: Seam) -> bool:
+        return self.strides.favours(*self._ends(cut), cut.origin.index)
+
+    def stride_jump(self, cut: Seam) -> int:
+        """By how many frames the stride jumps ahead at a cut between two bodies that are in step."""
+        source, target = self._ends(cut)
+        if cut.kind == "cut" or not self.strides.are_in_step(source, target):
+            return 0
+        return portal_error(self.clips[source], cut.origin.index, self.strides.period(source))
+
+    def displacement(self, state: int) -> tuple[float, float]:
+        """In pixels. An axis with no clear miss of its own is left out, so that a fix names only what
+        moved.
+        """
+        x, y = (
+            float(self.oddness[name].sizes[state]) * (self.strength_in(state, name) > 0.25)
+            for name in ("across", "down")
+        )
+        return x * self.height * self.grid.cell, y * self.height * self.grid.cell
+
+    def expected_tones(self, state: int) -> dict[str, Values]:
+        """The state's measures of colour, as the ring says that they should be."""
+        return {name: getattr(self.figures[state], name) - self.oddness[name].sizes[state] for name in TONES}
