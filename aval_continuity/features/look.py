@@ -35,8 +35,8 @@ class Look:
 
     def __init__(self, image: Image, grid: SubjectGrid[Any], loss: Loss | None = None) -> None:
         self.image, self.grid, self.loss = image, grid, loss
-        # A backdrop's noise is part of every difference, so it must be part of the area too.
-        self._area = grid.rows * grid.columns if grid.backdrop else grid.area
+        # A backdrop's noise is part of every difference, so some of it must count in the area too.
+        self._area = math.sqrt(grid.rows * grid.columns * grid.area) if grid.backdrop else grid.area
 
     def suffering(self, loss: Loss) -> "Look":
         """Softened, and without what a retouched look has lost, so that the two can be compared."""
@@ -178,4 +178,4 @@ class Look:
         strides = _PALETTE_LEVELS ** np.arange(3)
         bins = strides @ lower + np.tensordot(strides, _CORNERS, 1)
         histogram = np.bincount(bins.ravel(), shares.ravel(), _PALETTE_LEVELS**3)
-        return np.asarray(np.sqrt(histogram * self._presence + 1e-4), np.float32)
+        return np.asarray(np.sqrt(histogram * self._presence**2 + 1e-4), np.float32)

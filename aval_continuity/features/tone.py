@@ -66,10 +66,15 @@ def grades_between(a: Image, b: Image) -> dict[str, Grade]:
     slope, lift = _line(x, y, weight)
     power, factor = _line(np.log(x + 0.004), np.log(y + 0.004), weight * (x + 0.004) ** 2)
     chroma = [np.sqrt(np.square(c - (c @ LUMA)[:, None]).mean()) + 1e-4 for c in (a, b)]
+    saturation = float(np.clip(chroma[1] / chroma[0], 0.02, 20))
+    # Programs differ in what they take for grey, so a change of saturation may shift the exposure too.
+    level = float(((b @ LUMA).mean() + 1e-4) / ((a @ LUMA).mean() + 1e-4))
     return {
         "exposure": Grade(_gains([exposure] * 3)),
         "tint": Grade(_gains(ratios)),
-        "saturation": Grade(saturation=float(chroma[1] / chroma[0])),
+        "saturation": Grade(
+            _gains([level if abs(level - 1) > 0.01 else 1] * 3), saturation=saturation / level
+        ),
         "gamma": Grade(_gains([np.exp(factor)] * 3), gamma=float(np.clip(power, 0.2, 5))),
         "contrast": Grade(_gains([slope] * 3), lift),
     }

@@ -16,6 +16,7 @@ from aval_continuity.remedies.kinds import (
     Scale,
     Shift,
     StartAt,
+    SwapFrames,
     Trim,
     Unpremultiply,
 )
@@ -34,6 +35,7 @@ __all__ = [
     "Scale",
     "Shift",
     "StartAt",
+    "SwapFrames",
     "Trim",
     "Unpremultiply",
 ]

@@ -43,6 +43,13 @@ class ReplaceFrames(_OfUnit, frozen=True, tag="replace-frames"):
     frames: int
 
 
+class SwapFrames(_OfUnit, frozen=True, tag="swap-frames"):
+    """Exchange frames `first` and `second`."""
+
+    first: int
+    second: int
+
+
 class AddFrames(_OfUnit, frozen=True, tag="add-frames"):
     """Put `frames` missing frames before frame `before`. Unless it is `exact`, more may be missing."""
 
@@ -134,6 +141,7 @@ Remedy = (
     | MovePortal
     | DropFrames
     | ReplaceFrames
+    | SwapFrames
     | AddFrames
     | StartAt
     | Reorder

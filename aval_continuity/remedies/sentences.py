@@ -30,6 +30,9 @@ def fix_for(remedy: Remedy, project: Project) -> str:
             end = remedy.first + remedy.frames
             runs = [(remedy.first, min(end, unit.length)), *[(0, end - unit.length)] * (end > unit.length)]
             return f"Render or export {listing([source_frames(project, unit, *run) for run in runs])} again."
+        case kinds.SwapFrames():
+            both = [source_frames(project, unit, at, at + 1) for at in (remedy.first, remedy.second)]
+            return f"Exchange {listing(both)}."
         case kinds.AddFrames():
             side, frame = ("after", remedy.before - 1) if remedy.before else ("before", 0)
             amount = ("" if remedy.exact else "at least ") + count(remedy.frames, "missing frame")

@@ -81,6 +81,8 @@ _MOST_MOTION, _MOST_LOOKS = Threshold(2.5, _USUAL), Threshold(1.5, _USUAL)
 _WAVERING = Threshold(5, "times the usual plain difference, by which the floor of a summary grows")
 _TRAVELLING = Threshold(0.08, "subject heights a step, from which a subject has no steady parts")
 _LEAPING = Threshold(0.4, "subject heights a step, from which it leaves its own outline behind", "geometry")
+_FADING = Threshold(0.5, "times the square of the usual change of area: what fades has no steady colour")
+_UNWITNESSED = Threshold(2.2, "times the square of the largest ratio in the whole picture's colour")
 _PICTURES = (
     "fine",
     "coarse",
@@ -97,6 +99,7 @@ def floors(usual: Values | None) -> Values:
     if usual is not None:
         # Fast motion makes every summary waver, so that a small precedent is mere chance.
         least[only(*_PICTURES) == 0] *= 1 + _WAVERING * usual[0]
+        least[only("brightness", "contrast", "palette") > 0] += usual[MEASURES.index("area")] ** 2 * _FADING
         # A subject that travels has no steady parts, and comes to new ground with every step.
         travel = usual[MEASURES.index("centre")]
         least[MEASURES.index("place")] += travel**2 / _TRAVELLING
@@ -115,6 +118,11 @@ def strength_of(ratios: Values, place: Place = "seam") -> Values:
         (MARGINS_OF_MOTION if name in MOTION else MARGINS_OF_LOOKS).get(place, 1.0) for name in MEASURES
     ]
     scales = (np.log([BARS[name] for name in MEASURES]) * margins).reshape(-1, *[1] * (ratios.ndim - 1))
+    # A true change of grade shows in the whole picture too. Alone, one in its steady parts is a passing
+    # shadow.
+    witness = np.maximum(ratios[only("broad", "brightness", "tint", "palette") > 0].max(axis=0), 0.6)
+    ratios, steady = ratios.copy(), only("exposure", "hue") > 0
+    ratios[steady] = np.minimum(ratios[steady], _UNWITNESSED * witness**2)
     return np.asarray(np.sqrt(np.square(np.log(np.maximum(ratios, 1)) / scales).sum(axis=0)), np.float64)
 
 

@@ -54,6 +54,9 @@ class Clip:
         look = plain = self.look
         if isinstance(remedy, remedies.Retouch | remedies.Reencode):
             look = lru_cache(_KEPT)(lambda index: _retouched(plain(index), remedy, index))
+        elif isinstance(remedy, remedies.SwapFrames):
+            exchanged = {remedy.first: remedy.second, remedy.second: remedy.first}
+            look = lru_cache(_KEPT)(lambda index: plain(exchanged[index] if index in exchanged else index))
         return Clip(self.unit, self.grid, (*self.applied, remedy), self.suspect, look)
 
     def doubting(self, frames: Iterable[int]) -> "Clip":

@@ -1,8 +1,8 @@
 """Is something broken here? Each step is scored against the footage's own ordinary steps. No cause is
 known.
 
-A break is a step that changes too much, a few frames that leave the motion and come back, or a rest that
-nothing explains.
+A break is a step that changes too much, a few frames that leave the motion and come back, a frame from
+elsewhere in it, or a rest that nothing explains.
 """
 
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from aval_continuity.features.step_measures import MEASURES
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict import bars, flourish, rests
 from aval_continuity.verdict.bars import strength_of
+from aval_continuity.verdict.strays import Stray, find_stray
 from aval_continuity.verdict.window import Window
 
 _BRIDGED = Threshold(1.3, "times the largest ordinary change over as many frames")
@@ -23,6 +24,7 @@ _LOPSIDED = Threshold(
     1.6, "times the smaller of the steps into and out of some frames: the most they count for"
 )
 _ENOUGH_STEPS = Threshold(8, "steps; among fewer, one stands out by chance")
+_FAR_END = Threshold(3.2, "strength up to which the end of a swing may be a long way out")
 _MOVING = Threshold(0.2, "of a large step: anything less holds a picture", "geometry")
 LONGEST_EXCURSION = 4  # frames
 
@@ -56,7 +58,19 @@ class Detector:
         if any(excursion.slight for excursion in around):  # a blink may end at a seam
             alone = min(alone, float(strength_of(self.ratios[:, step] * bars.only(*flourish.UNMOVED))))
             around = []
-        return max(alone, *(e.strength for e in around), float(bool(self.stutter(step, at_seam=at_seam))))
+        plain = self.stray_at(step) or self.stutter(step, at_seam=at_seam)
+        return max(alone, *(e.strength for e in around), float(bool(plain)))
+
+    @lazy
+    def _stray(self) -> Stray | None:
+        return find_stray(self.window)
+
+    def stray_at(self, step: int) -> Stray | None:
+        """A frame from elsewhere in the motion, if this step leads into it or out."""
+        ends = step, (step + 1) % len(self.window.shots)
+        return (
+            self._stray if self._stray and (self._stray.at in ends or self._stray.partner in ends) else None
+        )
 
     def stutter(self, step: int, *, at_seam: bool) -> tuple[rests.Rest, int] | None:
         """A rest at this step that the footage does not explain, and how many of its frames are spare."""
@@ -162,9 +176,11 @@ class Detector:
             for into in np.flatnonzero(whole & (strength_of(ratios, place) > 0.5)).tolist():
                 across = window.tables[:, into, window.ends[out[into]]]
                 returns = (self.bridged(into, frames) < _BRIDGED) | (across < smaller[:, into] / 2)
-                if frames == 1 and window.turns_at(into + 1):  # the far end of a swing may be a long way out
-                    returns &= bars.only(*bars.MOTION, "area") == 0
                 strength = float(strength_of(ratios[:, into] * returns, place))
+                if frames == 1 and strength < _FAR_END and window.turns_at(into + 1):
+                    returns &= bars.only(*bars.MOTION, "area") == 0
+                    strength = float(strength_of(ratios[:, into] * returns, place))
+                strength *= 1 if frames == 1 else min(window.size / _ENOUGH_STEPS / 1.25, 1)
                 slight = strength >= 1 and flourish.is_slight(window, into, frames, ratios[:, into])
                 found.append(Excursion(into, frames, strength * (not slight), slight))
         # A blink's two steps would also serve as one end of a longer excursion.

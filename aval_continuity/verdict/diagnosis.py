@@ -16,8 +16,9 @@ from aval_continuity.verdict.site import Site
 
 _MENDED = Threshold(0.8, "strength that a remedy may leave")
 _MOSTLY_MENDED = Threshold(0.3, "of the strength, that a remedy may leave of a large break")
+_AT_LEAST = Threshold(0.6, "of the strength, that a remedy may leave of a slight break")
 _LARGE = 10  # strength; beyond this a break is no plainer
-_FAR_BETTER = Threshold(0.45, "strength by which a more complex cause must beat a simpler one")
+_FAR_BETTER = Threshold(0.6, "strength by which a more complex cause must beat a simpler one")
 _RIVAL = Threshold(0.55, "of the strength, that a retouch may leave and still count against a doubtful cause")
 _HELPS = Threshold(0.75, "of the strength, that the first of two remedies may leave")
 
@@ -86,12 +87,14 @@ def _mends(site: Site, diagnosis: Diagnosis, strength: float) -> bool:
 
 
 def _is_enough(left: float, strength: float) -> bool:
+    if strength >= 1 and left > _AT_LEAST * strength:
+        return False
     return left < max(_MENDED, _MOSTLY_MENDED * min(strength, _LARGE))
 
 
 def _simplest(verified: list[Diagnosis]) -> Diagnosis | None:
     """`verified` comes simplest first."""
-    verified = [diagnosis for diagnosis in verified if not diagnosis.hypothesis.doubtful] or verified
+    verified = sorted(verified, key=lambda diagnosis: diagnosis.hypothesis.doubtful)
     least = min((diagnosis.left for diagnosis in verified), default=0)
     cause = next((d.cause for d in verified if d.left <= least + _FAR_BETTER), None)
     # A cause offers the likeliest unit first, and that another would do as well does not shift the blame.
@@ -111,6 +114,8 @@ def diagnose_cut(ring: RingDetector, seam: Seam) -> Diagnosis | None:
 
 def diagnose_state(ring: RingDetector, state: int) -> Diagnosis | None:
     """For the state that fits its ring worst."""
+    if ring.strength_in(state, "copy"):  # any retouch would hide that, and none would mend it
+        return None
     verified, name = [], ring.states[state]
     was_sound = {
         other for other, strength in zip(ring.states, ring.strengths, strict=True) if strength < _MENDED

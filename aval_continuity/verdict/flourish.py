@@ -8,7 +8,14 @@ from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.bars import only, strength_of
 from aval_continuity.verdict.window import Window
 
-UNMOVED = ("exposure", "hue", "place", "sharpness")  # the measures that a small spot cannot move
+UNMOVED = (
+    "exposure",
+    "hue",
+    "place",
+    "sharpness",
+    "area",
+    "spread",
+)  # the measures that a small spot cannot move
 
 _AREA = "of the subject's area"
 _TINY = Threshold(0.025, _AREA)  # of any colour

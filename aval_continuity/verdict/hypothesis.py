@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 class Hypothesis:
     """What may be wrong, and what would mend it if so. The unit at fault is the remedy's.
 
-    A `doubtful` one is named only if no other cause's remedy works. Where the fault has lost something for
-    good, as a grade does that clips, `converse` does the same harm to the other side: that proves it too.
+    A `doubtful` one is named only if no other cause's remedy works nearly as well. Where the fault has lost
+    something for good, as a grade does that clips, `converse` does the same harm to the other side: that
+    proves it too.
     """
 
     remedy: Remedy

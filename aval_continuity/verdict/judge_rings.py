@@ -17,6 +17,7 @@ from aval_continuity.verdict.habits import habit_of
 from aval_continuity.verdict.judge_units import judge_unit, loop_site
 from aval_continuity.verdict.ring_detector import RingDetector, figure_for
 
+_SECOND_FAULT = Threshold(1.3, "strength, in a ring that another fault has made a poorer guide")
 _BARE = Threshold(0.03, "of the usual area of a ring's subject: any less is no picture", "geometry")
 
 
@@ -66,7 +67,8 @@ def _judge_cuts(book: Casebook, ring: RingDetector, cuts: Sequence[Seam]) -> Non
     # Where the author has made up for a late start with a portal, the pictures say so, and the cut is sound.
     timed = [seam for seam in cuts if not ring.favours(seam)]
     for _ in range((len(ring.states) + 1) // 2):
-        if ring.strengths.max() < 1:
+        disturbed = ring.doubted or any(clip.applied for clip in ring.clips)
+        if ring.strengths.max() < (_SECOND_FAULT if disturbed else 1):
             break
         state = ring.worst()
         body = ring.clips[state].unit

@@ -94,6 +94,8 @@ def _place(finding: Finding, site: Site, loop: Seam | None) -> Seam:
             return _starting(unit, first, first + frames, loop)
         case remedies.Retouch(range=(first, end)) if not isinstance(remedy, remedies.Repaint):
             return _starting(unit, first, end, loop)
+        case remedies.SwapFrames(first=first, second=second):
+            return _starting(unit, first, second + 1, loop)
         case remedies.Trim() if loop:
             return loop
     return site.seam

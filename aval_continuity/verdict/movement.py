@@ -71,7 +71,7 @@ def _jolts(site: Site) -> Iterator[Jolt]:
     if not site.is_suspect:
         return
     across = between(before, after)
-    if (remaining := left(before, after, across)) > _EXPLAINS:
+    if (remaining := left(before, after, across)) > (_EXPLAINS if site.is_broken else _PLAINLY):
         return
     pairs = {tick: (site.look(tick), site.look(tick + 1)) for tick in _NEIGHBOURS}
     steps = {tick: between(a, b) for tick, (a, b) in pairs.items() if a and b and tick % site.window.size}

@@ -75,13 +75,13 @@ GAINS = {
     "edges": Threshold(6.5, _GAIN),
     "pace": Threshold(4.0, _GAIN),
 }
-_BLEEDING = Threshold(
-    1.6, "times the least change of colour, where a backdrop bleeds into each facing differently"
-)
+_BLEEDING = Threshold(1.3, "times both, for colour, where a backdrop bleeds into each facing differently")
 _LEAST_PIXELS = Threshold(2.5, "pixels, since sprites are placed on whole ones", "geometry")
 _WEARS = ("sharpness", "edges", "contrast", "pace", "picture")
 _WORN = Threshold(0.4, "of the strength in those measures, that counts against a retouch")
 _RIVALRY = Threshold(0.25, "of a mirror twin's gain, if that is about as large, taken off a state's own")
+_AT_AN_END = Threshold(1.5, "times the gain, for a state that has a neighbour on one side only")
+_DIAGONAL = Threshold(0.95, "of the strengths across and down together")
 _UNLIKE = Threshold(1.7, "times the largest other cut, for both of a state's cuts")
 _ALIKE = Threshold(0.025, "RMS between two states' mean pictures, added to that cut", "visible")
 _COPY = Threshold(0.15, "of the smallest other distance between two states, for one to be a copy")
@@ -187,6 +187,9 @@ class RingDetector:
             return found
         outlined = ("across", "down", "size") * (not self.grid.has_outline)
         found |= {name: self._trait(name) for name in _TRAITS if name not in outlined}
+        if self.grid.has_outline:  # a move along a diagonal is shared between the two
+            both = np.hypot(found["across"].strengths, found["down"].strengths)
+            found["position"] = Oddness(np.zeros(states), both * _DIAGONAL)
         order, strength = self.best_order
         found["order"] = Oddness(np.zeros(states), strength * (np.array(order) != np.arange(states)))
         return found | {"picture": self._unlike(), "copy": self._copy()}
@@ -222,8 +225,6 @@ class RingDetector:
                 measures / self.height,
                 max(least, _LEAST_PIXELS / (self.height * self.grid.cell)),
             )
-        elif name in ("red", "blue") and self.grid.backdrop:
-            least *= _BLEEDING
         found = ring_profile.misses(measures, self.layout, trait.spectrum, trait.parity, trait.usual)
         # Two sides that do not mirror each other make both look odd, which is less of a case against either.
         twins = [self.layout.twin(state) for state in range(len(self.clips))]
@@ -231,6 +232,10 @@ class RingDetector:
             [0 if twin in (None, state) else found.gains[twin] for state, twin in enumerate(twins)]
         )
         gains = found.gains - _RIVALRY * np.minimum(rivals, found.gains) * (rivals > 0.7 * found.gains)
+        if name in TONES and self.grid.backdrop:
+            gains, least = gains / _BLEEDING, least * _BLEEDING
+        if not self.ring.cyclic:
+            gains[[0, -1]] /= _AT_AN_END
         return Oddness(found.sizes, np.minimum(gains / GAINS[name], np.square(found.sizes / least)))
 
     def _neighbours(self, state: int) -> list[int]:

@@ -80,7 +80,7 @@ def _dropped_inside(clip: Clip, share: float, rng: Random) -> Clip:
 
 def _exchanged(clip: Clip, share: float, rng: Random) -> Clip:
     first = int(rng.integers(len(clip)))
-    order, pair = np.arange(len(clip)), [first, (first + _share(clip, share)) % len(clip)]
+    order, pair = np.arange(len(clip)), [first, (first + (_share(clip, share) if share else 1)) % len(clip)]
     order[pair] = pair[::-1]
     return np.asarray(clip[order])
 
@@ -146,7 +146,7 @@ LOOP_DAMAGE: dict[str, Damage] = {
     "part of a frame missing": to_clip("glitch pop", (0.25, 0.5), _somewhere(_holed, 2)),
     "noisy frame": to_clip("glitch", (20, 40), _somewhere(do.grainy)),
     "mirrored frame": to_clip("glitch", (0,), _somewhere(lambda f, *_: f[:, :, ::-1])),
-    "two frames exchanged": to_clip("glitch mismatch reversal", (0.25,), _exchanged),
+    "two frames exchanged": to_clip("glitch mismatch reversal", (0, 0.25), _exchanged),
     "tilted frame": to_clip(
         "glitch",
         (8, 20),

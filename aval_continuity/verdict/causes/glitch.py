@@ -17,6 +17,7 @@ from aval_continuity.verdict.detector import excursion_of
 from aval_continuity.verdict.flourish import unusual_change
 from aval_continuity.verdict.hypothesis import Cause, Hypothesis
 from aval_continuity.verdict.site import Site
+from aval_continuity.verdict.strays import Stray
 from aval_continuity.verdict.window import Shot
 
 _STRAYS = Threshold(0.6, "strength of the frames' distance from both neighbours")
@@ -45,6 +46,8 @@ _SYMPTOMS = {
 def at_step(site: Site) -> Iterator[Hypothesis]:
     if not site.is_suspect:
         return
+    if stray := site.detector.stray_at(site.step):
+        yield from _astray(site, stray)
     window, runs = site.window, []
     for frames in range(1, min(_LONGEST, window.size // 2 - 1) + 1):
         for into in range(site.step - frames, site.step + 1):
@@ -77,6 +80,21 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
                     _region(site, into, frames),
                     not _is_seen(site, into, frames),
                 )
+
+
+def _astray(site: Site, stray: Stray) -> Iterator[Hypothesis]:
+    shot, unit = site.window.shot(stray.at), site.window.shot(stray.at).unit.id
+    if stray.partner is None:
+        message = f"Frame {shot.frame} of {unit} does not belong: it is a copy of another frame."
+        yield Hypothesis(
+            remedies.ReplaceFrames(unit=unit, first=shot.frame, frames=1), message, Size(1, "frames")
+        )
+    elif (other := site.window.shot(stray.partner)).unit is shot.unit:
+        first, second = sorted((shot.frame, other.frame))
+        message = f"Frames {first} and {second} of {unit} are in each other's places."
+        yield Hypothesis(
+            remedies.SwapFrames(unit=unit, first=first, second=second), message, Size(2, "frames")
+        )
 
 
 def _is_seen(site: Site, into: int, frames: int) -> bool:
@@ -147,6 +165,8 @@ def covers(finding: Finding, point: Point) -> bool:
             | remedies.DropFrames(first=first, frames=frames)
         ):
             return (point.index - first) % point.unit.length < frames
+        case remedies.SwapFrames(first=first, second=second):
+            return point.index in (first, second)
         case remedies.Trim(start=start, end=end):
             return not start <= point.index < point.unit.length + end
     return False

@@ -45,7 +45,7 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
 
 
 def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:
-    if ring.strength_in(state, "across", "down") < 1:
+    if ring.strength_in(state, "across", "down", "position") < 1:
         return
     x, y = (float(round(pixels)) for pixels in ring.displacement(state))
     figure, body = ring.figures[state], ring.clips[state].unit

@@ -11,7 +11,7 @@ from aval_continuity.words import listing
 
 def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:
     order, strength = ring.best_order
-    if strength < 1 or ring.strength_in(state, "copy"):
+    if strength < 1:
         return
     misplaced = [position for position, right in enumerate(order) if position != right]
     names = [ring.clips[position].unit.id for position in misplaced]

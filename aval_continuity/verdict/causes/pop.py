@@ -41,9 +41,7 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
     if site.window.size < 3 or not (site.is_suspect or hinted):
         return
     boxes = _spots(site, _new_colour(site.window), _NEW_COLOUR, anywhere=True)
-    boxes += _spots(
-        site, _change(site.window), _IN_A_BREAK if site.is_suspect else _BY_ITSELF, anywhere=False
-    )
+    boxes += _spots(site, _change(site.window), _IN_A_BREAK if site.is_broken else _BY_ITSELF, anywhere=False)
     for box in dict.fromkeys(boxes):
         x, y, width, height = site.grid.on_canvas(box)
         region, unit = Region(x, y, width, height), site.likelier_at_fault
