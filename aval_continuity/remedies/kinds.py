@@ -49,6 +49,9 @@ class SwapFrames(_OfUnit, frozen=True, tag="swap-frames"):
     first: int
     second: int
 
+    def shown_at(self, frame: int) -> int:
+        return {self.first: self.second, self.second: self.first}.get(frame, frame)
+
 
 class AddFrames(_OfUnit, frozen=True, tag="add-frames"):
     """Put `frames` missing frames before frame `before`. Unless it is `exact`, more may be missing."""

@@ -55,8 +55,7 @@ class Clip:
         if isinstance(remedy, remedies.Retouch | remedies.Reencode):
             look = lru_cache(_KEPT)(lambda index: _retouched(plain(index), remedy, index))
         elif isinstance(remedy, remedies.SwapFrames):
-            exchanged = {remedy.first: remedy.second, remedy.second: remedy.first}
-            look = lru_cache(_KEPT)(lambda index: plain(exchanged[index] if index in exchanged else index))
+            look = lru_cache(_KEPT)(lambda index: plain(remedy.shown_at(index)))
         return Clip(self.unit, self.grid, (*self.applied, remedy), self.suspect, look)
 
     def doubting(self, frames: Iterable[int]) -> "Clip":

@@ -54,12 +54,16 @@ class Detector:
         if not self.window.has(step):
             return 0.0
         alone = float((self.step_strengths if at_seam else self._inside_strengths)[step])
-        around = [e for e in self.excursions if (step - e.into) % self.window.size <= e.frames]
+        around = self.excursions_at(step)
         if any(excursion.slight for excursion in around):  # a blink may end at a seam
             alone = min(alone, float(strength_of(self.ratios[:, step] * bars.only(*flourish.UNMOVED))))
             around = []
         plain = self.stray_at(step) or self.stutter(step, at_seam=at_seam)
         return max(alone, *(e.strength for e in around), float(bool(plain)))
+
+    def excursions_at(self, step: int) -> list[Excursion]:
+        """Those that this step leads into, through or out of."""
+        return [e for e in self.excursions if (step - e.into) % self.window.size <= e.frames]
 
     @lazy
     def _stray(self) -> Stray | None:
@@ -181,7 +185,7 @@ class Detector:
                     returns &= bars.only(*bars.MOTION, "area") == 0
                     strength = float(strength_of(ratios[:, into] * returns, place))
                 strength *= 1 if frames == 1 else min(window.size / _ENOUGH_STEPS / 1.25, 1)
-                slight = strength >= 1 and flourish.is_slight(window, into, frames, ratios[:, into])
+                slight = strength >= 1 and flourish.is_slight(window, into, frames, high[:, into])
                 found.append(Excursion(into, frames, strength * (not slight), slight))
         # A blink's two steps would also serve as one end of a longer excursion.
         blinks = {(e.into + end) % window.size for e in found if e.slight for end in (0, e.frames)}

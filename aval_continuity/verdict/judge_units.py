@@ -77,8 +77,8 @@ def _judge(book: Casebook, site: Site, loop: Site | None) -> None:
 def _broken_around(site: Site) -> Iterator[int]:
     """Both ends of an excursion are one break."""
     yield site.window.shot(site.step + 1).frame
-    for excursion in site.detector.excursions:
-        if excursion.strength >= 1 and (site.step - excursion.into) % site.window.size <= excursion.frames:
+    for excursion in site.detector.excursions_at(site.step):
+        if excursion.strength >= 1:
             for step in range(excursion.into, excursion.into + excursion.frames + 1):
                 yield site.window.shot(step + 1).frame
 

@@ -56,6 +56,8 @@ def _offer(site: Site, frames: int, ways: Iterable[Remedy], *, exact: bool) -> I
 
 def _lurches(site: Site) -> bool:
     window, step = site.window, site.step
+    if any(excursion.strength >= 1 for excursion in site.detector.excursions_at(step)):
+        return False  # motion that has lurched ahead does not come back
     if site.is_broken:
         if site.within_unit or not window.has(step - 1, step + 1):
             return habits.lurch(site) > 1 or site.strength_in("centre", "broad") > 0.5
