@@ -11,6 +11,7 @@ from aval_continuity.errors import (
     UsageError,
 )
 from aval_continuity.operations.check import check
+from aval_continuity.operations.loops import loops
 from aval_continuity.project import Project, load_project
 from aval_continuity.results import Finding, Report, SeamResult
 from aval_continuity.turns import Player
@@ -33,4 +34,5 @@ __all__ = [
     "__version__",
     "check",
     "load_project",
+    "loops",
 ]

@@ -3,6 +3,7 @@
 import filecmp
 import os
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -109,6 +110,28 @@ class Output:
                 return start + file.read()
         except OSError as error:
             raise OutputError(f"{self.path}: cannot read what is there: {error.strerror}") from error
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a scratch folder, whose contents go to `path` only if the block succeeds.
+
+    `path` must be new or empty, so nothing is ever replaced.
+    """
+    target = Path(os.path.realpath(path))
+    try:
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise UsageError(f"{path} is there already, and is not an empty folder. Choose a new name.")
+        # Within an empty folder that is there, since that may be a mount, or the shell's own.
+        nearest = next(folder for folder in (target, *target.parents) if folder.exists())
+        with tempfile.TemporaryDirectory(".part", ".", nearest) as scratch:
+            yield Path(scratch)
+            target.mkdir(parents=True, exist_ok=True)
+            # The project file goes last: until it is there, the folder is no project.
+            for entry in sorted(Path(scratch).iterdir(), key=lambda entry: entry.name == "motion.json"):
+                entry.rename(target / entry.name)
+    except OSError as error:
+        raise OutputError(f"{path}: cannot write it: {error.strerror or error}") from error
 
 
 def foreign(path: Path) -> UsageError:

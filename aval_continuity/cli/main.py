@@ -24,7 +24,18 @@ class _Commands(click.Group):
     """Each command lives in the module of its name, which is imported only if it is wanted."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return ["check", "inspect", "suggest", "approve", "plan", "preview", "expand", "batch", "merge"]
+        return [
+            "check",
+            "inspect",
+            "suggest",
+            "loops",
+            "approve",
+            "plan",
+            "preview",
+            "expand",
+            "batch",
+            "merge",
+        ]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

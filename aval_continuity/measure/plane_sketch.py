@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity.features.images import Box
+from aval_continuity.features.images import Box, Image
 from aval_continuity.features.sketch import FULL, Sketch, SketchPlace, shift_for
 from aval_continuity.media.planes import Planes
 
@@ -40,6 +40,12 @@ def sketch_of_planes(planes: Planes, canvas: tuple[int, int]) -> Sketch:
     return Sketch(
         cells, SketchPlace(left >> shift, top >> shift, shift, tuple(fill.tolist()), size[1], size[0])
     )
+
+
+def whole_picture(planes: Planes, size: tuple[int, int]) -> Image:
+    """All of it, in `size` cells."""
+    height, width = planes.colour[0].shape
+    return np.asarray(_cells(planes, (0, 0, width, height), size) / np.float32(FULL), np.float32)
 
 
 def _busy(planes: Planes) -> Box:

@@ -1,5 +1,6 @@
 """Decode sources with PyAV: forward only, each opened once, into the pixels that AVAL would encode."""
 
+from aval_continuity.media.clip_reader import ClipReader, ClipSource
 from aval_continuity.media.frame import Frame
 from aval_continuity.media.png import PngReader
 from aval_continuity.media.reader import Pending, Reader
@@ -15,4 +16,6 @@ def source_reader(project: Project, source_id: str, *, threads: int = 1) -> Read
     source = project.sources[source_id]
     if isinstance(source, PngSource):
         return PngReader(project, source)
+    if isinstance(source, ClipSource):
+        return ClipReader(project, source)
     return VideoReader(project, source, threads)

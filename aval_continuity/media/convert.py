@@ -13,6 +13,8 @@ from aval_continuity.media.frame import Frame
 from aval_continuity.media.sparse import busy_runs, convert_runs
 from aval_continuity.media.tags import buffer_options, make_usable
 
+Original = NDArray[Any]  # straight RGBA, (rows, columns, 4), of 8 or 16 bits
+
 # PyAV 19 tells the filter where a frame's chroma sits, and 18 does not. Stating it gives both the same bytes.
 _SCALE_OPTIONS = (
     "flags=lanczos+accurate_rnd+full_chroma_int:in_chroma_loc=center"
@@ -36,8 +38,8 @@ class Converter:
 
     def from_rgb(self, frame: av.VideoFrame) -> Frame:
         """Every flavour becomes plain RGBA first, so all give the same result."""
-        make_usable(frame)
-        rgba = _plain_rgba(frame)
+        rgba = original_rgb(frame)
+        rgba = rgba if rgba.dtype == np.uint8 else _round_to_bytes(rgba)
         if (frame.width, frame.height) != self._size:
             rgba = self._filter(av.VideoFrame.from_ndarray(rgba, format="rgba"), self._size)
         return Frame.from_rgba(rgba)
@@ -49,7 +51,15 @@ class Converter:
             return Frame.from_rgba(self._filter(frame, self._size))
         return convert_runs(frame, busy, lambda tape: self._filter(tape, (tape.width, tape.height)))
 
+    def original_yuv(self, frame: av.VideoFrame) -> Original:
+        make_usable(frame)
+        deep = self._deep(frame, (frame.width, frame.height))
+        return deep.copy() if frame.format.components[0].bits > 8 else _round_to_bytes(deep)
+
     def _filter(self, frame: av.VideoFrame, size: tuple[int, int]) -> NDArray[np.uint8]:
+        return _round_to_bytes(self._deep(frame, size))
+
+    def _deep(self, frame: av.VideoFrame, size: tuple[int, int]) -> NDArray[np.uint16]:
         source = buffer_options(frame)
         # Graphs are kept, not made for each frame: one is slow to make, and only the collector frees it.
         graphs, key = self._local.__dict__, f"{source} {size}"
@@ -63,7 +73,7 @@ class Converter:
                 graph.add("buffersink"),
             ).configure()
         graphs[key].vpush(frame)
-        return _round_to_bytes(_samples(graphs[key].vpull().planes[0], "<u2", 4))
+        return _samples(graphs[key].vpull().planes[0], "<u2", 4)
 
 
 def _samples(plane: VideoPlane, dtype: str, channels: int) -> NDArray[Any]:
@@ -78,10 +88,11 @@ def _round_to_bytes(deep: NDArray[np.uint16]) -> NDArray[np.uint8]:
     return cast(NDArray[np.uint8], cv2.convertScaleAbs(deep, alpha=1 / 257))
 
 
-def _plain_rgba(frame: av.VideoFrame) -> NDArray[np.uint8]:
+def original_rgb(frame: av.VideoFrame) -> Original:
+    make_usable(frame)
     layout = _DEEP_LAYOUTS.get(frame.format.name)
     if layout is None:
         return _samples(frame.reformat(format="rgba", threads=1).planes[0], "u1", 4)
     deep = np.full((frame.height, frame.width, 4), 65535, np.uint16)
     deep[..., : len(layout)] = _samples(frame.planes[0], ">u2", max(layout) + 1)[..., layout]
-    return _round_to_bytes(deep)
+    return deep

@@ -2,14 +2,14 @@
 
 import os
 import struct
-from collections.abc import Generator, Sequence
-from functools import partial
+from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
 
 import av
+import cv2
 
 from aval_continuity.errors import MediaError
-from aval_continuity.media.frame import Frame
+from aval_continuity.media.convert import Converter, Original, original_rgb
 from aval_continuity.media.numbering import numbering_hint
 from aval_continuity.media.reader import Pending, Reader, read_start
 from aval_continuity.project import Project
@@ -40,39 +40,58 @@ class PngReader(Reader):
 
     def read(self, wanted: Sequence[int]) -> Generator[Pending, None, None]:
         first = self._path(0)
-        size = _size(first)
-        self._check_size(first, *size)
+        self._check_size(first, *_size(first))
+        size = common_size(map(self._path, range(self._source.frame_count)))
         self.info = SourceInfo(self._source.id, "png", *size, matrix=None)
-        for frame in range(1, self._source.frame_count):
-            path = self._path(frame)
-            if (other := _size(path)) != size:
-                raise MediaError(
-                    path,
-                    f"{other[0]}×{other[1]}, but {first.name} is {size[0]}×{size[1]}. "
-                    "Export every frame at one size.",
-                )
         for frame in wanted:
-            yield Pending([frame], partial(self._load, self._path(frame)))
+            yield pending_png(self._path(frame), self._converter, frame)
 
     def _path(self, frame: int) -> Path:
         return self._folder / self._source.file_name(frame)
 
-    def _load(self, path: Path) -> Frame:
-        content = read_start(path)
-        if content.rfind(b"IEND") < 0:  # the decoder accepts a file that stops between chunks
-            raise MediaError(path, _DAMAGED)
-        decoder = av.CodecContext.create("png", "r")
-        decoder.thread_count = 1
-        decoder.options = {"err_detect": "crccheck+explode"}
-        try:
-            frames = decoder.decode(av.Packet(content))
-        except av.FFmpegError as error:
-            raise MediaError(path, _DAMAGED) from error
-        if not frames or frames[0].is_corrupt:
-            raise MediaError(path, _DAMAGED)
-        if abs(float(decoder.sample_aspect_ratio or 1) - 1) > _DENSITY_ROUNDING:
-            raise MediaError(path, "its pixels are not square. Export it with a 1:1 pixel aspect.")
-        return self._converter.from_rgb(frames[0])
+
+def pending_png(path: Path, converter: Converter, number: int) -> Pending:
+    return Pending(
+        [number], lambda: converter.from_rgb(decode_png(path)), None, lambda: original_rgb(decode_png(path))
+    )
+
+
+def decode_png(path: Path) -> av.VideoFrame:
+    content = read_start(path)
+    if content.rfind(b"IEND") < 0:  # the decoder accepts a file that stops between chunks
+        raise MediaError(path, _DAMAGED)
+    decoder = av.CodecContext.create("png", "r")
+    decoder.thread_count = 1
+    decoder.options = {"err_detect": "crccheck+explode"}
+    try:
+        frames = decoder.decode(av.Packet(content))
+    except av.FFmpegError as error:
+        raise MediaError(path, _DAMAGED) from error
+    if not frames or frames[0].is_corrupt:
+        raise MediaError(path, _DAMAGED)
+    if abs(float(decoder.sample_aspect_ratio or 1) - 1) > _DENSITY_ROUNDING:
+        raise MediaError(path, "its pixels are not square. Export it with a 1:1 pixel aspect.")
+    return frames[0]
+
+
+def write_png(path: Path, rgba: Original) -> None:
+    """Without loss, at the picture's own depth."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(".png", cv2.cvtColor(rgba, cv2.COLOR_RGBA2BGRA))[1].tobytes())
+
+
+def common_size(paths: Iterable[Path]) -> tuple[int, int]:
+    """From the headers alone. Raises `MediaError` unless all have one size."""
+    rest = iter(paths)
+    size = _size(first := next(rest))
+    for path in rest:
+        if (other := _size(path)) != size:
+            raise MediaError(
+                path,
+                f"{other[0]}×{other[1]}, but {first.name} is {size[0]}×{size[1]}. "
+                "Export every frame at one size.",
+            )
+    return size
 
 
 def _size(path: Path) -> tuple[int, int]:

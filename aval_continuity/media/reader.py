@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aval_continuity.errors import MediaError
-from aval_continuity.media.convert import Converter
+from aval_continuity.media.convert import Converter, Original
 from aval_continuity.media.frame import Frame
 from aval_continuity.media.planes import Planes
 from aval_continuity.project import Project, limits
@@ -20,11 +20,13 @@ class Pending(NamedTuple):
     """A picture, and the wanted frames that show it (several when it is held).
 
     `load` does the rest of the work, and may be called on any thread. A YUV picture also has its `planes`.
+    A source's picture has an `original`, which is like `load`, but keeps the source's own size and depth.
     """
 
     numbers: Sequence[int]
     load: Callable[[], Frame]
     planes: Planes | None = None
+    original: Callable[[], Original] | None = None
 
 
 class Reader(ABC):

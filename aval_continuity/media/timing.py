@@ -20,6 +20,11 @@ class Timed(Protocol):
 T = TypeVar("T", bound=Timed)
 
 
+def is_on_grid(ticks: int, number: int, period: Fraction) -> bool:
+    """Where a tick is as long as a frame, being one tick out is a dropped frame, not rounding."""
+    return abs(ticks - number * period) <= min(Fraction(1), period / 4)
+
+
 @dataclass
 class Timeline:
     """Numbers pictures in the order that they come. No header's count is trusted."""
@@ -48,11 +53,8 @@ class Timeline:
             yield picture, last - first
 
     def _exact(self, timed: Iterable[tuple[T, int]], period: Fraction) -> Iterator[tuple[T, int]]:
-        # Where a tick is as long as a frame, being one tick out is a dropped frame, not rounding.
-        tolerance = min(Fraction(1), period / 4)
         for number, (picture, ticks) in enumerate(timed):
-            error = abs(ticks - number * period)
-            if error > tolerance:
+            if not is_on_grid(ticks, number, period):
                 raise MediaError(
                     self.path,
                     f"timing 'exact' needs a constant {float(self.frame_rate):.5g} fps, "
@@ -61,7 +63,7 @@ class Timeline:
                     f"(about {float(number / (ticks * self.time_base)):.5g} fps). Export it at the project's "
                     "frameRate, or set timing.mode to 'normalize-hold'.",
                 )
-            self.jittery |= error > 0
+            self.jittery |= ticks != number * period
             yield picture, number + 1
 
     def _held(self, timed: Iterable[tuple[T, int]], period: Fraction) -> Iterator[tuple[T, int]]:

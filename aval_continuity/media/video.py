@@ -2,16 +2,17 @@
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import av
 from av.container import InputContainer
 
 from aval_continuity.errors import MediaError
-from aval_continuity.media.frame import Frame
+from aval_continuity.media.convert import Converter, original_rgb
 from aval_continuity.media.orientation import is_mirrored
 from aval_continuity.media.planes import planes_of
 from aval_continuity.media.reader import Pending, Reader, read_start
@@ -23,15 +24,17 @@ from aval_continuity.project.signatures import MOVIE, media_kind
 from aval_continuity.results import SourceInfo
 
 T = TypeVar("T", bound=Timed)
+R = TypeVar("R")
 Decoded = Iterator[tuple[av.VideoFrame, Sequence[int]]]
 
-_DAMAGED = "this video is damaged or cut short. Export or copy it again."
+DAMAGED = "this video is damaged or cut short. Export or copy it again."
 _UNREADABLE_HEVC = (
     "the file is whole, but no frame decodes. The likely cause is alpha: PyAV 18 cannot read the HEVC "
     "with alpha that Apple's encoder writes. Export ProRes 4444 or PNG."
 )
 # Old QuickTime files name their tracks in Mac Roman. PyAV 18 raises on that unless told; 19 lacks the option.
-_ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+DECODING_LIMITS = {"max_pixels": str((limits.SIDE_PIXELS + 128) ** 2)}
 # Every packet of these decodes alone, so one that is not wanted is never sent to the decoder.
 _INTRA_CODECS = ("prores", "png")
 _MOST_THREADS = 8  # each holds frames of its own, and conversion is the slower stage by then
@@ -56,13 +59,14 @@ class VideoReader(Reader):
                 yield from self._read(container, stream, wanted)
             except av.FFmpegError as error:
                 self._check_hevc(stream)
-                raise MediaError(self._path, _DAMAGED) from error
+                raise MediaError(self._path, DAMAGED) from error
 
     def _open(self) -> InputContainer:
         # An absolute path is never taken for a protocol, and a forced demuxer opens no other file.
-        options = {"max_pixels": str((limits.SIDE_PIXELS + 128) ** 2)}
         try:
-            container: InputContainer = av.open(str(self._absolute), "r", "mov", options, **_ANY_METADATA)
+            container: InputContainer = av.open(
+                str(self._absolute), "r", "mov", dict(DECODING_LIMITS), **ANY_METADATA
+            )
         except av.FFmpegError as error:
             reason = "not a QuickTime or MP4 video, or one that is cut short. Export or copy it again."
             raise MediaError(self._path, reason) from error
@@ -98,7 +102,7 @@ class VideoReader(Reader):
                 raise MediaError(
                     self._path, f"its size changes at frame {numbers[0]}. Export it at one size."
                 )
-            yield Pending(numbers, partial(self._load, codec, frame), planes_of(frame, self.info.matrix))
+            yield pending_video(self._path, self._converter, codec, frame, numbers)
         self._check_hevc(stream)
         self._check_length(timeline.length, wanted[-1])
         refused = aval_objections(container, stream)
@@ -118,7 +122,7 @@ class VideoReader(Reader):
         # Decoders often say nothing about a truncated file, but its index still points past the end.
         file_size = self._absolute.stat().st_size
         if any(entry.pos + entry.size > file_size for entry in stream.index_entries):
-            raise MediaError(self._path, _DAMAGED)
+            raise MediaError(self._path, DAMAGED)
         context.thread_type = "AUTO"
         context.thread_count = self._threads
         context.options["err_detect"] = "crccheck+explode"
@@ -127,14 +131,14 @@ class VideoReader(Reader):
     def _packets(self, container: InputContainer, stream: av.VideoStream) -> Iterator["av.Packet[Any]"]:
         for packet in container.demux(stream):
             if packet.is_corrupt:
-                raise MediaError(self._path, _DAMAGED)
+                raise MediaError(self._path, DAMAGED)
             if packet.size:
                 yield packet
 
     def _decode(self, stream: av.VideoStream, packets: Iterable["av.Packet[Any]"]) -> Iterator[av.VideoFrame]:
         def sound(frames: list[av.VideoFrame]) -> list[av.VideoFrame]:
             if any(frame.is_corrupt for frame in frames):
-                raise MediaError(self._path, _DAMAGED)
+                raise MediaError(self._path, DAMAGED)
             self._any_decoded |= bool(frames)
             return frames
 
@@ -154,10 +158,10 @@ class VideoReader(Reader):
 
         for frame in self._decode(stream, packets()):
             if not sent or frame.pts != sent[0][0]:
-                raise MediaError(self._path, _DAMAGED)
+                raise MediaError(self._path, DAMAGED)
             yield frame, sent.popleft()[1]
         if sent:
-            raise MediaError(self._path, _DAMAGED)
+            raise MediaError(self._path, DAMAGED)
 
     def _check_hevc(self, stream: av.VideoStream) -> None:
         """The decoder may refuse such a stream at once, or take it all and give nothing back."""
@@ -174,14 +178,24 @@ class VideoReader(Reader):
                 "Correct the range, or export the whole clip.",
             )
 
-    def _load(self, codec: str, frame: av.VideoFrame) -> Frame:
+
+def pending_video(
+    path: Path, converter: Converter, codec: str, frame: av.VideoFrame, numbers: Sequence[int]
+) -> Pending:
+    def converted(convert: Callable[[av.VideoFrame], R]) -> R:
         try:
-            return (
-                self._converter.from_rgb(frame) if is_rgb(codec, frame) else self._converter.from_yuv(frame)
-            )
+            return convert(frame)
         except av.FFmpegError as error:
             reason = f"its colour format ({frame.format.name}) cannot be converted. Export it as BT.709."
-            raise MediaError(self._path, reason) from error
+            raise MediaError(path, reason) from error
+
+    load, original = (
+        (converter.from_rgb, original_rgb)
+        if is_rgb(codec, frame)
+        else (converter.from_yuv, converter.original_yuv)
+    )
+    planes = planes_of(frame, matrix_name(codec, frame))
+    return Pending(numbers, partial(converted, load), planes, partial(converted, original))
 
 
 def _choose(placed: Iterable[tuple[T, range]], wanted: Sequence[int]) -> Iterator[tuple[T, Sequence[int]]]:

@@ -4,17 +4,16 @@ import json
 from collections import defaultdict
 from fractions import Fraction
 from pathlib import PureWindowsPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from aval_continuity.errors import ExpansionError
 from aval_continuity.project.aval_rules import objections
 from aval_continuity.project.model import Edge, Project
+from aval_continuity.project.starter import Json, default_encodings
 from aval_continuity.project.triggers import trigger_faults
 from aval_continuity.words import listing
-
-Json = dict[str, Any]
 
 _RUNWAY = 6  # frames; the least that AVAL allows
 
@@ -77,8 +76,7 @@ def _complete(data: Json, project: Project) -> list[str]:
         for port in entry.get("ports", ()):
             port["entryFrame"] = 0
     notes = [f"dropped {key!r}, which 1.0 lacks" for key in ("profile", "renditions") if data.pop(key, None)]
-    rendition = {"id": "full", "width": project.width, "height": project.height, "crf": 20}
-    encodings = [{"codec": "h264", "preset": "slow", "renditions": [rendition]}]
+    encodings = default_encodings(project.width, project.height)
     for key, default in {"alpha": "auto", "encodings": encodings, "bindings": []}.items():
         if data.get(key) is None:
             data[key] = default

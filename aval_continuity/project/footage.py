@@ -8,7 +8,7 @@ from aval_continuity.project import schema
 from aval_continuity.project.issues import Catalogue, Issues, JsonPath
 from aval_continuity.project.model import State, Unit
 
-_VIDEO_SUFFIXES = (".mov", ".mp4", ".m4v")
+VIDEO_SUFFIXES = (".mov", ".mp4", ".m4v")
 _UNNAMEABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _KINDS: dict[type, str] = {
     schema.Body: "body",
@@ -21,7 +21,7 @@ _KINDS: dict[type, str] = {
 def check_source(source: schema.Source, at: JsonPath, issues: Issues) -> schema.Source:
     if isinstance(source, schema.VideoSource):
         _check_path(source.path, (*at, "path"), issues)
-        if not source.path.lower().endswith(_VIDEO_SUFFIXES):
+        if not source.path.lower().endswith(VIDEO_SUFFIXES):
             issues.add((*at, "path"), f"{source.path!r} is not a .mov, .mp4 or .m4v file")
         return source
     _check_path(source.directory, (*at, "directory"), issues)

@@ -1,0 +1,68 @@
+"""`loops`."""
+
+from pathlib import Path
+
+import click
+
+from aval_continuity.cli import shared
+from aval_continuity.operations import loops as finding
+from aval_continuity.outputs import Kind, Output
+from aval_continuity.report.formats import REPORT
+from aval_continuity.report.json_format import to_json
+from aval_continuity.report.loops_page import render_loops_page
+from aval_continuity.report.loops_text import render_loops
+from aval_continuity.words import printable
+
+_PAGE = Kind("a page", {suffix: mark for suffix, mark in REPORT.marks.items() if suffix.startswith(".htm")})
+_LENGTH = click.IntRange(3, finding.MOST_FRAMES)
+
+
+@click.command()
+@click.argument("clip", type=shared.PATH)
+@click.option(
+    "--min",
+    "shortest",
+    type=_LENGTH,
+    default=finding.SHORTEST,
+    metavar="FRAMES",
+    help=f"The shortest loop.  [default: {finding.SHORTEST}]",
+)
+@click.option(
+    "--max",
+    "longest",
+    type=_LENGTH,
+    metavar="FRAMES",
+    help=f"The longest loop.  [default: {finding.LONGEST}]",
+)
+@shared.text_or_json_option
+@click.option(
+    "--output", "-o", type=shared.PATH, metavar="FOLDER", help="Write a project with the best loop."
+)
+@click.option("--page", type=shared.PATH, metavar="FILE.html", help="Write a page on which they all play.")
+@shared.force_option
+@shared.jobs_option
+def loops(
+    clip: Path,
+    shortest: int,
+    longest: int | None,
+    format_name: str,
+    output: Path | None,
+    page: Path | None,
+    force: bool,
+    jobs: int | None,
+) -> None:
+    """Find where to cut a clip so that it loops.
+
+    CLIP is a MOV, MP4, WebM, GIF or APNG file, or a folder of numbered PNG frames.
+    """
+    if written := Output(page, _PAGE, force) if page else None:
+        written.vet([clip])
+    with shared.progress_bar("Decoding frames") as progress:
+        found = finding.loops(
+            clip, shortest=shortest, longest=longest, output=output, jobs=jobs, progress=progress
+        )
+    if written:
+        written.write(render_loops_page(printable(clip.name), found, *finding.pictures_of(clip, found, jobs)))
+    shared.emit(to_json(found) if format_name == "json" else render_loops(found, shared.terminal_width()))
+    for path in filter(None, (output, page)):
+        shared.tell(f"Wrote {path}")

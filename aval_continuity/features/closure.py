@@ -1,0 +1,190 @@
+"""How well each range of a clip's frames would close as a loop.
+
+A range `[s, e)` closes if frame `e`, which would have come next, is frame `s` over again, and so are the
+frames around each. That is the windowed distance of Video Textures (Schödl, Szeliski, Salesin and Essa,
+2000): one frame matches the picture, and its neighbours the motion.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from aval_continuity.features.images import Image, Values
+from aval_continuity.thresholds import Threshold
+
+TAPS = {-2: 1, -1: 3, 0: 3, 1: 1}  # binomial weights, by frames after the seam's far side
+
+_RMS = "RMS over the canvas, from 0 to 1"
+_FAINT = Threshold(0.0002, _RMS, "visible")  # added to every distance, so that nothing over nothing is 1
+_STILL = Threshold(0.0012, f"{_RMS}: a range that strays no further from its first frame", "visible")
+_RESTLESS = Threshold(1.35, "ordinary steps: a range that strays no further, and does not close, is noise")
+_CLOSES = Threshold(0.6, "of how far a range strays")
+_CUTS = (  # a step is a cut if it is so many times the steps around it, and so much of the contrast
+    (Threshold(2, "times the steps around"), Threshold(0.9, "of the pictures' contrast")),
+    (Threshold(6, "times the steps around"), Threshold(0.45, "of the pictures' contrast")),
+)
+_AROUND = 8  # steps on each side
+_AS_GOOD = Threshold(1.6, "times a range's gap, for a part of it to be the true cycle")
+_NEGLIGIBLE = Threshold(0.12, "of an ordinary step")
+_SAME_LENGTH = Threshold(0.15, "of a range's length, within which an overlapping one is the same loop")
+_BLOCK = 512  # starts that are scored together
+_CONSIDERED = 4000  # ranges, of those that score best
+
+
+class Closure(NamedTuple):
+    """`gap` is the windowed distance, in ordinary steps. A lower `cost` is a better loop."""
+
+    start: int
+    end: int
+    gap: float
+    cost: float
+    moves: bool
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+
+def windowed(a: Image, b: Image, weights: Sequence[float]) -> float:
+    """Between two runs of signatures, each (frames, numbers)."""
+    return float(np.sqrt(np.average(np.square(a - b).sum(axis=1), weights=weights)))
+
+
+def shots(signatures: Image, contrasts: Values) -> list[range]:
+    """The runs of frames between a film's cuts."""
+    steps = np.array([cv2.norm(a, b) for a, b in pairwise(signatures)])
+    if not steps.size:
+        return [range(len(signatures))]
+    around = np.delete(sliding_window_view(np.pad(steps, _AROUND), 2 * _AROUND + 1), _AROUND, axis=1)
+    usual = np.sort(around, axis=1)[:, -3] + _STILL  # two of them may be cuts too
+    contrast = np.sqrt((contrasts[:-1] ** 2 + contrasts[1:] ** 2) / 2)
+    is_cut = np.any([(steps > ratio * usual) & (steps > share * contrast) for ratio, share in _CUTS], axis=0)
+    return [range(a, b) for a, b in pairwise([0, *(np.flatnonzero(is_cut) + 1).tolist(), len(signatures)])]
+
+
+def best_loops(signatures: Image, within: Sequence[range], lengths: range, most: int) -> list[list[Closure]]:
+    """Up to `most` distinct loops, best first; each as the ranges that give it, best first.
+
+    Ranges that stand still are offered only if none moves.
+    """
+    found: list[Closure] = []
+    for shot in within:
+        for closures in closures_in(signatures, shot, lengths):
+            found = sorted(found + closures, key=lambda c: (not c.moves, c.cost))[:_CONSIDERED]
+    loops: list[list[Closure]] = []
+    for closure in found:
+        if closure.moves != found[0].moves or _repeats(signatures, closure, lengths.start):
+            continue
+        same = next((loop for loop in loops if _is_same(loop, closure)), None)
+        if same is not None:
+            same.append(closure)
+        elif len(loops) < most:
+            loops.append([closure])
+    return loops
+
+
+def closures_in(signatures: Image, shot: range, lengths: range) -> Iterator[list[Closure]]:
+    """For a block of starts at a time: the lengths that close better than those beside them."""
+    longest = min(lengths.stop - 1, len(shot))
+    for first in range(shot.start, shot.stop - lengths.start + 1, _BLOCK):
+        starts = np.arange(first, min(first + _BLOCK, shot.stop - lengths.start + 1))
+        yield _closures(
+            _Band(signatures, shot, starts, longest), starts, np.arange(lengths.start, longest + 1)
+        )
+
+
+class _Band:
+    """The distances between the frames near some starts and those up to `longest` later. NaN off the shot."""
+
+    def __init__(self, signatures: Image, shot: range, starts: np.ndarray, longest: int) -> None:
+        self.shot, self._first = shot, int(starts[0]) - _AROUND
+        count = len(starts) + longest + 2 * _AROUND
+        low, high = max(self._first, shot.start), min(self._first + count, shot.stop)
+        rows = np.full((count, signatures.shape[1]), np.nan)
+        rows[low - self._first : high - self._first] = signatures[low:high]
+        self._rows, self._own = rows, np.square(rows).sum(axis=1)
+        self._products = rows[: len(starts) + 2 * _AROUND] @ rows.T
+        self._steps = np.linalg.norm(np.diff(rows, axis=0), axis=1)
+        self._double_steps = np.linalg.norm(rows[2:] - rows[:-2], axis=1)
+
+    def apart(self, near: np.ndarray, far: np.ndarray) -> Values:
+        a, b = near - self._first, far - self._first
+        return np.asarray(np.sqrt(np.maximum(self._own[a] + self._own[b] - 2 * self._products[a, b], 0)))
+
+    def step(self, frames: np.ndarray, over: int = 1) -> Values:
+        """From each frame to the one `over` later."""
+        return np.asarray((self._steps if over == 1 else self._double_steps)[frames - self._first])
+
+
+def _closures(band: _Band, starts: np.ndarray, lengths: np.ndarray) -> list[Closure]:
+    start, ahead = starts[:, None], np.arange(lengths[-1])
+    end, counts = start + lengths, lengths - 1
+    step, reach = (
+        np.sqrt(np.nancumsum(np.square(sizes), axis=1)[:, counts - 1] / counts) + _FAINT
+        for sizes in (band.step(start + ahead), band.apart(start, start + ahead + 1))
+    )
+    gap = _gap(band, start, end) + _FAINT
+    # The seam should fall on an ordinary step: AVAL's rule fails a large one, and one inside a hold.
+    around = np.fmax.reduce(
+        [band.step(at) for n in range(3) for at in np.broadcast_arrays(start + n, end - 2 - n)]
+    )
+    seam = (band.apart(start, end - 1) + _FAINT) / (around + _FAINT)
+    awkward = np.maximum(seam, 1) ** 2 * np.where(seam < 0.3, 2, 1)
+    # Against the step, a gap is how much the seam shows. Against the reach, how little of a cycle there is.
+    plain = np.where(end <= band.shot.stop, (gap + _NEGLIGIBLE * step) / np.sqrt(step * reach), np.inf)
+    beside = np.pad(plain, ((0, 0), (1, 1)), constant_values=np.inf)
+    dips = (plain <= np.minimum(beside[:, :-2], beside[:, 2:])) & np.isfinite(plain)
+    moves = (reach > _STILL) & ((reach > _RESTLESS * step) | (gap < _CLOSES * reach))
+    cost = plain * awkward
+    chosen = np.flatnonzero(dips)
+    chosen = chosen[np.lexsort((cost.flat[chosen], ~moves.flat[chosen]))[:_CONSIDERED]]
+    columns = (np.broadcast_to(start, end.shape), end, gap / step, cost, moves)
+    return [Closure(*row) for row in zip(*(column.flat[chosen].tolist() for column in columns), strict=True)]
+
+
+def _gap(band: _Band, start: np.ndarray, end: np.ndarray) -> Values:
+    """The windowed distance, over the taps that lie within the shot."""
+    squares = np.array([np.square(band.apart(start + tap, end + tap)) for tap in TAPS])
+    weights = np.array(list(TAPS.values()))[:, None, None] * ~np.isnan(squares)
+    twins = np.sqrt((np.nan_to_num(squares) * weights).sum(axis=0) / np.maximum(weights.sum(axis=0), 1))
+    # A clip that is one cycle and no more has no frame twice. There, the steps over the seam should be like
+    # those beside it; a doubt is added, so that a range with twins is preferred.
+    one, two = ((band.step(start, over) + band.step(end - 1 - over, over)) / 2 for over in (1, 2))
+    errors = (
+        band.apart(start, end - 1) - one,
+        band.apart(start, end - 2) - two,
+        band.apart(start + 1, end - 1) - two,
+    )
+    guess = np.sqrt(np.mean(np.square(errors), axis=0)) + 0.2 * one
+    return np.asarray(np.where((weights > 0).sum(axis=0) > 1, twins, np.fmax(guess, twins)))
+
+
+def _repeats(signatures: Image, closure: Closure, shortest: int) -> bool:
+    """Whether the range is several turns of a shorter cycle."""
+    frames = signatures[closure.start : closure.end : 1]
+    probes = np.linspace(0, 1, 8, endpoint=False)
+
+    def apart(lag: int) -> float:
+        at = (probes * (len(frames) - lag)).astype(int)
+        return windowed(frames[at], frames[at + lag], [1] * len(at))
+
+    enough = (_AS_GOOD * closure.gap + _NEGLIGIBLE) * apart(1)
+    parts = {round(len(frames) / turns) for turns in range(2, len(frames) // shortest + 1) if turns < 40}
+    return closure.gap < 1 and any(
+        apart(part) < min(enough, _CLOSES * apart(max(part // 2, 1)), _CLOSES * apart(max(part // 4, 1)))
+        for part in parts
+    )
+
+
+def _is_same(loop: Sequence[Closure], other: Closure) -> bool:
+    """Whether `other` is this loop, entered at another point or in another of its turns."""
+    best = loop[0]
+    shared = min(best.end, other.end) - max(best.start, other.start)
+    if shared > 0.7 * max(best.length, other.length):
+        return True
+    similar = abs(other.length - best.length) <= max(_SAME_LENGTH * best.length, 1)
+    return similar and any(known.start <= other.end and other.start <= known.end for known in loop)

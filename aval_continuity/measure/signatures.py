@@ -1,0 +1,74 @@
+"""A short vector for each frame, such that the distance between two is the RMS difference of their
+pictures.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from aval_continuity.features.images import Image, Values
+from aval_continuity.measure.plane_sketch import whole_picture
+from aval_continuity.media import Pending
+
+_CELLS = 6000  # of a reduced frame: few enough that grain averages away
+_NUMBERS = 1024  # of a signature; distances are then right to about 2%
+
+
+class Signatures(NamedTuple):
+    """`vectors` is (frames, numbers). `contrasts` is the RMS of each frame about its own mean colour."""
+
+    vectors: Image
+    contrasts: Values
+
+
+def signatures_of(
+    pictures: Iterable[Pending],
+    canvas: tuple[int, int],
+    frames: range,
+    jobs: int,
+    progress: Callable[[int, int], None] | None = None,
+) -> Signatures:
+    """`pictures` shows `frames`, in order.
+
+    Each cell is added to one of the numbers, with a random sign: a count sketch (Charikar, Chen and
+    Farach-Colton, 2002).
+    """
+    cell = 1
+    while (canvas[0] // cell) * (canvas[1] // cell) > _CELLS:
+        cell *= 2
+    size = max(canvas[0] // cell, 1), max(canvas[1] // cell, 1)
+    values, random = size[0] * size[1] * 4, np.random.RandomState(0)
+    bins, signs = random.permutation(values) % _NUMBERS, random.choice([-1, 1], values) / np.sqrt(values)
+    found = Signatures(np.zeros((len(frames), _NUMBERS), np.float32), np.zeros(len(frames)))
+
+    def sign(pending: Pending) -> None:
+        if pending.planes:
+            image = whole_picture(pending.planes, size)
+        else:
+            premultiplied = cv2.cvtColor(pending.load().rgba(*canvas), cv2.COLOR_RGBA2mRGBA)
+            image = np.asarray(
+                cv2.resize(premultiplied, size, interpolation=cv2.INTER_AREA) / 255, np.float32
+            )
+        rows = [number - frames.start for number in pending.numbers if number in frames]
+        found.vectors[rows] = np.bincount(
+            bins, cv2.GaussianBlur(image, (3, 3), 0.6).ravel() * signs, _NUMBERS
+        )
+        found.contrasts[rows] = np.sqrt(np.square(cv2.meanStdDev(image)[1]).mean())
+
+    done = 0
+    with ThreadPoolExecutor(jobs) as pool:
+        running: deque[Future[None]] = deque()
+        for pending in pictures:
+            running.append(pool.submit(sign, pending))
+            if len(running) > 2 * jobs:
+                running.popleft().result()
+            done += len(pending.numbers)
+            if progress:
+                progress(done, len(frames))
+        for future in running:
+            future.result()
+    return Signatures(found.vectors[:done], found.contrasts[:done])

@@ -1,0 +1,23 @@
+"""A page on which the candidates of `loops` play side by side."""
+
+import base64
+
+from aval_continuity.report.html import render_html
+from aval_continuity.report.loops_text import describe, loops_headline
+from aval_continuity.results.examination import Thumbnails
+from aval_continuity.results.loops import Loops
+
+
+def render_loops_page(name: str, found: Loops, shown: Thumbnails, rate: float) -> str:
+    pictures = [f"data:{shown.media_type};base64,{base64.b64encode(p).decode()}" for p in shown.pictures]
+    frames = [list(positions.values()) for positions in shown.units.values()]
+    return render_html(
+        "loops.html",
+        ("base.css", "loops.css"),
+        ("loops.js",),
+        title=name,
+        headline=loops_headline(found),
+        loops=[(loop, describe(loop)) for loop in found.loops],
+        view=shown.view,
+        data={"rate": rate, "pictures": pictures, "frames": frames},
+    )

@@ -1,0 +1,30 @@
+"""`loops`, for a terminal."""
+
+from aval_continuity.report.text import heading, join_sections, paragraph, styled_status
+from aval_continuity.results.loops import Loop, Loops
+from aval_continuity.words import count
+
+
+def loops_headline(found: Loops) -> str:
+    best = found.loops[0]
+    if not best.moves:
+        return "Nothing moves in this clip, so any range of it is as good as another"
+    if best.status != "pass":
+        return f"No range of this clip loops cleanly. The nearest is {list(best.range)}"
+    return f"The best loop is {list(best.range)}"
+
+
+def describe(loop: Loop) -> str:
+    return f"{count(loop.range[1] - loop.range[0], 'frame')}, with a gap of {loop.gap:.2f} steps"
+
+
+def render_loops(found: Loops, width: int | None = None) -> str:
+    lines = []
+    for loop in found.loops:
+        lines.append(f"{list(loop.range)} — {styled_status(loop.status)}  ({describe(loop)})")
+        causes = [finding for finding in loop.findings if finding.code != "jump"] or loop.findings
+        lines += [paragraph(f"{finding.code}: {finding.message}", 4, width, 2) for finding in causes[:3]]
+    searched = f"Searched {count(found.frames, 'frame')} in {count(len(found.cuts) + 1, 'shot')}."
+    return join_sections(
+        [[heading(loops_headline(found))], lines, [f"{searched} A range leaves out its end."]]
+    )
