@@ -11,6 +11,7 @@ from aval_continuity.errors import (
     UsageError,
 )
 from aval_continuity.operations.check import check
+from aval_continuity.operations.fix import fix
 from aval_continuity.operations.loops import loops
 from aval_continuity.project import Project, load_project
 from aval_continuity.results import Finding, Report, SeamResult
@@ -33,6 +34,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "check",
+    "fix",
     "load_project",
     "loops",
 ]

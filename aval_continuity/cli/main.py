@@ -28,6 +28,7 @@ class _Commands(click.Group):
             "check",
             "inspect",
             "suggest",
+            "fix",
             "loops",
             "approve",
             "plan",

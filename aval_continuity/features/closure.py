@@ -31,6 +31,9 @@ _AROUND = 8  # steps on each side
 _AS_GOOD = Threshold(1.6, "times a range's gap, for a part of it to be the true cycle")
 _NEGLIGIBLE = Threshold(0.12, "of an ordinary step")
 _SAME_LENGTH = Threshold(0.15, "of a range's length, within which an overlapping one is the same loop")
+_RECURRING = Threshold(3, "times its cost, added for a range that the clip does not repeat")
+_REFUTED = (Threshold(0.8, "ordinary steps"), Threshold(0.35, "of how far a range strays"))
+_SHORTLIST = 4  # loops that are tested for that, for each one that is asked for
 _BLOCK = 512  # starts that are scored together
 _CONSIDERED = 4000  # ranges, of those that score best
 
@@ -43,13 +46,14 @@ class Closure(NamedTuple):
     gap: float
     cost: float
     moves: bool
+    refuted: bool  # the clip goes on to a plainly different picture, which is not noise
 
     @property
     def length(self) -> int:
         return self.end - self.start
 
 
-def windowed(a: Image, b: Image, weights: Sequence[float]) -> float:
+def windowed(a: Image, b: Image, weights: Sequence[float] | None = None) -> float:
     """Between two runs of signatures, each (frames, numbers)."""
     return float(np.sqrt(np.average(np.square(a - b).sum(axis=1), weights=weights)))
 
@@ -82,9 +86,25 @@ def best_loops(signatures: Image, within: Sequence[range], lengths: range, most:
         same = next((loop for loop in loops if _is_same(loop, closure)), None)
         if same is not None:
             same.append(closure)
-        elif len(loops) < most:
+        elif len(loops) < _SHORTLIST * most:
             loops.append([closure])
-    return loops
+
+    def cost(loop: Sequence[Closure]) -> float:
+        """A part of a cycle may close as well as the whole, but only the whole comes round again."""
+        return loop[0].cost * (1 + _RECURRING * recurrence(signatures, loop[0], within))
+
+    return sorted(loops, key=cost)[:most]
+
+
+def recurrence(signatures: Image, closure: Closure, within: Sequence[range]) -> float:
+    """From 0, if the clip repeats at the range's length all through it, to 1 if it does not or cannot say."""
+    shot, length = next(shot for shot in within if closure.start in shot), closure.length
+    first, end = max(closure.start - length, shot.start), min(closure.end, shot.stop - length)
+    if end - first < length / 2:
+        return 1
+    frames = signatures[first : end + length]
+    apart, step = (windowed(frames[:-lag], frames[lag:]) + _FAINT for lag in (length, 1))
+    return min(apart / step, 1)
 
 
 def closures_in(signatures: Image, shot: range, lengths: range) -> Iterator[list[Closure]]:
@@ -139,10 +159,11 @@ def _closures(band: _Band, starts: np.ndarray, lengths: np.ndarray) -> list[Clos
     beside = np.pad(plain, ((0, 0), (1, 1)), constant_values=np.inf)
     dips = (plain <= np.minimum(beside[:, :-2], beside[:, 2:])) & np.isfinite(plain)
     moves = (reach > _STILL) & ((reach > _RESTLESS * step) | (gap < _CLOSES * reach))
+    refuted = (gap > _REFUTED[0] * step) & (gap > _REFUTED[1] * reach) & (reach > _RESTLESS * step)
     cost = plain * awkward
     chosen = np.flatnonzero(dips)
     chosen = chosen[np.lexsort((cost.flat[chosen], ~moves.flat[chosen]))[:_CONSIDERED]]
-    columns = (np.broadcast_to(start, end.shape), end, gap / step, cost, moves)
+    columns = (np.broadcast_to(start, end.shape), end, gap / step, cost, moves, refuted)
     return [Closure(*row) for row in zip(*(column.flat[chosen].tolist() for column in columns), strict=True)]
 
 
@@ -170,7 +191,7 @@ def _repeats(signatures: Image, closure: Closure, shortest: int) -> bool:
 
     def apart(lag: int) -> float:
         at = (probes * (len(frames) - lag)).astype(int)
-        return windowed(frames[at], frames[at + lag], [1] * len(at))
+        return windowed(frames[at], frames[at + lag])
 
     enough = (_AS_GOOD * closure.gap + _NEGLIGIBLE) * apart(1)
     parts = {round(len(frames) / turns) for turns in range(2, len(frames) // shortest + 1) if turns < 40}

@@ -38,6 +38,7 @@ class Figure:
     saturation: Values  # natural logarithms of the distance from grey, over luma
     sharpness: Values  # natural logarithm
     edges: Values  # stops by which what is part transparent is brighter than the rest
+    opacity: Values  # natural logarithm of the alpha of the most solid parts
     pace: Values  # natural logarithm of how far the picture strays from its mean
     height: float  # in cells
     box: Box
@@ -78,6 +79,7 @@ def figure_of(looks: Sequence[Look]) -> Figure | None:
         **tones(colours),
         sharpness=np.array([np.mean([look.sharpness for look in looks[:: len(looks) // 6 + 1]])], np.float64),
         edges=np.array([0.0 if grid.backdrop else _edges(images[:: len(images) // 4 + 1], colours)]),
+        opacity=np.log([1.0 if grid.backdrop else float(np.quantile(covers.flat[cells], 0.9)) + 0.01]),
         pace=np.log([np.sqrt(blurred(moving, 1.0).mean() * outline.size / grid.area) + 0.01]),
         height=float(down[-1] - down[0]),
         box=(x, y, width, height),

@@ -11,6 +11,7 @@ from aval_continuity.features.images import LUMA, Image, straight
 _STEADIEST = 0.5  # of the subject's cells, from which its exposure is taken
 _DARK = 0.08  # sRGB; added before a logarithm, so that noise in the blacks stays small
 _NOISE = 0.02  # sRGB; added to a cell's usual change
+_KEPT = 0.25  # of a frame's detail, that the mean frame must have for its place to count in full
 _MOST_CELLS = 600
 
 
@@ -36,10 +37,16 @@ def exposure_and_hue(images: Image, cover: Image, usual: Image) -> tuple[Image, 
 def place(images: Image, cover: Image, usual: Image) -> Image:
     """For each frame, its shift from the mean frame in cells, to first order, by weighted least squares."""
     mean = images.mean(axis=0)
-    slopes = np.array([cv2.Sobel(mean, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1))])
-    weighted = (slopes * (np.square(_NOISE / (usual + _NOISE)) * (cover + 0.01))[..., None]).reshape(2, -1)
+    weights = (np.square(_NOISE / (usual + _NOISE)) * (cover + 0.01))[..., None]
+    slopes, own = (_slopes(image) for image in (mean, images[len(images) // 2]))
+    weighted = (slopes * weights).reshape(2, -1)
     normal = weighted @ slopes.reshape(2, -1).T
     moments = weighted @ (images - mean).reshape(len(images), -1).T
-    return np.asarray(
-        np.linalg.solve(normal + (0.01 * np.trace(normal) + 1e-6) * np.eye(2), moments).T, np.float32
-    )
+    shifts = np.linalg.solve(normal + (0.01 * np.trace(normal) + 1e-6) * np.eye(2), moments).T
+    # Where all of it travels, as a scrolling texture does, the mean keeps none of a frame's detail.
+    kept = np.trace(normal) / max(float((np.square(own) * weights).sum()), 1e-9)
+    return np.asarray(shifts * min(kept / _KEPT, 1) ** 2, np.float32)
+
+
+def _slopes(image: Image) -> Image:
+    return np.array([cv2.Sobel(image, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1))])

@@ -75,11 +75,18 @@ def loops(
 
 
 def _judged(clip: "Clip", found: Sequence[Sequence["Closure"]], jobs: int | None) -> tuple[Loop, ...]:
-    """Those that pass come first. Otherwise they keep their order."""
+    """Those that pass come first. Otherwise they keep their order.
+
+    `check` sees only the range, and may pass half a turn of something nearly symmetric. Where the rest of the
+    clip shows that such a range is no cycle, it is left out.
+    """
     tried = [_entries(found[0]), *(ways[:1] for ways in found[1:])]
     project = _as_project(clip, [(way.start, way.end) for ways in tried for way in ways])
     report = examine(project, jobs=jobs).report
     best = [min((_loop(way, report) for way in ways), key=lambda loop: len(loop.findings)) for ways in tried]
+    best = [
+        loop for loop, ways in zip(best, tried, strict=True) if loop.findings or not ways[0].refuted
+    ] or best
     return tuple(sorted(best, key=lambda loop: loop.status != "pass"))
 
 

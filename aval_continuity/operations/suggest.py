@@ -1,41 +1,51 @@
 """What to change in a project file so that its seams are sound."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
+
+from msgspec import structs
 
 from aval_continuity.errors import UsageError
 from aval_continuity.operations.check import check
 from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits
 from aval_continuity.project.editing import with_portals, with_ranges
 from aval_continuity.remedies import Trim
-from aval_continuity.results import Code, Report, SeamResult
+from aval_continuity.results import Code, Finding, Report, SeamResult
+from aval_continuity.results.fixes import objection
 from aval_continuity.results.suggestions import Candidate, PortSuggestion, RangeSuggestion, Suggestions, Wait
+from aval_continuity.thresholds import Threshold
 
 if TYPE_CHECKING:
     from aval_continuity.measure.run import Progress
 
 # Faults that depend on which frame is left. Any other is the same from every portal.
 _TIMING: tuple[Code, ...] = ("stall", "reversal", "skip", "phase")
+_FAR_NEARER = Threshold(0.7, "of a portal's gap, for another frame to be worth moving it to")
 
 
 def suggest(
     path: ProjectLike = ".", *, jobs: int | None = None, progress: "Progress | None" = None
 ) -> tuple[Suggestions, Project]:
     """The suggestions, and the project with them applied. Its `content` is the corrected file."""
-    original = as_project(path)
+    from aval_continuity.measure.run import usable_cores
+
+    original, threads = as_project(path), jobs or usable_cores()
 
     def report(project: Project) -> Report:
         """With approvals: what a person has accepted is left as it is."""
         return check(project, jobs=jobs, progress=progress)
 
     # Ranges first, since they decide which frames a body has.
-    ranges = tuple(_ranges(original, report(original)))
+    found = report(original)
+    ranges = tuple(_ranges(original, found))
     trimmed = with_ranges(original, {change.unit: change.suggested for change in ranges})
-    trial = report(_every_frame_a_portal(trimmed))
-    ports = tuple(
-        _port(original, unit, port, edges, trial) for (unit, port), edges in _ports(trimmed).items()
+    trimmed, searched = _searched(trimmed, report(trimmed) if ranges else found, report, threads)
+    ranges = tuple(
+        structs.replace(change, current=(original.units[name].start, original.units[name].end))
+        for name, change in {change.unit: change for change in (*ranges, *searched)}.items()
     )
+    ports = suggest_portals(original, trimmed, threads, progress)
     corrected = with_portals(trimmed, {(port.unit, port.port): port.suggested for port in ports})
     waits = tuple(
         Wait(old.id, old.start.max_wait_frames, new.start.max_wait_frames)
@@ -47,12 +57,58 @@ def suggest(
 
 def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
     findings = [finding for problem in report.problems for finding in problem.findings]
-    trims = {f.remedy.unit: (f.remedy, f.message) for f in reversed(findings) if isinstance(f.remedy, Trim)}
     for unit in project.units.values():
-        if unit.id in trims:
-            trim, reason = trims[unit.id]
-            suggested = unit.start + trim.start, unit.end + trim.end
-            yield RangeSuggestion(unit.id, (unit.start, unit.end), suggested, reason)
+        trims = {
+            f.remedy: f.message for f in findings if isinstance(f.remedy, Trim) and f.remedy.unit == unit.id
+        }
+        if trims:
+            start, end = (
+                unit.start + max(trim.start for trim in trims),
+                unit.end + min(trim.end for trim in trims),
+            )
+            yield RangeSuggestion(
+                unit.id, (unit.start, unit.end), (start, max(end, start + 1)), next(iter(trims.values()))
+            )
+
+
+def broken_loops(report: Report) -> dict[str, tuple[Finding, ...]]:
+    """The causes at each loop's own seam, by its unit."""
+    return {s.to.unit: s.causes for s in report.seams if s.kind == "loop" and s.status == "review"}
+
+
+def _searched(
+    project: Project, found: Report, report: Callable[[Project], Report], jobs: int
+) -> tuple[Project, list[RangeSuggestion]]:
+    """For each loop that is still broken, the first range near it that is found to be sound."""
+    from aval_continuity.mending.ranges import better_ranges
+
+    changes = []
+    for name in broken_loops(found):
+        unit, causes = project.units[name], broken_loops(found).get(name)
+        for ends in better_ranges(project, unit, jobs) if causes else ():
+            trial = with_ranges(project, {name: ends})
+            if causes and not objection(found, after := report(trial), causes):
+                changes.append(RangeSuggestion(name, (unit.start, unit.end), ends, causes[0].message))
+                project, found = trial, after
+                break
+    return project, changes
+
+
+def suggest_portals(
+    original: Project, project: Project, jobs: int, progress: "Progress | None"
+) -> tuple[PortSuggestion, ...]:
+    """`project` is `original` with the ranges that it should have."""
+    from aval_continuity.mending.ranges import portal_gaps
+
+    if not (ports := _ports(project)):
+        return ()
+    trial = check(_every_frame_a_portal(project), jobs=jobs, progress=progress)
+    suggestions = []
+    for (unit, port), edges in ports.items():
+        joins = [edge for edge in edges if not edge.is_cut]
+        gaps = portal_gaps(project, unit, joins, jobs) if joins else None
+        suggestions.append(_port(original, unit, port, edges, trial, gaps))
+    return tuple(suggestions)
 
 
 def _ports(project: Project) -> dict[tuple[Unit, str], list[Edge]]:
@@ -70,7 +126,14 @@ def _every_frame_a_portal(project: Project) -> Project:
     return with_portals(project, {(unit.id, port): tuple(range(unit.length)) for unit, port in ports})
 
 
-def _port(original: Project, unit: Unit, port: str, edges: Sequence[Edge], trial: Report) -> PortSuggestion:
+def _port(
+    original: Project,
+    unit: Unit,
+    port: str,
+    edges: Sequence[Edge],
+    trial: Report,
+    gaps: Sequence[float] | None,
+) -> PortSuggestion:
     by_id = {seam.id: seam for seam in trial.seams}
     leaving = [[by_id[f"{edge.id}:departure@{frame}"] for edge in edges] for frame in range(unit.length)]
     found = [
@@ -80,10 +143,18 @@ def _port(original: Project, unit: Unit, port: str, edges: Sequence[Edge], trial
     # What every frame has in common, such as the `jump` of any cut on a slow idle, no portal can mend.
     shared = set.intersection(*found).difference(_TIMING)
     candidates = [
-        Candidate(frame, codes <= shared, round(max(map(_ratio, leaving[frame])), 3), tuple(sorted(codes)))
+        Candidate(
+            frame,
+            codes <= shared,
+            round(max(map(_ratio, leaving[frame])), 3),
+            tuple(sorted(codes)),
+            gaps[frame] if gaps else None,
+        )
         for frame, codes in enumerate(found)
     ]
-    ranking = sorted(candidates, key=lambda c: (not c.sound, len(set(c.findings) - {"jump"}), c.ratio))
+    ranking = sorted(
+        candidates, key=lambda c: (not c.sound, len(set(c.findings) - {"jump"}), c.gap or 0, c.ratio)
+    )
     current = unit.ports[port]
     # On a cut, a bare `jump` follows the speed of the stride, and is no sign that another frame is better.
     excused = {"jump"} if all(edge.is_cut for edge in edges) else set()
@@ -95,6 +166,10 @@ def _port(original: Project, unit: Unit, port: str, edges: Sequence[Edge], trial
         chosen |= {
             min(usable or [frame], key=lambda other: _apart(unit, frame, other)) for frame in misplaced
         }
+    # Between two actions no frame may be clean, and yet one far nearer than the author's.
+    best = ranking[0]
+    if gaps and shared and best.sound:
+        chosen = {best.frame if gaps[best.frame] < _FAR_NEARER * gaps[frame] else frame for frame in chosen}
     suggested = tuple(sorted(chosen if unit.loops else chosen | {unit.length - 1}))
     return PortSuggestion(
         unit=unit.id,

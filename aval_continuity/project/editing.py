@@ -1,14 +1,21 @@
-"""Change ranges and portals in a project's file, and whatever must follow for it to stay valid."""
+"""Change ranges, portals, footage and rings in a project's file, and whatever must follow for it to stay
+valid.
+"""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+import msgspec
+
 from aval_continuity.project.issues import JsonPath
 from aval_continuity.project.load import parse_project
 from aval_continuity.project.model import Edge, Project, Unit
+from aval_continuity.project.schema import PngSource
 from aval_continuity.project.spans import text_of, value_spans, with_values
+from aval_continuity.project.starter import project_text
 
 
 def trimmed(unit: Unit, start: int, end: int, at: int | None = None) -> Unit:
@@ -64,7 +71,7 @@ def _wait_path(edge: Edge) -> JsonPath:
 
 
 def with_ranges(project: Project, ranges: Mapping[str, tuple[int, int]]) -> Project:
-    return _rewritten(project, [trimmed(project.units[name], *ends) for name, ends in ranges.items()])
+    return with_units(project, [trimmed(project.units[name], *ends) for name, ends in ranges.items()])
 
 
 def with_portals(project: Project, portals: Mapping[tuple[str, str], tuple[int, ...]]) -> Project:
@@ -73,10 +80,33 @@ def with_portals(project: Project, portals: Mapping[tuple[str, str], tuple[int, 
         replace(unit, ports={port: portals.get((unit.id, port), old) for port, old in unit.ports.items()})
         for unit in project.units.values()
     ]
-    return _rewritten(project, units)
+    return with_units(project, units)
 
 
-def _rewritten(project: Project, changed: list[Unit]) -> Project:
+def with_order(project: Project, ring: str, states: Sequence[str]) -> Project:
+    index = [known.id for known in project.rings].index(ring)
+    return parse_project(project.path, with_values(project.content, {("rings", index, "states"): states}))
+
+
+def with_footage(project: Project, unit: Unit, source: PngSource) -> Project:
+    """The unit is now all of `source`.
+
+    Its old source goes if nothing else uses it, since AVAL would refuse.
+    """
+    data = json.loads(project.content)
+    data["units"][unit.declared_at[-1]]["source"] = source.id
+    used = {entry["source"] for entry in data["units"]}
+    kept = [entry for entry in data["sources"] if entry["id"] != unit.source or unit.source in used]
+    data["sources"] = [*kept, msgspec.to_builtins(source)]
+    return _edited(project, project_text(data), [replace(unit, start=0, end=source.frame_count)])
+
+
+def with_units(project: Project, changed: Sequence[Unit]) -> Project:
+    """With the ranges and portals of these units."""
+    return _edited(project, project.content, changed)
+
+
+def _edited(project: Project, content: bytes, changed: Sequence[Unit]) -> Project:
     values: dict[JsonPath, Any] = {}
     for unit in changed:
         old = project.units[unit.id]
@@ -88,4 +118,4 @@ def _rewritten(project: Project, changed: list[Unit]) -> Project:
         # A ring's steps share one written wait, which must cover the slowest. A wait is never lowered.
         for edge, least in waits_too_short(project, unit):
             values[_wait_path(edge)] = max(least, values.get(_wait_path(edge), 0))
-    return parse_project(project.path, with_values(project.content, values))
+    return parse_project(project.path, with_values(content, values))

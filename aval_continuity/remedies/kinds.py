@@ -53,6 +53,10 @@ class SwapFrames(_OfUnit, frozen=True, tag="swap-frames"):
         return {self.first: self.second, self.second: self.first}.get(frame, frame)
 
 
+class ReverseFrames(_OfUnit, frozen=True, tag="reverse-frames"):
+    """Put the unit's frames in the reverse order."""
+
+
 class AddFrames(_OfUnit, frozen=True, tag="add-frames"):
     """Put `frames` missing frames before frame `before`. Unless it is `exact`, more may be missing."""
 
@@ -145,6 +149,7 @@ Remedy = (
     | DropFrames
     | ReplaceFrames
     | SwapFrames
+    | ReverseFrames
     | AddFrames
     | StartAt
     | Reorder

@@ -10,6 +10,7 @@ from aval_continuity.remedies import kinds
 from aval_continuity.remedies.kinds import Remedy
 from aval_continuity.words import count, listing
 
+_MOST_SATURATION = 8
 _VIDEO_RANGE = 255 / 219, -16 / 219  # the slope and lift that take limited range to full
 
 
@@ -20,7 +21,7 @@ def fix_for(remedy: Remedy, project: Project) -> str:
     unit = project.units[remedy.unit]
     match remedy:
         case kinds.Trim():
-            return _edit(project, trimmed(unit, unit.start + remedy.start, unit.end + remedy.end))
+            return fix_for_trims([remedy], project)
         case kinds.MovePortal():
             return fix_for_portals([remedy], project)
         case kinds.DropFrames():
@@ -33,6 +34,8 @@ def fix_for(remedy: Remedy, project: Project) -> str:
         case kinds.SwapFrames():
             both = [source_frames(project, unit, at, at + 1) for at in (remedy.first, remedy.second)]
             return f"Exchange {listing(both)}."
+        case kinds.ReverseFrames():
+            return f"Put {source_frames(project, unit, 0, unit.length)} in the reverse order."
         case kinds.AddFrames():
             side, frame = ("after", remedy.before - 1) if remedy.before else ("before", 0)
             amount = ("" if remedy.exact else "at least ") + count(remedy.frames, "missing frame")
@@ -48,7 +51,7 @@ def fix_for(remedy: Remedy, project: Project) -> str:
                 "or without loss. If the noise is film grain, remove it, or make it loop."
             )
     frames = source_frames(project, unit, *remedy.range)
-    return _retouch(remedy, "the subject of " * remedy.subject_only + frames)
+    return instruction(remedy, "the subject of " * remedy.subject_only + frames)
 
 
 def fix_for_portals(moves: Sequence[kinds.MovePortal], project: Project) -> str:
@@ -58,6 +61,13 @@ def fix_for_portals(moves: Sequence[kinds.MovePortal], project: Project) -> str:
     return lead + _edit(
         project, portals_after(unit, port, {move.portal: move.to for move in reversed(moves)})
     )
+
+
+def fix_for_trims(trims: Sequence[kinds.Trim], project: Project) -> str:
+    """For both ends of one unit, which are one edit."""
+    unit = project.units[trims[0].unit]
+    start, end = max(trim.start for trim in trims), min(trim.end for trim in trims)
+    return _edit(project, trimmed(unit, unit.start + start, max(unit.end + end, unit.start + start + 1)))
 
 
 def source_frames(project: Project, unit: Unit, first: int, end: int) -> str:
@@ -124,7 +134,7 @@ def _start_at(project: Project, unit: Unit, remedy: kinds.StartAt) -> str:
     return sentence
 
 
-def _retouch(remedy: kinds.Retouch, frames: str) -> str:
+def instruction(remedy: kinds.Retouch, frames: str) -> str:
     match remedy:
         case kinds.Shift():
             action = f"Move {frames} by {way(remedy.x, remedy.y)}"
@@ -132,6 +142,8 @@ def _retouch(remedy: kinds.Retouch, frames: str) -> str:
             x, y = remedy.anchor
             action = f"Scale {frames} to {100 * remedy.factor:.1f}% about the point ({x:g}, {y:g})"
             action += f", and then move them {way(remedy.x, remedy.y)}" * bool(remedy.x or remedy.y)
+        case kinds.Grade() if remedy.saturation > _MOST_SATURATION:
+            return f"Export {frames} again in colour: too little is left to bring back."
         case kinds.Grade():
             action = f"In {frames}, {_grading(remedy)}"
         case kinds.Repaint():

@@ -51,6 +51,6 @@ def _frames(frames: Sequence[int]) -> str:
 
 def _remaining(suggestions: Suggestions, width: int | None) -> Iterator[str]:
     if suggestions.remaining:
-        yield heading("No range or portal will mend these; they need new artwork, or a look and an approval")
+        yield heading("No range or portal will mend these")
     for problem in suggestions.remaining:
         yield from explain(problem, problem.seams, width)

@@ -6,7 +6,7 @@ from aval_continuity.results.model import Code, Problem
 
 
 class RangeSuggestion(Struct, frozen=True, rename="camel"):
-    """A loop that repeats frames at its end, and the range without them."""
+    """A unit whose range is wrong, and one that was found to be sound."""
 
     unit: str
     current: tuple[int, int]
@@ -15,12 +15,16 @@ class RangeSuggestion(Struct, frozen=True, rename="camel"):
 
 
 class Candidate(Struct, frozen=True):
-    """A frame as a portal. `ratio` is its worst under AVAL's rule; `findings` is what it would get."""
+    """A frame as a portal. `ratio` is its worst under AVAL's rule; `findings` is what it would get.
+
+    `gap` is the windowed distance to what plays next, in ordinary steps. A ring's cuts have none.
+    """
 
     frame: int
     sound: bool
     ratio: float
     findings: tuple[Code, ...]
+    gap: float | None = None
 
 
 class Wait(Struct, frozen=True):

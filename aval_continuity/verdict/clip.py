@@ -56,6 +56,8 @@ class Clip:
             look = lru_cache(_KEPT)(lambda index: _retouched(plain(index), remedy, index))
         elif isinstance(remedy, remedies.SwapFrames):
             look = lru_cache(_KEPT)(lambda index: plain(remedy.shown_at(index)))
+        elif isinstance(remedy, remedies.ReverseFrames):
+            look = lru_cache(_KEPT)(lambda index: plain(self.unit.length - 1 - index))
         return Clip(self.unit, self.grid, (*self.applied, remedy), self.suspect, look)
 
     def doubting(self, frames: Iterable[int]) -> "Clip":

@@ -14,7 +14,7 @@ from aval_continuity.features.images import Values
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.step_measures import MEASURES
 from aval_continuity.thresholds import Threshold
-from aval_continuity.verdict import bars, flourish, rests
+from aval_continuity.verdict import bars, flourish, ordinary, rests
 from aval_continuity.verdict.bars import strength_of
 from aval_continuity.verdict.strays import Stray, find_stray
 from aval_continuity.verdict.window import Window
@@ -25,7 +25,7 @@ _LOPSIDED = Threshold(
 )
 _ENOUGH_STEPS = Threshold(8, "steps; among fewer, one stands out by chance")
 _FAR_END = Threshold(3.2, "strength up to which the end of a swing may be a long way out")
-_MOVING = Threshold(0.2, "of a large step: anything less holds a picture", "geometry")
+_OTHER_END = Threshold(0.5, "of a step's strength, for a step that may be the other end of the same fault")
 LONGEST_EXCURSION = 4  # frames
 
 
@@ -61,6 +61,12 @@ class Detector:
         plain = self.stray_at(step) or self.stutter(step, at_seam=at_seam)
         return max(alone, *(e.strength for e in around), float(bool(plain)))
 
+    def counterpart(self, step: int) -> int | None:
+        """Another break, about as strong, that may be the far end of the same fault."""
+        strengths = np.where((self.window.starts != step) & (self.window.spans == 1), self.step_strengths, 0)
+        other = int(strengths.argmax())
+        return other if strengths[other] > _OTHER_END * self.step_strengths[step] else None
+
     def excursions_at(self, step: int) -> list[Excursion]:
         """Those that this step leads into, through or out of."""
         return [e for e in self.excursions if (step - e.into) % self.window.size <= e.frames]
@@ -91,12 +97,20 @@ class Detector:
 
     @lazy
     def _usual(self) -> Values | None:
-        """(measures, 1): a large step of the ordinary motion, unless there are too few to say."""
-        steps = self.window.steps[:, self.window.ordinary]
-        moving = steps[:, steps[0] > _MOVING * np.quantile(steps[0], 0.75)] if steps.size else steps
-        if moving.shape[1] < 5:
-            return None
-        return np.sort(moving, axis=1)[:, min(int(0.7 * moving.shape[1]), moving.shape[1] - 3), None]
+        return ordinary.usual_step(self.window)
+
+    @lazy
+    def _ramps(self) -> ordinary.Steps:
+        return ordinary.ramps(self.window, self._usual)
+
+    @lazy
+    def _heeded(self) -> Values:
+        """(measures, steps): 0 where a measure says nothing. Summaries leap as a subject comes or goes."""
+        in_ramps = np.where(self._ramps, bars.only("fine", "coarse", "broad", "sharpness")[:, None], 1)
+        if_faint = np.where(
+            ordinary.faint(self.window), bars.only("fine", "coarse", "broad", "area")[:, None], 1
+        )
+        return np.asarray(in_ramps * if_faint, np.float64)
 
     @lazy
     def _floors(self) -> Values:
@@ -113,10 +127,11 @@ class Detector:
         largest, run = np.zeros((len(MEASURES), len(heeded))), heeded
         for lag in range(1, min(span, window.size) + 1):
             changes = window.tables[:, window.starts, (window.starts + lag) % len(window.shots)]
+            changes = np.where(self._ramps, changes, np.minimum(changes, self._cap * span))
             largest = np.maximum(largest, (changes[:, None] * run).max(axis=2))
             run = heeded & np.roll(run, -1, axis=1)
             run[:, -1] &= window.cyclic
-        return np.asarray(np.minimum(largest, self._cap * span) + self._floors)
+        return np.asarray(largest + self._floors)
 
     def _outside(self, steps: int) -> NDArray[np.bool_]:
         """For each step, the ordinary ones that are not among the `steps` that start with it."""
@@ -129,11 +144,12 @@ class Detector:
         ratios = self.window.steps / self._precedent(self._outside(1))
         for step in np.flatnonzero(self.window.spans > 1).tolist():
             ratios[:, step] = self.ratios_over(step, self.window.spans[step])
-        return ratios
+        return np.asarray(ratios * self._heeded)
 
     def ratios_over(self, step: int, span: int) -> Values:
         """The step's ratios, were it to take `span` frames."""
-        return np.asarray(self.window.steps[:, step] / self._precedent(self._outside(1)[[step]], span)[:, 0])
+        precedent = self._precedent(self._outside(1)[[step]], span)[:, 0]
+        return np.asarray(self.window.steps[:, step] * self._heeded[:, step] / precedent)
 
     def bridged(self, into: int, frames: int) -> Values:
         """The ratios of one step from before these frames to after them."""
@@ -169,12 +185,14 @@ class Detector:
         for frames in range(1, min(LONGEST_EXCURSION, max(window.size // 4, window.size > 4)) + 1):
             others, out = self._outside(frames + 1), (window.starts + frames) % window.size
             place = excursion_of(frames)
-            smaller, larger = (pick(window.steps, window.steps[:, out]) for pick in (np.minimum, np.maximum))
+            steps = window.steps * self._heeded
+            smaller, larger = (pick(steps, steps[:, out]) for pick in (np.minimum, np.maximum))
             low, high = (sizes / self._precedent(others) for sizes in (smaller, larger))
             # The larger step may lend strength to the smaller, but only if that one stands out too.
             ratios = np.minimum(np.sqrt(low * high), low * np.clip(low, 1, np.sqrt(_LOPSIDED)) ** 2)
             gaps = sum(np.roll(window.spans > 1, -step) for step in range(frames + 1))
             whole = (window.cyclic | (out > window.starts)) & (gaps == 0)
+            whole &= ~(self._ramps & self._ramps[out])  # the two slopes of a fade
             if frames > 1:  # its weights count on no more than two steps being bad
                 ratios *= 1 - bars.only("untouched")[:, None]
             for into in np.flatnonzero(whole & (strength_of(ratios, place) > 0.5)).tolist():

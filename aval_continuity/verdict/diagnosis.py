@@ -80,10 +80,14 @@ def _mends(site: Site, diagnosis: Diagnosis, strength: float) -> bool:
     remedy = diagnosis.hypothesis.remedy
     if not _is_enough(diagnosis.left, strength):
         return False
-    if isinstance(remedy, remedies.Retouch) and not site.within_unit:
+    if isinstance(remedy, remedies.Retouch | remedies.ReverseFrames) and not site.within_unit:
         unit = site.source.unit if remedy.unit == site.source.unit.id else site.target.unit
-        return not any(not other.is_broken and other.after(remedy).is_broken for other in site.others(unit))
+        return not any(_worsens(other, other.after(remedy)) for other in site.others(unit))
     return True
+
+
+def _worsens(before: Site, after: Site) -> bool:
+    return after.is_broken and (not before.is_broken or after.strength > before.strength + _FAR_BETTER)
 
 
 def _is_enough(left: float, strength: float) -> bool:

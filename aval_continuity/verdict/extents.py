@@ -4,13 +4,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypedDict
 
 from aval_continuity.project import Point, Unit
-from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.detector import LONGEST_EXCURSION
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.ring_detector import RingDetector
 from aval_continuity.verdict.site import Site
-
-_OTHER_END = Threshold(0.5, "of this step's strength, for a step that may be the other end of the same fault")
 
 
 class Frames(TypedDict):
@@ -88,16 +85,12 @@ def _spans(site: Site) -> Iterator[Extent]:
     """From this step to another that may undo it, or to an end of the unit."""
     unit, window = site.source.unit, site.window
     here = site.seam.entry.index
-    strengths = site.detector.step_strengths
-    others = [step for step in range(window.size) if step != site.step and window.spans[step] == 1]
-    other = max(others, key=lambda step: strengths[step], default=None)
-    there = None
-    if other is not None and strengths[other] > _OTHER_END * strengths[site.step]:
+    if (other := site.detector.counterpart(site.step)) is not None:
         there = window.shot(other + 1).frame
-    elif not site.at_seam:
-        there = 0
-    if there is None:
+    elif site.at_seam or (unit.loops and window.cyclic):  # in a loop, both ends would show
         return
+    else:
+        there = 0
     spans = [
         Extent(unit, first, end, None, leaving)
         for first, end, leaving in ((there, here or unit.length, True), (here, there or unit.length, False))

@@ -7,8 +7,8 @@ from msgspec import structs
 
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Project, Seam
-from aval_continuity.remedies import MovePortal
-from aval_continuity.remedies.sentences import fix_for_portals
+from aval_continuity.remedies import MovePortal, Remedy, Trim
+from aval_continuity.remedies.sentences import fix_for_portals, fix_for_trims
 from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.casebook import Casebook
 from aval_continuity.verdict.causes import jump, stall
@@ -38,22 +38,27 @@ def find_all(project: Project, seams: Sequence[Seam], measured: Measurements) ->
     judge_edges(book, [seam for seam in seams if seam.kind != "loop" and not seam.is_cut])
     for unit in later:
         judge_unit(book, book.mended(book.clips([unit])[0]), None)
-    _join_portal_fixes(book)
+    _join_fixes(book)
     _apply_avals_rule(book, seams, cuts)
     return book
 
 
-def _join_portal_fixes(book: Casebook) -> None:
-    """A port has one list of portals, so all that is wrong with it has one fix."""
-    ports = defaultdict(list)
+def _join_fixes(book: Casebook) -> None:
+    """A port has one list of portals and a unit has one range, so all that is wrong with each has one fix."""
+    found = [finding.remedy for findings in book.findings.values() for finding in findings]
+    moves, trims = defaultdict(list), defaultdict(list)
+    for remedy in found:
+        if isinstance(remedy, MovePortal):
+            moves[remedy.unit, remedy.port].append(remedy)
+        elif isinstance(remedy, Trim):
+            trims[remedy.unit].append(remedy)
+    fixes: dict[Remedy | None, str] = {}
+    for same_port in moves.values():
+        fixes |= dict.fromkeys(same_port, fix_for_portals(same_port, book.project))
+    for same_unit in trims.values():
+        fixes |= dict.fromkeys(same_unit, fix_for_trims(same_unit, book.project))
     for findings in book.findings.values():
-        for at, finding in enumerate(findings):
-            if isinstance(remedy := finding.remedy, MovePortal):
-                ports[remedy.unit, remedy.port].append((findings, at, remedy))
-    for cases in ports.values():
-        fix = fix_for_portals([remedy for *_, remedy in cases], book.project)
-        for findings, at, _ in cases:
-            findings[at] = structs.replace(findings[at], fix=fix)
+        findings[:] = [structs.replace(f, fix=fixes.get(f.remedy, f.fix)) for f in findings]
 
 
 def _apply_avals_rule(book: Casebook, seams: Sequence[Seam], cuts: dict[str, list[Seam]]) -> None:

@@ -18,6 +18,8 @@ _PLAINLY = Threshold(0.72, "of the step's difference, that a movement may leave 
 _EXACT = Threshold(
     0.45, "of the difference between two pictures that should be one, that a movement may leave"
 )
+_KEEPS_DETAIL = Threshold(1.6, "times the contrast of the picture that a moved one should match")
+_MOST_ZOOM = Threshold(0.75, "natural logarithm of size", "geometry")
 _NEIGHBOURS = (-3, -2, -1, 1, 2, 3)  # steps that say how the picture ordinarily moves
 
 
@@ -30,6 +32,8 @@ class Jolt(NamedTuple):
     movement: Movement
     usual: Movement
     plain: bool  # it explains much of the step's difference
+    before: Movement = Movement()  # in the step before
+    after: Movement = Movement()
 
 
 def whole_pixels(pixels: float) -> float:
@@ -61,7 +65,11 @@ def _jolts(site: Site) -> Iterator[Jolt]:
 
     def left(a: Look, b: Look, movement: Movement) -> float:
         first, second = smooth(a), smooth(b)
-        return cv2.norm(movement.apply(first), second) / max(cv2.norm(first, second), 1e-9)
+        moved = movement.apply(first)
+        detail = [float(np.linalg.norm(cv2.meanStdDev(image)[1])) + 1e-6 for image in (moved, second)]
+        if max(detail) > _KEEPS_DETAIL * min(detail) or abs(movement.zoom) > _MOST_ZOOM:
+            return np.inf  # to push a subject off the canvas also lowers a difference
+        return cv2.norm(moved, second) / max(cv2.norm(first, second), 1e-9)
 
     if site.twins:
         movement = between(*site.twins[0])
@@ -81,4 +89,6 @@ def _jolts(site: Site) -> Iterator[Jolt]:
         Movement(*np.subtract(across, np.mean(beside, axis=0)).tolist()),
         Movement(*usual.tolist()),
         remaining < _PLAINLY,
+        beside[0],
+        beside[-1],
     )

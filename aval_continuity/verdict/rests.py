@@ -19,6 +19,7 @@ _EASING = Threshold(0.62, "of the next step out, for a step that eases into a re
 _UNEQUALLED = Threshold(0.75, "of the slowest other step")
 _BRISK = Threshold(0.45, "of the median step, on both sides of a long rest")
 _CATCHING_UP = Threshold(1.3, "times the largest other step, for the step after a rest")
+_NOTHING = Threshold(0.02, "of the subject's area", "visible")
 _LONGEST_STUTTER = 2  # steps; a longer rest may well be meant
 
 
@@ -90,7 +91,8 @@ def spare_frames(window: Window, rest: Rest, others: list[Rest], *, at_seam: boo
     spare = rest.steps - usual if len(set(holds)) < 2 or rest.steps > 2 * usual else 0
     carries_on = window.apart(rest.first - 1, last + 1) > 0.9 * max(beside)
     brisk = min(beside) > _BRISK * np.median(rival[rival > STILL]) and not any(eases)
-    if spare <= 0 or window.size - rest.steps < 3:
+    is_empty = window.shot(rest.first + 1).look.area[0] < _NOTHING  # a pause between two entrances
+    if spare <= 0 or window.size - rest.steps < 3 or (is_empty and rest.steps > _LONGEST_STUTTER):
         return 0
     if not at_seam:
         catches_up = beside[1] > _CATCHING_UP * np.sort(rival)[-2]

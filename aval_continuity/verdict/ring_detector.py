@@ -44,6 +44,7 @@ _TRAITS = {
     "saturation": _Trait((0.08, 0.06, 0.025, 0.015)),
     "sharpness": _Trait((0.04, 0.04, 0.02, 0.015)),
     "edges": _Trait((0.2, 0.15, 0.06, 0.04)),
+    "opacity": _Trait((0.03, 0.02, 0.01, 0.01)),
     "pace": _Trait((0.08, 0.15, 0.05, 0.04)),
 }
 TONES = ("brightness", "red", "blue", "contrast", "saturation")
@@ -59,6 +60,7 @@ LEAST = {
     "saturation": Threshold(0.25, _LOG),
     "sharpness": Threshold(0.38, _LOG),
     "edges": Threshold(1.0, _STOPS),
+    "opacity": Threshold(0.12, _LOG),
     "pace": Threshold(0.75, _LOG),
 }
 _GAIN = "log likelihood that moving one state must gain"
@@ -73,6 +75,7 @@ GAINS = {
     "saturation": Threshold(4.0, _GAIN),
     "sharpness": Threshold(7.0, _GAIN),
     "edges": Threshold(6.5, _GAIN),
+    "opacity": Threshold(4.0, _GAIN),
     "pace": Threshold(4.0, _GAIN),
 }
 _BLEEDING = Threshold(1.3, "times both, for colour, where a backdrop bleeds into each facing differently")
@@ -84,6 +87,7 @@ _AT_AN_END = Threshold(1.5, "times the gain, for a state that has a neighbour on
 _DIAGONAL = Threshold(0.95, "of the strengths across and down together")
 _UNLIKE = Threshold(1.7, "times the largest other cut, for both of a state's cuts")
 _ALIKE = Threshold(0.025, "RMS between two states' mean pictures, added to that cut", "visible")
+_FLIPPED = Threshold(2, "times as like its twin as like the mirror image of its twin")
 _COPY = Threshold(0.15, "of the smallest other distance between two states, for one to be a copy")
 _SMOOTHER = Threshold(0.09, "fall in the ring's roughness, for another order to be right")
 _LEAST_TO_ORDER = (
@@ -192,7 +196,7 @@ class RingDetector:
             found["position"] = Oddness(np.zeros(states), both * _DIAGONAL)
         order, strength = self.best_order
         found["order"] = Oddness(np.zeros(states), strength * (np.array(order) != np.arange(states)))
-        return found | {"picture": self._unlike(), "copy": self._copy()}
+        return found | {"picture": self._unlike(), "copy": self._copy(), "mirror": self._mirrored()}
 
     @lazy
     def strengths(self) -> Values:
@@ -251,6 +255,26 @@ class RingDetector:
                 strengths[state] = np.log(max(min(own) / (max(rest) + _ALIKE), 1)) / np.log(_UNLIKE)
         return Oddness(np.zeros_like(strengths), strengths)
 
+    def _mirrored(self) -> Oddness:
+        """Two states that should be each other's mirror image face the same way, and no other two do."""
+        (apart, flipped), strengths = self._portraits, np.zeros(len(self.clips))
+        twins = {(a, b) for a in self.trusted if (b := self.layout.twin(a)) in self.trusted and b and a < b}
+        alike = {pair: float(np.log((flipped[pair] + _ALIKE) / (apart[pair] + _ALIKE))) for pair in twins}
+        if len(alike) > 1:
+            *others, pair = sorted(alike, key=alike.__getitem__)
+            if np.median([alike[other] for other in others]) < 0:
+                strengths[min(pair, key=self._leans_with_ring)] = max(alike[pair] / np.log(_FLIPPED), 0)
+        return Oddness(np.zeros_like(strengths), strengths)
+
+    def _leans_with_ring(self, state: int) -> float:
+        """Positive if its parts lie to the same sides as its neighbours' do."""
+
+        def sides(position: int) -> Values:
+            figure = self.figures[position]
+            return np.append(figure.parts[0], figure.across[:3] - figure.across[3])
+
+        return sum(float(sides(state) @ sides(other)) for other in self._neighbours(state))
+
     def _copy(self) -> Oddness:
         """Too little change: one pair of states is the same, and no other is.
 
@@ -270,6 +294,8 @@ class RingDetector:
                 return float(np.mean(near or [0]) + (mirrored[state, twin] if twin is not None else 0))
 
             original, copy = sorted(pairs[0], key=misfit)
+            if self.layout.twin(original) == copy:
+                copy, original = sorted(pairs[0], key=self._leans_with_ring)
             found.sizes[copy], found.strengths[copy] = original, np.inf
         return found
 

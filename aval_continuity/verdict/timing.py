@@ -146,7 +146,8 @@ def retimings(site: Site, surplus: int, *, exact: bool = True) -> Iterator[Remed
     is_end = seam.origin.direction == "reverse" or portal == unit.length - 1
     if port and exact and (unit.loops or (0 <= portal - surplus < unit.length and not is_end)):
         to = (portal - surplus) % unit.length
-        yield remedies.MovePortal(unit=unit.id, port=port, portal=portal, frames=-surplus, to=to)
+        if to != portal:
+            yield remedies.MovePortal(unit=unit.id, port=port, portal=portal, frames=-surplus, to=to)
     sides = [(source, seam.origin.direction == "forward")] * (site.within_unit or (is_end and not unit.loops))
     sides += [(target, seam.entry.direction == "reverse")] * (not target.unit.loops)
     for clip, end in sides:

@@ -45,13 +45,15 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
     for extent in extents(site):
         facing = pairs if extent.leaving else [pair[::-1] for pair in pairs]
         ours, theirs = facing[0]
-        if _has_dark_edges(ours.image, theirs.image):
+        if _has_dark_edges(ours.image, theirs.image) and (
+            in_tone or all(_makes_one(tone.unpremultiplied, a, b, subject_only=False) for a, b in facing)
+        ):
             yield _premultiplied(extent.frames)
             return
         colours = _colours(ours, extent.subject_only), _colours(theirs, extent.subject_only)
-        converse = _converse(site, extent, *colours)
-        for kind, grade in _grades(*colours, known=converse is not None):
-            if in_tone or all(_makes_one(grade, a, b, extent.subject_only) for a, b in facing):
+        known, converse = _converse(site, extent, *colours)
+        for kind, grade in _grades(*colours, known):
+            if in_tone or all(_makes_one(grade.apply, a, b, extent.subject_only) for a, b in facing):
                 offered.append(replace(_at_step(site, extent, kind, grade, colours[0]), converse=converse))
     # Video that is washed out is at fault, whichever side it is on.
     yield from sorted(
@@ -59,19 +61,21 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
     )
 
 
-def _converse(site: Site, extent: Extent, ours: Image, theirs: Image) -> remedies.Grade | None:
-    """The grade that would make the whole of the other unit like this one."""
+def _converse(
+    site: Site, extent: Extent, ours: Image, theirs: Image
+) -> tuple[str | None, remedies.Grade | None]:
+    """The kind of grade that would make the whole of the other unit like this one, and that grade."""
     grades = list(_grades(theirs, ours))
     if site.within_unit or extent.ramp or not grades:
-        return None
+        return None, None
     other = site.target.unit if extent.leaving else site.source.unit
-    return _remedy(extent._replace(unit=other, end=other.length).frames, grades[-1][1])
+    return grades[0][0], _remedy(extent._replace(unit=other, end=other.length).frames, grades[-1][1])
 
 
-def _makes_one(grade: tone.Grade, ours: Look, theirs: Look, subject_only: bool) -> bool:
+def _makes_one(retouch: Callable[[Image], Image], ours: Look, theirs: Look, subject_only: bool) -> bool:
     heeded = ours.grid.inside(ours.cover)[..., None] if subject_only else True
     before, after = (
-        blurred((image - theirs.image) * heeded, 1.5) for image in (ours.image, grade.apply(ours.image))
+        blurred((image - theirs.image) * heeded, 1.5) for image in (ours.image, retouch(ours.image))
     )
     return cv2.norm(after) < _EXACT * cv2.norm(before)
 
@@ -139,17 +143,19 @@ def _colours(look: Look, subject_only: bool) -> Image:
     return straight(cells[:: len(cells) // _MOST_CELLS + 1])
 
 
-def _grades(ours: Image, theirs: Image, *, known: bool = False) -> Iterator[tuple[str, tone.Grade]]:
+def _grades(ours: Image, theirs: Image, known: str | None = None) -> Iterator[tuple[str, tone.Grade]]:
     """The simplest grade that fits about as well as any, and then the one that fits best.
 
-    None, if even that fits badly; unless it is `known` that there is one.
+    None, if even that fits badly; unless a kind is `known` to do the reverse, and only to have lost too much.
     """
     if min(len(ours), len(theirs)) < 8 or (gap := tone.tone_error(ours, theirs)) < _LEAST:
         return
     grades = tone.grades_between(ours, theirs)
     left = {kind: tone.tone_error(grade.of_colours(ours), theirs) / gap for kind, grade in grades.items()}
     best = min(left, key=left.__getitem__)
-    if known or left[best] < _FITS:
+    if known and left[best] >= _FITS:
+        yield known, grades[known]
+    elif left[best] < _FITS:
         simplest = next(kind for kind in left if left[kind] < left[best] + _SIMPLER)
         yield from {kind: grades[kind] for kind in (simplest, best)}.items()
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from aval_continuity import remedies
+from aval_continuity.features.images import cosine
 from aval_continuity.features.step_measures import MEASURES
 from aval_continuity.project import Point, Project, Unit
 from aval_continuity.remedies import Remedy
@@ -13,7 +14,7 @@ from aval_continuity.remedies.sentences import fix_for
 from aval_continuity.results import Finding, Region, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.bars import strength_of
-from aval_continuity.verdict.detector import excursion_of
+from aval_continuity.verdict.detector import LONGEST_EXCURSION, excursion_of
 from aval_continuity.verdict.flourish import unusual_change
 from aval_continuity.verdict.hypothesis import Cause, Hypothesis
 from aval_continuity.verdict.site import Site
@@ -26,6 +27,7 @@ _NEARLY_AS_MUCH = Threshold(0.8, "of the strength of the run that strays most")
 _UNDONE = Threshold(0.5, "of the step, that may be left from before the frames to after them")
 _BOTH_ENDS = Threshold(0.35, "of the step's strength")
 _MOSTLY = Threshold(0.75, "of the step's strength")
+_UNDOES = Threshold(-0.5, "cosine between the step into a long stretch of frames and the step out")
 _LONGEST = 6  # frames
 _TRIED = 5  # runs of frames
 
@@ -48,6 +50,7 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
         return
     if stray := site.detector.stray_at(site.step):
         yield from _astray(site, stray)
+    yield from _stretch(site)
     window, runs = site.window, []
     for frames in range(1, min(_LONGEST, window.size // 2 - 1) + 1):
         for into in range(site.step - frames, site.step + 1):
@@ -80,6 +83,23 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
                     _region(site, into, frames),
                     not _is_seen(site, into, frames),
                 )
+
+
+def _stretch(site: Site) -> Iterator[Hypothesis]:
+    """More frames than an excursion has, between two breaks of which the second undoes the first."""
+    window, other = site.window, site.detector.counterpart(site.step)
+    if other is None or not site.within_unit or site.detector.step_strengths[other] < 1:
+        return
+    if site.source.unit.kind == "one-shot":  # a film may cut away to another shot, and back
+        return
+    ends = [(site.step, other), (other, site.step)] if window.cyclic else [sorted((site.step, other))]
+    into, out = min(ends, key=lambda pair: (pair[1] - pair[0]) % window.size)
+    changes = [(step, int(window.ends[step])) for step in (into, out)]
+    shots = [window.shot(into + 1 + offset) for offset in range((out - into) % window.size)]
+    if cosine(window.tables[1], *changes) < _UNDOES and len(shots) > LONGEST_EXCURSION:
+        remedy = remedies.ReplaceFrames(unit=shots[0].unit.id, first=shots[0].frame, frames=len(shots))
+        message = _message(shots, MEASURES[int(site.ratios.argmax())])
+        yield Hypothesis(remedy, message, Size(len(shots), "frames"), doubtful=True)
 
 
 def _astray(site: Site, stray: Stray) -> Iterator[Hypothesis]:
@@ -130,7 +150,13 @@ def _remedies(site: Site, shots: list[Shot], into: int) -> Iterator[Remedy]:
     # Frames are spare if the ring says so, or if the motion on each side joins in one ordinary step.
     beside = [window.apart(step, step + 1) for step in (into - 1, into + frames + 1) if window.has(step)]
     joins = beside and window.apart(into, into + frames + 1) < 1.15 * min(beside) > 0.01
-    if site.spare == frames or (joins and site.cycle is None and frames == 1 and _is_steady(beside)):
+    # Where one step already leaves no overlap, two look no larger, and nothing can be told.
+    tells = window.has(into - 2, into - 1) and window.apart(into - 2, into) > 1.35 * window.apart(
+        into - 1, into
+    )
+    if site.spare == frames or (
+        joins and tells and site.cycle is None and frames == 1 and _is_steady(beside)
+    ):
         if first + frames == unit.length or first == 0:
             yield remedies.Trim(unit=unit.id, start=0 if first else frames, end=-frames if first else 0)
         elif first + frames < unit.length:

@@ -19,6 +19,7 @@ _NAMES = {
     **dict.fromkeys(("stride", "pace"), "motion"),
     "edges": "soft edges",
     "order": "pose",
+    "mirror": "the way it faces, which looks mirrored",
 }
 
 

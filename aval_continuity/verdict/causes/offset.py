@@ -10,19 +10,21 @@ from aval_continuity.results import Region, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.extents import extents, whole_body
 from aval_continuity.verdict.hypothesis import Cause, Hypothesis
-from aval_continuity.verdict.movement import jolts, whole_pixels
+from aval_continuity.verdict.movement import Jolt, jolts, whole_pixels
 from aval_continuity.verdict.ring_detector import RingDetector
 from aval_continuity.verdict.site import Site
 
 _LEAST = Threshold(0.008, "subject heights", "visible")
 _LEAST_PIXELS = Threshold(0.75, "pixels", "visible")
 _STANDS_OUT = Threshold(1.6, "times the largest shift in the steps around")
+_FAR = Threshold(0.2, "subject heights, beyond which a creep must be seen to be steady")
 _MOST_ZOOM = Threshold(0.3, "of the shift, that a zoom may move the subject's ends by")
 
 
 def at_step(site: Site) -> Iterator[Hypothesis]:
     grid = site.grid
-    for (x, y, zoom), usual, plain in jolts(site):
+    for jolt in jolts(site):
+        (x, y, zoom), usual, plain, *_ = jolt
         distance = float(np.hypot(x, y))
         least = max(_LEAST * grid.height, _LEAST_PIXELS / grid.cell)
         along = abs(usual.x * x) / max(distance, 1e-9) + abs(usual.y * y) / max(distance, 1e-9)
@@ -32,6 +34,8 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
         ):
             continue
         for extent in extents(site):
+            if extent.ramp and site.within_unit and _is_travel(jolt, extent.unit.length, grid.height):
+                continue
             sign = grid.cell * (1 if extent.leaving else -1) * extent.of_jolt(site)
             moves = whole_pixels(x * sign), whole_pixels(y * sign)
             state = (
@@ -42,6 +46,18 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
             yield Hypothesis(
                 remedy, message, Size(round(float(np.hypot(*moves)), 1), "pixels"), doubtful=not plain
             )
+
+
+def _is_travel(jolt: Jolt, frames: int, height: float) -> bool:
+    """Whether the jump undoes the subject's own motion, cut short, and not a creep.
+
+    A creep goes steadily against the jump, and the same on both sides of it.
+    """
+    jump = np.array(jolt.movement[:2])
+    distance = float(np.hypot(*jump))
+    # Each is 1 for a creep with no other motion.
+    before, after = (-frames * np.dot(step[:2], jump) / distance**2 for step in (jolt.before, jolt.after))
+    return bool(distance > _FAR * height and (abs(before - after) > 1.2 or max(before, after) < 0))
 
 
 def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:

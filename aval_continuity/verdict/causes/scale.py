@@ -24,7 +24,7 @@ _IN_A_RING = Threshold(
 
 def at_step(site: Site) -> Iterator[Hypothesis]:
     grid = site.grid
-    for (x, y, zoom), usual, plain in jolts(site):
+    for (x, y, zoom), usual, plain, *_ in jolts(site):
         if abs(zoom) < max(_LEAST, _STANDS_OUT * usual.zoom):
             continue
         centre = grid.columns / 2, grid.rows / 2

@@ -10,7 +10,7 @@ from aval_continuity.remedies import Remedy
 from aval_continuity.results import Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict import habits
-from aval_continuity.verdict.bars import only
+from aval_continuity.verdict.bars import MOTION, only
 from aval_continuity.verdict.hypothesis import Cause, Hypothesis
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.site import Site
@@ -56,9 +56,9 @@ def _offer(site: Site, frames: int, ways: Iterable[Remedy], *, exact: bool) -> I
 
 def _lurches(site: Site) -> bool:
     window, step = site.window, site.step
-    if any(excursion.strength >= 1 for excursion in site.detector.excursions_at(step)):
-        return False  # motion that has lurched ahead does not come back
     if site.is_broken:
+        if _is_more_than_motion(site):
+            return False
         if site.within_unit or not window.has(step - 1, step + 1):
             return habits.lurch(site) > 1 or site.strength_in("centre", "broad") > 0.5
         turns = [
@@ -70,6 +70,15 @@ def _lurches(site: Site) -> bool:
         and (window.cyclic or site.is_suspect)
         and habits.lurch(site) > (habits.LURCH if site.habit == "lurch" else _ALONE)
     )
+
+
+def _is_more_than_motion(site: Site) -> bool:
+    """Motion that has lurched ahead does not come back, and keeps its colours."""
+    detector = site.detector
+    other = detector.counterpart(site.step)
+    returns = any(e.strength > site.strength / 2 for e in detector.excursions_at(site.step))
+    recoloured = site.strength_in("tint", "palette", "hue", "area") > max(site.strength_in(*MOTION), 1)
+    return returns or recoloured or (other is not None and detector.step_strengths[other] >= 1)
 
 
 def _least_missing(site: Site) -> int:

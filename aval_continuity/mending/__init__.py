@@ -1,0 +1,1 @@
+"""Carry remedies out: on full-size frames, and on a copy of the project."""

@@ -1,0 +1,97 @@
+"""The search of `loops`, in a project: other ranges for a broken loop, and the best frames to leave from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from aval_continuity.features import closure
+from aval_continuity.features.images import Image
+from aval_continuity.measure.signatures import Signatures, signatures_of
+from aval_continuity.media import source_reader
+from aval_continuity.media.clips import open_clip
+from aval_continuity.project import Edge, Project, Unit
+from aval_continuity.project.schema import PngSource
+from aval_continuity.thresholds import Threshold
+
+_CLOSES = Threshold(0.6, "ordinary steps of gap, for a range to be offered in place of the author's")
+_MOST_OFFERED = 3
+_FURTHEST = 600  # frames beyond each end of the range
+
+
+def better_ranges(project: Project, unit: Unit, jobs: int) -> list[tuple[int, int]]:
+    """Best first. Those that keep the loop's first frame come before all others, since edges lead to it."""
+    free = _free_frames(project, unit)
+    vectors, contrasts = _signatures(project, unit.source, free, jobs)
+    start, end = unit.start - free.start, unit.end - free.start
+    shot = next(shot for shot in closure.shots(vectors, contrasts) if (start + end) // 2 in shot)
+    lengths = range(max(min(unit.length // 3, 6), 3), min(3 * unit.length, unit.length + _FURTHEST) + 1)
+    found = [
+        way
+        for block in closure.closures_in(vectors, shot, lengths)
+        for way in block
+        if way.moves
+        and way.gap < _CLOSES
+        and (way.start, way.end) != (start, end)
+        # It must be the author's motion, and not some part of it, or some other.
+        and 2 * (min(way.end, end) - max(way.start, start)) >= min(way.length, unit.length)
+        and (2 * way.length >= unit.length or closure.recurrence(vectors, way, [shot]) < _CLOSES)
+    ]
+    least = min((way.cost for way in found), default=0)
+    found.sort(key=lambda w: (w.cost > 3 * least, w.start != start, abs(w.start - start) + abs(w.end - end)))
+    return [(way.start + free.start, way.end + free.start) for way in found[:_MOST_OFFERED]]
+
+
+def _free_frames(project: Project, unit: Unit) -> range:
+    """The unit's frames, and those on each side that no other unit has."""
+    source = project.sources[unit.source]
+    if isinstance(source, PngSource):
+        length = source.frame_count
+    else:
+        clip = open_clip(project.media_path(source))
+        assert clip.rate
+        length = int(clip.length / clip.rate * project.frame_rate + 1e-3)
+    others = [other for other in project.units.values() if other.source == unit.source]
+    reach = min(2 * unit.length, _FURTHEST)
+    low = max(0, unit.start - reach, *(other.end for other in others if other.end <= unit.start))
+    high = min(length, unit.end + reach, *(other.start for other in others if other.start >= unit.end))
+    return range(low, max(high, unit.end))
+
+
+def portal_gaps(project: Project, body: Unit, edges: Sequence[Edge], jobs: int) -> list[float]:
+    """For each frame as a portal, the worst windowed distance to what these edges play next, in ordinary
+    steps.
+    """
+    ours = _signatures(project, body.source, range(body.start, body.end), jobs).vectors
+    step = closure.windowed(ours[1:], ours[:-1]) if body.length > 1 else 0
+    gaps = np.zeros(body.length)
+    for edge in edges:
+        unit = edge.transition.unit if edge.transition else edge.target.body
+        theirs = _signatures(project, unit.source, range(unit.start, unit.end), jobs).vectors
+        theirs = theirs[::-1] if edge.transition and edge.transition.direction == "reverse" else theirs
+        gaps = np.maximum(
+            gaps, [_gap(ours, body.loops, frame + 1, theirs, unit.loops) for frame in range(body.length)]
+        )
+    return [round(float(gap), 2) for gap in gaps / max(step, 1e-4)]
+
+
+def _gap(ours: Image, we_loop: bool, after: int, theirs: Image, they_loop: bool) -> float:
+    """Between our frames around `after`, and theirs around the first.
+
+    With none in common, the step itself.
+    """
+    taps = [
+        tap
+        for tap in closure.TAPS
+        if (we_loop or 0 <= after + tap < len(ours)) and (they_loop or 0 <= tap < len(theirs))
+    ]
+    if not taps:
+        return closure.windowed(ours[[after - 1]], theirs[:1])
+    a, b = (
+        frames.take(np.add(taps, first), 0, mode="wrap") for frames, first in ((ours, after), (theirs, 0))
+    )
+    return closure.windowed(a, b, [closure.TAPS[tap] for tap in taps])
+
+
+def _signatures(project: Project, source: str, frames: range, jobs: int) -> Signatures:
+    pictures = source_reader(project, source, threads=jobs).read(frames)
+    return signatures_of(pictures, (project.width, project.height), frames, jobs)

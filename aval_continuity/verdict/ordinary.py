@@ -1,0 +1,93 @@
+"""What a run of frames ordinarily does: which steps are motion, and which large ones are plainly meant."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aval_continuity.features.images import Values
+from aval_continuity.features.step_measures import MEASURES
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.window import Window
+
+Steps = NDArray[np.bool_]
+
+_MOVING = Threshold(0.2, "of a large step: anything less holds a picture", "geometry")
+_NOISE = Threshold(0.02, "RMS over the subject, by which an encoder may vary a held picture")
+_HELD = Threshold(0.15, "of the least real step, by which it may do so")
+_SPIKE = Threshold(0.75, "of the steps into and out of a frame, between the frames on each side of it")
+_FAR_LARGER = Threshold(4, "times the median of the other steps, for such a frame to be no guide")
+_STRAIGHT = Threshold(0.9, "of the sum of three steps, that they must add up to", "geometry")
+_EVEN = Threshold(4, "times the smallest of three steps, for the largest")
+_DISSOLVING = Threshold(0.04, "RMS over the subject: in motion, sharp steps this large are not straight")
+_STEEP = Threshold(2, "times the usual step")
+_FAINT = Threshold(0.4, "of the subject's area, below which its place and colour mean little", "geometry")
+_LEAST_STEPS = 5
+_BROAD, _AREA = MEASURES.index("broad"), MEASURES.index("area")
+
+
+def usual_step(window: Window) -> Values | None:
+    """(measures, 1): a large step of the ordinary motion, unless there are too few to say."""
+    steps = window.steps[:, window.ordinary & ~_holds(window) & ~_spikes(window)]
+    moving = steps[:, steps[0] > _MOVING * np.quantile(steps[0], 0.75)] if steps.size else steps
+    if moving.shape[1] < _LEAST_STEPS:
+        return None
+    return np.sort(moving, axis=1)[:, min(int(0.7 * moving.shape[1]), moving.shape[1] - 3), None]
+
+
+def _holds(window: Window) -> Steps:
+    """Steps between copies of one picture that differ only by noise, however many of them there are."""
+    sizes = window.steps[0]
+    small = sizes < _NOISE
+    if not small.any() or (~small).sum() < 2:
+        return np.zeros(window.size, bool)
+    runs = np.concatenate([[0], np.cumsum(~small)])[: len(window.shots)]
+    drift = window.fine[runs[:, None] == runs].max()
+    return np.asarray(small & (drift < min(_NOISE, _HELD * sizes[~small].min())))
+
+
+def _spikes(window: Window) -> Steps:
+    """The steps into and out of lone frames that are far from all else, as from a farm's dead node."""
+    found = np.zeros(window.size, bool)
+    for measure in (_BROAD, _AREA):
+        sizes = window.steps[measure]
+        smaller = np.minimum(sizes, np.roll(sizes, -1))
+        lone = window.tables[measure, window.starts, np.roll(window.ends, -1)] < _SPIKE * smaller / 2
+        lone[-1:] &= window.cyclic
+        rest = sizes[~(lone | np.roll(lone, 1))]
+        if (
+            3 * rest.size > window.size
+            and (window.steps[0][~(lone | np.roll(lone, 1))] > _NOISE).mean() > 0.5
+        ):
+            lone &= smaller > _FAR_LARGER * np.median(rest) + _NOISE
+            found |= lone | np.roll(lone, 1)
+    return found
+
+
+def ramps(window: Window, usual: Values | None) -> Steps:
+    """Steps of a fade or a quick dissolve: three or more that are large, and go the same way.
+
+    No bad frame makes one, since it must come back; and no jump, since that is a single step.
+    """
+    found = np.zeros(window.size, bool)
+    firsts = window.starts[: window.size if window.cyclic else max(window.size - 2, 0)]
+    if window.size < 3:
+        return found
+    three = (firsts[:, None] + np.arange(3)) % window.size
+
+    def straight(measure: int, least: float) -> Steps:
+        sizes = window.steps[measure][three]
+        small, middle, large = np.sort(sizes, axis=1).T
+        whole = window.tables[measure, firsts, window.ends[three[:, -1]]]
+        is_even = (large < _EVEN * small) & (large < _EVEN / 2 * middle)
+        return np.asarray(is_even & (whole > _STRAIGHT * sizes.sum(axis=1)) & (middle > least))
+
+    # Blurred enough, any motion is straight, so there it must be unusually steep too.
+    steep = max(_NOISE / 2, np.inf if usual is None else _STEEP * usual[_BROAD, 0])
+    is_ramp = straight(0, _DISSOLVING) | straight(_BROAD, steep)
+    found[three[is_ramp & (window.spans[three] == 1).all(axis=1)]] = True
+    return found
+
+
+def faint(window: Window) -> Steps:
+    """Steps from or to a frame in which the subject has all but left, or faded."""
+    absent = np.array([shot.look.area[0] < _FAINT for shot in window.shots], bool)
+    return np.asarray(absent[window.starts] | absent[window.ends])

@@ -1,0 +1,137 @@
+"""How well `fix` mends the accuracy benchmark's damage. docs/fixing.md gives the method."""
+
+import argparse
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aval_continuity import Project, Report, check, fix, load_project
+from aval_continuity.media import source_reader
+from benchmarks.accuracy.cases import Case, write_cases
+from benchmarks.accuracy.shapes import SHAPES
+from benchmarks.accuracy.subjects import Subject, all_subjects
+from benchmarks.timing import print_table
+
+Bodies = list[NDArray[np.float32]]
+
+
+class Outcome(NamedTuple):
+    """`left` is the distance from the undamaged frames afterwards, over that before."""
+
+    case: Case
+    has_remedy: bool
+    removed: bool
+    changed: bool
+    pixels_changed: bool
+    left: float
+    settled: bool  # a second run changes nothing
+
+
+def _bodies(project: Project) -> Bodies:
+    """Premultiplied, in the order of the ring if there is one."""
+    bodies = []
+    for state in project.rings[0].states if project.rings else project.states:
+        unit = project.states[state].body
+        pictures = source_reader(project, unit.source).read(range(unit.start, unit.end))
+        frames = np.array([p.load().rgba(project.width, project.height) for p in pictures], np.float32)
+        frames[..., :3] *= frames[..., 3:] / 255
+        bodies.append(frames)
+    return bodies
+
+
+def _distance(ours: Bodies, theirs: Bodies) -> float:
+    """Over two turns of each loop, so that a wrong length counts.
+
+    A ring may start anywhere, and go either way.
+    """
+
+    def squared(a: NDArray[np.float32], b: NDArray[np.float32]) -> float:
+        ticks = np.arange(2 * len(b) if len(a) != len(b) else len(b))
+        return float(np.square(a[ticks % len(a)] - b[ticks % len(b)]).mean())
+
+    table, states = np.array([[squared(a, b) for b in theirs] for a in ours]), np.arange(len(ours))
+    orders = (
+        [(way * states + first) % len(ours) for first in states for way in (1, -1)]
+        if len(ours) > 2
+        else [states]
+    )
+    return float(np.sqrt(min(table[states, order].mean() for order in orders)))
+
+
+def _faults(report: Report) -> set[tuple[str, str | None]]:
+    return {(finding.code, finding.unit) for seam in report.seams for finding in seam.findings}
+
+
+def _try(case: Case, folder: Path) -> Outcome:
+    own = _faults(check(case.sound, jobs=1)) if case.damage else set()
+    found = [
+        f for seam in check(case.path, jobs=1).seams for f in seam.findings if (f.code, f.unit) not in own
+    ]
+    fixed = fix(case.path, folder / "once", jobs=1) if found else None
+    has_remedy = any(finding.remedy for finding in found)
+    if not (fixed and fixed.changes):
+        return Outcome(
+            case, has_remedy, removed=False, changed=False, pixels_changed=False, left=1, settled=True
+        )
+    project = load_project(folder / "once")
+    sound, damaged = (_bodies(load_project(path)) for path in (case.sound, case.path))
+    before, after = (_distance(bodies, sound) for bodies in (damaged, _bodies(project)))
+    return Outcome(
+        case,
+        has_remedy,
+        removed=_faults(fixed.report) <= own,
+        changed=True,
+        pixels_changed=project.sources.keys() != load_project(case.path).sources.keys(),
+        left=after / before if before else float(after > 0) * 2,
+        settled=not fix(project, folder / "twice", jobs=1).changes,
+    )
+
+
+def _outcomes(subject: Subject) -> list[Outcome]:
+    with tempfile.TemporaryDirectory() as name:
+        folder, clips = Path(name), subject.load()
+        shapes = [name for name, shape in SHAPES.items() if shape.plain]
+        cases = [
+            c
+            for shape in shapes
+            for c in write_cases(folder, subject.name, clips, shape, held_out=not subject.tuning)
+        ]
+        return [_try(case, folder / str(number)) for number, case in enumerate(cases)]
+
+
+def _row(name: str, outcomes: Sequence[Outcome]) -> list[str]:
+    shares = zip(*((o.removed, o.removed and o.left <= 0.5, o.left > 1.05) for o in outcomes), strict=True)
+    return [name, str(len(outcomes)), *(f"{np.mean(share):.1%}" for share in shares)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--held-out", action="store_true", help="the art and the damage that tuning must not see"
+    )
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take one subject in N")
+    options = parser.parse_args()
+    subjects = [subject for subject in all_subjects() if subject.tuning != options.held_out][:: options.every]
+    with ProcessPoolExecutor() as pool:
+        outcomes = [outcome for some in pool.map(_outcomes, subjects) for outcome in some]
+    faults = [outcome for outcome in outcomes if outcome.case.damage and outcome.has_remedy]
+    kinds = sorted({outcome.case.damage or "" for outcome in faults})
+    rows = [
+        _row("all", faults),
+        *(_row(kind, [o for o in faults if o.case.damage == kind]) for kind in kinds),
+    ]
+    print(f"{len(subjects)} subjects\n")
+    print_table(["Damage", "With a remedy", "Removed", "And halfway back", "Worse"], rows)
+    sound = [outcome for outcome in outcomes if not outcome.case.damage]
+    changed, repainted = sum(o.changed for o in sound), sum(o.pixels_changed for o in sound)
+    print(f"Of {len(sound)} sound projects, {changed} were changed, {repainted} of them in their frames.")
+    print(f"A second run changed {sum(not outcome.settled for outcome in outcomes)} of {len(outcomes)}.")
+
+
+if __name__ == "__main__":
+    main()
