@@ -8,7 +8,7 @@ import pytest
 
 import aval_kernels
 from aval_continuity import check
-from aval_continuity.measure import run
+from aval_continuity.measure import run, store
 from aval_continuity.report.json_format import to_json
 from tests import reference
 from tests.support import FIXTURE, body, document, edge, hard_cut, orbit, ring_document, save
@@ -100,3 +100,21 @@ def test_memory_stays_in_budget_when_every_frame_is_a_portal(tmp_path, monkeypat
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < length * stripes.nbytes * 0.75
+
+
+def test_a_hard_cuts_target_is_read_first_when_too_many_frames_would_wait_for_it(tmp_path, monkeypatch):
+    doc = {**document(["a", "b"], 40), "edges": [hard_cut("a", "b")]}
+    path = save(tmp_path, doc, orbit(40) + orbit(40, phase=0.3))
+    expected, held, put = check(path), [], store.ArrayStore.put
+
+    def counting(self, key, array):
+        put(self, key, array)
+        held.append(self.held // array.nbytes if array.dtype == np.uint32 else 0)
+
+    monkeypatch.setattr(store.ArrayStore, "put", counting)
+    check(path, jobs=1)
+    assert max(held) >= 35
+    held.clear()
+    monkeypatch.setattr(run, "MOST_WAITING", 0)
+    assert check(path, jobs=1) == expected
+    assert max(held) < 25

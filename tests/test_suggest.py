@@ -47,11 +47,11 @@ def test_dropping_a_portal_raises_the_wait(tmp_path, cli):
     assert {edge.start.max_wait_frames for edge in load_project(tmp_path / "fixed.json").edges} == {11}
 
 
-def test_it_says_when_only_artwork_will_help(tmp_path, cli):
+def test_it_says_when_no_range_or_portal_will_help(tmp_path, cli):
     clips = ring_clips()
     clips[3] = transform(clips[3], 1.2, (48, 48))
     text = cli("suggest", save_ring(tmp_path, clips)).out
-    assert all(words in text for words in ("Nothing to change", "new artwork", "scale: walk_se.body"))
+    assert all(words in text for words in ("Nothing to change", "No range or portal", "scale: walk_se.body"))
 
 
 @needs_corpus

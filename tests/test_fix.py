@@ -1,0 +1,241 @@
+"""`fix`."""
+
+import json
+
+import cv2
+import numpy as np
+import pytest
+
+from aval_continuity import check, fix, load_project
+from aval_continuity.media import source_reader
+from aval_continuity.operations.suggest import suggest
+from aval_continuity.results.fixes import objection
+from tests import drawings
+from tests.characters import ring_clips, save_ring, stride
+from tests.drawings import cycle, over, replaced, save_loop, save_pair, scaled
+from tests.support import CORPUS, document, needs_corpus, save, use_video, write_video
+
+
+def frames_of(folder, name="a.body"):
+    project = load_project(folder)
+    unit = project.units[name]
+    return np.array(
+        [p.original() for p in source_reader(project, unit.source).read(range(unit.start, unit.end))]
+    )
+
+
+def error(frames, original):
+    seen = [np.asarray(f, float)[..., :3] * np.asarray(f, float)[..., 3:] / 255 for f in (frames, original)]
+    return np.sqrt(np.square(seen[0] - seen[1]).mean())
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def mended(tmp_path, **options):
+    """The input is left as it was, nothing is left to review, and a second run changes no byte."""
+    before = contents(tmp_path / "in")
+    fixes = fix(tmp_path / "in", tmp_path / "out", **options)
+    assert contents(tmp_path / "in") == before
+    assert fixes.report == check(tmp_path / "out") and not fixes.report.problems
+    assert not fix(tmp_path / "out", tmp_path / "again", **options).changes
+    assert contents(tmp_path / "again") == contents(tmp_path / "out")
+    return fixes
+
+
+def test_sound_art_is_copied_byte_for_byte(tmp_path):
+    save_ring(tmp_path / "in", ring_clips())
+    assert not mended(tmp_path).changes
+    assert contents(tmp_path / "out") == contents(tmp_path / "in")
+
+
+@pytest.mark.parametrize(
+    ("damage", "left"),
+    [
+        (lambda clip: np.roll(clip, (-5, 9), (1, 2)), 0.5),
+        (lambda clip: np.array([scaled(frame, 0.7) for frame in clip]), 0.25),
+        (lambda clip: np.roll(clip, 2, 0), 0),
+    ],
+    ids=["moved", "dark", "behind"],
+)
+def test_a_facing_is_brought_back_and_the_others_are_left(tmp_path, damage, left):
+    clips = ring_clips()
+    save_ring(tmp_path / "in", [*clips[:6], damage(clips[6]), clips[7]])
+    assert [change.unit for change in mended(tmp_path).changes] == ["walk_w.body"]
+    assert error(frames_of(tmp_path / "out", "walk_w.body"), clips[6]) <= left * error(
+        damage(clips[6]), clips[6]
+    )
+    assert np.array_equal(frames_of(tmp_path / "out", "walk_e.body"), clips[2])
+
+
+def test_a_ring_is_reordered_and_its_portals_moved_with_no_new_frames(tmp_path):
+    clips = ring_clips()
+    clips[2], clips[6] = clips[6], clips[2]
+    save_ring(tmp_path / "in", clips, {state: [0] for state in range(8)})
+    mended(tmp_path)
+    project = load_project(tmp_path / "out")
+    assert {unit.ports["default"] for unit in project.units.values()} == {(11,)} and list(
+        project.sources
+    ) == ["art"]
+
+
+def test_a_whole_pixel_shift_does_not_resample(tmp_path):
+    save_pair(tmp_path / "in", stride(), [np.roll(frame, 6, 1) for frame in stride()])
+    mended(tmp_path)
+    assert np.array_equal(frames_of(tmp_path / "out", "b.body"), stride())
+
+
+def test_a_backdrop_stays_where_it_is(tmp_path):
+    ground = np.linspace([60, 80, 120], [190, 170, 150], 96)[:, None]
+    sound = [over(frame, ground) for frame in stride()]
+    moved = [over(np.roll(frame, 5, 0), ground) for frame in stride()]
+    save_pair(tmp_path / "in", sound, moved)
+    mended(tmp_path)
+    after = frames_of(tmp_path / "out", "b.body")
+    assert np.array_equal(after[:, :, :10], np.array(sound)[:, :, :10]) and error(after, sound) < 0.2 * error(
+        moved, sound
+    )
+
+
+def test_a_drift_is_spread_back_and_frame_0_is_held(tmp_path):
+    sound = stride() * 2
+    frames = [scaled(frame, 1 - number / 80) for number, frame in enumerate(sound)]
+    save_loop(tmp_path / "in", frames)
+    mended(tmp_path)
+    after = frames_of(tmp_path / "out")
+    assert np.array_equal(after[0], sound[0]) and error(after, sound) < 0.3 * error(frames, sound)
+
+
+@pytest.mark.parametrize(
+    ("cycles", "damage", "how", "left"),
+    [
+        (1, np.zeros_like, "optical flow", 0.3),
+        (2, np.zeros_like, "copied", 0),
+        (1, lambda f: scaled(f, 0.6), "regraded", 0.2),
+    ],
+)
+def test_a_bad_frame_is_made_again_in_the_most_faithful_way(tmp_path, cycles, damage, how, left):
+    sound = stride(length=24) * cycles
+    frames = replaced(sound, [9], damage)
+    save_loop(tmp_path / "in", frames)
+    (change,) = mended(tmp_path).changes
+    after = frames_of(tmp_path / "out")
+    assert how in change.done and change.invented == ("frame 9 of a.body" if "flow" in how else None)
+    assert error(after, sound) <= left * error(frames, sound)
+    assert np.array_equal(np.delete(after, 9, 0), np.delete(sound, 9, 0))
+
+
+def test_a_spare_frame_is_dropped_and_later_portals_follow(tmp_path):
+    sound = cycle(drawings.scrolling, 32)
+    save_loop(tmp_path / "in", [*sound[:9], drawings.scenery(7), *sound[9:]])
+    mended(tmp_path)
+    assert np.array_equal(frames_of(tmp_path / "out"), sound)
+    assert load_project(tmp_path / "out").units["a.body"].ports["default"] == (31,)
+
+
+def test_deep_video_keeps_its_size_and_depth(tmp_path):
+    frames = [cv2.resize(frame, (192, 192)) for frame in replaced(stride(length=24), [9], np.zeros_like)]
+    save(tmp_path / "in", use_video(document(["a"], 24, (96, 96))))
+    write_video(tmp_path / "in/clip.mov", frames)
+    mended(tmp_path)
+    before, after = (frames_of(tmp_path / name) for name in ("in", "out"))
+    assert (after.dtype, after.shape) == (np.uint16, (24, 192, 192, 4)) and np.array_equal(
+        after[:9], before[:9]
+    )
+    assert not (tmp_path / "out/clip.mov").exists()
+
+
+def test_cropping_is_reported(tmp_path, cli):
+    first = cycle(drawings.scrolling, 96, 8) + cycle(drawings.scrolling, 96, 7)[:0:-1]
+    save_pair(tmp_path / "in", first, [np.pad(f, ((6, 0), (0, 0), (0, 0)), "edge")[:96] for f in first])
+    assert (
+        "Up to 6 pixels of b.body went off the canvas"
+        in cli("fix", tmp_path / "in", "-o", tmp_path / "out").out
+    )
+
+
+@pytest.mark.parametrize("end", [60, 30])
+def test_a_range_is_searched_for_within_and_beyond_its_ends(tmp_path, end):
+    save_loop(tmp_path / "in", cycle(drawings.spinner, 36, 80), (5, end))
+    assert [change.suggested for change in suggest(tmp_path / "in")[0].ranges] == [(5, 41)]
+    mended(tmp_path)
+    assert json.loads((tmp_path / "out/motion.json").read_text())["units"][0]["range"] == [5, 41]
+
+
+def test_portals_between_two_actions_are_ranked_by_picture_and_motion(tmp_path):
+    swing = cycle(drawings.pendulum, 24)
+    other = [drawings.disc(frame.copy(), 20, 20, 6, (0, 255, 0, 255)) for frame in swing[15:] + swing[:15]]
+    (port,) = suggest(save_pair(tmp_path, swing, other))[0].ports
+    assert (port.ranking[0].frame, port.suggested) == (
+        14,
+        (14,),
+    )  # frame 20 leads to the same picture, going back
+
+
+def test_only_a_blend_closes_a_loop_that_never_comes_round(tmp_path):
+    frames = cycle(drawings.spinner, 64, 56)
+    save_loop(tmp_path / "in", frames)
+    assert not fix(tmp_path / "in", tmp_path / "plain").changes
+    (change,) = mended(tmp_path, blend=12).changes
+    assert change.invented and np.array_equal(frames_of(tmp_path / "out")[20:30], frames[20:30]) != (
+        "later" in change.done
+    )
+
+
+def test_a_blend_never_joins_two_states_of_a_ring(tmp_path):
+    clips = ring_clips()
+    save_ring(tmp_path / "in", [*clips[:6], clips[6] // np.uint8([1, 1, 1, 2]), clips[7]])
+    fixes = fix(tmp_path / "in", tmp_path / "out", blend=3)
+    assert fixes.report.problems and not fixes.changes
+
+
+def test_approved_seams_are_left_alone_and_their_approvals_go_with_the_copy(tmp_path, cli):
+    path = save_loop(tmp_path / "in", replaced(stride(length=16) * 3, [9, 30], np.zeros_like)).rename(
+        tmp_path / "in/hero.json"
+    )
+    cli("approve", path, "a.body:inside@9")
+    assert len(fix(path, tmp_path / "out").changes) == 1
+    assert {seam.id: seam.status for seam in check(tmp_path / "out").seams} == {
+        "a.body:loop": "pass",
+        "a.body:inside@9": "approved",
+    }
+
+
+def test_a_change_that_would_lapse_an_approval_is_not_kept(tmp_path, cli):
+    clips = ring_clips()
+    save_ring(tmp_path / "in", [*clips[:6], np.roll(clips[6], 9, 2), clips[7]])
+    cli("approve", tmp_path / "in", next(problem.seams[0] for problem in check(tmp_path / "in").problems))
+    outcome = cli("fix", tmp_path / "in", "-o", tmp_path / "out")
+    assert "Nothing was changed" in outcome.out and "would change the approved seam" in outcome.out
+    assert contents(tmp_path / "out") == contents(tmp_path / "in")
+
+
+def test_a_change_is_objected_to_if_its_problem_stays_or_another_comes(tmp_path):
+    sound, stalls, glitches = (
+        check(save_loop(tmp_path / str(n), frames))
+        for n, frames in enumerate(
+            [stride(), stride() + stride()[:1], replaced(stride(), [5], np.zeros_like)]
+        )
+    )
+    findings = stalls.problems[0].findings
+    assert objection(stalls, sound, findings) is None
+    assert objection(stalls, stalls, findings) == "the problem was still there"
+    assert objection(stalls, glitches, findings) == "it would bring glitch in a.body"
+
+
+def test_the_folder_must_be_new_or_empty_and_gets_all_or_nothing(tmp_path, cli):
+    save_loop(tmp_path / "in", stride())
+    assert cli("fix", tmp_path / "in", "-o", tmp_path / "in").code == 2
+    (tmp_path / "empty").mkdir()
+    assert cli("fix", tmp_path / "in", "-o", tmp_path / "empty").code == 0
+    assert contents(tmp_path / "empty") == contents(tmp_path / "in")
+    (tmp_path / "in/frames/f0003.png").write_bytes(b"")
+    assert cli("fix", tmp_path / "in", "-o", tmp_path / "new/out").code == 2
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["empty", "in"]
+
+
+@needs_corpus
+def test_the_citizen_is_mended(tmp_path):
+    fixes = fix(CORPUS / "uh-citizen", tmp_path)
+    assert len(fixes.changes) == 8 and not any(seam.findings for seam in fixes.report.seams)

@@ -1,0 +1,148 @@
+"""The verdict's maths, against slow and obvious twins, or answers that are known."""
+
+import av
+import numpy as np
+import pytest
+
+from aval_continuity.features import closure, ring_profile, tone
+from aval_continuity.features.gait import Gait
+from aval_continuity.features.images import cosine, distances, quantiles, warped
+from aval_continuity.features.registration import Movement, register
+from aval_continuity.features.step_measures import MEASURES
+from aval_continuity.measure.plane_sketch import whole_picture
+from aval_continuity.measure.signatures import signatures_of
+from aval_continuity.media import Frame, Pending
+from aval_continuity.media.convert import Converter
+from aval_continuity.media.planes import planes_of
+from aval_continuity.mending import light
+from aval_continuity.verdict import bars
+from tests.characters import stride
+from tests.drawings import scenery
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+def test_distances_and_cosines(random):
+    vectors = random.normal(5, 1, (6, 4, 5)).astype(np.float32)
+    apart = distances(vectors)
+    assert apart == pytest.approx(
+        np.array([[np.linalg.norm(a - b) for b in vectors] for a in vectors]), abs=5e-3
+    )
+    first, second = (vectors[1] - vectors[0]).ravel(), (vectors[4] - vectors[3]).ravel()
+    expected = first @ second / np.linalg.norm(first) / np.linalg.norm(second)
+    assert cosine(apart, (0, 1), (3, 4)) == pytest.approx(expected, abs=1e-4)
+
+
+def test_quantiles_of_a_block():
+    assert quantiles(np.array([[0, 0, 1, 1, 1, 1, 0]]), [0.25, 0.5])[0] == pytest.approx([3, 4])
+
+
+@pytest.mark.parametrize("movement", [Movement(3.5, -2), Movement(-1, 1, 0.06), Movement(0, 0, -0.04)])
+def test_registration_finds_a_known_movement(movement):
+    image = light.glimpse(stride()[0])
+    assert register(image, movement.apply(image)) == pytest.approx(movement, abs=0.05)
+
+
+def test_a_warp_leaves_its_anchor_in_place():
+    image = np.zeros((21, 21, 4), np.float32)
+    image[5, 14] = 1
+    assert np.unravel_index(warped(image, (0, 0), 1.5, (14.5, 5.5))[..., 0].argmax(), (21, 21)) == (5, 14)
+
+
+@pytest.mark.parametrize(
+    ("kind", "grade"),
+    [
+        ("exposure", tone.Grade((0.6, 0.6, 0.6))),
+        ("tint", tone.Grade((1.2, 1, 0.7))),
+        ("gamma", tone.Grade(gamma=1.4)),
+        ("contrast", tone.Grade((0.7, 0.7, 0.7), 0.06)),
+        ("saturation", tone.Grade(saturation=0.5)),
+    ],
+)
+def test_a_grade_is_recovered_from_shuffled_colours(random, kind, grade):
+    colours = random.uniform(0.1, 0.8, (4000, 3)).astype(np.float32)
+    found = tone.grades_between(colours, random.permutation(grade.of_colours(colours)))[kind]
+    assert found.of_colours(colours) == pytest.approx(grade.of_colours(colours), abs=0.01)
+
+
+def test_a_strength_of_1_is_one_measure_at_its_bar_or_several_near_theirs():
+    def ratios(**shares):
+        return np.array([bars.BARS[name] ** shares.get(name, -1) for name in MEASURES])
+
+    assert bars.strength_of(ratios(area=1)) == pytest.approx(1)
+    assert bars.strength_of(ratios(fine=0.6, tint=0.8)) == pytest.approx(1)
+    assert bars.strength_of(ratios()) == 0
+    assert bars.strength_of(ratios(fine=1), "inside") == pytest.approx(1 / bars.MARGINS_OF_MOTION["inside"])
+
+
+def test_a_rings_profile_finds_the_one_state_that_is_off():
+    layout, spectrum = ring_profile.Layout(8, True, 0, tuple(range(8))), (0.05, 0.03, 0.01, 0.005)
+    smooth = 0.05 * np.cos(2 * np.pi * np.arange(8) / 8)[:, None]
+    assert ring_profile.misses(smooth, layout, spectrum).gains.max() < 0.5
+    found = ring_profile.misses(smooth + 0.2 * (np.arange(8) == 3)[:, None], layout, spectrum)
+    assert (found.gains.argmax(), found.sizes[3]) == (3, pytest.approx(0.2, abs=0.02))
+
+
+def test_an_agreement_is_the_circular_correlation(random):
+    waves = np.fft.irfft(np.pad(random.normal(size=(3, 5)), ((1, 5), (0, 0))), 16, axis=0)
+    gait = Gait((waves,))
+    expected = [(waves * np.roll(waves, -3 - shift, 0)).sum() / np.square(waves).sum() for shift in range(16)]
+    assert gait.against(gait.started(3)).at(np.arange(16) / 16) == pytest.approx(expected, abs=1e-4)
+    assert Gait((np.tile(waves, (3, 1)),)).period == 16
+
+
+@pytest.mark.parametrize("form", ["yuv420p", "yuv422p10le", "yuva444p10le"])
+@pytest.mark.parametrize("full_range", [False, True])
+def test_a_picture_reduced_from_its_planes_is_the_converted_one_reduced(form, full_range):
+    source = av.VideoFrame.from_ndarray(scenery(0), format="rgba")
+    frame = source.reformat(
+        format=form, dst_colorspace="ITU709", dst_color_range="JPEG" if full_range else "MPEG"
+    )
+    frame.colorspace, frame.color_range = 1, 1 + full_range
+    converted = (
+        Converter(96, 96).from_yuv(frame).rgba(96, 96).reshape(12, 8, 12, 8, 4).mean(axis=(1, 3)) / 255
+    )
+    assert whole_picture(planes_of(frame, "bt709"), (12, 12)) == pytest.approx(
+        converted, abs=2.5 / 255
+    )
+
+
+def test_signatures_keep_the_ratios_of_distances():
+    pictures = [Pending([n], lambda f=f: Frame.from_rgba(f)) for n, f in enumerate(stride())]
+    vectors = signatures_of(pictures, (96, 96), range(12), jobs=2).vectors
+    small = [light.premultiplied(frame).reshape(48, 2, 48, 2, 4).mean(axis=(1, 3)) for frame in stride()]
+    ratios = distances(vectors)[0, 1:] / [np.sqrt(np.square(other - small[0]).mean()) for other in small[1:]]
+    assert ratios.min() > 0.6 and ratios.max() < min(1, 1.2 * ratios.min())
+
+
+def test_a_closures_gap_is_the_windowed_distance(random):
+    walk = np.cumsum(random.normal(0, 0.05, (40, 8)), axis=0).astype(np.float32)
+    closures = [
+        c
+        for block in closure.closures_in(walk, range(40), range(6, 20))
+        for c in block
+        if c.start > 1 and c.end < 38
+    ]
+    assert closures
+    for found in closures:
+        taps = np.array(list(closure.TAPS))
+        apart = closure.windowed(
+            walk[found.start + taps], walk[found.end + taps], list(closure.TAPS.values())
+        )
+        step = closure.windowed(walk[found.start : found.end - 1], walk[found.start + 1 : found.end])
+        assert found.gap == pytest.approx(apart / step, rel=0.01)
+
+
+@pytest.mark.parametrize("depth", [np.uint8, np.uint16])
+def test_light_goes_there_and_back(random, depth):
+    pixels = random.integers(0, np.iinfo(depth).max, (32, 32, 4), depth, endpoint=True)
+    pixels[..., 3] |= 1
+    assert np.abs(light.from_light(light.to_light(pixels), depth).astype(int) - pixels).max() <= (
+        depth == np.uint16
+    )
+    assert light.to_light(np.uint8([[[188, 0, 255, 128]]]))[0, 0] == pytest.approx(
+        [0.2524, 0, 0.502, 0.502], abs=1e-3
+    )
