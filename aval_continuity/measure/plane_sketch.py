@@ -20,7 +20,7 @@ def sketch_of_planes(planes: Planes, canvas: tuple[int, int]) -> Sketch:
     """Planes of another size than the canvas are scaled to it."""
     height, width = planes.colour[0].shape
     fill = _cells(planes, (0, 0, 2, 2), (1, 1))[0, 0] if planes.alpha is None else np.zeros(4, np.uint16)
-    x, y, columns, rows = _busy(planes) if (width, height) == canvas else (0, 0, *canvas)
+    x, y, columns, rows = _on_canvas(_busy(planes), (width, height), canvas)
     if not columns:
         return Sketch(np.zeros((0, 0, 4), np.uint16), SketchPlace(0, 0, 0, tuple(fill.tolist()), 0, 0))
     shift = shift_for(columns * rows)
@@ -33,10 +33,8 @@ def sketch_of_planes(planes: Planes, canvas: tuple[int, int]) -> Sketch:
         for end, side in zip((x + columns, y + rows), canvas, strict=True)
     )
     size = max((right - left) >> shift, 1), max((bottom - top) >> shift, 1)
-    box = [
-        round(side * width / canvas[0]) for side in (left, top, max(right - left, 1), max(bottom - top, 1))
-    ]
-    cells = _cells(planes, (box[0], box[1], box[2], box[3]), size)
+    box = left, top, max(right - left, 1), max(bottom - top, 1)
+    cells = _cells(planes, box, size) if (width, height) == canvas else _scaled(planes, canvas, box, size)
     return Sketch(
         cells, SketchPlace(left >> shift, top >> shift, shift, tuple(fill.tolist()), size[1], size[0])
     )
@@ -46,6 +44,29 @@ def whole_picture(planes: Planes, size: tuple[int, int]) -> Image:
     """All of it, in `size` cells."""
     height, width = planes.colour[0].shape
     return np.asarray(_cells(planes, (0, 0, width, height), size) / np.float32(FULL), np.float32)
+
+
+def _on_canvas(box: Box, size: tuple[int, int], canvas: tuple[int, int]) -> Box:
+    """The least box of the canvas that holds this one of the planes."""
+    left, top = (box[axis] * canvas[axis] // size[axis] for axis in (0, 1))
+    right, bottom = (-(-(box[axis] + box[axis + 2]) * canvas[axis] // size[axis]) for axis in (0, 1))
+    return left, top, right - left, bottom - top
+
+
+def _scaled(planes: Planes, canvas: tuple[int, int], box: Box, size: tuple[int, int]) -> NDArray[np.uint16]:
+    """`box` need not fall on whole samples, and to round it would make a still subject shake.
+
+    So the whole canvas is reduced to cells, and the box is cut from those.
+    """
+    (height, width), cell = planes.colour[0].shape, max(box[2] // size[0], 1)
+    columns, rows = (max(side // cell, 1) for side in canvas)
+    whole = (
+        min(round(columns * cell * width / canvas[0]), width),
+        min(round(rows * cell * height / canvas[1]), height),
+    )
+    cells = _cells(planes, (0, 0, max(whole[0], 1), max(whole[1], 1)), (columns, rows))
+    left, top = min(box[0] // cell, columns - size[0]), min(box[1] // cell, rows - size[1])
+    return cells[top : top + size[1], left : left + size[0]].copy()
 
 
 def _busy(planes: Planes) -> Box:
