@@ -8,6 +8,7 @@ from aval_continuity.errors import (
     OutputError,
     ProjectError,
     RouteError,
+    StaleBundleError,
     UsageError,
 )
 from aval_continuity.operations.check import check
@@ -30,6 +31,7 @@ __all__ = [
     "Report",
     "RouteError",
     "SeamResult",
+    "StaleBundleError",
     "UsageError",
     "__version__",
     "check",

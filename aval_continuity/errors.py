@@ -72,6 +72,23 @@ class ExpansionError(ContinuityError):
         )
 
 
+class StaleBundleError(ContinuityError):
+    """A bundle was not compiled from this project as it is now. `differences` says how that shows."""
+
+    _MOST_SHOWN = 12
+
+    def __init__(self, bundle: Path, project: Path, differences: Sequence[str]) -> None:
+        super().__init__(bundle, project, differences)
+        self.bundle = bundle
+        self.project = project
+        self.differences = tuple(differences)
+
+    def __str__(self) -> str:
+        lead = f"{self.bundle} is stale, or is not compiled from {self.project}. Compile it again."
+        more = len(self.differences) - self._MOST_SHOWN
+        return "\n  ".join([lead, *self.differences[: self._MOST_SHOWN], *[f"and {more} more"] * (more > 0)])
+
+
 class FarmError(ContinuityError):
     """A batch could not run, or its shards do not belong together."""
 

@@ -18,6 +18,10 @@ ROOT = Path(__file__).parent.parent
 FIXTURE = ROOT / "fixtures" / "eight-way-facing"
 CORPUS = Path(os.environ["AVL_CORPUS"]).resolve() if os.environ.get("AVL_CORPUS") else None
 needs_corpus = pytest.mark.skipif(CORPUS is None, reason="AVL_CORPUS is not set")
+COMPILED = CORPUS.parent / "compiled" if CORPUS else None
+needs_compiled = pytest.mark.skipif(
+    not (COMPILED and COMPILED.is_dir()), reason="no compiled folder beside AVL_CORPUS"
+)
 PROGRAM = [sys.executable, "-m", "aval_continuity"]
 FACINGS = ["n", "ne", "e", "se", "s", "sw", "w", "nw"]
 SIZE = 32

@@ -1,6 +1,7 @@
 """The review page, in Chromium. Without one these are skipped, unless AVL_REQUIRE_BROWSER is set."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,9 @@ from aval_continuity import Player, check, load_project
 from aval_continuity.cli.main import main
 from aval_continuity.measure import thumbnails as pictures
 from aval_continuity.operations.check import examine
+from tests.avl_writer import compile_bundle
 from tests.characters import ring_clips, save_ring
+from tests.scenes import save_meadow
 from tests.support import FIXTURE, HARD_CUT, document, orbit, read_png, ring_document, save, write_png
 from tests.test_player import add_pivot
 
@@ -241,3 +244,22 @@ def test_open_shows_the_page(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("webbrowser.open", lambda url: not opened.append(url))
     assert cli("check", FIXTURE, "--open", "-o", tmp_path / "a.html").code == 0
     assert opened == [(tmp_path / "a.html").as_uri()]
+
+
+def test_a_seam_switches_between_the_source_and_each_encoding(visit, tmp_path, cli):
+    project = save_meadow(tmp_path)
+    bundle = compile_bundle(project, tmp_path / "it's out", h264=[("fine", 1, 1), ("coarse", 32, 1)])
+    assert cli("check", project, "--compiled", bundle, "-o", tmp_path / "report.html").code == 0
+    page = visit(tmp_path / "report.html", reduced_motion="reduce")
+    expect(page.locator("#versions label")).to_have_text(["Source", "h264/fine", "h264/coarse"])
+    expect(page.locator("#versions :checked")).to_have_value("h264/coarse")
+    expect(page.locator("#facts")).to_contain_text("no finding (crf 1)")
+    shown = {screen(page)}
+    for _ in range(2):
+        press(page, "e")
+        page.evaluate("pictures.load(viewer.take.frames)")
+        shown.add(screen(page))
+    assert len(shown) == 3
+    press(page, "x")
+    assert cli(*shlex.split(page.input_value("#command"))[1:]).code == 0
+    assert check(project, compiled=bundle).summary.approved == 1

@@ -8,7 +8,7 @@ import click
 from aval_continuity.cli import shared
 from aval_continuity.errors import UsageError
 from aval_continuity.operations import check as checking
-from aval_continuity.project import Project, list_seams, load_project
+from aval_continuity.project import Project, list_seams, load_playable
 from aval_continuity.results import SeamResult, is_failing
 from aval_continuity.results.approvals import standing, storage
 from aval_continuity.results.approvals.selection import choose, is_inside
@@ -22,6 +22,7 @@ from aval_continuity.words import count, printable
 @click.option("--note", metavar="TEXT", help="Stored with each approval.")
 @click.option("--revoke", is_flag=True, help="Withdraw the approvals instead.")
 @click.option("--prune", is_flag=True, help="Drop approvals of seams that are gone.")
+@shared.compiled_option
 @shared.jobs_option
 def approve(
     project_path: Path,
@@ -30,12 +31,13 @@ def approve(
     note: str | None,
     revoke: bool,
     prune: bool,
+    compiled: Path | None,
     jobs: int | None,
 ) -> int:
     """Record that you have looked at seams, and accept them until their pixels change."""
     if not (names or everything or (prune and not revoke)):
         raise UsageError("name a seam, a step or a ring, or give --all")
-    project = load_project(project_path)
+    project = load_playable(project_path, compiled)
     seen: list[SeamResult] = []
     refused: list[str] = []
     if not revoke and (names or everything):

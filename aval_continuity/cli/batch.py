@@ -48,6 +48,7 @@ def _withdraw(given: Mapping[str, Any], reads_places: bool = False) -> None:
     metavar="PATTERN",
     help="The names of project files. May be repeated.  [default: motion.json]",
 )
+@click.option("--bundles", is_flag=True, help="Also check each folder of .avl files.")
 @click.option("--no-pages", is_flag=True, help="Skip each project's review page.")
 @click.option("--shard", metavar="I/N", help="Check only share I of N, counted from 1.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
@@ -71,6 +72,7 @@ def batch(
     out: Path,
     force: bool,
     patterns: tuple[str, ...],
+    bundles: bool,
     no_pages: bool,
     shard: str | None,
     scheduler: str | None,
@@ -88,7 +90,7 @@ def batch(
 
     folder = BatchFolder(out, force)
     with folder.renewing():
-        found = discovery.find_projects(places, patterns)
+        found = discovery.find_projects(places, patterns, bundles=bundles)
         paths, stamp = found.paths, None
         if shard is not None:
             number, total = shards.parse_shard(shard)

@@ -12,7 +12,7 @@ from aval_continuity.cli.gate import Gate
 from aval_continuity.errors import UsageError
 from aval_continuity.operations import check as checking
 from aval_continuity.outputs import Output
-from aval_continuity.project import load_project
+from aval_continuity.project import load_playable
 from aval_continuity.report import formats
 from aval_continuity.report.text import render_text
 from aval_continuity.results import FailOn
@@ -27,6 +27,7 @@ def _withdraw_given(given: Mapping[str, Any]) -> None:
 
 @click.command(cls=Gate, withdraw=_withdraw_given)
 @shared.project_argument
+@shared.compiled_option
 @click.option(
     "--format",
     "format_name",
@@ -53,6 +54,7 @@ def _withdraw_given(given: Mapping[str, Any]) -> None:
 @shared.jobs_option
 def check(
     project_path: Path,
+    compiled: Path | None,
     format_name: str,
     outputs: tuple[Path, ...],
     force: bool,
@@ -63,7 +65,7 @@ def check(
 ) -> int:
     """Measure every seam, and say which need a look."""
     reports = [Output(path, formats.REPORT, force) for path in outputs]
-    run = _Check(project_path, format_name, reports, show, fail_on, jobs)
+    run = _Check(project_path, compiled, format_name, reports, show, fail_on, jobs)
     run.withdraw()  # now, since a run that is killed cannot do it later
     for report in reports:
         report.vet([project_path])
@@ -72,13 +74,14 @@ def check(
     if watch:
         from aval_continuity.cli.watching import keep_checking
 
-        keep_checking(project_path, run)
+        keep_checking(project_path, compiled, run)
     return run()
 
 
 @dataclass
 class _Check:
     project_path: Path
+    compiled: Path | None
     format_name: str
     reports: list[Output]
     show: bool
@@ -97,7 +100,7 @@ class _Check:
             report.withdraw([self.project_path])
 
     def _run(self) -> int:
-        project = load_project(self.project_path)
+        project = load_playable(self.project_path, self.compiled)
         for report in self.reports:
             report.vet(project.input_files())
         approvals, wanted = load_approvals(project), {self.format_name, *map(_format_of, self.reports)}

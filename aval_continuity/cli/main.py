@@ -52,6 +52,7 @@ def cli() -> None:
     """Find the seams that will glitch in an AVAL project.
 
     PROJECT is a project file, or a folder that holds motion.json; the default is the current folder.
+    Most commands also take an .avl file, or a folder of them.
     """
 
 

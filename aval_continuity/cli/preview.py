@@ -8,7 +8,8 @@ import click
 from aval_continuity.cli import shared
 from aval_continuity.errors import UsageError
 from aval_continuity.outputs import Output
-from aval_continuity.project import load_project
+from aval_continuity.project import load_playable
+from aval_continuity.project.compiled.load import as_encoded
 from aval_continuity.turns import TurnPolicy, script
 from aval_continuity.words import count
 
@@ -36,6 +37,9 @@ def _colour(text: str) -> tuple[int, int, int]:
 @click.option("--background", metavar="COLOUR", help="Flatten onto this colour.  [default for .mp4: grey]")
 @click.option("--slow", type=click.IntRange(1, 60), default=1, metavar="N", help="Play N times slower.")
 @click.option("--captions", is_flag=True, help="Name the state, frame and seam below the picture.")
+@click.option(
+    "--encoding", metavar="CODEC[/RENDITION]", help="Of a bundle.  [default: a browser's first choice]"
+)
 @shared.force_option
 def preview(
     project_path: Path,
@@ -46,6 +50,7 @@ def preview(
     background: str | None,
     slow: int,
     captions: bool,
+    encoding: str | None,
     force: bool,
 ) -> None:
     """Make a video of what the player would show.
@@ -54,7 +59,11 @@ def preview(
     """
     if not requests and ring is None:
         raise UsageError("name the states to turn to, or a ring with --ring")
-    project = load_project(project_path)
+    project = load_playable(project_path)
+    if encoding is not None:
+        if project.bundle is None:
+            raise UsageError(f"--encoding is for a bundle or an .avl file, and {project.path} is a project")
+        project = as_encoded(project, project.bundle.find(encoding))
     start, cues = (None, []) if ring is None else script.ring_tour(project, ring)
     cues += [script.parse_cue(project, request) for request in requests]
     ticks = script.play(project, cues, turn_policy=turn_policy, initial_state=start)

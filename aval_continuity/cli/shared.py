@@ -16,6 +16,9 @@ FAILED, COULD_NOT_CHECK = 1, 2
 
 PATH = click.Path(path_type=Path, readable=False)
 project_argument = click.argument("project_path", metavar="[PROJECT]", type=PATH, default=".")
+compiled_option = click.option(
+    "--compiled", type=PATH, metavar="BUNDLE", help="Hold this bundle or .avl file against the project too."
+)
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="Threads to use.  [default: one a core]"
 )

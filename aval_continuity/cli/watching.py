@@ -9,34 +9,36 @@ from pathlib import Path
 import watchfiles
 
 from aval_continuity.cli import shared
-from aval_continuity.errors import ContinuityError, ProjectError, UsageError
-from aval_continuity.project import load_project
-from aval_continuity.project.document import read_project_file
+from aval_continuity.errors import ContinuityError, UsageError
+from aval_continuity.project import load_playable
+from aval_continuity.project.compiled import build_report
+from aval_continuity.project.document import ASSET_SUFFIX, is_compiled, read_project_file
 from aval_continuity.project.schema import PngSource
 
 _QUIET = 250  # milliseconds without a change, so that an export in progress is checked once it pauses
 _LONGEST_WAIT = 5000
 
 
-def keep_checking(project_path: Path, check: Callable[[], object]) -> None:
+def keep_checking(project_path: Path, compiled: Path | None, check: Callable[[], object]) -> None:
     """Ends only with Ctrl-C. A project that cannot be checked is reported, and watched like any other."""
-    file, _ = read_project_file(project_path)
+    # A compile replaces a bundle's folder whole, so it is watched from the folder above, as a file is.
+    file = _real(project_path) if is_compiled(project_path) else read_project_file(project_path)[0]
     try:
         while True:
-            _watch(file, check)
+            _watch(file, compiled, check)
             while not file.parent.is_dir():
                 time.sleep(_QUIET / 1000)
     except OSError as error:
         raise UsageError(f"cannot watch {file.parent}: {error}") from error
 
 
-def _watch(file: Path, check: Callable[[], object]) -> None:
+def _watch(file: Path, compiled: Path | None, check: Callable[[], object]) -> None:
     """Returns if the project's folder is itself removed or replaced, since a watch follows the old one."""
     home = _real(file.parent)
     is_input: Callable[[Path], bool] | None = None
     # The first batch is an empty one, which comes once the watcher is listening: no change is missed.
     for changes in watchfiles.watch(
-        home,
+        *{home, _real(compiled).parent if compiled else home},
         watch_filter=None,
         step=_QUIET,
         debounce=_LONGEST_WAIT,
@@ -48,7 +50,7 @@ def _watch(file: Path, check: Callable[[], object]) -> None:
         if home in changed:
             return
         if is_input is None or any(map(is_input, changed)):
-            is_input = _input_test(file)
+            is_input = _input_test(file, compiled)
             try:
                 check()
             except ContinuityError as error:
@@ -56,11 +58,11 @@ def _watch(file: Path, check: Callable[[], object]) -> None:
             shared.tell(f"\nWatching {file} for changes. Ctrl-C stops.\n")
 
 
-def _input_test(file: Path) -> Callable[[Path], bool]:
+def _input_test(file: Path, compiled: Path | None) -> Callable[[Path], bool]:
     """Frames yet to come count, and so do the folders that hold media: an exporter may replace one whole."""
     paths, sequences = [file], []
-    with suppress(ProjectError):
-        project = load_project(file)
+    with suppress(ContinuityError):
+        project = load_playable(file)
         paths = list(project.input_files())
         sequences = [
             (_real(project.media_path(source)), source)
@@ -69,8 +71,13 @@ def _input_test(file: Path) -> Callable[[Path], bool]:
         ]
     home, known = _real(file.parent), set(map(_real, paths))
     known |= {folder for path in known for folder in path.parents if home in folder.parents}
+    known |= (bundles := {_real(file), _real(compiled or file)})
     return lambda path: (
-        path in known or any(path.parent == at and s.has_file(path.name) for at, s in sequences)
+        path in known
+        or (
+            path.parent in bundles and (path.suffix.lower() == ASSET_SUFFIX or path.name == build_report.NAME)
+        )
+        or any(path.parent == at and s.has_file(path.name) for at, s in sequences)
     )
 
 

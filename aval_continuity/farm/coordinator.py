@@ -13,7 +13,8 @@ from aval_continuity.farm.digests import content_digest
 from aval_continuity.farm.folder import BatchFolder
 from aval_continuity.farm.records import Row
 from aval_continuity.farm.task import Executor, Job
-from aval_continuity.project import Project, load_project
+from aval_continuity.project import Project, load_playable
+from aval_continuity.project.document import is_compiled
 from aval_continuity.report.formats import Checked, sarif_path
 from aval_continuity.results.approvals.standing import apply_approvals
 from aval_continuity.results.approvals.storage import Approvals, load_approvals
@@ -52,7 +53,7 @@ class Coordinator:
                 self._fail(self.root / path, f"{path!a} has a character that reports cannot hold. Rename it.")
                 continue
             try:
-                project = load_project(self.root / path)
+                project = load_playable(self.root / path)
                 approvals = load_approvals(project)
             except (ProjectError, ApprovalsError) as error:
                 self._fail(self.root / path, str(error))
@@ -63,7 +64,9 @@ class Coordinator:
             else:
                 self._handed_out[str(project.path)] = project, approvals
                 pixels = project.width * project.height
-                yield Job(str(project.path), project.content, digest, self.pages, pixels)
+                yield Job(
+                    str(project.path), project.content, digest, self.pages, pixels, project.bundle is not None
+                )
 
     def _record(self, project: Project, approvals: Approvals, payload: bytes, *, cached: bool) -> None:
         found = msgspec.msgpack.decode(payload, type=Examination)
@@ -72,7 +75,10 @@ class Coordinator:
 
     def _fail(self, path: Path, error: str) -> None:
         anywhere = printable(error.replace(f"{self.root}{os.sep}", ""))  # the same words in any checkout
-        self._add(self.folder.add_error(self._name(path), anywhere, sarif_path(path)), False)
+        self._add(
+            self.folder.add_error(self._name(path), anywhere, sarif_path(path), compiled=is_compiled(path)),
+            False,
+        )
 
     def _add(self, row: Row, cached: bool) -> None:
         self._rows.append(row)

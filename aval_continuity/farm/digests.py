@@ -35,6 +35,8 @@ def library_versions() -> str:
 def content_digest(project: Project) -> str | None:
     """Of the project file and its media. None if some media cannot be read, which a check will explain."""
     digest = xxhash.xxh3_128(project.content)
+    if project.bundle and project.bundle.is_folder:  # only a folder is told of the files that it lacks
+        digest.update(b"folder")
     home = os.path.realpath(project.path.parent)
     inside = cache(lambda path: Path(os.path.realpath(path)).is_relative_to(home))
     try:

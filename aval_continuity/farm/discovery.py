@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from aval_continuity.errors import UsageError
 from aval_continuity.project import limits
-from aval_continuity.project.document import DEFAULT_NAME
+from aval_continuity.project.document import ASSET_SUFFIX, DEFAULT_NAME, is_compiled
 from aval_continuity.words import count, listing
 
 _PROJECT_KEYS = {"projectVersion", "canvas", "frameRate", "units", "states", "initialState"}
@@ -26,8 +26,11 @@ class Found(NamedTuple):
     passed_over: list[str]
 
 
-def find_projects(places: Sequence[Path], patterns: Sequence[str] = ()) -> Found:
-    """The projects that match `patterns` under the folders among `places`, and the files among them."""
+def find_projects(places: Sequence[Path], patterns: Sequence[str] = (), *, bundles: bool = False) -> Found:
+    """The projects that match `patterns` under the folders among `places`, and the files among them.
+
+    With `bundles`, each folder of `.avl` files too.
+    """
     patterns = patterns or [DEFAULT_NAME]
     if not all(PurePath(pattern).parts for pattern in patterns):
         raise UsageError("--glob takes a pattern for file names, such as '*.motion.json'")
@@ -38,13 +41,19 @@ def find_projects(places: Sequence[Path], patterns: Sequence[str] = ()) -> Found
         if not os.path.exists(place):  # noqa: PTH110 - Path.exists raises on a name that is too long
             raise UsageError(f"{place}: no such file or folder")
         folders.append(Path(os.path.realpath(place if place.is_dir() else place.parent)))
-        taken, left = _search(folders[-1], patterns) if place.is_dir() else ([folders[-1] / place.name], [])
+        taken, left = (
+            _search(folders[-1], patterns, bundles) if place.is_dir() else ([folders[-1] / place.name], [])
+        )
         if not taken:
             hint = f"It has {count(len(left), 'project file')} under other names; see --glob."
+            hint = hint if left else "If it is a volume, is it mounted?"
+            if not bundles and _search(folders[-1], patterns, True)[0]:
+                hint = "It has compiled files; see --bundles."
             raise UsageError(
-                f"found no {listing(patterns, 'or')} under {place}. "
-                + (hint if left else "If it is a volume, is it mounted?")
+                f"found no {listing([*patterns, *['bundle'] * bundles], 'or')} under {place}. {hint}"
             )
+        if folders[-1] in taken:  # it is a bundle, and needs a name
+            folders[-1] = folders[-1].parent
         files += taken
         others += left
     root, chosen = Path(os.path.commonpath(folders)), _once_each(files)
@@ -55,12 +64,14 @@ def find_projects(places: Sequence[Path], patterns: Sequence[str] = ()) -> Found
     return Found(root, paths, rest)
 
 
-def _search(top: Path, patterns: Sequence[str]) -> tuple[list[Path], list[Path]]:
-    """The files to check, and the project files that are passed over."""
-    taken, left = [], []
+def _search(top: Path, patterns: Sequence[str], bundles: bool) -> tuple[list[Path], list[Path]]:
+    """The files and bundles to check, and the project files that are passed over."""
+    taken, left, holders = [], [], set()
     for entry in _files_under(top):
         name = entry.name.lower()
-        if any(PurePath(entry.path.lower()).match(pattern.lower()) for pattern in patterns):
+        if bundles and name.endswith(ASSET_SUFFIX):
+            holders.add(Path(entry).parent)
+        elif any(PurePath(entry.path.lower()).match(pattern.lower()) for pattern in patterns):
             # A wide pattern also matches approvals and reports. A file that cannot be read may be a project.
             if name == DEFAULT_NAME or _is_project(Path(entry)) is not False:
                 taken.append(Path(entry))
@@ -68,7 +79,7 @@ def _search(top: Path, patterns: Sequence[str]) -> tuple[list[Path], list[Path]]
             left.append(Path(entry))
         elif "." not in name and entry.is_symlink() and not os.path.exists(entry):  # noqa: PTH110
             taken.append(Path(entry))  # it may stand for a folder of projects, so it becomes an error row
-    return taken, left
+    return [*taken, *filter(is_compiled, holders)], left
 
 
 def _files_under(top: Path) -> Iterator[os.DirEntry[str]]:

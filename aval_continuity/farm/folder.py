@@ -76,7 +76,7 @@ class BatchFolder:
 
     def add(self, path: str, checked: formats.Checked) -> Row:
         names = {
-            name: self._write(path, name, formats.render(name, checked))
+            name: self._write(_stem(path, bool(checked.project.bundle)), name, formats.render(name, checked))
             for name in _SUFFIXES
             if name != "html" or checked.thumbnails
         }
@@ -85,9 +85,9 @@ class BatchFolder:
             path, report.summary, None, headline(report), names["json"], names.get("html"), names["sarif"]
         )
 
-    def add_error(self, path: str, error: str, shown_path: str) -> Row:
+    def add_error(self, path: str, error: str, shown_path: str, *, compiled: bool = False) -> Row:
         results = "".join(sarif.render_sarif([sarif.failure_of(error, shown_path)]))
-        return Row(path, error=error, sarif=self._write(path, "sarif", results))
+        return Row(path, error=error, sarif=self._write(_stem(path, compiled), "sarif", results))
 
     def put(self, name: str, content: bytes) -> None:
         """One of a project's files."""
@@ -98,8 +98,8 @@ class BatchFolder:
                 return  # reading costs far less than replacing
         self._output(name).write(content)
 
-    def _write(self, path: str, format_name: str, text: str) -> str:
-        name = f"{PROJECTS}/{path.removesuffix('.json')}{_SUFFIXES[format_name]}"
+    def _write(self, stem: str, format_name: str, text: str) -> str:
+        name = f"{PROJECTS}/{stem}{_SUFFIXES[format_name]}"
         self.put(name, text.encode())
         return name
 
@@ -165,6 +165,11 @@ class BatchFolder:
         for path in scratch:
             with suppress(OSError):
                 Path(path).unlink()
+
+
+def _stem(path: str, compiled: bool) -> str:
+    """A bundle may be a folder `hero` beside a project `hero.json`."""
+    return f"{path}.bundle" if compiled else path.removesuffix(".json")
 
 
 class _Run(msgspec.Struct):

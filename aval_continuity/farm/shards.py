@@ -9,7 +9,7 @@ import xxhash
 
 from aval_continuity.errors import ProjectError, UsageError
 from aval_continuity.farm.discovery import Found
-from aval_continuity.project import load_project
+from aval_continuity.project import load_playable
 
 MOST_SHARDS = 10_000
 _OVERHEAD_A_FRAME = 200_000  # pixels that cost as much as handling and classifying any frame
@@ -30,13 +30,14 @@ def parse_shard(text: str) -> tuple[int, int]:
 
 
 def share_of(found: Found, number: int, count: int) -> Share:
-    """Heaviest project first, each to the lightest shard so far. Reads only the project files."""
+    """Heaviest project first, each to the lightest shard so far. Decodes nothing."""
     digest, weights = xxhash.xxh3_64(), []
     for path in found.paths:
         pixels, content = 1, b""
         try:
-            project = load_project(found.root / path)
+            project = load_playable(found.root / path)
             frames = sum(unit.length for unit in project.units.values())
+            frames *= len(project.bundle.encodings) if project.bundle else 1
             pixels, content = frames * (project.width * project.height + _OVERHEAD_A_FRAME), project.content
         except ProjectError:
             pass  # the shard that gets it will report it

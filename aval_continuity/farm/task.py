@@ -12,13 +12,14 @@ from aval_continuity.errors import ContinuityError
 from aval_continuity.farm.digests import content_digest
 from aval_continuity.farm.stamps import stamps_of
 from aval_continuity.operations.check import examine
-from aval_continuity.project import parse_project
+from aval_continuity.project import load_playable, parse_project
 
 
 class Job(NamedTuple):
     """Plain values only, so that a scheduler can pass it on without having us installed.
 
     `digest` is the content that the coordinator saw, if it looked. `pixels` is the size of the canvas.
+    What is `compiled` is read again from its path.
     """
 
     path: str
@@ -26,6 +27,7 @@ class Job(NamedTuple):
     digest: str | None
     pictures: bool
     pixels: int
+    compiled: bool = False
 
 
 class Done(NamedTuple):
@@ -56,7 +58,7 @@ def run_job(job: Job, threads: int) -> Done:
     """Media that is touched during a check is checked again, since the check may have seen two versions."""
     changed = Done(None, f"{job.path}: its media changed during the check, or the worker sees other files")
     try:
-        project = parse_project(Path(job.path), job.content)
+        project = load_playable(job.path) if job.compiled else parse_project(Path(job.path), job.content)
         after = stamps_of(project)
         for _ in range(2):
             payload = msgspec.msgpack.encode(examine(project, pictures=job.pictures, jobs=threads))

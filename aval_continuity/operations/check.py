@@ -1,10 +1,11 @@
 """Check a project, from end to end."""
 
+import os
 from contextlib import closing
 from typing import TYPE_CHECKING
 
 from aval_continuity.errors import UsageError
-from aval_continuity.project import Project, ProjectLike, as_project, list_seams
+from aval_continuity.project import Project, ProjectLike, load_playable
 from aval_continuity.results import Report
 from aval_continuity.results.approvals.standing import apply_approvals
 from aval_continuity.results.approvals.storage import load_approvals
@@ -15,14 +16,21 @@ if TYPE_CHECKING:
     from aval_continuity.measure.run import Progress
 
 
-def check(path: ProjectLike = ".", *, jobs: int | None = None, progress: "Progress | None" = None) -> Report:
+def check(
+    path: ProjectLike = ".",
+    *,
+    compiled: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    progress: "Progress | None" = None,
+) -> Report:
     """Measure and judge every seam of a project file, or of `motion.json` in a folder, and apply approvals.
 
+    `path` may also be a bundle or an `.avl` file. `compiled` is one of those, to hold against a project.
     `jobs` is the number of threads, by default one a core; the result does not depend on it.
     `progress` is called with the frames done and the frames in all.
-    Raises `ProjectError`, `MediaError` or `ApprovalsError`.
+    Raises `ProjectError`, `MediaError`, `StaleBundleError` or `ApprovalsError`.
     """
-    project = as_project(path)
+    project = load_playable(path, compiled)
     approvals = load_approvals(project)
     return apply_approvals(project, examine(project, jobs=jobs, progress=progress).report, approvals)
 
@@ -34,27 +42,22 @@ def examine(
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {jobs}")
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
-    from aval_continuity.measure.plan import plan_for
-    from aval_continuity.measure.run import measuring, usable_cores
+    from aval_continuity.measure.run import usable_cores
     from aval_continuity.measure.thumbnails import ThumbnailCollector
-    from aval_continuity.operations.seam_thumbnails import arrange_thumbnails, frames_to_show
-    from aval_continuity.verdict.findings import find_all
-    from aval_continuity.verdict.status import notes_on_cuts, result_of
+    from aval_continuity.operations.check_compiled import examine_compiled
+    from aval_continuity.operations.judging import judging
+    from aval_continuity.operations.seam_thumbnails import arrange_versions, frames_to_show
+    from aval_continuity.verdict.status import notes_on_cuts
 
-    seams, units, jobs = list_seams(project), project.units.values(), jobs or usable_cores()
+    jobs = jobs or usable_cores()
+    if project.bundle:
+        return examine_compiled(project, pictures, jobs, progress)
+    shown = frames_to_show(project.units.values()) if pictures else ()
     with (
         closing(ThumbnailCollector(project.width, project.height)) as collector,
-        measuring(project, jobs, collector if pictures else None) as measurer,
+        judging(project, jobs, collector if pictures else None, shown, progress) as source,
     ):
-        measured = measurer.run(plan_for(seams, units, frames_to_show(units) if pictures else ()), progress)
-        book = find_all(project, seams, measured)
-        # Only now is it known where else a fingerprint is needed.
-        inside = [seam for seam in book.seams.values() if seam.kind == "inside"]
-        if inside:
-            measurer.run(plan_for(inside))
-        seams += sorted(inside, key=lambda seam: (seam.entry.unit.declared_at, seam.entry.index))
-        results = [result_of(seam, book.findings[seam.id], measured) for seam in seams]
-        notes = [*project.notes, *measured.notes, *notes_on_cuts(results)]
-        report = build_report(project, results, notes, measured.sources)
-        shown = arrange_thumbnails(project, seams, measured, collector.compress(jobs)) if pictures else None
-    return Examination(report, shown)
+        source.judge()
+        notes = [*project.notes, *source.measured.notes, *notes_on_cuts(source.results)]
+        report = build_report(project, source.results, notes, source.measured.sources)
+        return Examination(report, arrange_versions([source], collector.compress(jobs)) if pictures else None)

@@ -1,9 +1,10 @@
 """What a project file says, once its rings are expanded. Needs no media."""
 
 from aval_continuity.project import Edge, Project, Ring, limits
+from aval_continuity.project.compiled.bundle import Encoding
 from aval_continuity.project.usage import limit_usage
 from aval_continuity.results import Report, worst
-from aval_continuity.results.inspection import EdgeInfo, Inspection, LimitInfo, RingInfo
+from aval_continuity.results.inspection import EdgeInfo, EncodingInfo, Inspection, LimitInfo, RingInfo
 from aval_continuity.turns.routes import first_edges, plan
 
 
@@ -25,6 +26,20 @@ def inspect_project(project: Project, report: Report | None = None) -> Inspectio
             *(LimitInfo(total.name, total.used, total.limit) for total in totals),
         ),
         notes=report.notes if report else project.notes,
+        encodings=tuple(map(_encoding, project.bundle.encodings if project.bundle else ())),
+    )
+
+
+def _encoding(encoding: Encoding) -> EncodingInfo:
+    rendition, layout = encoding.rendition, encoding.rendition.alpha_layout
+    return EncodingInfo(
+        codec=encoding.codec,
+        rendition=rendition.id,
+        width=layout.color_rect.width,
+        height=layout.color_rect.height,
+        bit_depth=rendition.bit_depth,
+        alpha=layout.alpha_rect is not None,
+        crf=encoding.crf,
     )
 
 
@@ -39,7 +54,7 @@ def _ring(project: Project, ring: Ring) -> RingInfo:
         max_chained_steps=ring.max_chained_steps,
         derived_steps=sum(step.derived for step in ring.steps),
         overrides=ring.overrides,
-        shadowed=tuple(step.id for step in ring.steps if not step.derived),
+        shadowed=tuple(step.id for step in ring.steps if not (step.derived or ring.written_out)),
         slowest_turn=max(turns, key=lambda turn: turn.worst.frames),
     )
 

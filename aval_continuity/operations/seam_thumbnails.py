@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from aval_continuity.measure.measurements import Measurements
-from aval_continuity.measure.thumbnails import Compressed
+from aval_continuity.measure.run import Observer
+from aval_continuity.measure.thumbnails import Compressed, ThumbnailCollector
+from aval_continuity.operations.judging import Judging
 from aval_continuity.project import Point, Project, Seam, Unit
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results.examination import Take, Thumbnails
@@ -20,23 +22,49 @@ def frames_to_show(units: Iterable[Unit]) -> Iterator[FrameKey]:
         yield from (Point(unit, index * unit.length // taken).key for index in range(taken))
 
 
-def arrange_thumbnails(
-    project: Project, seams: Sequence[Seam], measured: Measurements, compressed: Compressed
-) -> Thumbnails:
-    positions = dict(sorted(compressed.positions.items()))
+def observer_for(collector: ThumbnailCollector, version: Project | None) -> Observer:
+    """Every version but the first, which is None here, files its frames under its encoding's name."""
+    prefix = _prefix(version)
+    return lambda keys, frame: collector([(prefix + source, number) for source, number in keys], frame)
+
+
+def _prefix(version: Project | None) -> str:
+    return f"{version.encoding.name}/" if version and version.encoding else ""
+
+
+def arrange_versions(versions: Sequence[Judging], compressed: Compressed) -> Thumbnails:
+    """The first version has its whole units, for the dial. The others have only their seams."""
+    first, positions = versions[0], dict(sorted(compressed.positions.items()))
     units = {
         unit.id: {
             number - unit.start: position
             for (source, number), position in positions.items()
             if source == unit.source and unit.start <= number < unit.end
         }
-        for unit in project.units.values()
+        for unit in first.project.units.values()
     }
-    takes = {
-        seam.id: tuple(_take(origin, seam.entry, measured, positions) for origin in _ways(seam, measured))
-        for seam in seams
+    takes = [
+        _takes(version, positions, _prefix(version.project) * (version is not first)) for version in versions
+    ]
+    encodings = {
+        version.project.encoding.name: found
+        for version, found in zip(versions, takes, strict=True)
+        if version.project.encoding
     }
-    return Thumbnails(compressed.view, compressed.media_type, compressed.pictures, units, takes)
+    return Thumbnails(compressed.view, compressed.media_type, compressed.pictures, units, takes[0], encodings)
+
+
+def _takes(version: Judging, positions: Mapping[FrameKey, int], prefix: str) -> dict[str, tuple[Take, ...]]:
+    own = {
+        (source.removeprefix(prefix), n): at
+        for (source, n), at in positions.items()
+        if source.startswith(prefix)
+    }
+    measured = version.measured
+    return {
+        seam.id: tuple(_take(origin, seam.entry, measured, own) for origin in _ways(seam, measured))
+        for seam in version.seams
+    }
 
 
 def _ways(seam: Seam, measured: Measurements) -> list[Point]:

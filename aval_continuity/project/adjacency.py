@@ -26,6 +26,12 @@ def short_names(states: tuple[str, ...]) -> Mapping[str, str]:
     return {state: state[cut:] for state in states}
 
 
+def derived_id(ring: str, states: Sequence[str], source: str, target: str) -> str:
+    """`facing.walk.nw.n`."""
+    short = short_names(tuple(states))
+    return f"{ring}.{short[source]}.{short[target]}"
+
+
 def step_name(ring: str, states: Sequence[str], source: str, target: str) -> str:
     """`facing.walk: nw->n`."""
     short = short_names(tuple(states))

@@ -9,12 +9,13 @@ from typing import Any
 from aval_continuity.errors import ProjectError, ProjectIssue
 from aval_continuity.project import limits
 from aval_continuity.project.issues import Issues, JsonPath
-from aval_continuity.project.signatures import LFS_ADVICE, LFS_SIGNATURE, media_kind
+from aval_continuity.project.signatures import AVL_SIGNATURE, LFS_ADVICE, LFS_SIGNATURE, media_kind
 
 DEFAULT_NAME = "motion.json"
+ASSET_SUFFIX = ".avl"
 
 
-def _refuse(file: Path, message: str) -> ProjectError:
+def refuse(file: Path, message: str) -> ProjectError:
     return ProjectError(file, [ProjectIssue("", message)])
 
 
@@ -30,26 +31,46 @@ def case_hint(missing: Path) -> str:
     return ""
 
 
+def assets_in(folder: Path) -> list[Path]:
+    """Its `.avl` files. Hidden ones are left out, since macOS puts a `._` file beside each that it copies."""
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ASSET_SUFFIX)
+
+
+def is_compiled(path: Path) -> bool:
+    """Whether this is an `.avl` file, or a folder that has some and no project."""
+    try:
+        if path.is_dir():
+            return not os.path.lexists(path / DEFAULT_NAME) and bool(assets_in(path))
+        if path.suffix.lower() == ASSET_SUFFIX or not path.is_file():
+            return path.suffix.lower() == ASSET_SUFFIX
+        with path.open("rb") as stream:
+            return stream.read(len(AVL_SIGNATURE)) == AVL_SIGNATURE
+    except OSError:
+        return False  # reading it as a project will say why
+
+
 def read_project_file(path: Path) -> tuple[Path, bytes]:
     """The project file at `path`, or in the folder `path`, and its content."""
+    if is_compiled(path):
+        raise refuse(path, "this is compiled, and has no source to work on. Give the project that made it.")
     file = path
     try:
         if path.is_dir():
             file = path / DEFAULT_NAME
         if file.is_symlink() and not file.exists():
-            raise _refuse(file, "this link leads nowhere. Mount what it points to, or remove it.")
+            raise refuse(file, "this link leads nowhere. Mount what it points to, or remove it.")
         if not file.is_file():
             advice = f"Give a project file, or a folder that holds {DEFAULT_NAME}."
-            raise _refuse(file, f"no such project file.{case_hint(file)} {advice}")
+            raise refuse(file, f"no such project file.{case_hint(file)} {advice}")
         with file.open("rb") as stream:
             content = stream.read(limits.FILE_BYTES + 1)
     except OSError as error:
-        raise _refuse(file, f"cannot read it: {error.strerror}") from error
+        raise refuse(file, f"cannot read it: {error.strerror}") from error
     if kind := media_kind(content):
         advice = f"Give the {DEFAULT_NAME} that lists it among its sources, or that file's folder."
-        raise _refuse(file, f"this is {kind}, not a project file. {advice}")
+        raise refuse(file, f"this is {kind}, not a project file. {advice}")
     if len(content) > limits.FILE_BYTES:
-        raise _refuse(file, f"over the limit of {limits.FILE_BYTES >> 20} MB. Is this the project file?")
+        raise refuse(file, f"over the limit of {limits.FILE_BYTES >> 20} MB. Is this the project file?")
     return file, content
 
 
@@ -63,7 +84,7 @@ class _Object(dict[str, Any]):
 
 def parse_json(content: bytes, issues: Issues) -> dict[str, Any]:
     if content.startswith(LFS_SIGNATURE):
-        raise _refuse(issues.file, LFS_ADVICE)
+        raise refuse(issues.file, LFS_ADVICE)
     try:
         data = json.loads(content, object_pairs_hook=_Object)
         _report_repeats(data, (), issues)
@@ -71,13 +92,13 @@ def parse_json(content: bytes, issues: Issues) -> dict[str, Any]:
         found = error.doc[error.pos : error.pos + 20].partition("\n")[0].rstrip()
         message = f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}"
         message += f", but found {found!r}" if found else ""
-        raise _refuse(issues.file, message) from error
+        raise refuse(issues.file, message) from error
     except UnicodeDecodeError as error:
-        raise _refuse(issues.file, f"not UTF-8 text (byte {error.start}). Save it as UTF-8 JSON.") from error
+        raise refuse(issues.file, f"not UTF-8 text (byte {error.start}). Save it as UTF-8 JSON.") from error
     except (RecursionError, ValueError) as error:
-        raise _refuse(issues.file, "its JSON is nested too deeply, or a number is too long") from error
+        raise refuse(issues.file, "its JSON is nested too deeply, or a number is too long") from error
     if not isinstance(data, dict):
-        raise _refuse(issues.file, "a project is a JSON object, with keys such as 'canvas' and 'units'")
+        raise refuse(issues.file, "a project is a JSON object, with keys such as 'canvas' and 'units'")
     return data
 
 

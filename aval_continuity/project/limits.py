@@ -13,4 +13,8 @@ RING_STEPS = 128
 UNITS = 256
 SOURCES = 256
 
+MANIFEST_BYTES = 1024 * 1024  # of an .avl file, as are the next two
+CHUNKS = 1_000_000
+RENDITIONS = 4
+
 AVAL_FRAME_RATE = 60  # of a project and of each source; only `avl compile` refuses more

@@ -11,6 +11,7 @@ from aval_continuity.project.document import parse_json, read_project_file
 from aval_continuity.project.edges import resolve_edge
 from aval_continuity.project.issues import Catalogue, Issues, JsonPath
 from aval_continuity.project.model import Edge, Project, State, Unit
+from aval_continuity.project.ring_recovery import recover_rings, ring_hints
 from aval_continuity.project.shapes import read_document
 from aval_continuity.project.triggers import trigger_faults
 from aval_continuity.project.usage import limit_usage
@@ -36,10 +37,10 @@ def as_project(project: ProjectLike) -> Project:
     return project if isinstance(project, Project) else load_project(project)
 
 
-def parse_project(path: Path, content: bytes) -> Project:
-    """The project that `content` would be if it were saved at `path`."""
+def parse_project(path: Path, content: bytes, *, compiled: bool = False) -> Project:
+    """The project that `content` would be if it were saved at `path`. A `compiled` one derives no steps."""
     issues = Issues(path)
-    lists = _Lists(parse_json(content, issues), issues)
+    lists = _Lists(parse_json(content, issues), issues, compiled)
     fields = lists.fields
     if fields["project_version"] == "0.3" and "rings" in lists.data:
         issues.add(("projectVersion",), "projectVersion '0.3' has no rings; use '1.0' or '0.4'")
@@ -54,8 +55,14 @@ def parse_project(path: Path, content: bytes) -> Project:
         if isinstance(unit, schema.Reversible):
             footage.check_residency(unit, at, states, issues)
 
-    expander = rings.RingExpander(states, units, _authored_edges(lists, states, units, issues), issues)
+    authored, undeclared = _authored_edges(lists, states, units, issues), "rings" not in lists.data
+    expander = rings.RingExpander(states, units, authored, issues, written_out=compiled or undeclared)
     expanded = lists.resolve("rings", expander.expand)
+    if undeclared and not issues.found:
+        for found in recover_rings(list(filter(None, authored.values())), in_written_order=not compiled):
+            if ring := expander.expand(found, ("edges",)):
+                expanded.items[ring.id] = ring
+                expander.notes.append(f"ring {ring.id} was recovered from the ids of its edges")
     for edge, at in lists.entries("edges"):
         rings.check_turn_edge(edge, at, expanded, issues)
     edges = tuple(edge for edge in expander.edges.values() if edge)
@@ -79,6 +86,7 @@ def parse_project(path: Path, content: bytes) -> Project:
         rings=tuple(expanded),
         notes=(
             *expander.notes,
+            *ring_hints(edges, {state for ring in expanded for state in ring.states}),
             *(f"avl compile will refuse this: {fault}" for fault in trigger_faults(edges)),
         ),
     )
@@ -87,7 +95,8 @@ def parse_project(path: Path, content: bytes) -> Project:
 class _Lists:
     """The file's top-level lists, some of whose entries may be broken."""
 
-    def __init__(self, data: dict[str, Any], issues: Issues) -> None:
+    def __init__(self, data: dict[str, Any], issues: Issues, compiled: bool) -> None:
+        self._limits = _LIST_LIMITS | {"edges": limits.EDGES + limits.RING_STEPS * compiled}
         self.data = data
         self.fields = read_document(data, issues)
         self._issues = issues
@@ -105,8 +114,8 @@ class _Lists:
 
     def resolve(self, key: str, resolver: Callable[[Any, JsonPath], T | None]) -> Catalogue[T]:
         noun, names = key.removesuffix("s"), self.written(key, "id")
-        if len(names) > _LIST_LIMITS[key]:
-            self._issues.add((key,), f"the project has {len(names)} {key}; the limit is {_LIST_LIMITS[key]}")
+        if len(names) > self._limits[key]:
+            self._issues.add((key,), f"the project has {len(names)} {key}; the limit is {self._limits[key]}")
         unreadable = self.fields.get(key, []) is None or None in names
         catalogue = Catalogue[T](noun, None if unreadable else set(filter(None, names)), self._issues)
         seen = set()

@@ -8,11 +8,14 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from aval_continuity.outputs import APPROVALS_SUFFIX
 from aval_continuity.project.issues import JsonPath
 from aval_continuity.project.schema import Continuity, Direction, PngSource, Source
+
+if TYPE_CHECKING:
+    from aval_continuity.project.compiled.bundle import Bundle, Encoding
 
 StepMode = Literal["cut", "hard-cut", "unit"]
 
@@ -103,6 +106,8 @@ class Edge:
 
 @dataclass(frozen=True)
 class Ring:
+    """One that is `written_out` was found among ordinary edges, or in a manifest: no file declares it."""
+
     id: str
     states: tuple[str, ...]
     cyclic: bool
@@ -110,11 +115,16 @@ class Ring:
     max_chained_steps: int
     steps: tuple[Edge, ...]
     overrides: int
+    written_out: bool = False
 
 
 @dataclass(frozen=True)
 class Project:
-    """`content` is the file as it was read. `edges` holds the authored edges, then the derived steps."""
+    """`content` is the file as it was read. `edges` holds the authored edges, then the derived steps.
+
+    With a `bundle` and an `encoding`, it is compiled: its frames come from that encoding, and `content` is
+    its graph in the form of a project file. With a `bundle` alone, it is the source to hold that against.
+    """
 
     path: Path
     content: bytes = field(repr=False)
@@ -128,6 +138,8 @@ class Project:
     edges: tuple[Edge, ...]
     rings: tuple[Ring, ...]
     notes: tuple[str, ...]
+    bundle: "Bundle | None" = None
+    encoding: "Encoding | None" = None
 
     @cached_property
     def edges_between(self) -> Mapping[tuple[str, str], Edge]:
@@ -153,12 +165,18 @@ class Project:
 
     @property
     def approvals_path(self) -> Path:
-        return self.path.with_name(self.path.stem + APPROVALS_SUFFIX)
+        """A bundle's lie beside its folder, which is shipped, and which the next compile replaces."""
+        if not (self.bundle and self.encoding):
+            return self.path.with_name(self.path.stem + APPROVALS_SUFFIX)
+        if not self.bundle.is_folder:
+            return self.path.with_name(self.path.name + APPROVALS_SUFFIX)
+        folder = Path(os.path.abspath(self.path))  # noqa: PTH100 - "." has no name, and a link keeps its own
+        return folder.parent / f"{folder.name}.bundle{APPROVALS_SUFFIX}"
 
     def input_files(self) -> Iterator[Path]:
         """Everything that a check reads. Of a sequence, which may claim a million, the frames that exist."""
-        yield from (self.path, self.approvals_path)
-        for source in self.sources.values():
+        yield from (self.path, self.approvals_path, *(self.bundle.files if self.bundle else ()))
+        for source in () if self.encoding else self.sources.values():
             yield (place := self.media_path(source))
             if isinstance(source, PngSource):
                 with suppress(OSError):
@@ -168,10 +186,12 @@ class Project:
         return [folder / name for folder, names in self.media_names() for name in names]
 
     def media_names(self) -> Iterator[tuple[Path, Iterable[str]]]:
-        """For each source, a folder and the names of its files there."""
-        for source in self.sources.values():
+        """For each source, a folder and the names of its files there; and then the same for a bundle."""
+        for source in () if self.encoding else self.sources.values():
             place = self.media_path(source)
             if isinstance(source, PngSource):
                 yield place, map(source.file_name, range(source.frame_count))
             else:
                 yield place.parent, [place.name]
+        if self.bundle:
+            yield self.bundle.files[0].parent, [file.name for file in self.bundle.files]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from aval_continuity.project import limits, schema
-from aval_continuity.project.adjacency import neighbours, short_names, step_name
+from aval_continuity.project.adjacency import derived_id, neighbours, step_name
 from aval_continuity.project.edges import CUT_NEEDS_HARD_CUT, PIVOT_KINDS, resolve_pivot, resolve_start
 from aval_continuity.project.issues import Catalogue, Issues, JsonPath
 from aval_continuity.project.model import Edge, Ring, State, Unit
@@ -17,12 +17,14 @@ class RingExpander:
     """Expands rings one at a time into `edges`.
 
     `edges` starts with the authored ones, where None stands for an edge that is declared but broken.
+    If the rings are `written_out`, every step is among those already.
     """
 
     states: Catalogue[State]
     units: Catalogue[Unit]
     edges: dict[Pair, Edge | None]
     issues: Issues
+    written_out: bool = False
     notes: list[str] = field(default_factory=list)
     _ring_of: dict[str, str] = field(default_factory=dict)
 
@@ -48,17 +50,29 @@ class RingExpander:
                 if pair in overrides:  # it has no effect, but must still make sense
                     self._derive(ring, at, pair, overrides[pair])
                 edge = self.edges[pair]
-                if edge:
+                if edge and not self.written_out:
                     name = step_name(ring.id, ring.states, *pair)
                     unused = ", so its override has no effect" if pair in overrides else ""
                     self.notes.append(f"{name} is shadowed by the authored edge {edge.id}{unused}")
+            elif self.written_out:
+                self.issues.add(at, f"ring {ring.id!r} has no edge for the step {pair[0]}->{pair[1]}")
+                continue
             else:
                 edge = self._derive(ring, at, pair, overrides.get(pair))
             if edge:
                 step = self.edges[pair] = replace(edge, ring=ring.id, step=direction)
                 steps.append(step)
         states = tuple(ring.states)
-        return Ring(ring.id, states, ring.cyclic, ring.tie_break, longest, tuple(steps), len(overrides))
+        return Ring(
+            ring.id,
+            states,
+            ring.cyclic,
+            ring.tie_break,
+            longest,
+            tuple(steps),
+            len(overrides),
+            self.written_out,
+        )
 
     def _check_members(self, ring: schema.Ring, at: JsonPath) -> bool:
         """Whether adjacency is well defined."""
@@ -125,9 +139,8 @@ class RingExpander:
         source, target = (self.states.items.get(name) for name in pair)
         if source is None or target is None:
             return None
-        short = short_names(tuple(ring.states))
         return Edge(
-            f"{ring.id}.{short[source.id]}.{short[target.id]}",
+            derived_id(ring.id, ring.states, *pair),
             source,
             target,
             resolve_start(start, start_at, source, target, subject, self.issues),

@@ -4,6 +4,7 @@ import re
 
 LFS_SIGNATURE = b"version https://git-lfs"
 LFS_ADVICE = "this is a Git LFS pointer, not the file itself. Run `git lfs pull`."
+AVL_SIGNATURE = b"AVLF\r\n\x1a\n"
 MOVIE = "a QuickTime or MP4 video"
 
 _MEDIA = {

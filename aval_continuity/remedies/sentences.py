@@ -4,19 +4,28 @@ import math
 from collections.abc import Iterator, Sequence
 
 from aval_continuity.project import Project, Unit
+from aval_continuity.project.compiled.bundle import Encoding
 from aval_continuity.project.editing import portals_after, trimmed, waits_too_short
 from aval_continuity.project.schema import PngSource
 from aval_continuity.remedies import kinds
 from aval_continuity.remedies.kinds import Remedy
 from aval_continuity.words import count, listing
 
+MAY_BE_THE_ENCODER = (
+    " But not every encoding shows it, so compression may be the cause: "
+    "first check the project with --compiled."
+)
 _VIDEO_RANGE = 255 / 219, -16 / 219  # the slope and lift that take limited range to full
 
 
 def fix_for(remedy: Remedy, project: Project) -> str:
     if isinstance(remedy, kinds.Reorder):
         states = ", ".join(f'"{state}"' for state in remedy.states)
-        return f"In {project.path.name}, set the states of ring {remedy.ring} to [{states}]."
+        is_declared = not any(ring.written_out for ring in project.rings)
+        home = (
+            _home(project) if is_declared or project.encoding else "the project that this was expanded from"
+        )
+        return f"In {home}, set the states of ring {remedy.ring} to [{states}]."
     unit = project.units[remedy.unit]
     match remedy:
         case kinds.Trim():
@@ -51,6 +60,13 @@ def fix_for(remedy: Remedy, project: Project) -> str:
     return _retouch(remedy, "the subject of " * remedy.subject_only + frames)
 
 
+def fix_for_encodings(encodings: Sequence[Encoding], *, certain: bool = True) -> str:
+    """Unless it is `certain` that the encoder is at fault, the source may be."""
+    names = [e.name + (f" (now {e.crf})" if e.crf is not None else "") for e in encodings]
+    doubt = " If that does not help, the noise is in the source: check the project with --compiled."
+    return f"Lower the crf of {listing(names)}, and compile again.{'' if certain else doubt}"
+
+
 def fix_for_portals(moves: Sequence[kinds.MovePortal], project: Project) -> str:
     """For several portals of one port, which are one edit."""
     unit, port = project.units[moves[0].unit], moves[0].port
@@ -61,13 +77,13 @@ def fix_for_portals(moves: Sequence[kinds.MovePortal], project: Project) -> str:
 
 
 def source_frames(project: Project, unit: Unit, first: int, end: int) -> str:
-    """`frames 24 to 35 of walk.mov`, or the names of the files."""
+    """`frames 24 to 35 of walk.mov`, or the names of the files. A compiled file knows only its units."""
     source, numbers = project.sources[unit.source], (unit.start + first, unit.start + end - 1)
     if isinstance(source, PngSource):
         names = dict.fromkeys(source.file_name(number) for number in numbers)
         return f"{source.directory}/{' to '.join(names)}"
     span = f"frames {numbers[0]} to {numbers[1]}" if end - first > 1 else f"frame {numbers[0]}"
-    return f"{span} of {source.path}"
+    return f"{span} of {f'unit {unit.id}' if project.encoding else source.path}"
 
 
 def way(x: float, y: float) -> str:
@@ -76,15 +92,29 @@ def way(x: float, y: float) -> str:
     return listing([f"{count(pixels, 'pixel')} {direction}" for pixels, direction in moves if pixels])
 
 
+def _home(project: Project) -> str:
+    return "the project that this was compiled from" if project.encoding else project.path.name
+
+
 def _edit(project: Project, unit: Unit) -> str:
-    return f"In {project.path.name}, set {listing(list(_settings(project, unit)))}."
+    return f"In {_home(project)}, set {listing(list(_settings(project, unit)))}."
 
 
 def _settings(project: Project, unit: Unit) -> Iterator[str]:
     """Every value that must change for the project to have this unit, and still load."""
     old = project.units[unit.id]
     if (unit.start, unit.end) != (old.start, old.end):
-        yield f"the range of {unit.id} to [{unit.start}, {unit.end}]"
+        if project.encoding:  # where the unit lay in its source is not known
+            moves = ("start", unit.start - old.start), ("end", unit.end - old.end)
+            yield f"the range of {unit.id} to " + listing(
+                [
+                    f"{end} {count(abs(by), 'frame')} {'later' if by > 0 else 'earlier'}"
+                    for end, by in moves
+                    if by
+                ]
+            )
+        else:
+            yield f"the range of {unit.id} to [{unit.start}, {unit.end}]"
     for port, portals in unit.ports.items():
         if portals != old.ports[port]:
             yield f"the portalFrames of port {port} in {unit.id} to {list(portals)}"
@@ -104,7 +134,9 @@ def _resize(project: Project, unit: Unit, at: int, frames: int) -> str:
         settings.append(f"the frameCount of source {source.id} to {source.frame_count + frames}")
     later = [u for u in project.units.values() if u.source == unit.source and u.start >= unit.end]
     sentence = "Number the files without a gap. " * isinstance(source, PngSource)
-    sentence += f"Then in {project.path.name}, set {listing(settings)}"
+    sentence += f"Then in {_home(project)}, set {listing(settings)}"
+    if project.encoding:
+        sentence += "; and move the range of any unit that comes after it in its source"
     if later:
         names = listing([u.id for u in later]) if len(later) < 4 else f"the {len(later)} units after it"
         sentence += f"; and move the range of {names} {'on' if frames > 0 else 'back'} by {abs(frames)}"

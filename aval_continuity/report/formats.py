@@ -55,7 +55,8 @@ def render(name: str, checked: Checked, fail_on: FailOn | None = None) -> str:
             from aval_continuity.report.review_page import render_page
 
             assert thumbnails
-            return render_page(project, report, thumbnails, path)
+            beside = None if project.encoding else project.bundle
+            return render_page(project, report, thumbnails, path, shown_path(beside.path) if beside else None)
         case "junit":
             from aval_continuity.report.junit import render_junit
 
@@ -63,5 +64,6 @@ def render(name: str, checked: Checked, fail_on: FailOn | None = None) -> str:
         case "markdown":
             return markdown.render_markdown("avl-continuity", [Outcome(path, report)])
         case "sarif":
-            return "".join(sarif.render_sarif(sarif.findings_of(project, report, sarif_path(project.path))))
+            file = project.encoding.file if project.encoding else project.path  # an alert needs a file
+            return "".join(sarif.render_sarif(sarif.findings_of(project, report, sarif_path(file))))
     return to_json(report)

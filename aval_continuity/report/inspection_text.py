@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from aval_continuity.report.plan_text import spell_duration
 from aval_continuity.report.text import heading, join_sections, styled_status
-from aval_continuity.results.inspection import EdgeInfo, Inspection, RingInfo
+from aval_continuity.results.inspection import EdgeInfo, EncodingInfo, Inspection, RingInfo
 from aval_continuity.words import count
 
 
 def render_inspection(inspection: Inspection) -> str:
+    encodings = [_encoding(encoding) for encoding in inspection.encodings]
     sections = [
+        [heading(f"Encodings: {len(encodings)}"), *_table(encodings)] if encodings else [],
         *(list(_ring(ring)) for ring in inspection.rings),
         [heading(f"Edges: {len(inspection.edges)}"), *_table([_edge(edge) for edge in inspection.edges])],
         [heading("Limits"), *_table([[use.name, f"{use.used} of {use.limit}"] for use in inspection.limits])],
@@ -31,6 +33,16 @@ def _ring(ring: RingInfo) -> Iterator[str]:
         f"  slowest turn: {slowest.from_} to {slowest.to}, {count(len(slowest.steps), 'step')}, "
         f"up to {spell_duration(slowest.worst)}"
     )
+
+
+def _encoding(encoding: EncodingInfo) -> list[str]:
+    return [
+        f"{encoding.codec}/{encoding.rendition}",
+        f"{encoding.width}×{encoding.height}",
+        f"{encoding.bit_depth}-bit",
+        "packed alpha" if encoding.alpha else "opaque",
+        "" if encoding.crf is None else f"crf {encoding.crf}",
+    ]
 
 
 def _edge(edge: EdgeInfo) -> list[str]:

@@ -23,18 +23,29 @@ _SCRIPTS = tuple(
 )
 
 
-def render_page(project: Project, report: Report, thumbnails: Thumbnails, shown_path: str) -> str:
-    """`shown_path` is how the page, and the command that it offers, name the project."""
+def render_page(
+    project: Project, report: Report, thumbnails: Thumbnails, shown_path: str, compiled: str | None = None
+) -> str:
+    """`shown_path` is how the page, and the command that it offers, name the project.
+
+    `compiled` is the same for a bundle that it was held against.
+    """
     seams, titles = worst_first(report.seams), seam_titles(report)
     argument = f"./{shown_path}" if shown_path.startswith("-") else shown_path
+    versions = ({} if project.encoding else {"Source": thumbnails.takes}) | thumbnails.encodings
     data = {
-        "command": f"avl-continuity approve {shlex.quote(argument)}",
+        "command": f"avl-continuity approve {shlex.quote(argument)}"
+        + (f" --compiled={shlex.quote(compiled)}" if compiled else ""),
         "fps": float(project.frame_rate),
         "view": thumbnails.view,
         "mediaType": thumbnails.media_type,
         "seams": [
             msgspec.to_builtins(seam)
-            | {"title": titles[seam.id], "token": token(seam), "takes": thumbnails.takes[seam.id]}
+            | {
+                "title": titles[seam.id],
+                "token": token(seam),
+                "versions": {name: takes[seam.id] for name, takes in versions.items()},
+            }
             for seam in seams
         ],
         "rings": [_ring(project, ring, report) for ring in project.rings],
@@ -51,6 +62,7 @@ def render_page(project: Project, report: Report, thumbnails: Thumbnails, shown_
         headline=headline(report),
         tally=tally_line(report.summary),
         report=report,
+        versions=[(name, name) for name in versions],
         rows=[(seam, titles[seam.id], frames_crossed(seam)) for seam in seams],
         data=_embedded(data),
         pictures=Markup(

@@ -67,7 +67,7 @@ def findings_of(project: Project, report: Report, shown_path: str) -> Iterator[R
     for seam in report.seams:
         if is_failing(seam.status, "cut-review"):
             declared = edges[seam.edge] if seam.edge else project.units[seam.from_.unit]
-            region = _region(text, *spans[declared.declared_at])
+            region = _line(1) if project.encoding else _region(text, *spans[declared.declared_at])
             said = [(str(f.code), "warning", f"{f.message} Fix: {f.fix}") for f in seam.findings]
             seen: Counter[str] = Counter()
             for rule, level, message in said or [("cut-review", "note", CUT_ADVICE)]:

@@ -15,6 +15,7 @@ from aval_continuity.report.names import (
     tally_line,
 )
 from aval_continuity.results import Problem, Report, SeamResult, Status
+from aval_continuity.words import listing
 
 _MOST_LISTED = 16  # seams of one problem; the other formats have them all
 _COLOURS: dict[Status, str] = {"review": "red", "cut-review": "yellow", "approved": "cyan", "pass": "green"}
@@ -101,4 +102,6 @@ def _detail(seam: SeamResult) -> str:
         text = f"hard cut; best from source frame {best.frame}, worst from {worst.frame}"
     else:
         text = f"{'cut' if seam.cut else seam.kind}, {frames_crossed(seam)}"
+    if showing := [f"{shown.codec}/{shown.rendition}" for shown in seam.encodings if shown.findings]:
+        text += "; in every encoding" if len(showing) == len(seam.encodings) else f"; in {listing(showing)}"
     return click.style(f"  ({text})", dim=True)

@@ -19,13 +19,17 @@ class Take(Struct, frozen=True, rename="camel"):
 
 
 class Thumbnails(Struct, frozen=True):
-    """Reduced pictures of the canvas's `view`, each stored once. `units` maps frames to positions in it."""
+    """Reduced pictures of the canvas's `view`, each stored once. `units` maps frames to positions in it.
+
+    `takes` is by seam, and `encodings` has the same for each encoding of a bundle.
+    """
 
     view: Region
     media_type: str
     pictures: tuple[bytes, ...]
     units: dict[str, dict[int, int]]
     takes: dict[str, tuple[Take, ...]]
+    encodings: dict[str, dict[str, tuple[Take, ...]]]
 
 
 class Examination(Struct, frozen=True):

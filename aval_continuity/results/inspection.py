@@ -39,8 +39,19 @@ class LimitInfo(Struct, frozen=True):
     limit: int
 
 
+class EncodingInfo(Struct, frozen=True, rename="camel"):
+    codec: str
+    rendition: str
+    width: int
+    height: int
+    bit_depth: int
+    alpha: bool
+    crf: int | None
+
+
 class Inspection(Struct, frozen=True):
     rings: tuple[RingInfo, ...]
     edges: tuple[EdgeInfo, ...]
     limits: tuple[LimitInfo, ...]
     notes: tuple[str, ...]
+    encodings: tuple[EncodingInfo, ...]

@@ -69,7 +69,10 @@ class Region(_Result, frozen=True):
 
 
 class Finding(_Result, frozen=True):
-    """What is wrong at a seam. `unit` is the unit at fault, and `remedy` what was found to mend it."""
+    """What is wrong at a seam. `unit` is the unit at fault, and `remedy` what was found to mend it.
+
+    `encodings` names those that show it, as `codec/rendition`. It is empty for a finding in the source.
+    """
 
     code: Code
     message: str
@@ -79,6 +82,7 @@ class Finding(_Result, frozen=True):
     region: Region | None = None
     remedy: Remedy | None = None
     harm: int = 0  # ranks the codes; more is worse
+    encodings: tuple[str, ...] = ()
 
 
 class Metrics(_Result, frozen=True):
@@ -130,6 +134,17 @@ class ApprovalResult(_Result, frozen=True):
     note: str | None
 
 
+class EncodingResult(_Result, frozen=True):
+    """A seam in one encoding: the codes of its `findings`, their `sizes`, and the figures of AVAL's rule."""
+
+    codec: str
+    rendition: str
+    crf: int | None
+    findings: tuple[Code, ...]
+    sizes: dict[Code, Size]
+    metrics: Metrics | None
+
+
 class SeamResult(_Result, frozen=True):
     """One seam. `fingerprint` identifies the visible pixels around it."""
 
@@ -146,6 +161,7 @@ class SeamResult(_Result, frozen=True):
     hard_cut: HardCut | None
     fingerprint: str
     approval: ApprovalResult | None = None
+    encodings: tuple[EncodingResult, ...] = ()
 
     @property
     def causes(self) -> tuple[Finding, ...]:

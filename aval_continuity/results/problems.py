@@ -36,6 +36,8 @@ def _identify(finding: Finding, seam: SeamResult, within: str | None, rings: dic
     match finding.remedy:
         case remedies.MovePortal(unit=unit):  # which code a wrong portal gets depends on its frame
             return f"portals:{seam.ring or unit}"
+        case remedies.Reencode() if finding.encodings:  # one setting is at fault, whatever the unit
+            return f"{finding.code}:encoding"
         case remedies.Reorder(ring=ring):
             return f"{finding.code}:{ring}"
     if within and finding.code != "mismatch":  # with no cause, there is no telling that two are one mistake

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from msgspec import Struct, field, structs
 
 from aval_continuity.errors import AbortError, RouteError, UsageError
-from aval_continuity.project import Edge, Point, Project, ProjectLike, Ring, State, as_project
+from aval_continuity.project import Edge, Point, Project, ProjectLike, Ring, State, load_playable
 from aval_continuity.project.seams import Seam, arrival_of, departure_of, intro_seam, loop_seam
 from aval_continuity.turns.routes import Plan, check_states, duration, next_edge, plan, route
 
@@ -77,7 +77,7 @@ class Player:
     ) -> None:
         if turn_policy not in get_args(TurnPolicy):
             raise UsageError(f"turn_policy must be 'chain' or 'direct', not {turn_policy!r}")
-        self.project: Project = as_project(project)
+        self.project: Project = load_playable(project)
         self.turn_policy = turn_policy
         initial_state = initial_state or self.project.initial_state.id
         check_states(self.project, initial_state)

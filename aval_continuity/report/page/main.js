@@ -11,7 +11,7 @@ if (!stillness.matches) dials[0]?.setIdling(true);
 
 function openSeam(seam) {
   describe(seam);
-  viewer.show(seam);
+  viewer.open(seam);
   approval.show(seam);
   list.mark(seam);
   for (const arrow of document.querySelectorAll(".step")) arrow.setAttribute("aria-current", arrow.dataset.edge === seam.edge);
@@ -43,6 +43,7 @@ const KEYS = {
   ".": () => viewer.nudge(1),
   s: () => viewer.speed.cycle(),
   b: () => viewer.ground.cycle(),
+  e: () => viewer.version.cycle(),
   r: () => document.querySelector('.state[aria-current="true"]')?.focus(),
   "/": () => $("search").focus(),
   "?": () => $("keys").showModal(),

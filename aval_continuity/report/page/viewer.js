@@ -9,6 +9,7 @@ class Viewer {
     this.view = new Choice("view", () => this.restart());
     this.speed = new Choice("speed", () => this.resume());
     this.exit = new Choice("take", () => this.show(this.seam));
+    this.version = new Choice("version", () => this.show(this.seam, this.frame));
     this.ground = new Choice("ground", () => (document.body.dataset.ground = this.ground.value));
     $("toggle").addEventListener("click", () => this.toggle());
     $("scrub").addEventListener("input", () => this.hold($("scrub").valueAsNumber));
@@ -26,14 +27,27 @@ class Viewer {
     return this.view.value === "play" ? [0, frames.length - 1] : [entry - 1, entry];
   }
 
-  async show(seam) {
+  /** A seam opens on a version that shows its first finding. */
+  open(seam) {
+    const shownIn = seam.findings[0]?.encodings ?? [];
+    if (seam.findings.length && !shownIn.includes(this.version.value)) {
+      this.version.inputs.find(({ value }) => value === (shownIn[0] ?? "Source")).checked = true;
+    }
+    this.show(seam);
+  }
+
+  /** With a `frame`, playback goes on from there, so that two versions can be compared. */
+  async show(seam, frame) {
     this.clock.stop();
-    const take = seam.takes[seam.takes.length > 1 ? Number(this.exit.value) : 0];
-    Object.assign(this, { seam, take, heatMap: null, frame: take.entry - 1 });
-    $("takes").hidden = seam.takes.length < 2;
+    const takes = seam.versions[this.version.value];
+    const take = takes[takes.length > 1 ? Number(this.exit.value) : 0];
+    Object.assign(this, { seam, take, heatMap: null, frame: Math.min(frame ?? take.entry - 1, take.frames.length - 1) });
+    $("takes").hidden = takes.length < 2;
     this.markFrame = drawPlot($("plot"), take);
     await pictures.load(take.frames);
-    if (this.take === take) this.restart();
+    if (this.take !== take) return;
+    if (frame === undefined) this.restart();
+    else this.resume();
   }
 
   restart() {
@@ -179,5 +193,9 @@ function describe(seam) {
     To: side(seam.to),
     "AVAL's rule": seam.aval.status === "cut" ? "does not measure hard cuts" : seam.aval.status,
   };
+  for (const { codec, rendition, crf, findings, sizes } of seam.encodings) {
+    const found = findings.map((code) => (code === "pulse" ? `pulse of ${sizes.pulse.value} levels` : code));
+    facts[`${codec}/${rendition}`] = (found.join(", ") || "no finding") + (crf === null ? "" : ` (crf ${crf})`);
+  }
   $("facts").replaceChildren(...Object.entries(facts).flatMap(([term, value]) => [html("dt", {}, term), html("dd", {}, value)]));
 }

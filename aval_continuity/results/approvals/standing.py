@@ -38,11 +38,13 @@ def apply_approvals(project: Project, report: Report, approvals: Approvals) -> R
 def _judged(seam: SeamResult, approval: Approval) -> SeamResult:
     if seam.status == "pass":
         return seam
-    new = [finding.code for finding in seam.findings if finding.code not in approval.findings]
+    # An approval of any cause is of the source's pixels, and says nothing of what an encoder did to them.
+    unexcused = [finding for finding in seam.findings if finding.encodings or not approval.any_cause]
+    new = [finding.code for finding in unexcused if finding.code not in approval.findings]
     reason = None
     if approval.fingerprint != seam.fingerprint:
         reason = "its pixels have changed"
-    elif new and not approval.any_cause:
+    elif new:
         reason = f"it has a new finding, {listing(new)}"
     result = ApprovalResult(reason is not None, reason, approval.note and printable(approval.note))
     return structs.replace(seam, status=seam.status if reason else "approved", approval=result)

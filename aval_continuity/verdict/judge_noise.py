@@ -1,0 +1,61 @@
+"""A closer look at the seams of lossy footage, where a key frame may be all that happens.
+
+Reduced frames hide most of the noise, and the rest can pass for a small movement. So here the pictures
+themselves have the last word: on `pulse`, and on findings of a movement that is not there.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+from aval_continuity.features.images import Image
+from aval_continuity.project import Seam
+from aval_continuity.project.seams import FrameKey
+from aval_continuity.results import Finding, Metrics
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict import aval_rule
+from aval_continuity.verdict.casebook import Casebook
+from aval_continuity.verdict.causes import pulse
+from aval_continuity.verdict.renewal import renewal_in
+
+_MISTAKEN_FOR_NOISE = ("pulse", "mismatch", "skip", "reversal")
+_MOST_NOISE = Threshold(0.1, "RMS in linear light; a larger change is no noise", "geometry")
+
+
+def suspects(book: Casebook, seams: Iterable[Seam]) -> list[Seam]:
+    """The seams that are worth the look."""
+    lossy = {source.id for source in book.measured.sources if source.matrix and source.codec != "prores"}
+
+    def is_suspect(seam: Seam) -> bool:
+        if seam.is_cut or not (
+            book.project.encoding or lossy & {seam.origin.unit.source, seam.entry.unit.source}
+        ):
+            return False
+        figures = aval_rule.metrics(book.measured, seam.origin, seam.entry)
+        is_doubted = _stands_out(figures) or any(map(_may_be_noise, book.findings[seam.id]))
+        return is_doubted and figures.boundary_rms < _MOST_NOISE
+
+    return list(filter(is_suspect, seams))
+
+
+def frames_around(seam: Seam) -> list[FrameKey]:
+    return seam.origin.lead_in(2) + seam.entry.lead_out(2)
+
+
+def judge_noise(book: Casebook, seam: Seam, close_up: Callable[[FrameKey], Image]) -> None:
+    before, after = (list(map(close_up, side)) for side in (seam.origin.lead_in(2), seam.entry.lead_out(2)))
+    renewal = renewal_in((before[-1], after[0]), [*pairwise(before), *pairwise(after)])
+    if renewal is None or renewal.levels <= renewal.beside:
+        return
+    findings = [finding for finding in book.findings[seam.id] if not _may_be_noise(finding)]
+    if _stands_out(aval_rule.metrics(book.measured, seam.origin, seam.entry)):
+        findings[:0] = pulse.if_visible(seam, renewal, before[-1].shape[1::-1], book.project)
+    book.findings[seam.id] = findings
+
+
+def _stands_out(figures: Metrics) -> bool:
+    """Motion close by hides a pulse. This is AVAL's rule, without its allowance for stillness."""
+    return figures.boundary_rms > aval_rule.LIMIT * figures.neighbor_p95 or aval_rule.fails(figures)
+
+
+def _may_be_noise(finding: Finding) -> bool:
+    return finding.code in _MISTAKEN_FOR_NOISE
