@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,11 @@ def blocks(page, language):
 def test_the_tutorial(tmp_path):
     shutil.copytree(FIXTURE, tmp_path / "fixtures" / FIXTURE.name)
     script = "".join(blocks("docs/tutorial.md", "sh")).replace(". .venv/bin/activate", "")
+    # AVAL's compiler needs Node, so our own writer stands in for `npx avl compile PROJECT --out FOLDER`.
+    writer = (
+        "import sys, pathlib, tests.avl_writer as w; w.compile_bundle(sys.argv[3], pathlib.Path(sys.argv[5]))"
+    )
+    script = f"npx() {{ PYTHONPATH={shlex.quote(str(ROOT))} python -c '{writer}' \"$@\"; }}\n{script}"
     environment = {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "BROWSER": "true",
