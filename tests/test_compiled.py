@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import av
+import cv2
 import jsonschema
 import numpy as np
 import pytest
@@ -61,6 +62,12 @@ def test_a_pulse_names_its_size_place_encodings_and_crf(built):
         assert pulse.region.width > 0.75 * SIZE[0]
 
 
+@pytest.mark.parametrize(("codec", "crf"), [("av1", 50), ("h265", 36)])
+def test_a_key_frame_beside_a_rest_is_no_stall(built, tmp_path, codec, crf):
+    bundle = compile_bundle(built, tmp_path, **{codec: [("full", crf, 1)]})
+    assert causes(check(bundle))[LOOP] == ["pulse"]
+
+
 def noisy(seed, levels, picture=None):
     picture = meadow(1)[0] if picture is None else picture
     return (picture + np.random.default_rng(seed).normal(0, levels, picture.shape) * (1, 1, 1, 0)).astype(
@@ -74,7 +81,8 @@ def test_only_noise_is_a_renewal():
     assert renewal_in((before, noisy(2, 3)), [(noisy(3, 3), before)]) is None
     spotted = still.copy()
     spotted[40:52, 40:52, :3] = 255
-    for other in np.roll(still, 1, axis=1), still + np.array([6, 6, 6, 0]), spotted:
+    blurred = cv2.GaussianBlur(still, (0, 0), 1.5)
+    for other in np.roll(still, 1, axis=1), still + np.array([3, 3, 3, 0]), spotted, blurred:
         assert renewal_in((before, noisy(2, 3, other)), [(before, before)]) is None
 
 

@@ -14,10 +14,11 @@ from aval_continuity.results import Finding, Metrics
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.casebook import Casebook
-from aval_continuity.verdict.causes import pulse
+from aval_continuity.verdict.causes import jump, mismatch, pulse
 from aval_continuity.verdict.renewal import renewal_in
 
-_MISTAKEN_FOR_NOISE = ("pulse", "mismatch", "skip", "reversal")
+# Where all is still, the detector takes the noise for motion: a lurch, or the abrupt end of a rest.
+_MISTAKEN_FOR_NOISE = ("pulse", "mismatch", "skip", "stall")
 _MOST_NOISE = Threshold(0.1, "RMS in linear light; a larger change is no noise", "geometry")
 
 
@@ -31,7 +32,7 @@ def suspects(book: Casebook, seams: Iterable[Seam]) -> list[Seam]:
         ):
             return False
         figures = aval_rule.metrics(book.measured, seam.origin, seam.entry)
-        is_doubted = _stands_out(figures) or any(map(_may_be_noise, book.findings[seam.id]))
+        is_doubted = _stands_out(figures) or any(map(_is_vague, book.findings[seam.id]))
         return is_doubted and figures.boundary_rms < _MOST_NOISE
 
     return list(filter(is_suspect, seams))
@@ -46,8 +47,12 @@ def judge_noise(book: Casebook, seam: Seam, close_up: Callable[[FrameKey], Image
     renewal = renewal_in((before[-1], after[0]), [*pairwise(before), *pairwise(after)])
     if renewal is None or renewal.levels <= renewal.beside:
         return
-    findings = [finding for finding in book.findings[seam.id] if not _may_be_noise(finding)]
-    if _stands_out(aval_rule.metrics(book.measured, seam.origin, seam.entry)):
+    if not _stands_out(aval_rule.metrics(book.measured, seam.origin, seam.entry)):
+        book.findings[seam.id] = [finding for finding in book.findings[seam.id] if not _is_vague(finding)]
+        return
+    findings = [finding for finding in book.findings[seam.id] if finding.code not in _MISTAKEN_FOR_NOISE]
+    # In a source, another cause is explanation enough. In a bundle it may be the source's, and approved.
+    if book.project.encoding or all(finding.code == jump.CAUSE.code for finding in findings):
         findings[:0] = pulse.if_visible(seam, renewal, before[-1].shape[1::-1], book.project)
     book.findings[seam.id] = findings
 
@@ -57,5 +62,6 @@ def _stands_out(figures: Metrics) -> bool:
     return figures.boundary_rms > aval_rule.LIMIT * figures.neighbor_p95 or aval_rule.fails(figures)
 
 
-def _may_be_noise(finding: Finding) -> bool:
-    return finding.code in _MISTAKEN_FOR_NOISE
+def _is_vague(finding: Finding) -> bool:
+    """A pulse, which motion hides; or a break in which nothing changes more than it does nearby."""
+    return finding.code == pulse.CAUSE.code or (finding.code == mismatch.CAUSE.code and finding.size is None)

@@ -19,6 +19,8 @@ _WIDESPREAD = Threshold(0.15, "of the blocks that have any detail")
 _STAYS_PUT = Threshold(0.6, "pixels that nearly all the renewed blocks may move, beyond the steps beside")
 _OUTLASTS = Threshold(0.6, "of the change, that may outlast the blur")
 _DRIFT = Threshold(2, "levels RMS that may outlast the blur anyhow: a codec rounds flat colours", "geometry")
+_CAST = Threshold(2, "levels by which the mean colour, or the mean alpha, may change")
+_SHARPER = Threshold(1.25, "times as much fine detail on one side as on the other")
 _SPOT = Threshold(3, "times the noise, that the change in any one place may be after the blur")
 
 
@@ -52,6 +54,8 @@ def renewal_in(step: Step, beside: Sequence[Step]) -> Renewal | None:
         noise, _DRIFT * LEVEL
     ):
         return None
+    if not _keeps_its_look(before, after):
+        return None
     if _travel(step, renewed) > max((_travel(other, renewed) for other in beside), default=0) + _STAYS_PUT:
         return None
     x, y, columns, rows = cv2.boundingRect(renewed.view(np.uint8))
@@ -60,6 +64,14 @@ def renewal_in(step: Step, beside: Sequence[Step]) -> Renewal | None:
     x, y = x * _BLOCK, y * _BLOCK
     box = x, y, min(columns * _BLOCK, width - x), min(rows * _BLOCK, height - y)
     return Renewal(box, _rms(change[shown]) / LEVEL, _rms(usual[shown]) / LEVEL, noise / LEVEL)
+
+
+def _keeps_its_look(before: Image, after: Image) -> bool:
+    """Noise has no mean, and leaves about as much detail as there was."""
+    cover = max(float(before[..., 3].sum()), 1)
+    cast = max(map(abs, cv2.sumElems(after - before))) / cover / LEVEL
+    details = sorted(cv2.norm(image, cv2.GaussianBlur(image, (0, 0), 1)) for image in (before, after))
+    return cast <= _CAST and details[1] <= _SHARPER * details[0]
 
 
 def _blurred(image: Image) -> Image:
