@@ -51,7 +51,7 @@ def test_bad_media_exits_2_and_names_the_file(cli, sound_ring, tmp_path):
 
 
 def test_an_eof_error_is_not_taken_for_an_interruption(cli, monkeypatch):
-    monkeypatch.setattr("aval_continuity.cli.check.load_project", lambda _: pickle.loads(b""))
+    monkeypatch.setattr("aval_continuity.cli.check.load_playable", lambda *_: pickle.loads(b""))
     with pytest.raises(EOFError):
         cli("check")
 

@@ -1,6 +1,6 @@
 """All that one decode of a project yields, before approvals. This is what a batch caches."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from aval_continuity.results import Region, Report
 
@@ -29,7 +29,7 @@ class Thumbnails(Struct, frozen=True):
     pictures: tuple[bytes, ...]
     units: dict[str, dict[int, int]]
     takes: dict[str, tuple[Take, ...]]
-    encodings: dict[str, dict[str, tuple[Take, ...]]]
+    encodings: dict[str, dict[str, tuple[Take, ...]]] = field(default_factory=dict)
 
 
 class Examination(Struct, frozen=True):
