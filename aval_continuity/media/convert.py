@@ -54,7 +54,12 @@ class Converter:
     def original_yuv(self, frame: av.VideoFrame) -> Original:
         make_usable(frame)
         deep = self._deep(frame, (frame.width, frame.height))
-        return deep.copy() if frame.format.components[0].bits > 8 else _round_to_bytes(deep)
+        if frame.format.components[0].bits > 8:
+            return deep.copy()
+        rgba = _round_to_bytes(deep)
+        if len(frame.planes) == 4:  # the filter widens alpha by a shift, which would make 255 into 254
+            rgba[..., 3:] = _samples(frame.planes[3], "u1", 1)
+        return rgba
 
     def _filter(self, frame: av.VideoFrame, size: tuple[int, int]) -> NDArray[np.uint8]:
         return _round_to_bytes(self._deep(frame, size))
