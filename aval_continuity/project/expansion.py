@@ -75,7 +75,8 @@ def _complete(data: Json, project: Project) -> list[str]:
             del entry[key]
         for port in entry.get("ports", ()):
             port["entryFrame"] = 0
-    notes = [f"dropped {key!r}, which 1.0 lacks" for key in ("profile", "renditions") if data.pop(key, None)]
+    foreign = "profile", "renditions", "$schema"
+    notes = [f"dropped {key!r}, which 1.0 lacks" for key in foreign if data.pop(key, None)]
     encodings = default_encodings(project.width, project.height)
     for key, default in {"alpha": "auto", "encodings": encodings, "bindings": []}.items():
         if data.get(key) is None:

@@ -212,3 +212,4 @@ class Document(_Object, frozen=True):
     bindings: Any = None
     profile: Any = None
     renditions: Any = None
+    schema: str | None = field(name="$schema", default=None)  # for editors
