@@ -12,7 +12,7 @@ from aval_continuity.project.limits import AVAL_FRAME_RATE
 from aval_continuity.project.schema import PngSource
 from aval_continuity.words import count
 
-_MOST = {"states": 32, "edges": 64, "units": 96, "sources": 32}
+MOST = {"states": 32, "edges": 64, "units": 96, "sources": 32}
 _MOST_ENCODED_UNITS = 128  # units times renditions
 _MOST_PORTS = 16
 _LONGEST_ID = 64
@@ -25,7 +25,7 @@ _LIKE_A_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 def objections(data: dict[str, Any]) -> Iterator[str]:
     """Why `avl compile` would refuse a project that we accept, and whose rings are written out."""
-    for key, most in _MOST.items():
+    for key, most in MOST.items():
         yield from _over(f"{len(data[key])} {key}", len(data[key]), most)
     units, renditions = len(data["units"]), _renditions(data["encodings"])
     yield from _over(

@@ -1,8 +1,7 @@
 """The parts of a new project file, complete enough for `avl compile`, and its text."""
 
 import json
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -13,13 +12,18 @@ from aval_continuity.project.schema import Source
 Json = dict[str, Any]
 
 DEFAULT_RATE = Fraction(24)  # for frames that come with none
-_NUMBERS = re.compile(r"\[\n[\s\d,]*\]")  # no string holds a raw line feed
 
 
 def project_text(document: Json) -> bytes:
-    """Indented, with each list of numbers on one line."""
-    text = _NUMBERS.sub(lambda found: json.dumps(json.loads(found[0])), json.dumps(document, indent=2))
-    return f"{text}\n".encode()
+    """A line for each key, and for each source, unit, state, edge and ring."""
+
+    def written(value: Any) -> str:
+        if not isinstance(value, list) or not value:
+            return json.dumps(value)
+        return "[\n" + ",\n".join(f"    {json.dumps(entry)}" for entry in value) + "\n  ]"
+
+    lines = ",\n".join(f"  {json.dumps(key)}: {written(value)}" for key, value in document.items())
+    return f"{{\n{lines}\n}}\n".encode()
 
 
 def default_encodings(width: int, height: int) -> list[Json]:
@@ -27,10 +31,27 @@ def default_encodings(width: int, height: int) -> list[Json]:
     return [{"codec": "h264", "preset": "slow", "renditions": [rendition]}]
 
 
-def loops_document(
-    size: tuple[int, int], rate: Fraction, source: Source, ranges: Mapping[str, tuple[int, int]]
+def loop_unit(name: str, source: str, span: tuple[int, int]) -> Json:
+    """With a portal on its last frame."""
+    start, end = span
+    return {
+        "id": name,
+        "kind": "body",
+        "playback": "loop",
+        "source": source,
+        "range": [start, end],
+        "ports": [{"id": "default", "entryFrame": 0, "portalFrames": [end - start - 1]}],
+    }
+
+
+def new_document(
+    size: tuple[int, int],
+    rate: Fraction,
+    sources: Sequence[Source],
+    units: Sequence[Json],
+    bodies: Mapping[str, str],
 ) -> Json:
-    """A looping state for each range of one source, under its name."""
+    """`bodies` has each state's unit. The first state is the initial one."""
     return {
         "projectVersion": "1.0",
         "alpha": "auto",
@@ -42,21 +63,19 @@ def loops_document(
             "colorSpace": "srgb",
         },
         "frameRate": {"numerator": rate.numerator, "denominator": rate.denominator},
-        "sources": [msgspec.to_builtins(source)],
+        "sources": [msgspec.to_builtins(source) for source in sources],
         "encodings": default_encodings(*size),
-        "units": [
-            {
-                "id": name,
-                "kind": "body",
-                "playback": "loop",
-                "source": source.id,
-                "range": [start, end],
-                "ports": [{"id": "default", "entryFrame": 0, "portalFrames": [end - start - 1]}],
-            }
-            for name, (start, end) in ranges.items()
-        ],
-        "initialState": next(iter(ranges)),
-        "states": [{"id": name, "bodyUnit": name} for name in ranges],
+        "units": list(units),
+        "initialState": next(iter(bodies)),
+        "states": [{"id": state, "bodyUnit": unit} for state, unit in bodies.items()],
         "edges": [],
         "bindings": [],
     }
+
+
+def loops_document(
+    size: tuple[int, int], rate: Fraction, source: Source, ranges: Mapping[str, tuple[int, int]]
+) -> Json:
+    """A looping state for each range of one source, under its name."""
+    units = [loop_unit(name, source.id, span) for name, span in ranges.items()]
+    return new_document(size, rate, [source], units, {name: name for name in ranges})
