@@ -40,6 +40,7 @@ class Clip(ABC):
     rate: Fraction | None = None
     source: Source | None = None
     readable_by_aval = False
+    held = False  # whether some pictures last longer than others
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -97,11 +98,11 @@ class _File(Clip):
             self._tick = Fraction(stream.time_base.numerator, stream.time_base.denominator)
             times, end = self._times(container, stream)
             stated = [Fraction(rate.numerator, rate.denominator) for rate in [stream.average_rate] if rate]
-            self.rate, self._held = _frame_rate(times, end, self._tick, stated)
-            self.length = math.ceil(end * self._tick * self.rate) if self._held else len(times)
+            self.rate, self.held = _frame_rate(times, end, self._tick, stated)
+            self.length = math.ceil(end * self._tick * self.rate) if self.held else len(times)
             self._check_limits()
             if "mov" in container.format.name and path.name.lower().endswith(VIDEO_SUFFIXES):
-                timing = Timing("normalize-hold" if self._held else "exact")
+                timing = Timing("normalize-hold" if self.held else "exact")
                 self.source = VideoSource("clip", path.name, timing)
                 self.readable_by_aval = not aval_objections(container, stream)
 
@@ -111,7 +112,7 @@ class _File(Clip):
             stream = self._stream(container)
             codec, timeline = (
                 stream.codec_context.name,
-                Timeline(self.path, self.rate, self._tick, self._held),
+                Timeline(self.path, self.rate, self._tick, self.held),
             )
             for frame, numbers in timeline.place(self._decode(container, stream)):
                 changed = (frame.width, frame.height) != self.size

@@ -2,6 +2,8 @@
 
 FILE_BYTES = 4 * 1024 * 1024
 SIDE_PIXELS = 8192
+SHEET_PIXELS = 16384 * 8192  # of a sprite sheet, which is decoded whole
+SHEET_CELLS = 65_536
 FRAMES = 1_000_000
 SEAMS = 100_000
 

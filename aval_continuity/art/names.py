@@ -1,0 +1,73 @@
+"""The words in a name, and ids made from names."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from aval_continuity.art.loop import Name
+from aval_continuity.words import listing
+
+# `NEWalk_22.5` is NE, Walk and 22.5. A hyphen is a minus sign only where it is not needed as a separator.
+WORD = re.compile(r"(?:(?<![^_ ])-)?\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+")
+
+_FILLER = re.compile(
+    r"(?<![a-z0-9])(f|frames?|images?|img|(sprite)?sheets?|sprites?|renders?|exports?|clips?|png"
+    r"|dir|directions?|facings?|angles?|deg|degrees)(?![a-z0-9])"
+)
+_ACTION = re.compile(
+    "attack|block|cast|climb|crawl|crouch|dance|dash|dead|death|die|dodge|fall|fly|hit|hover|hurt|idle"
+    "|jump|land|roll|run|shoot|sit|sleep|sprint|stand|swim|talk|turn|walk"
+)
+_LONGEST = 24  # characters; an edge's id holds two actions and two facings, and may have 64
+_MOST_SHOWN = 3
+
+
+def words(text: str) -> list[str]:
+    return [word.lower() for word in WORD.findall(text)]
+
+
+def actions_in(text: str) -> frozenset[str]:
+    """Its words that are common names for an action."""
+    return frozenset(filter(_ACTION.fullmatch, words(text)))
+
+
+def natural(text: str) -> list[tuple[int, str]]:
+    """A key that sorts `2` before `10`, in any letter case."""
+    pieces = re.split(r"([0-9]+)", text.casefold())
+    return [(int(piece), "") if at % 2 else (0, piece) for at, piece in enumerate(pieces)]
+
+
+def slug(text: str) -> str:
+    """What an id can keep of a name, less the words that say nothing about the action."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", letters).lower()
+    return "_".join(re.findall(r"[a-z0-9]+", _FILLER.sub("", spaced)))
+
+
+def ids_for(names: Sequence[Name]) -> list[str]:
+    """A different id for each: its best part or, if another has that too, the parts that differ.
+
+    The best is the innermost; but of that and its folder, one that names an action goes first.
+    """
+    parts = [[part for part in map(slug, name) if part] or ["loop"] for name in names]
+    best = [next(filter(actions_in, own[:-3:-1]), own[-1]) for own in parts]
+    uses = Counter(best)
+    ids: list[str] = []
+    for own, name in zip(parts, best, strict=True):
+        telling = [part for part in own if not all(part in other for other in parts)]
+        name = "_".join(telling) if uses[name] > 1 and telling else name
+        name = unique = (name if name[0].isalpha() else f"art_{name}")[:_LONGEST].rstrip("_")
+        number = 1
+        while unique in ids:
+            unique = f"{name}{(number := number + 1)}"
+        ids.append(unique)
+    return ids
+
+
+def some(names: Sequence[str], conjunction: str = "and") -> str:
+    """`a, b, c and 5 more`."""
+    shown = (
+        names if len(names) <= _MOST_SHOWN + 1 else [*names[:_MOST_SHOWN], f"{len(names) - _MOST_SHOWN} more"]
+    )
+    return listing(shown, conjunction)

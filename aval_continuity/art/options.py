@@ -1,0 +1,73 @@
+"""What a user can say to settle what the art leaves open."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from aval_continuity.art import compass
+from aval_continuity.art.loop import Name
+from aval_continuity.art.names import words
+from aval_continuity.errors import UsageError
+from aval_continuity.project import limits
+from aval_continuity.words import listing
+
+Axis = Literal["rows", "columns"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """`facings` is empty if the art has none, and None if it is left to the art."""
+
+    cell: tuple[int, int] | None = None
+    spacing: int = 0
+    by: Axis | None = None
+    facings: tuple[str, ...] | None = None
+    only: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.cell and not all(1 <= side <= limits.SIDE_PIXELS for side in self.cell):
+            raise UsageError(f"--cell: each side must be from 1 to the limit of {limits.SIDE_PIXELS} pixels")
+        if self.spacing < 0 or (self.spacing and not self.cell):
+            raise UsageError("--spacing is the number of pixels between cells, and goes with --cell")
+        if self.by not in (None, "rows", "columns"):
+            raise UsageError(f"--by must be rows or columns, not {self.by!r}")
+
+    def wants(self, name: Name) -> bool:
+        spaced = f" {' '.join(words(' '.join(name)))} "
+        return not self.only or any(f" {' '.join(words(wanted))} " in spaced for wanted in self.only)
+
+
+def listed(value: str | Sequence[str]) -> tuple[str, ...]:
+    items = value.split(",") if isinstance(value, str) else value
+    return tuple(item.strip() for item in items if item.strip())
+
+
+def parse_cell(value: str | tuple[int, int]) -> tuple[int, int]:
+    if not isinstance(value, str):
+        return value
+    found = re.fullmatch(r"\s*(\d{1,9})\s*(?:[x×,]\s*(\d{1,9})\s*)?", value, re.IGNORECASE)
+    if not found:
+        raise UsageError(f"--cell is a width and a height in pixels, such as 64x96, not {value!r}")
+    return int(found[1]), int(found[2] or found[1])
+
+
+def parse_facings(value: str | Sequence[str]) -> tuple[str, ...]:
+    """Compass points, from any spelling that a name may have. `none` gives none."""
+    names = listed(value)
+    if [name.lower() for name in names] in ([], ["none"]):
+        return ()
+    in_degrees = all(re.fullmatch(r"-?\d{1,3}(\.\d+)?", name) for name in names)
+    points = compass.from_degrees([float(name) for name in names]) if in_degrees else None
+    facings = []
+    for position, name in enumerate(names):
+        facing = points[position] if points else compass.from_words("".join(words(name)))
+        if facing is None:
+            raise UsageError(
+                f"--facings: {name!r} is not a facing. Use n, ne, e and so on, words such as down-left, "
+                "or degrees."
+            )
+        facings.append(facing)
+    if twice := [facing for facing in compass.POINTS if facings.count(facing) > 1]:
+        raise UsageError(f"--facings has {listing(twice)} more than once")
+    return tuple(facings)

@@ -1,0 +1,135 @@
+"""A sprite sheet with no JSON: a grid of equal cells."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aval_continuity.art import compass
+from aval_continuity.art.loop import Loop, Name
+from aval_continuity.art.options import Axis, Options
+from aval_continuity.errors import MediaError, UsageError
+from aval_continuity.features import cells
+from aval_continuity.media.convert import Original
+from aval_continuity.media.still import read_header, read_image
+from aval_continuity.project import limits
+from aval_continuity.words import count
+
+# Times the variance between facings that the other reading gives. Rows are the custom, and need less.
+_FOR_ROWS, _FOR_COLUMNS = 1.2, 2.0
+
+
+def sheet_loops(
+    path: Path, name: Name, options: Options, notes: list[str], *, whole: bool, sheets: int
+) -> list[Loop]:
+    """A loop for each row or column; or, if the sheet is known to be `whole`, one that reads on like text.
+
+    It is one of so many `sheets`.
+    """
+    if options.cell:
+        _starts(path, read_header(path).size, options.cell, options.spacing)
+    sheet = read_image(path)
+    ink = cells.ink_of(sheet)
+    extent = sheet.shape[1], sheet.shape[0]
+    size = options.cell or cells.cell_size(ink)
+    if size is None:
+        raise UsageError(
+            f"{path}: no clear gutters show the cell size of this {extent[0]}×{extent[1]} sheet. "
+            "Give --cell WxH, and --spacing if there are gaps between the cells."
+        )
+    lefts, tops = _starts(path, extent, size, options.spacing)
+    boxes = [[np.s_[y : y + size[1], x : x + size[0]] for x in lefts] for y in tops]
+    drawn = np.array([[ink[box].any() for box in row] for row in boxes])
+    if not drawn.any():
+        raise MediaError(path, "nothing is drawn on this sheet.")
+    if len(lefts) * size[0] < extent[0] or len(tops) * size[1] < extent[1]:
+        _check_remainder(path, ink[tops[-1] + size[1] :], ink[:, lefts[-1] + size[0] :], options)
+    cuts = cells.cut_share(ink, size[0]), cells.cut_share(ink.T, size[1])
+    if not options.spacing and sheet[..., 3].min() == 0 and max(cuts) > 0.5:
+        notes.append(f"The cells of {path.name} cut through what is drawn. Is --cell right?")
+
+    rows, columns = _used(drawn.any(axis=1)), _used(drawn.any(axis=0))
+    grid = [[sheet[box] for box in row[:columns]] for row in boxes[:rows]]
+    drawn = drawn[:rows, :columns]
+    if min(rows, columns) == 1 and not options.by:
+        # A strip is one loop, unless there are too few strips for each to be one of the facings.
+        whole = whole or sheets >= len(options.facings or ())
+    by = options.by or ("rows" if whole else _axis(path, grid, options))
+    if by == "columns":
+        grid, drawn = [list(column) for column in zip(*grid, strict=True)], drawn.T
+    lengths = [_used(line) for line in drawn]
+    lines = [line[:length] for line, length in zip(grid, lengths, strict=True)]
+    found = f"{path.name} has {count(rows, 'row')} of {count(columns, 'cell')}, each {size[0]}×{size[1]}"
+    found += "" if options.cell else " by its gutters"
+    found += "." if whole else f", and a {by[:-1]} for each facing."
+    if empty := (len(tops) if by == "columns" else len(lefts)) * len(lines) - sum(lengths):
+        found += f" Left out: {count(empty, 'empty cell')} at the end of a {by[:-1]}."
+    notes.append(found)
+    if whole:
+        frames = [cell for line in lines for cell in line]
+        return [Loop(name, str(path), "sheet", size, partial(iter, frames), len(frames))]
+    if not all(lengths):
+        raise MediaError(path, f"{by[:-1]} {lengths.index(0) + 1} is empty. Draw it, or correct --cell.")
+    return [
+        Loop(name, f"{path} {by[:-1]} {number}", "line", size, partial(iter, line), len(line))
+        for number, line in enumerate(lines, 1)
+    ]
+
+
+def _used(drawn: ArrayLike) -> int:
+    """How many there are, up to the last that is drawn."""
+    return int(np.flatnonzero(drawn).max(initial=-1)) + 1
+
+
+def _starts(path: Path, extent: tuple[int, int], cell: tuple[int, int], spacing: int) -> list[range]:
+    """Where the cells begin, across and down. The spacing goes round the outside too if that fits exactly."""
+    pitches = [side + spacing for side in cell]
+    framed = all((whole - spacing) % pitch == 0 for whole, pitch in zip(extent, pitches, strict=True))
+    starts = [
+        range(spacing * framed, whole - side + 1, pitch)
+        for whole, side, pitch in zip(extent, cell, pitches, strict=True)
+    ]
+    if not all(starts):
+        raise UsageError(
+            f"{path}: --cell {cell[0]}x{cell[1]} is larger than the sheet, {extent[0]}×{extent[1]}"
+        )
+    if max(cell) > limits.SIDE_PIXELS or len(starts[0]) * len(starts[1]) > limits.SHEET_CELLS:
+        raise UsageError(
+            f"{path}: cells of {cell[0]}×{cell[1]} are over the limit of {limits.SHEET_CELLS:,} to a sheet, "
+            f"or of {limits.SIDE_PIXELS} pixels a side. Correct --cell."
+        )
+    return starts
+
+
+def _check_remainder(path: Path, below: cells.Ink, beside: cells.Ink, options: Options) -> None:
+    """A sheet may be padded, as to a power of two, but nothing that is drawn may be lost."""
+    if below[options.spacing :].any() or beside[:, options.spacing :].any():
+        raise UsageError(
+            f"{path}: cells of that size do not divide this {below.shape[1]}×{beside.shape[0]} sheet. "
+            "Correct --cell, or give --spacing if there are gaps between the cells."
+        )
+
+
+def _axis(path: Path, grid: list[list[Original]], options: Options) -> Axis:
+    """Which way the facings lie: by their number if that settles it, and by the pictures if not."""
+    sizes: Sequence[int] = [len(options.facings)] if options.facings else list(compass.RINGS)
+    rows, columns = len(grid), len(grid[0])
+    shape = f"{path}: it has {count(rows, 'row')} and {count(columns, 'column')}"
+    if rows in sizes and columns not in sizes:
+        return "rows"
+    if options.facings and columns not in sizes:
+        raise UsageError(f"{shape}, but --facings has {sizes[0]}. Correct --facings or --cell.")
+    if options.facings and rows not in sizes:
+        return "columns"
+    contrast = cells.row_contrast(grid)
+    if rows in sizes and contrast > _FOR_ROWS:
+        return "rows"
+    if columns in sizes and 1 / contrast > _FOR_COLUMNS:
+        return "columns"
+    settle = "--by rows or --by columns" if columns in sizes else "--facings, to name them"
+    raise UsageError(
+        f"{shape}, and it is not plain which are facings. Give {settle}; or --facings none, "
+        "if the sheet is one loop."
+    )
