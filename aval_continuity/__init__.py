@@ -12,9 +12,11 @@ from aval_continuity.errors import (
 )
 from aval_continuity.operations.check import check
 from aval_continuity.operations.fix import fix
+from aval_continuity.operations.init import init
 from aval_continuity.operations.loops import loops
 from aval_continuity.project import Project, load_project
 from aval_continuity.results import Finding, Report, SeamResult
+from aval_continuity.results.new_project import NewProject
 from aval_continuity.turns import Player
 from aval_continuity.version import __version__
 
@@ -24,6 +26,7 @@ __all__ = [
     "ContinuityError",
     "Finding",
     "MediaError",
+    "NewProject",
     "OutputError",
     "Player",
     "Project",
@@ -35,6 +38,7 @@ __all__ = [
     "__version__",
     "check",
     "fix",
+    "init",
     "load_project",
     "loops",
 ]

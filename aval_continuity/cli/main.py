@@ -25,6 +25,7 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [
+            "init",
             "check",
             "inspect",
             "suggest",

@@ -1,0 +1,64 @@
+"""`init`."""
+
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from aval_continuity.cli import shared
+from aval_continuity.operations import init as starting
+from aval_continuity.report.init_text import render_new_project
+
+
+@click.command()
+@click.argument("art", nargs=-1, required=True, type=shared.PATH)
+@click.option(
+    "--output", "-o", type=shared.PATH, required=True, metavar="FOLDER", help="A new or empty folder."
+)
+@click.option("--cell", metavar="WxH", help="A sheet's cell size.  [default: from its gutters]")
+@click.option("--spacing", type=click.IntRange(0), default=0, metavar="PIXELS", help="The gap between cells.")
+@click.option(
+    "--by",
+    type=click.Choice(["rows", "columns"], case_sensitive=False),
+    help="Whether a sheet's facings are its rows or its columns.",
+)
+@click.option(
+    "--facings",
+    metavar="n,ne,...",
+    help="The facings, in the art's order; or none.  [default: from the names, or else by likeness]",
+)
+@click.option("--fps", metavar="RATE", help="The frame rate.  [default: the art's own, or else 24]")
+@click.option(
+    "--only", default="", metavar="NAME,...", help="Take only loops with one of these in their name."
+)
+@shared.jobs_option
+def init(
+    art: tuple[Path, ...],
+    output: Path,
+    cell: str | None,
+    spacing: int,
+    by: Literal["rows", "columns"] | None,
+    facings: str | None,
+    fps: str | None,
+    only: str,
+    jobs: int | None,
+) -> None:
+    """Make a project from an artist's files, and check it.
+
+    ART is a sprite sheet, a sheet's JSON from Aseprite or TexturePacker, a MOV, MP4, WebM, GIF or APNG clip,
+    or a folder of these or of numbered frames.
+    """
+    with shared.progress_bar("Reading frames") as progress:
+        made = starting.init(
+            art,
+            output,
+            cell=cell,
+            spacing=spacing,
+            by=by,
+            facings=facings,
+            fps=fps,
+            only=only,
+            jobs=jobs,
+            progress=progress,
+        )
+    shared.emit(render_new_project(made, shared.terminal_width()))
