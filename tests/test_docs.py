@@ -20,7 +20,8 @@ def blocks(page, language):
 
 
 def test_the_tutorial(tmp_path):
-    shutil.copytree(FIXTURE, tmp_path / "fixtures" / FIXTURE.name)
+    (tmp_path / "fixtures").mkdir()
+    shutil.copy(ROOT / "fixtures" / "walk.png", tmp_path / "fixtures")
     script = "".join(blocks("docs/tutorial.md", "sh")).replace(". .venv/bin/activate", "")
     environment = {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -29,7 +30,9 @@ def test_the_tutorial(tmp_path):
     done = subprocess.run(
         ["sh", "-ec", script], cwd=tmp_path, env=os.environ | environment, capture_output=True
     )
-    assert (done.returncode, b"Approved 15 seams" in done.stdout) == (0, True), done.stderr
+    assert (done.returncode, b"Approved 16 seams" in done.stdout) == (0, True), done.stderr
+    for quoted in blocks("docs/tutorial.md", "text"):
+        assert quoted in done.stdout.decode()
 
 
 def test_quoted_output_is_real(cli, monkeypatch):
