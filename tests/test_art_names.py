@@ -108,6 +108,11 @@ def test_part_of_a_ring_needs_the_option_and_is_open():
     assert not go_round(names)
 
 
+def test_a_number_that_is_skipped_is_a_missing_facing():
+    with pytest.raises(UsageError, match="lacks the facings e and sw"):
+        read(list("013467"))
+
+
 def test_one_facing_twice_is_refused():
     with pytest.raises(UsageError, match="n and north face the same way"):
         read(["n", "north", "e", "s", "w"])

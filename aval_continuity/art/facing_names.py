@@ -54,10 +54,14 @@ def _numbered(name: Name, numbers: dict[int, str]) -> NamedRing | None:
     if len(values) > 2 and max(map(abs, values)) <= 360 and (facings := compass.from_degrees(values)):
         return NamedRing(name, list(numbers), facings, "degrees")
     steps = [value - min(values) for value in values]
-    if len(values) in compass.RINGS and sorted(steps) == list(range(len(values))):
-        ring = compass.RINGS[len(values)][0]
-        return NamedRing(name, list(numbers), [ring[int(step)] for step in steps], "numbers")
-    return None
+    size = next((size for size in compass.RINGS if size > max(steps)), 0)
+    if not size or not all(step.is_integer() for step in steps):
+        return None
+    # A count from 0 or 1 that skips a few is a ring that lacks those facings, and must not pass for less.
+    skips = min(values) in (0, 1) and size / 2 < len(set(steps)) <= max(steps)
+    if len(set(steps)) < size and not skips:
+        return None
+    return NamedRing(name, list(numbers), [compass.RINGS[size][0][int(step)] for step in steps], "numbers")
 
 
 def _families(

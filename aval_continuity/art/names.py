@@ -50,7 +50,7 @@ def ids_for(names: Sequence[Name]) -> list[str]:
 
     The best is the innermost; but of that and its folder, one that names an action goes first.
     """
-    parts = [[part for part in map(slug, name) if part] or ["loop"] for name in names]
+    parts = [[part for part in map(slug, name) if part.strip("0123456789_")] or ["loop"] for name in names]
     best = [next(filter(actions_in, own[:-3:-1]), own[-1]) for own in parts]
     uses = Counter(best)
     ids: list[str] = []

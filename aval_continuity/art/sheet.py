@@ -61,12 +61,12 @@ def sheet_loops(
         grid, drawn = [list(column) for column in zip(*grid, strict=True)], drawn.T
     lengths = [_used(line) for line in drawn]
     lines = [line[:length] for line, length in zip(grid, lengths, strict=True)]
-    found = f"{path.name} has {count(rows, 'row')} of {count(columns, 'cell')}, each {size[0]}×{size[1]}"
+    found = f"{path} has {count(rows, 'row')} of {count(columns, 'cell')}, each {size[0]}×{size[1]}"
     found += "" if options.cell else " by its gutters"
     found += "." if whole else f", and a {by[:-1]} for each facing."
     if empty := (len(tops) if by == "columns" else len(lefts)) * len(lines) - sum(lengths):
         found += f" Left out: {count(empty, 'empty cell')} at the end of a {by[:-1]}."
-    notes.append(found)
+    notes += [found] * (size != extent)
     if whole:
         frames = [cell for line in lines for cell in line]
         return [Loop(name, str(path), "sheet", size, partial(iter, frames), len(frames))]
