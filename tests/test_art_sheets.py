@@ -59,6 +59,12 @@ def test_empty_cells_at_the_end_are_not_frames(tmp_path):
     assert [len(row) for row in frames_of(write_sheet(tmp_path / "a.png", art), facings=FOUR)] == [6, 4, 6, 6]
 
 
+def test_a_blank_frame_within_an_upright_strip_is_kept(tmp_path):
+    art = blocks(1, 6)
+    art[0, 2] = 0
+    assert np.array_equal(frames_of(write_sheet(tmp_path / "a.png", art.swapaxes(0, 1))), art)
+
+
 def test_one_loop_may_run_over_several_rows(tmp_path):
     (frames,) = frames_of(write_sheet(tmp_path / "a.png", ART), facings=())
     assert np.array_equal(frames, np.concatenate(ART))

@@ -56,7 +56,8 @@ def sheet_loops(
     if min(rows, columns) == 1 and not options.by:
         # A strip is one loop, unless there are too few strips for each to be one of the facings.
         whole = whole or sheets >= len(options.facings or ())
-    by = options.by or ("rows" if whole else _axis(path, grid, options))
+    reading: Axis = "columns" if columns == 1 < rows else "rows"
+    by = options.by or (reading if whole else _axis(path, grid, options))
     if by == "columns":
         grid, drawn = [list(column) for column in zip(*grid, strict=True)], drawn.T
     lengths = [_used(line) for line in drawn]
