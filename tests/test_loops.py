@@ -74,8 +74,10 @@ def test_one_cycle_is_preferred_to_several_and_to_stillness(tmp_path):
 
 
 def test_a_clip_that_is_one_cycle_is_its_own_loop(tmp_path):
-    best = loops(folder_of(tmp_path, stride(length=16))).loops[0]
-    assert (best.range, best.status) == ((0, 16), "pass")
+    uneven = [*cycle(drawings.pendulum, 8), *cycle(drawings.pendulum, 16)]  # a part of this closes too
+    for name, frames in {"stride": stride(length=16), "uneven": uneven}.items():
+        best = loops(folder_of(tmp_path / name, frames)).loops[0]
+        assert (best.range, best.status) == ((0, len(frames)), "pass")
 
 
 def test_no_loop_spans_a_cut(tmp_path):

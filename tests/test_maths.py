@@ -105,9 +105,7 @@ def test_a_picture_reduced_from_its_planes_is_the_converted_one_reduced(form, fu
     converted = (
         Converter(96, 96).from_yuv(frame).rgba(96, 96).reshape(12, 8, 12, 8, 4).mean(axis=(1, 3)) / 255
     )
-    assert whole_picture(planes_of(frame, "bt709"), (12, 12)) == pytest.approx(
-        converted, abs=2.5 / 255
-    )
+    assert whole_picture(planes_of(frame, "bt709"), (12, 12)) == pytest.approx(converted, abs=2.5 / 255)
 
 
 def test_signatures_keep_the_ratios_of_distances():

@@ -33,6 +33,7 @@ _NEGLIGIBLE = Threshold(0.12, "of an ordinary step")
 _SAME_LENGTH = Threshold(0.15, "of a range's length, within which an overlapping one is the same loop")
 _RECURRING = Threshold(3, "times its cost, added for a range that the clip does not repeat")
 _REFUTED = (Threshold(0.8, "ordinary steps"), Threshold(0.35, "of how far a range strays"))
+_MAY_CLOSE = Threshold(1.0, "ordinary steps of gap, for a whole clip to be offered first")
 _SHORTLIST = 4  # loops that are tested for that, for each one that is asked for
 _BLOCK = 512  # starts that are scored together
 _CONSIDERED = 4000  # ranges, of those that score best
@@ -93,7 +94,23 @@ def best_loops(signatures: Image, within: Sequence[range], lengths: range, most:
         """A part of a cycle may close as well as the whole, but only the whole comes round again."""
         return loop[0].cost * (1 + _RECURRING * recurrence(signatures, loop[0], within))
 
-    return sorted(loops, key=cost)[:most]
+    loops.sort(key=cost)
+    # A clip that is already a loop is best left whole, unless it is several turns of one.
+    if loops and len(within) == 1 and len(within[0]) in lengths and not _tiles(signatures, loops[0][0]):
+        whole = next(closures_in(signatures, within[0], range(len(within[0]), len(within[0]) + 1)))
+        if whole and whole[0].gap < _MAY_CLOSE:
+            loops = [whole, *(loop for loop in loops if not _is_same(whole, loop[0]))]
+    return loops[:most]
+
+
+def _tiles(signatures: Image, closure: Closure) -> bool:
+    """Whether the whole clip is this loop over and over."""
+    beyond = len(signatures) - closure.length
+    lags = (
+        windowed(signatures[:-lag], signatures[lag:]) + _FAINT for lag in (closure.length, 1) if beyond > 1
+    )
+    apart, step = list(lags) or (1, 1)
+    return apart < _CLOSES * step
 
 
 def recurrence(signatures: Image, closure: Closure, within: Sequence[range]) -> float:

@@ -11,16 +11,19 @@ from aval_continuity.features.images import LUMA, Image, straight
 _STEADIEST = 0.5  # of the subject's cells, from which its exposure is taken
 _DARK = 0.08  # sRGB; added before a logarithm, so that noise in the blacks stays small
 _NOISE = 0.02  # sRGB; added to a cell's usual change
+_STAYS = (0.65, 0.8)  # of the frames, in which the subject is in those cells: from no trust to full
 _KEPT = 0.25  # of a frame's detail, that the mean frame must have for its place to count in full
 _MOST_CELLS = 600
 
 
-def exposure_and_hue(images: Image, cover: Image, usual: Image) -> tuple[Image, Image]:
+def exposure_and_hue(images: Image, covers: Image, usual: Image) -> tuple[Image, Image]:
     """For each frame, the median over the steadiest cells of the logarithm of its colour over the usual
     colour.
 
-    `cover` is how much of each cell the subject usually is, and `usual` how much the cell usually changes.
+    `covers` is how much of each cell the subject is in some frames, and `usual` how much the cell usually
+    changes. A subject that travels is nowhere for long, and gets 0.
     """
+    cover = np.median(covers, axis=0)
     cells = np.flatnonzero(cover >= 0.7 * cover.max())
     cells = cells[np.argsort(usual.ravel()[cells], kind="stable")[: int(_STEADIEST * len(cells)) + 1]]
     pixels = images.reshape(len(images), -1, 4)[:, cells[:: len(cells) // _MOST_CELLS + 1]]
@@ -31,6 +34,8 @@ def exposure_and_hue(images: Image, cover: Image, usual: Image) -> tuple[Image, 
     )  # (4, frames, cells)
     logs -= np.median(logs, axis=1, keepdims=True)
     found = np.median(logs * (pixels[..., 3] > 0.3 * cover.max()), axis=2).T
+    stays = (covers.reshape(len(covers), -1)[:, cells] > 0.3 * covers.max()).mean()
+    found = found * np.float32(np.interp(stays, _STAYS, (0, 1)))
     return found[:, :1], found[:, 1:]
 
 

@@ -47,10 +47,16 @@ def step_measures(looks: Sequence[Look]) -> Values:
 def _steady_parts(looks: Sequence[Look], moving: NDArray[np.bool_]) -> list[Values]:
     images, grid = np.array([look.softened for look in looks]), looks[0].grid
     usual = _usual(_changes(images)[moving])
-    cover = np.median([look.cover for look in looks[:: len(looks) // 5 + 1]], axis=0)
-    cover = np.asarray(cv2.resize(cover, usual.shape[::-1], interpolation=cv2.INTER_AREA), np.float32)
+    covers = np.array(
+        [
+            cv2.resize(look.cover, usual.shape[::-1], interpolation=cv2.INTER_AREA)
+            for look in looks[:: len(looks) // 10 + 1]
+        ]
+    )
+    cover = np.asarray(np.median(covers, axis=0), np.float32)
     heights = steady_parts.place(images, cover, usual) * (grid.rows / len(usual) / grid.height)
-    return [distances(vectors) for vectors in (*steady_parts.exposure_and_hue(images, cover, usual), heights)]
+    tones = steady_parts.exposure_and_hue(images, covers, usual)
+    return [distances(vectors) for vectors in (*tones, heights)]
 
 
 def _changes(images: Image) -> Image:

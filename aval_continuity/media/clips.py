@@ -29,6 +29,7 @@ from aval_continuity.project.schema import Source, Timing, VideoSource
 
 _FORMATS = "mov,matroska,gif,apng"  # none of which can name another file to be opened
 _WITH_ALPHA = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders drop it
+_ROUNDED = 0.0005  # an APNG rounds each delay, so that 24 frames a second reads as 23.998
 _USUAL_RATES = [Fraction(rate) for rate in range(1, 121)] + [Fraction(n * 1000, 1001) for n in (24, 30, 60)]
 
 
@@ -98,13 +99,16 @@ class _File(Clip):
             self._tick = Fraction(stream.time_base.numerator, stream.time_base.denominator)
             times, end = self._times(container, stream)
             stated = [Fraction(rate.numerator, rate.denominator) for rate in [stream.average_rate] if rate]
-            self.rate, self.held = _frame_rate(times, end, self._tick, stated)
+            self._clock, self.held = _frame_rate(times, end, self._tick, stated)
+            self.rate = self._clock
             self.length = math.ceil(end * self._tick * self.rate) if self.held else len(times)
             self._check_limits()
             if "mov" in container.format.name and path.name.lower().endswith(VIDEO_SUFFIXES):
                 timing = Timing("normalize-hold" if self.held else "exact")
                 self.source = VideoSource("clip", path.name, timing)
                 self.readable_by_aval = not aval_objections(container, stream)
+            elif abs(self.rate - round(self.rate)) < _ROUNDED * self.rate:
+                self.rate = Fraction(round(self.rate))
 
     def pictures(self) -> Iterator[Pending]:
         converter = Converter(*self.size)
@@ -112,7 +116,7 @@ class _File(Clip):
             stream = self._stream(container)
             codec, timeline = (
                 stream.codec_context.name,
-                Timeline(self.path, self.rate, self._tick, self.held),
+                Timeline(self.path, self._clock, self._tick, self.held),
             )
             for frame, numbers in timeline.place(self._decode(container, stream)):
                 changed = (frame.width, frame.height) != self.size

@@ -152,24 +152,27 @@ def _port(
         )
         for frame, codes in enumerate(found)
     ]
-    ranking = sorted(
-        candidates, key=lambda c: (not c.sound, len(set(c.findings) - {"jump"}), c.gap or 0, c.ratio)
-    )
     current = unit.ports[port]
-    # On a cut, a bare `jump` follows the speed of the stride, and is no sign that another frame is better.
-    excused = {"jump"} if all(edge.is_cut for edge in edges) else set()
-    chosen = {frame for frame in current if found[frame] <= shared | excused}
-    if misplaced := set(current) - chosen:
+    if gaps and all(found):  # between two actions no frame may be clean, and yet one far nearer than another
+        ranking = sorted(candidates, key=lambda c: gaps[c.frame])
+        best = ranking[0].frame
+        chosen = {best if gaps[best] < _FAR_NEARER * gaps[frame] else frame for frame in current}
+    else:
+        ranking = sorted(
+            candidates, key=lambda c: (not c.sound, len(set(c.findings) - {"jump"}), c.gap or 0, c.ratio)
+        )
+        # On a cut, a bare `jump` follows the speed of the stride, and is no sign that another frame is
+        # better.
+        excused = shared | {"jump"} if all(edge.is_cut for edge in edges) else shared
         # Each unsound portal moves to the nearest sound frame, so that waits stay about as the author chose.
         unexplained = [c.frame for c in ranking if set(c.findings) <= {*shared, "jump"}]
         usable = [c.frame for c in ranking if c.sound] or unexplained
-        chosen |= {
-            min(usable or [frame], key=lambda other: _apart(unit, frame, other)) for frame in misplaced
+        chosen = {
+            frame
+            if found[frame] <= excused
+            else min(usable or [frame], key=lambda other: _apart(unit, frame, other))
+            for frame in current
         }
-    # Between two actions no frame may be clean, and yet one far nearer than the author's.
-    best = ranking[0]
-    if gaps and shared and best.sound:
-        chosen = {best.frame if gaps[best.frame] < _FAR_NEARER * gaps[frame] else frame for frame in chosen}
     suggested = tuple(sorted(chosen if unit.loops else chosen | {unit.length - 1}))
     return PortSuggestion(
         unit=unit.id,

@@ -41,6 +41,8 @@ def _port(port: PortSuggestion, width: int | None) -> Iterator[str]:
         yield heading(f"{title}portalFrames {list(port.current)} -> {list(port.suggested)}")
     sound = [candidate.frame for candidate in port.ranking if candidate.sound]
     ranking = f"best frames to leave from: {_frames(sound)}" if sound else "no frame is sound"
+    if not sound and port.ranking[0].gap is not None:
+        ranking += f"; the nearest in picture and motion are {_frames([c.frame for c in port.ranking[:3]])}"
     yield paragraph(f"{ranking}; needs maxWaitFrames {port.max_wait_frames}", 4, width)
 
 

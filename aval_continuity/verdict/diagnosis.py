@@ -78,6 +78,11 @@ def _breaks_more(site: Site, after: Site) -> bool:
 
 def _mends(site: Site, diagnosis: Diagnosis, strength: float) -> bool:
     remedy = diagnosis.hypothesis.remedy
+    cuts = isinstance(remedy, remedies.Trim | remedies.DropFrames | remedies.MovePortal)
+    if cuts and site.detector.stutter(
+        site.step, at_seam=site.at_seam
+    ):  # a rest is there or not; it has no size
+        return diagnosis.left < 1
     if not _is_enough(diagnosis.left, strength):
         return False
     if isinstance(remedy, remedies.Retouch | remedies.ReverseFrames) and not site.within_unit:

@@ -259,7 +259,9 @@ class RingDetector:
         """Two states that should be each other's mirror image face the same way, and no other two do."""
         (apart, flipped), strengths = self._portraits, np.zeros(len(self.clips))
         twins = {(a, b) for a in self.trusted if (b := self.layout.twin(a)) in self.trusted and b and a < b}
-        alike = {pair: float(np.log((flipped[pair] + _ALIKE) / (apart[pair] + _ALIKE))) for pair in twins}
+        alike = {
+            pair: float(np.log((flipped[pair] + _ALIKE / 3) / (apart[pair] + _ALIKE / 3))) for pair in twins
+        }
         if len(alike) > 1:
             *others, pair = sorted(alike, key=alike.__getitem__)
             if np.median([alike[other] for other in others]) < 0:

@@ -8,6 +8,7 @@ from aval_continuity import remedies
 from aval_continuity.remedies.sentences import way
 from aval_continuity.results import Region, Size
 from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.clip import Grid
 from aval_continuity.verdict.extents import extents, whole_body
 from aval_continuity.verdict.hypothesis import Cause, Hypothesis
 from aval_continuity.verdict.movement import Jolt, jolts, whole_pixels
@@ -34,7 +35,7 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
         ):
             continue
         for extent in extents(site):
-            if extent.ramp and site.within_unit and _is_travel(jolt, extent.unit.length, grid.height):
+            if extent.ramp and site.within_unit and _is_travel(jolt, extent.unit.length, grid):
                 continue
             sign = grid.cell * (1 if extent.leaving else -1) * extent.of_jolt(site)
             moves = whole_pixels(x * sign), whole_pixels(y * sign)
@@ -48,7 +49,7 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
             )
 
 
-def _is_travel(jolt: Jolt, frames: int, height: float) -> bool:
+def _is_travel(jolt: Jolt, frames: int, grid: Grid) -> bool:
     """Whether the jump undoes the subject's own motion, cut short, and not a creep.
 
     A creep goes steadily against the jump, and the same on both sides of it.
@@ -57,7 +58,9 @@ def _is_travel(jolt: Jolt, frames: int, height: float) -> bool:
     distance = float(np.hypot(*jump))
     # Each is 1 for a creep with no other motion.
     before, after = (-frames * np.dot(step[:2], jump) / distance**2 for step in (jolt.before, jolt.after))
-    return bool(distance > _FAR * height and (abs(before - after) > 1.2 or max(before, after) < 0))
+    pans = not grid.has_outline and max(before, after) < -2
+    is_unsteady = max(before, after) < 0.3 or abs(before - after) > 1.2
+    return bool(pans or (distance > _FAR * grid.height and is_unsteady))
 
 
 def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:
