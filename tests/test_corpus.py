@@ -8,6 +8,7 @@ import pytest
 
 from aval_continuity import check, load_project
 from aval_continuity.project.schema import PngSource
+from aval_continuity.verdict import aval_rule
 from tests import reference
 from tests.support import CORPUS, needs_corpus, read_png
 
@@ -37,6 +38,16 @@ def test_seams_statuses_and_figures_match_avals(path):
         metrics = row["metrics"] and pytest.approx(row["metrics"], rel=0.02 if is_png else 0.001)
         assert seam["aval"]["metrics"] == metrics
         assert row["status"] != "review" or seam["status"] == "review" or (seam["cut"] and seam["ring"])
+
+
+@pytest.mark.parametrize("name", ["flare-goblin", "kenney-male"])
+def test_a_png_seam_near_the_limit_gets_avals_own_figures(name, monkeypatch):
+    monkeypatch.setattr(aval_rule, "_CLOSE", 99)
+    expected = sorted(json.loads((CORPUS / name / "motion.expected.json").read_text()), key=place)
+    found = sorted(msgspec.to_builtins(check(CORPUS / name).seams), key=place)
+    assert [seam["aval"]["metrics"] for seam in found] == [
+        pytest.approx(row["metrics"], rel=1e-6) for row in expected
+    ]
 
 
 @pytest.mark.parametrize("name", ["starter", "flare-goblin", "flare-minotaur", "kenney-male", "uh-citizen"])

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from docs import make_codes
 from tests.support import FIXTURE, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -46,6 +47,11 @@ def test_quoted_output_is_real(cli, monkeypatch):
     assert cli("check", FIXTURE).out.startswith(blocks("README.md", "text")[0])
     command, expected = blocks("docs/turns.md", "console")[0].split("\n", 1)
     assert cli(*command.split()[2:]).out == expected
+
+
+def test_the_table_of_codes_is_the_registrys():
+    page = make_codes.PAGE.read_text()
+    assert "| `glitch` |" in page and make_codes.with_codes(page) == page
 
 
 def test_the_python_examples(monkeypatch, capsys):

@@ -24,7 +24,7 @@ from aval_continuity.report.json_format import to_json
 @shared.text_or_json_option
 @shared.jobs_option
 def fix(project_path: Path, output: Path, blend: int | None, format_name: str, jobs: int | None) -> None:
-    """Write a new project, with every remedy applied that is found to work."""
+    """Write a new project, with each remedy that works applied."""
     with shared.progress_bar("Decoding frames") as progress:
         fixes = fixing.fix(project_path, output, blend=blend, jobs=jobs, progress=progress)
     shared.emit(to_json(fixes) if format_name == "json" else render_fixes(fixes, shared.terminal_width()))

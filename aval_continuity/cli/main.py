@@ -18,26 +18,27 @@ from aval_continuity.errors import ContinuityError
 from aval_continuity.version import __version__
 
 _INTERRUPTED = 128 + signal.SIGINT
+_JOBS = {
+    "Start from art": ("init", "loops"),
+    "Check and mend": ("check", "fix", "suggest", "approve"),
+    "Understand a project": ("inspect", "plan", "preview"),
+    "Ship": ("expand", "batch", "merge"),
+}
 
 
 class _Commands(click.Group):
     """Each command lives in the module of its name, which is imported only if it is wanted."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [
-            "init",
-            "check",
-            "inspect",
-            "suggest",
-            "fix",
-            "loops",
-            "approve",
-            "plan",
-            "preview",
-            "expand",
-            "batch",
-            "merge",
-        ]
+        return [name for names in _JOBS.values() for name in names]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for job, names in _JOBS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(f"{name:7}", c.get_short_help_str(formatter.width - 12)) for name, c in commands if c]
+                )
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

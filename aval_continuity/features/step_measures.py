@@ -51,7 +51,8 @@ def _steady_parts(looks: Sequence[Look], moving: NDArray[np.bool_]) -> list[Valu
         [
             cv2.resize(look.cover, usual.shape[::-1], interpolation=cv2.INTER_AREA)
             for look in looks[:: len(looks) // 10 + 1]
-        ]
+        ],
+        np.float32,
     )
     cover = np.asarray(np.median(covers, axis=0), np.float32)
     heights = steady_parts.place(images, cover, usual) * (grid.rows / len(usual) / grid.height)

@@ -44,6 +44,10 @@ class Converter:
             rgba = self._filter(av.VideoFrame.from_ndarray(rgba, format="rgba"), self._size)
         return Frame.from_rgba(rgba)
 
+    def as_aval(self, frame: av.VideoFrame) -> Frame:
+        make_usable(frame)
+        return Frame.from_rgba(self._filter(frame, self._size))
+
     def from_yuv(self, frame: av.VideoFrame) -> Frame:
         make_usable(frame)
         busy = busy_runs(frame) if (frame.width, frame.height) == self._size else None

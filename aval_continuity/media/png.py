@@ -52,7 +52,10 @@ class PngReader(Reader):
 
 def pending_png(path: Path, converter: Converter, number: int) -> Pending:
     return Pending(
-        [number], lambda: converter.from_rgb(decode_png(path)), None, lambda: original_rgb(decode_png(path))
+        [number],
+        load=lambda: converter.from_rgb(decode_png(path)),
+        original=lambda: original_rgb(decode_png(path)),
+        as_aval=lambda: converter.as_aval(decode_png(path)),
     )
 
 

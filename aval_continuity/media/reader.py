@@ -21,12 +21,14 @@ class Pending(NamedTuple):
 
     `load` does the rest of the work, and may be called on any thread. A YUV picture also has its `planes`.
     A source's picture has an `original`, which is like `load`, but keeps the source's own size and depth.
+    Its `as_aval` is like `load` too, but takes AVAL's own slow way even if the picture is RGB.
     """
 
     numbers: Sequence[int]
     load: Callable[[], Frame]
     planes: Planes | None = None
     original: Callable[[], Original] | None = None
+    as_aval: Callable[[], Frame] | None = None
 
 
 class Reader(ABC):

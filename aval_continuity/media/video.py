@@ -195,7 +195,13 @@ def pending_video(
         else (converter.from_yuv, converter.original_yuv)
     )
     planes = planes_of(frame, matrix_name(codec, frame))
-    return Pending(numbers, partial(converted, load), planes, partial(converted, original))
+    return Pending(
+        numbers,
+        partial(converted, load),
+        planes,
+        partial(converted, original),
+        partial(converted, converter.as_aval),
+    )
 
 
 def _choose(placed: Iterable[tuple[T, range]], wanted: Sequence[int]) -> Iterator[tuple[T, Sequence[int]]]:

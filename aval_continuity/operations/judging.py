@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from aval_continuity.measure.close_calls import measure_as_aval
 from aval_continuity.measure.close_ups import close_ups
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import plan_for
@@ -11,7 +12,7 @@ from aval_continuity.measure.run import Measurer, Observer, Progress, measuring
 from aval_continuity.project import Project, Seam, list_seams
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results import SeamResult
-from aval_continuity.verdict import judge_noise
+from aval_continuity.verdict import aval_rule, judge_noise
 from aval_continuity.verdict.findings import find_all
 from aval_continuity.verdict.status import result_of
 
@@ -34,6 +35,8 @@ class Judging:
 
     def judge(self) -> None:
         project, seams = self.project, list_seams(self.project)
+        close = [seam for seam in seams if aval_rule.is_close_call(self.measured, seam)]
+        measure_as_aval(project, self.measured, plan_for(close).pairs)
         book = find_all(project, seams, self.measured)
         # Only now is it known where else a fingerprint is needed.
         inside = in_order(seam for seam in book.seams.values() if seam.kind == "inside")

@@ -26,6 +26,7 @@ _LOPSIDED = Threshold(
 _ENOUGH_STEPS = Threshold(8, "steps; among fewer, one stands out by chance")
 _FAR_END = Threshold(3.2, "strength up to which the end of a swing may be a long way out")
 _OTHER_END = Threshold(0.5, "of a step's strength, for a step that may be the other end of the same fault")
+_AS_STRONG = Threshold(0.7, "of the strength of the frames between two bad ones, for each of those")
 LONGEST_EXCURSION = 4  # frames
 
 
@@ -205,8 +206,22 @@ class Detector:
                 strength *= 1 if frames == 1 else min(window.size / _ENOUGH_STEPS / 1.25, 1)
                 slight = strength >= 1 and flourish.is_slight(window, into, frames, high[:, into])
                 found.append(Excursion(into, frames, strength * (not slight), slight))
-        # A blink's two steps would also serve as one end of a longer excursion.
-        blinks = {(e.into + end) % window.size for e in found if e.slight for end in (0, e.frames)}
-        return [
-            e for e in found if e.slight or blinks.isdisjoint((e.into, (e.into + e.frames) % window.size))
-        ]
+        return self._without_gaps(found)
+
+    def _without_gaps(self, found: list[Excursion]) -> list[Excursion]:
+        """The steps of a blink would also serve as one end of a longer excursion; and the sound frames
+        between two bad ones look like one.
+        """
+
+        def ends(excursion: Excursion) -> set[int]:
+            return {excursion.into, (excursion.into + excursion.frames) % self.window.size}
+
+        def is_gap(excursion: Excursion) -> bool:
+            singles = [e for e in found if e.frames == 1 and e.strength > _AS_STRONG * excursion.strength]
+            before, after = excursion.into - 1, excursion.into + excursion.frames
+            return excursion.frames > 1 and {before % self.window.size, after % self.window.size} <= {
+                e.into for e in singles
+            }
+
+        blinks = {step for excursion in found if excursion.slight for step in ends(excursion)}
+        return [e for e in found if e.slight or (blinks.isdisjoint(ends(e)) and not is_gap(e))]

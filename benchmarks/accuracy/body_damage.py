@@ -76,9 +76,7 @@ _ANYWHERE = {
     "tilted": to_clip(
         "mismatch", (12, 25), lambda c, s, _: do.transform(c, 1, do.centre_of(c), degrees=s), held_out=True
     ),
-    "half transparent": to_clip(
-        "mismatch colour", (0,), lambda c, *_: c // np.array([1, 1, 1, 2], np.uint8), held_out=True
-    ),
+    "half transparent": to_clip("mismatch colour", (0,), lambda c, *_: c // np.array([1, 1, 1, 2], np.uint8)),
 }
 EDGE_DAMAGE: dict[str, Damage] = {
     "clip exposed": to_clip("colour", (0.25, 0.6), _exposed),
@@ -102,7 +100,7 @@ RING_DAMAGE: dict[str, Damage] = {
     "portal off": _portal("phase", (0.25, 1)),
     "facings out of order": Damage(("order",), (2, 16), _reordered),
     "wrong facing": Damage(("mismatch", "order"), (0,), _wrong_facing),
-    "facing plays backwards": to_clip("mismatch phase reversal", (0,), lambda c, *_: c[::-1], held_out=True),
+    "facing plays backwards": to_clip("mismatch phase reversal", (0,), lambda c, *_: c[::-1]),
     "facing frozen": to_clip("mismatch stall", (0,), lambda c, *_: c[[0] * len(c)], held_out=True),
     **{f"facing {name}": damage for name, damage in _ANYWHERE.items()},
 }

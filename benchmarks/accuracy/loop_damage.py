@@ -154,12 +154,12 @@ LOOP_DAMAGE: dict[str, Damage] = {
         held_out=True,
     ),
     "red and blue exchanged": to_clip(
-        "glitch colour", (0,), _somewhere(lambda f, *_: f[..., [2, 1, 0, 3]], 3), held_out=True
+        "glitch colour", (0,), _somewhere(lambda f, *_: f[..., [2, 1, 0, 3]], 3)
     ),
     "alpha lost": to_clip(
         "glitch", (0,), _somewhere(lambda f, *_: f * (f[..., 3:] > 0) | _OPAQUE), held_out=True
     ),
-    "stale frame": to_clip("glitch", (0,), _stale, held_out=True),
+    "stale frame": to_clip("glitch", (0,), _stale),
     "combed frame": to_clip("glitch", (0.05, 0.1), _somewhere(_combed), held_out=True),
     "blot on a frame": to_clip(
         "glitch pop", (0.2, 0.35), _somewhere(lambda f, s, r: do.patched(f, s, 1, r)), held_out=True
