@@ -11,7 +11,7 @@ import numpy as np
 import aval_kernels
 from aval_continuity import load_project
 from aval_continuity.colours import SRGB_TO_LINEAR
-from benchmarks import footage
+from benchmarks import footage, full_frame
 from benchmarks.aval_analyser import analyser_command
 from benchmarks.timing import OURS, WORK, Command, best_seconds, prepare, print_table, race, run_once
 
@@ -38,6 +38,46 @@ def headline() -> None:
         times = [f"{seconds:.2f} s" for seconds in (ours, floor, aval)]
         rows.append([name, *times, f"{aval / ours:.1f}×", f"{ours / floor:.2f}×"])
     print_table(["Project", "`check`", "Decoding", "AVAL", "Faster than AVAL", "Of decoding"], rows)
+
+
+def _rabbit() -> Path:
+    if not (corpus := os.environ.get("AVL_CORPUS")):
+        raise SystemExit("This needs AVL_CORPUS, with the rabbit bundle in the folder `compiled` beside it.")
+    return Path(corpus).with_name("compiled") / "rabbit"
+
+
+def film() -> None:
+    """Footage that fills the frame."""
+    decode, rabbit = [sys.executable, "-m", "benchmarks.decode_only"], _rabbit()
+    minute, ten_minutes = (full_frame.clip(rabbit, frames) for frames in (1_866, 18_038))
+    works: dict[str, tuple[dict[str, Command], int]] = {
+        "`check`, 1080p H.264": (_contenders(full_frame.project(rabbit)), 3),
+        "`loops`, 1,866 frames of 720p": (
+            {"check": [*OURS, "loops", minute], "decode": [*decode, minute]},
+            1,
+        ),
+    }
+    rows = []
+    for name, (commands, rounds) in works.items():
+        ours, floor = race(commands, rounds).values()
+        rows.append(
+            [
+                name,
+                f"{ours.seconds:.1f} s",
+                f"{ours.seconds / floor.seconds:.1f}×",
+                f"{ours.megabytes:.0f} MB",
+            ]
+        )
+    ours, floor = (run_once([*command, ten_minutes]) for command in ([*OURS, "loops"], decode))
+    rows.append(
+        [
+            "`loops`, 18,038 frames",
+            f"{ours.seconds:.0f} s",
+            f"{ours.seconds / floor.seconds:.1f}×",
+            f"{ours.megabytes:.0f} MB",
+        ]
+    )
+    print_table(["Work", "Time", "Of decoding", "Peak memory"], rows)
 
 
 def scaling() -> None:
@@ -77,7 +117,7 @@ def kernel() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (headline, scaling, kernel)}
+    parts = {part.__name__: part for part in (film, headline, scaling, kernel)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only

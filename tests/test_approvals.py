@@ -8,7 +8,7 @@ import pytest
 
 from aval_continuity import check
 from aval_continuity.results.approvals.standing import token
-from tests.support import HARD_CUT, ROOT, orbit, read_png, ring_document, save, write_png
+from tests.support import HARD_CUT, ROOT, document, orbit, read_png, ring_document, save, write_png
 
 STEP = "facing.walk.n.ne"
 SEAM = f"{STEP}:departure@11"
@@ -133,6 +133,18 @@ def test_format_1_still_opens_and_its_fingerprints_still_match(ring):
     content = (ROOT / "tests" / "stored" / "approvals-1.json").read_bytes()
     (ring / "motion.approvals.json").write_bytes(b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n"))
     assert check(ring).summary.approved == 16
+
+
+def test_format_1_stands_whatever_is_now_found_and_survives_being_saved_again(tmp_path, cli):
+    save(tmp_path, document(["a", "b"]), [*orbit(7), orbit(7)[0], *orbit(7), orbit(7)[0]])
+    first, second = check(tmp_path).seams
+    seams = {first.id: {"fingerprint": first.fingerprint, "findings": ["skip"], "note": "fine"}}
+    (tmp_path / "motion.approvals.json").write_text(json.dumps({"approvalsVersion": 1, "seams": seams}))
+    assert cli("approve", tmp_path, second.id).code == 0
+    assert check(tmp_path).summary.approved == 2
+    assert (tmp_path / "motion.approvals.json").read_text() == (
+        ROOT / "tests/stored/approvals-2.json"
+    ).read_text()
 
 
 def test_a_ticked_seam_that_has_gone_does_not_stop_the_others(cli, ring):
