@@ -112,8 +112,8 @@ def most_precedent() -> Values:
     return np.array([[_MOST_MOTION if name in MOTION else _MOST_LOOKS] for name in MEASURES], np.float64)
 
 
-def strength_of(ratios: Values, place: Place = "seam") -> Values:
-    """`ratios` is (measures, ...)."""
+def strength_of(ratios: Values, place: Place = "seam", among: Values | None = None) -> Values:
+    """`ratios` is (measures, ...). Only the measures in the mask `among` count, but any may be a witness."""
     margins = [
         (MARGINS_OF_MOTION if name in MOTION else MARGINS_OF_LOOKS).get(place, 1.0) for name in MEASURES
     ]
@@ -123,6 +123,7 @@ def strength_of(ratios: Values, place: Place = "seam") -> Values:
     witness = np.maximum(ratios[only("broad", "brightness", "tint", "palette") > 0].max(axis=0), 0.6)
     ratios, steady = ratios.copy(), only("exposure", "hue") > 0
     ratios[steady] = np.minimum(ratios[steady], _UNWITNESSED * witness**2)
+    ratios *= 1 if among is None else among.reshape(scales.shape)
     return np.asarray(np.sqrt(np.square(np.log(np.maximum(ratios, 1)) / scales).sum(axis=0)), np.float64)
 
 

@@ -57,7 +57,7 @@ class Detector:
         alone = float((self.step_strengths if at_seam else self._inside_strengths)[step])
         around = self.excursions_at(step)
         if any(excursion.slight for excursion in around):  # a blink may end at a seam
-            alone = min(alone, float(strength_of(self.ratios[:, step] * bars.only(*flourish.UNMOVED))))
+            alone = min(alone, float(strength_of(self.ratios[:, step], among=bars.only(*flourish.UNMOVED))))
             around = []
         plain = self.stray_at(step) or self.stutter(step, at_seam=at_seam)
         return max(alone, *(e.strength for e in around), float(bool(plain)))
@@ -196,6 +196,8 @@ class Detector:
             whole &= ~(self._ramps & self._ramps[out])  # the two slopes of a fade
             if frames > 1:  # its weights count on no more than two steps being bad
                 ratios *= 1 - bars.only("untouched")[:, None]
+            elif window.size <= _ENOUGH_STEPS:  # in a short, fast loop each pose reaches new ground
+                ratios **= 1 - bars.only("untouched")[:, None] / 3
             for into in np.flatnonzero(whole & (strength_of(ratios, place) > 0.5)).tolist():
                 across = window.tables[:, into, window.ends[out[into]]]
                 returns = (self.bridged(into, frames) < _BRIDGED) | (across < smaller[:, into] / 2)

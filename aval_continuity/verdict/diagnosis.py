@@ -20,6 +20,7 @@ _AT_LEAST = Threshold(0.6, "of the strength, that a remedy may leave of a slight
 _LARGE = 10  # strength; beyond this a break is no plainer
 _FAR_BETTER = Threshold(0.6, "strength by which a more complex cause must beat a simpler one")
 _RIVAL = Threshold(0.55, "of the strength, that a retouch may leave and still count against a doubtful cause")
+_SHUFFLED = Threshold(2, "strength of the case for another order")
 _HELPS = Threshold(0.75, "of the strength, that the first of two remedies may leave")
 
 
@@ -138,6 +139,10 @@ def diagnose_state(ring: RingDetector, state: int) -> Diagnosis | None:
                 for other, now in zip(after.states, after.strengths, strict=True)
                 if now > max(ring.strengths[state], 1)
             }
+            # In a shuffled ring any state looks odd, and a retouch can make one of them look less so.
+            is_retouch = isinstance(hypothesis.remedy, remedies.Retouch)
+            if is_retouch and ring.best_order[1] > _SHUFFLED and after.best_order[1] > _SHUFFLED:
+                continue
             if _is_enough(left, ring.strengths[state]) and not broken & was_sound:
                 verified.append(Diagnosis(cause, hypothesis, left))
     return _simplest(verified)

@@ -20,6 +20,7 @@ UNMOVED = (
 _AREA = "of the subject's area"
 _TINY = Threshold(0.025, _AREA)  # of any colour
 _SMALL = Threshold(0.2, _AREA)  # in the subject's own colours
+_SCATTERED = Threshold(0.5, f"{_AREA}, that lies near the change: any more is no one spot")
 _CHANGED = Threshold(0.06, "sRGB, from 0 to 1, beyond a cell's usual change", "visible")
 _NEW_COLOUR = Threshold(0.2, "sRGB distance from every colour of the frame before")
 _WIDESPREAD = Threshold(0.25, "of the change's energy, outside the spot")
@@ -43,7 +44,7 @@ def unusual_change(window: Window, into: int, frames: int) -> Image:
 
 def is_slight(window: Window, into: int, frames: int, ratios: Values) -> bool:
     """Whether what is unusual in this step is a small spot, within the outline and of no strange colour."""
-    if strength_of(ratios * only(*UNMOVED)) > _EVERYWHERE:
+    if strength_of(ratios, among=only(*UNMOVED)) > _EVERYWHERE:
         return False
     before, during = (window.shot(into + offset).look for offset in (0, 1))
     change = unusual_change(window, into, frames)
@@ -51,6 +52,8 @@ def is_slight(window: Window, into: int, frames: int, ratios: Values) -> bool:
     share = spot.sum() / before.grid.area
     around = cv2.dilate(spot.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
     if not 0 < share <= _SMALL or np.square(change[~around]).sum() > _WIDESPREAD * np.square(change).sum():
+        return False
+    if around.sum() > _SCATTERED * before.grid.area:
         return False
     if share < _TINY:
         return True

@@ -13,7 +13,8 @@ from aval_continuity.thresholds import Threshold
 Step = tuple[Image, Image]
 
 _BLOCK = 8  # pixels: a codec's own unit of noise
-_BLUR = 4  # pixels, that stand in for an encoding without noise
+_BLUR = (9, 7, 9)  # widths of boxes that make a Gaussian of 4 pixels, for an encoding without noise
+_FLOW_PIXELS = 1_000_000  # in a larger picture, flow is found at half size
 _BEYOND = Threshold(1.5, "times a block's change in the steps beside, from which it is renewed")
 _WIDESPREAD = Threshold(0.15, "of the blocks that have any detail")
 _STAYS_PUT = Threshold(0.6, "pixels that nearly all the renewed blocks may move, beyond the steps beside")
@@ -56,7 +57,8 @@ def renewal_in(step: Step, beside: Sequence[Step]) -> Renewal | None:
         return None
     if not _keeps_its_look(before, after):
         return None
-    if _travel(step, renewed) > max((_travel(other, renewed) for other in beside), default=0) + _STAYS_PUT:
+    excess = _travel(step, renewed) - _STAYS_PUT
+    if excess > 0 and all(_travel(other, renewed) < excess for other in beside):
         return None
     x, y, columns, rows = cv2.boundingRect(renewed.view(np.uint8))
     shown = renewed | (_by_block(before[..., 3:]) > 0.5)
@@ -75,13 +77,17 @@ def _keeps_its_look(before: Image, after: Image) -> bool:
 
 
 def _blurred(image: Image) -> Image:
-    return np.asarray(cv2.GaussianBlur(image, (0, 0), _BLUR), np.float32)
+    for width in _BLUR:
+        image = np.asarray(cv2.blur(image, (width, width)), np.float32)
+    return image
 
 
 def _by_block(change: Image) -> Image:
     """The RMS in each block: of colour, or of alpha where that is more."""
     height, width = change.shape[:2]
-    whole = np.pad(np.square(change), ((0, -height % _BLOCK), (0, -width % _BLOCK), (0, 0)), "edge")
+    whole = cv2.multiply(change, change)
+    if height % _BLOCK or width % _BLOCK:
+        whole = cv2.copyMakeBorder(whole, 0, -height % _BLOCK, 0, -width % _BLOCK, cv2.BORDER_REPLICATE)
     size = whole.shape[1] // _BLOCK, whole.shape[0] // _BLOCK
     means = cv2.resize(whole, size, interpolation=cv2.INTER_AREA).reshape(size[1], size[0], -1)
     return np.asarray(np.sqrt(np.maximum(means[..., :3].mean(axis=2), means[..., -1])), np.float32)
@@ -93,6 +99,12 @@ def _rms(values: Image) -> float:
 
 def _travel(step: Step, blocks: NDArray[np.bool_]) -> float:
     """How far nearly all of these blocks move, in pixels (Farnebäck, 2003)."""
-    first, second = ((image[..., :3] @ LUMA + image[..., 3]) / LEVEL for image in step)
-    field = cv2.calcOpticalFlowFarneback(first, second, np.empty(0), 0.5, 3, 21, 3, 5, 1.1, 0)
-    return float(np.quantile(_by_block(np.linalg.norm(field, axis=2, keepdims=True))[blocks], 0.9))
+    first, second = (cv2.transform(image, np.append(LUMA, 1)[None] / LEVEL) for image in step)
+    scale = 2 if first.size > _FLOW_PIXELS else 1
+    pair = [
+        cv2.resize(grey, None, fx=1 / scale, fy=1 / scale, interpolation=cv2.INTER_AREA)
+        for grey in (first, second)
+    ]
+    field = cv2.calcOpticalFlowFarneback(pair[0], pair[1], np.empty(0), 0.5, 3, 20 // scale + 1, 3, 5, 1.1, 0)
+    lengths = np.asarray(cv2.resize(scale * np.linalg.norm(field, axis=2), first.shape[::-1]), np.float32)
+    return float(np.quantile(_by_block(lengths[..., None])[blocks], 0.9))

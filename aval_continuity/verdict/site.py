@@ -170,7 +170,7 @@ class Site:
 
     def strength_in(self, *measures: str) -> float:
         """The step's strength in these measures alone."""
-        return float(strength_of(self.ratios * only(*measures)))
+        return float(strength_of(self.ratios, among=only(*measures)))
 
     def other_steps(self) -> Iterator[tuple[tuple[str, int], float]]:
         """The strength of every other step in the window, by the unit and the frame that it leads into."""
