@@ -3,6 +3,7 @@
 from aval_continuity.errors import (
     AbortError,
     ApprovalsError,
+    BaselineError,
     ContinuityError,
     MediaError,
     OutputError,
@@ -24,6 +25,7 @@ from aval_continuity.version import __version__
 __all__ = [
     "AbortError",
     "ApprovalsError",
+    "BaselineError",
     "ContinuityError",
     "Finding",
     "MediaError",

@@ -58,6 +58,10 @@ class ApprovalsError(_FileError):
     """The approvals file is damaged, or was written by a newer release. It is never overwritten."""
 
 
+class BaselineError(_FileError):
+    """A baseline is missing or damaged, or is not a report."""
+
+
 class ExpansionError(ContinuityError):
     """AVAL's compiler would refuse the expanded project, for these `reasons`."""
 

@@ -26,15 +26,19 @@ def _suite(outcome: Outcome, fail_on: FailOn) -> Element:
         # Some servers match cases by name alone, so the name is unique across projects too.
         return SubElement(suite, "testcase", name=f"{project}: {name}", classname=project)
 
-    if outcome.report is None:
+    if (report := outcome.report) is None:
         _add_result(case("could not check"), "error", "could-not-check", outcome.error or "")
-    for seam in outcome.report.seams if outcome.report else ():
-        if is_failing(seam.status, fail_on):
-            _add_result(case(seam.id), "failure", seam.status, explain(seam))
-        else:
-            SubElement(case(seam.id), "system-out").text = f"{seam.status}: {frames_crossed(seam)}"
-    errors, failures = (str(len(suite.findall(f"*/{tag}"))) for tag in ("error", "failure"))
-    suite.attrib.update(tests=str(len(suite)), errors=errors, failures=failures, skipped="0", time="0")
+    else:
+        changed = {*report.changes.seams, *report.changes.cuts} if report.changes else set()
+        for seam in sorted(report.seams, key=lambda seam: seam.id not in changed):
+            if is_failing(status := report.gated_status(seam), fail_on):
+                _add_result(case(seam.id), "failure", status, explain(seam))
+            elif is_failing(seam.status, fail_on):
+                SubElement(case(seam.id), "skipped", message="No worse than in the baseline")
+            else:
+                SubElement(case(seam.id), "system-out").text = f"{seam.status}: {frames_crossed(seam)}"
+    errors, failures, skipped = (str(len(suite.findall(f"*/{t}"))) for t in ("error", "failure", "skipped"))
+    suite.attrib.update(tests=str(len(suite)), errors=errors, failures=failures, skipped=skipped, time="0")
     return suite
 
 

@@ -1,7 +1,7 @@
 """SARIF 2.1.0, as GitHub's code scanning reads it: each finding where its edge, ring or unit is declared."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import xxhash
 from aval_continuity.project import Project
 from aval_continuity.project.spans import text_of, value_spans
 from aval_continuity.report.names import CUT_ADVICE, meanings, seam_titles
-from aval_continuity.results import Report, is_failing
+from aval_continuity.results import Report, SeamResult, is_failing
 from aval_continuity.version import __version__
 from aval_continuity.words import count, printable
 
@@ -72,7 +72,18 @@ def findings_of(project: Project, report: Report, shown_path: str) -> Iterator[R
             seen: Counter[str] = Counter()
             for rule, level, message in said or [("cut-review", "note", CUT_ADVICE)]:
                 seen[rule] += 1
-                yield _result(rule, level, f"{titles[seam.id]}: {message}", uri, region, seam.id, seen[rule])
+                text_said = f"{titles[seam.id]}: {message}"
+                yield _result(rule, level, text_said, uri, region, seam.id, seen[rule]) | _state(report, seam)
+
+
+def _state(report: Report, seam: SeamResult) -> Result:
+    """What is unchanged stays in the file: code scanning closes an alert that a run leaves out."""
+    if (changes := report.changes) is None:
+        return {}
+    if seam.id not in changes.seams and seam.id not in changes.cuts:
+        return {"baselineState": "unchanged"}
+    is_new = any(seam.id in problem.seams for problem in report.problems if problem.id in changes.new)
+    return {"baselineState": "new" if is_new or not seam.findings else "updated"}
 
 
 def failure_of(error: str, shown_path: str) -> Result:
@@ -92,13 +103,14 @@ def upgraded(results: Iterable[Result]) -> Iterator[Result]:
 
 
 def _gravest(results: Iterable[Result]) -> list[Result]:
-    kept: dict[str, list[Result]] = {"error": [], "warning": [], "note": []}  # gravest first
+    kept: dict[tuple[bool, int], list[Result]] = defaultdict(list)
     total = 0
     for result in results:
         total += 1
-        if len(peers := kept.get(str(result.get("level")), kept["warning"])) < MOST_RESULTS:
+        level = {"error": 0, "note": 2}.get(str(result.get("level")), 1)
+        if len(peers := kept[result.get("baselineState") == "unchanged", level]) < MOST_RESULTS:
             peers.append(result)
-    ranked = [result for peers in kept.values() for result in peers]
+    ranked = [result for rank in sorted(kept) for result in kept[rank]]
     if total <= MOST_RESULTS:
         return ranked
     room = MOST_RESULTS - 1

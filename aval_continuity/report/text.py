@@ -1,10 +1,11 @@
 """The terminal report. It carries ANSI styles, which click drops where the output is not a terminal."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import click
 
+from aval_continuity.report import changes
 from aval_continuity.report.names import (
     fixes,
     frames_crossed,
@@ -15,7 +16,7 @@ from aval_continuity.report.names import (
     tally_line,
 )
 from aval_continuity.results import Problem, Report, SeamResult, Status
-from aval_continuity.words import listing
+from aval_continuity.words import count, listing, printable
 
 _MOST_LISTED = 16  # seams of one problem; the other formats have them all
 _COLOURS: dict[Status, str] = {"review": "red", "cut-review": "yellow", "approved": "cyan", "pass": "green"}
@@ -65,6 +66,8 @@ def render_text(report: Report, width: int | None = None) -> str:
     def place(seam: SeamResult) -> str:
         return f"{titles[seam.id]} — {styled_status(seam.status)}{_detail(seam)}"
 
+    if report.changes:
+        return join_sections(_changes(report, lambda name: place(seams[name]), width))
     sections = [
         [heading(headline(report))],
         *(
@@ -76,6 +79,28 @@ def render_text(report: Report, width: int | None = None) -> str:
         [tally_line(report.summary)],
     ]
     return join_sections(sections)
+
+
+def _changes(report: Report, place: Callable[[str], str], width: int | None) -> Iterator[list[str]]:
+    """What is new or worse in full, and a line for each other problem."""
+    assert report.changes
+    parts = changes.split(report)
+    yield [heading(changes.changes_headline(report.changes))]
+    for problem in parts.problems:
+        places = [place(name) for name in problem.seams]
+        why = changes.why_worse(problem, report.changes) or "New since the baseline."
+        yield [paragraph(heading(why), 0, width), *explain(problem, places, width)]
+    if parts.cuts:
+        yield [heading("New or changed cuts, to look at once"), *(f"  {place(cut)}" for cut in parts.cuts)]
+    for title, problems in (("Fixed", report.changes.fixed), ("Approved", report.changes.approved)):
+        said = [printable(f"{problem.finding.code}: {problem.finding.message}") for problem in problems]
+        yield [heading(title)] * bool(said) + [paragraph(line, 2, width, 2) for line in said]
+    if unchanged := changes.unchanged_line(parts):
+        listed = (f"  {problem.id}, at {count(len(problem.seams), 'seam')}" for problem in parts.old_problems)
+        yield [heading(f"Unchanged: {unchanged}"), *listed]
+    if report.notes:
+        yield [heading("Notes"), *(paragraph(note, 2, width, 2) for note in report.notes)]
+    yield [tally_line(report.summary)]
 
 
 def _cuts(report: Report) -> Iterator[str]:

@@ -212,13 +212,40 @@ class SourceInfo(_Result, frozen=True):
     matrix: str | None
 
 
-class Report(_Result, frozen=True):
-    """The result of checking one project."""
+class Changes(_Result, frozen=True):
+    """A report against a baseline. `new`, `worse` and `unchanged` have the ids of its problems.
+
+    `worse` says how, for each. `fixed` and `approved` have the baseline's problems that are gone.
+    `seams` has those at which a problem is new or worse, and `cuts` the other cuts that newly need a look.
+    """
+
+    new: tuple[str, ...]
+    worse: dict[str, str]
+    unchanged: tuple[str, ...]
+    fixed: tuple[Problem, ...]
+    approved: tuple[Problem, ...]
+    seams: tuple[str, ...]
+    cuts: tuple[str, ...]
+
+
+class Report(_Result, frozen=True, kw_only=True, omit_defaults=True):
+    """The result of checking one project. It has `changes` only if it was given a baseline."""
 
     report_version: Literal["1.0"]
     summary: Summary
+    changes: Changes | None = None
     problems: tuple[Problem, ...]
     rings: tuple[RingResult, ...]
     seams: tuple[SeamResult, ...]
     notes: tuple[str, ...]
     sources: tuple[SourceInfo, ...]
+
+    def gated_status(self, seam: SeamResult) -> Status:
+        """As `--fail-on` sees it: what the baseline had too counts as a pass."""
+        if self.changes is None or seam.id in self.changes.seams:
+            return seam.status
+        return "cut-review" if seam.id in self.changes.cuts else "pass"
+
+    def fails(self, fail_on: FailOn | None) -> bool:
+        """Whether `--fail-on` would exit 1."""
+        return any(is_failing(self.gated_status(seam), fail_on) for seam in self.seams)
