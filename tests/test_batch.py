@@ -182,6 +182,7 @@ def test_a_shard_of_format_1_still_merges(cli, tmp_path):
     shard = ROOT / "tests" / "stored" / "shard-1"
     assert cli("merge", shard, "--out", tmp_path).code == 2
     assert projects(tmp_path) == projects(shard)
+    assert "1 stall" in (tmp_path / "index.html").read_text()
     assert "Motion freezes" in (tmp_path / "summary.md").read_text()
     assert len(github_alerts(tmp_path / "results.sarif")) == 2
 

@@ -1,6 +1,7 @@
 """`batch` and `merge`."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -9,15 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from msgspec import structs
 
 from aval_continuity.cli import shared
 from aval_continuity.cli.gate import Gate
+from aval_continuity.errors import UsageError
 from aval_continuity.farm.records import Batch, Row, Shard, batch_of, worst_first
 from aval_continuity.outputs import refuse_inputs
+from aval_continuity.report.changes import change_phrases
 from aval_continuity.report.names import tally_line
 from aval_continuity.report.text import heading
 from aval_continuity.results import FailOn
-from aval_continuity.words import count, printable
+from aval_continuity.results.baseline.storage import batch_folder, load_batch
+from aval_continuity.words import count, listing, printable
 
 if TYPE_CHECKING:
     from aval_continuity.farm.task import Done, Executor, Job
@@ -34,12 +39,26 @@ def _withdraw(given: Mapping[str, Any], reads_places: bool = False) -> None:
 
     if out := given["out"]:
         refuse_inputs(out, given["places"] or () if reads_places else ())
+        _spare(given.get("baseline"), out)
         BatchFolder(out).withdraw()
+
+
+def _spare(baseline: Path | None, out: Path) -> None:
+    """Raise if a batch in `out` would replace or sweep away any of the baseline."""
+    from aval_continuity.farm.folder import OVERALL_FILES, PROJECTS
+
+    if baseline:
+        old, new = (Path(os.path.realpath(path)) for path in (batch_folder(baseline), out))
+        if old == new or old.is_relative_to(new / PROJECTS) or new.is_relative_to(old / PROJECTS):
+            raise UsageError(f"--out {out} would replace the baseline {baseline}. Choose another folder.")
+        for name in OVERALL_FILES:
+            refuse_inputs(out / name, [baseline])
 
 
 @click.command(cls=Gate, withdraw=_withdraw)
 @click.argument("places", metavar="PATH...", type=shared.PATH, nargs=-1, required=True)
 @_out_option
+@shared.baseline_option
 @shared.force_option
 @click.option(
     "--glob",
@@ -70,6 +89,7 @@ def _withdraw(given: Mapping[str, Any], reads_places: bool = False) -> None:
 def batch(
     places: tuple[Path, ...],
     out: Path,
+    baseline: Path | None,
     force: bool,
     patterns: tuple[str, ...],
     bundles: bool,
@@ -88,22 +108,27 @@ def batch(
     from aval_continuity.farm.coordinator import Coordinator
     from aval_continuity.farm.folder import BatchFolder
 
+    _spare(baseline, out)
     folder = BatchFolder(out, force)
     with folder.renewing():
+        earlier = load_batch(baseline) if baseline else None
         found = discovery.find_projects(places, patterns, bundles=bundles)
         paths, stamp = found.paths, None
         if shard is not None:
             number, total = shards.parse_shard(shard)
             paths, split = shards.share_of(found, number, total)
-            stamp = Shard(number, total, split, digests.code_digest(), not no_pages)
+            stamp = Shard(
+                number, total, split, digests.code_digest(), not no_pages, earlier.digest if earlier else None
+            )
         store = None
         if not no_cache:
             store = cache.Cache(cache_dir or cache.default_folder(), cache_size << 20, shared.tell)
         execute = _executor([str(found.root / path) for path in paths], scheduler, jobs, timeout)
         folder.claim([found.root / path for path in found.paths])
         with _announcing(len(paths)) as announce:
-            rows = Coordinator(found.root, folder, store, not no_pages, announce).run(paths, execute)
-        folder.finish(result := batch_of(rows, stamp), fail_on)
+            rows = Coordinator(found.root, folder, store, not no_pages, announce, earlier).run(paths, execute)
+        removed = tuple(sorted(earlier.rows.keys() - set(found.paths))) if earlier else None
+        folder.finish(result := batch_of(rows, stamp, removed), fail_on)
     if others := found.passed_over:
         shared.tell(
             f"note: passed over {count(len(others), 'project file')} under other names, "
@@ -164,18 +189,26 @@ def _executor(files: list[str], scheduler: str | None, jobs: int | None, timeout
 def _outcome(row: Row) -> str:
     if row.summary is None:
         return f"error: {printable(row.error or '')}"
+    if row.changes and row.has_changed:
+        return listing(list(change_phrases(*structs.astuple(row.changes)).values()))
     unseen = f"{count(row.summary.cut_review, 'cut')} to approve"
     return f"{row.summary.status}, {unseen if row.summary.status == 'cut-review' else row.headline}"
 
 
 def _conclude(result: Batch, out: Path, fail_on: FailOn | None) -> int:
-    from aval_continuity.farm.folder import batch_headline
+    from aval_continuity.farm.summary import batch_headline, removed_line
 
     gate = fail_on or "review"
-    flagged = [row for row in worst_first(result) if not row.summary or row.summary.fails(gate)]
+    flagged = [
+        row
+        for row in worst_first(result)
+        if row.error or (row.has_changed if row.changes else row.fails(gate))
+    ]
     lines = [heading(batch_headline(result))]
     lines += [f"  {row.path} — {_outcome(row)}" for row in flagged[:_MOST_LISTED]]
     lines += [f"  and {len(flagged) - _MOST_LISTED} more"] * (len(flagged) > _MOST_LISTED)
+    lines += [removed_line(result)] * bool(result.removed)
     lines += [tally_line(result.summary), printable(f"Reports: {out / 'index.html'}")]
     shared.emit("\n".join(lines) + "\n")
-    return shared.COULD_NOT_CHECK if result.errors else shared.FAILED if result.summary.fails(fail_on) else 0
+    failed = any(row.fails(fail_on) for row in result.projects)
+    return shared.COULD_NOT_CHECK if result.errors else shared.FAILED if failed else 0

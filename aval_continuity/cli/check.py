@@ -18,16 +18,19 @@ from aval_continuity.report.text import render_text
 from aval_continuity.results import FailOn
 from aval_continuity.results.approvals.standing import apply_approvals
 from aval_continuity.results.approvals.storage import load_approvals
+from aval_continuity.results.baseline.storage import files_at_risk, load_earlier
 
 
 def _withdraw_given(given: Mapping[str, Any]) -> None:
     for path in given["outputs"] or ():
-        Output(path, formats.REPORT).withdraw(filter(None, [given["project_path"]]))
+        inputs = [given["project_path"], *files_at_risk(given["baseline"], [path])]
+        Output(path, formats.REPORT).withdraw(filter(None, inputs))
 
 
 @click.command(cls=Gate, withdraw=_withdraw_given)
 @shared.project_argument
 @shared.compiled_option
+@shared.baseline_option
 @click.option(
     "--format",
     "format_name",
@@ -55,6 +58,7 @@ def _withdraw_given(given: Mapping[str, Any]) -> None:
 def check(
     project_path: Path,
     compiled: Path | None,
+    baseline: Path | None,
     format_name: str,
     outputs: tuple[Path, ...],
     force: bool,
@@ -65,10 +69,10 @@ def check(
 ) -> int:
     """Measure every seam, and say which need a look."""
     reports = [Output(path, formats.REPORT, force) for path in outputs]
-    run = _Check(project_path, compiled, format_name, reports, show, fail_on, jobs)
+    run = _Check(project_path, compiled, baseline, format_name, reports, show, fail_on, jobs)
     run.withdraw()  # now, since a run that is killed cannot do it later
     for report in reports:
-        report.vet([project_path])
+        report.vet(run.inputs)
     if show and "html" not in map(_format_of, reports):
         raise UsageError("--open shows a review page; add -o report.html")
     if watch:
@@ -82,11 +86,15 @@ def check(
 class _Check:
     project_path: Path
     compiled: Path | None
+    baseline: Path | None
     format_name: str
     reports: list[Output]
     show: bool
     fail_on: FailOn | None
     jobs: int | None
+
+    def __post_init__(self) -> None:
+        self.inputs = [self.project_path, *files_at_risk(self.baseline, (r.path for r in self.reports))]
 
     def __call__(self) -> int:
         try:
@@ -97,18 +105,20 @@ class _Check:
 
     def withdraw(self) -> None:
         for report in self.reports:
-            report.withdraw([self.project_path])
+            report.withdraw(self.inputs)
 
     def _run(self) -> int:
         project = load_playable(self.project_path, self.compiled)
         for report in self.reports:
             report.vet(project.input_files())
         approvals, wanted = load_approvals(project), {self.format_name, *map(_format_of, self.reports)}
+        earlier = load_earlier(self.baseline, project.path) if self.baseline else None
         with shared.progress_bar("Decoding frames") as progress:
             found = checking.examine(project, pictures="html" in wanted, jobs=self.jobs, progress=progress)
         checked = formats.Checked(
             project, apply_approvals(project, found.report, approvals), found.thumbnails
         )
+        checked = checked.against(earlier)
         rendered = {name: formats.render(name, checked, self.fail_on) for name in wanted - {"text"}}
         for report in self.reports:
             report.write(rendered[_format_of(report)])
@@ -116,7 +126,7 @@ class _Check:
         if self.show:
             self.show = False  # when watching, one tab is enough
             _show(next(report.path for report in self.reports if _format_of(report) == "html"))
-        return shared.FAILED if checked.report.summary.fails(self.fail_on) else 0
+        return shared.FAILED if checked.report.fails(self.fail_on) else 0
 
 
 def _format_of(report: Output) -> str:

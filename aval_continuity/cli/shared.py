@@ -19,6 +19,12 @@ project_argument = click.argument("project_path", metavar="[PROJECT]", type=PATH
 compiled_option = click.option(
     "--compiled", type=PATH, metavar="BUNDLE", help="Hold this bundle or .avl file against the project too."
 )
+baseline_option = click.option(
+    "--baseline",
+    type=PATH,
+    metavar="PATH",
+    help="An earlier JSON report or batch folder. Reports and --fail-on then go by what has changed.",
+)
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="Threads to use.  [default: one a core]"
 )

@@ -18,6 +18,7 @@ from aval_continuity.project.document import is_compiled
 from aval_continuity.report.formats import Checked, sarif_path
 from aval_continuity.results.approvals.standing import apply_approvals
 from aval_continuity.results.approvals.storage import Approvals, load_approvals
+from aval_continuity.results.baseline.storage import EarlierBatch
 from aval_continuity.results.examination import Examination
 from aval_continuity.words import printable
 
@@ -31,6 +32,7 @@ class Coordinator:
     cache: Cache | None
     pages: bool
     announce: Callable[[Row, bool], None]
+    baseline: EarlierBatch | None = None
     _rows: list[Row] = field(default_factory=list)
     _handed_out: dict[str, tuple[Project, Approvals]] = field(default_factory=dict)
 
@@ -71,14 +73,15 @@ class Coordinator:
     def _record(self, project: Project, approvals: Approvals, payload: bytes, *, cached: bool) -> None:
         found = msgspec.msgpack.decode(payload, type=Examination)
         checked = Checked(project, apply_approvals(project, found.report, approvals), found.thumbnails)
-        self._add(self.folder.add(self._name(project.path), checked), cached)
+        name = self._name(project.path)
+        earlier = self.baseline.project(name) if self.baseline else None
+        self._add(self.folder.add(name, checked.against(earlier)), cached)
 
     def _fail(self, path: Path, error: str) -> None:
         anywhere = printable(error.replace(f"{self.root}{os.sep}", ""))  # the same words in any checkout
-        self._add(
-            self.folder.add_error(self._name(path), anywhere, sarif_path(path), compiled=is_compiled(path)),
-            False,
-        )
+        row = self.folder.add_error(self._name(path), anywhere, sarif_path(path), compiled=is_compiled(path))
+        again = bool(self.baseline and self.baseline.could_not_check(row.path))
+        self._add(msgspec.structs.replace(row, failed_before=again), False)
 
     def _add(self, row: Row, cached: bool) -> None:
         self._rows.append(row)

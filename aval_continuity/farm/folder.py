@@ -7,20 +7,21 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from msgspec import structs
 
 from aval_continuity.errors import FarmError, OutputError
-from aval_continuity.farm.records import Batch, Row, worst_first
+from aval_continuity.farm.records import Batch, ChangeCounts, Row, worst_first
+from aval_continuity.farm.summary import batch_headline, index_of
 from aval_continuity.files import is_scratch, write_atomically
 from aval_continuity.outputs import Output, foreign
 from aval_continuity.report import formats, sarif
-from aval_continuity.report.html import render_html
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.junit import render_junit
 from aval_continuity.report.markdown import render_markdown
-from aval_continuity.report.names import headline, tally_line
+from aval_continuity.report.names import headline
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results import FailOn, Report
-from aval_continuity.words import count
+from aval_continuity.results.work import work_of
 
 T = TypeVar("T")
 
@@ -28,21 +29,8 @@ BATCH_FILE = "batch.json"
 PROJECTS = "projects"
 CLAIM_FILE = f"{PROJECTS}/README.txt"
 _CLAIM = b"avl-continuity writes this folder, and deletes old reports from it.\n"
-_OVERALL_FILES = (BATCH_FILE, "junit.xml", "summary.md", "results.sarif", "index.html")
+OVERALL_FILES = (BATCH_FILE, "junit.xml", "summary.md", "results.sarif", "index.html")
 _SUFFIXES = {"json": ".report.json", "html": ".report.html", "sarif": ".report.sarif"}
-
-
-def batch_headline(batch: Batch) -> str:
-    statuses = [row.summary.status for row in batch.projects if row.summary]
-    flagged, projects = statuses.count("review"), count(len(batch.projects), "project")
-    line = (
-        f"Problems in {flagged} of {projects}"
-        if flagged
-        else f"No problems in {count(len(statuses), 'project')}"
-    )
-    if unseen := statuses.count("cut-review"):
-        line += f"; {unseen} {'has' if unseen == 1 else 'have'} only cuts to approve"
-    return line + f"; {batch.errors} could not be checked" * bool(batch.errors)
 
 
 class BatchFolder:
@@ -66,7 +54,7 @@ class BatchFolder:
 
     def claim(self, inputs: Sequence[Path] = ()) -> None:
         """Raises `UsageError` if a batch here would put someone's files at risk."""
-        for name in _OVERALL_FILES:
+        for name in OVERALL_FILES:
             self._output(name).vet(inputs)
         if not self._is_claimed():
             claim = self.path / CLAIM_FILE
@@ -75,14 +63,17 @@ class BatchFolder:
             write_atomically(claim, _CLAIM)
 
     def add(self, path: str, checked: formats.Checked) -> Row:
+        stem = _stem(path, bool(checked.project.bundle))
+        index = "../" * (stem.count("/") + 1) + "index.html"
         names = {
-            name: self._write(_stem(path, bool(checked.project.bundle)), name, formats.render(name, checked))
+            name: self._write(stem, name, formats.render(name, checked, index=index))
             for name in _SUFFIXES
             if name != "html" or checked.thumbnails
         }
         report = checked.report
+        files = names["json"], names.get("html"), names["sarif"]
         return Row(
-            path, report.summary, None, headline(report), names["json"], names.get("html"), names["sarif"]
+            path, report.summary, None, headline(report), *files, work_of(report), ChangeCounts.of(report)
         )
 
     def add_error(self, path: str, error: str, shown_path: str, *, compiled: bool = False) -> Row:
@@ -106,16 +97,28 @@ class BatchFolder:
     def finish(self, batch: Batch, fail_on: FailOn | None) -> None:
         """`batch.json` goes last, so a folder that has one is complete."""
         ranked, title = worst_first(batch), batch_headline(batch)
-        self._output("junit.xml").write(render_junit(self._outcomes(batch.projects), fail_on))
-        self._output("summary.md").write(render_markdown(title, self._outcomes(ranked)))
+        listed = batch.projects if batch.removed is None else ranked
+        self._output("junit.xml").write(render_junit(self._outcomes(listed), fail_on))
+        leading = [row for row in ranked if row.has_changed or row.error]
+        folded = [row for row in ranked if not (row.has_changed or row.error)]
+        self._output("summary.md").write(
+            render_markdown(title, self._outcomes(leading), self._outcomes(folded))
+        )
         results = (r for row in ranked if row.sarif for r in self._sarif_results(row.sarif))
         self._output("results.sarif").write(sarif.render_sarif(results))
-        page = render_html(
-            "index.html", ("base.css",), (), headline=title, tally=tally_line(batch.summary), rows=ranked
-        )
-        self._output("index.html").write(page)
+        self._output("index.html").write(index_of(self._with_work(batch), self.path))
         self._sweep()
         self._output(BATCH_FILE).write(to_json(batch))
+
+    def _with_work(self, batch: Batch) -> Batch:
+        """The rows of an earlier release's shards do not list their work."""
+        rows = (
+            structs.replace(row, work=work_of(self.read(row.report, Report)))
+            if row.report and not row.work and row.summary and row.summary.fails("cut-review")
+            else row
+            for row in batch.projects
+        )
+        return structs.replace(batch, projects=tuple(rows))
 
     def _outcomes(self, rows: Iterable[Row]) -> Iterator[Outcome]:
         """Read back one at a time, so that memory does not grow with the batch."""
@@ -147,7 +150,7 @@ class BatchFolder:
             return False
 
     def _withdraw_overall(self) -> None:
-        for name in _OVERALL_FILES:
+        for name in OVERALL_FILES:
             self._output(name).withdraw()
 
     def _sweep(self) -> None:

@@ -18,6 +18,7 @@ _MUST_AGREE = {
     "split": "the projects that they split",
     "code": "the version of avl-continuity",
     "pages": "--no-pages",
+    "baseline": "--baseline",
 }
 
 
@@ -26,16 +27,17 @@ def merge(places: Sequence[Path], out: Path, fail_on: FailOn | None, force: bool
     refuse_inputs(out, places)
     merged = BatchFolder(out, force)
     with merged.renewing():
-        rows = _rows_of(places)
+        rows, removed = _rows_of(places)
         merged.claim()
         for folder, row in rows:
             for name in row.files:
                 merged.put(name, (folder.path / name).read_bytes())
-        merged.finish(batch := batch_of([row for _, row in rows], None), fail_on)
+        merged.finish(batch := batch_of([row for _, row in rows], None, removed), fail_on)
     return batch
 
 
-def _rows_of(places: Sequence[Path]) -> list[tuple[BatchFolder, Row]]:
+def _rows_of(places: Sequence[Path]) -> tuple[list[tuple[BatchFolder, Row]], tuple[str, ...] | None]:
+    """And the projects that only the baseline has, which every shard lists alike."""
     for place in places:
         if place.is_dir() and not (place / BATCH_FILE).exists():
             raise FarmError(
@@ -52,7 +54,7 @@ def _rows_of(places: Sequence[Path]) -> list[tuple[BatchFolder, Row]]:
             _check_file(folder.path, name)
         if row.report:
             folder.read(row.report, Report)
-    return rows
+    return rows, batches[0].removed
 
 
 def _shard_of(batch: Batch, place: Path) -> Shard:

@@ -2,12 +2,27 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from aval_continuity.results import Summary
+from aval_continuity.results import FailOn, Report, Summary
+from aval_continuity.results.work import LAPSED, Work
 
 
-class Row(Struct, frozen=True, omit_defaults=True):
+class ChangeCounts(Struct, frozen=True):
+    """How many of each a report's `changes` has."""
+
+    new: int
+    worse: int
+    cuts: int
+    fixed: int
+
+    @classmethod
+    def of(cls, report: Report) -> "ChangeCounts | None":
+        found = report.changes
+        return cls(len(found.new), len(found.worse), len(found.cuts), len(found.fixed)) if found else None
+
+
+class Row(Struct, frozen=True, omit_defaults=True, rename="camel"):
     """One project. It has a `summary` or an `error`. The file names count from the batch's folder."""
 
     path: str
@@ -17,13 +32,27 @@ class Row(Struct, frozen=True, omit_defaults=True):
     report: str | None = None
     page: str | None = None
     sarif: str | None = None
+    work: tuple[Work, ...] = ()
+    changes: ChangeCounts | None = None
+    failed_before: bool = False  # the baseline could not check it either
+
+    @property
+    def has_changed(self) -> bool:
+        """Since the baseline. Without one, every project has."""
+        return any(structs.astuple(self.changes)) if self.changes else not self.failed_before
+
+    def fails(self, fail_on: FailOn | None) -> bool:
+        if self.changes:
+            new = self.changes
+            return Summary(0, new.new + new.worse, new.cuts, 0).fails(fail_on)
+        return bool(self.summary and self.summary.fails(fail_on))
 
     @property
     def files(self) -> list[str]:
         return [name for name in (self.report, self.page, self.sarif) if name]
 
 
-class Shard(Struct, frozen=True):
+class Shard(Struct, frozen=True, omit_defaults=True):
     """Shards merge only if they agree on all but `number`."""
 
     number: int
@@ -31,25 +60,46 @@ class Shard(Struct, frozen=True):
     split: str
     code: str
     pages: bool
+    baseline: str | None = None  # a digest of it
 
 
-class Batch(Struct, frozen=True, rename="camel"):
+class Batch(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """`removed` is None without a baseline. With one, it lists the projects that only the baseline has."""
+
     batch_version: Literal["1.0"]
     shard: Shard | None
     summary: Summary
     errors: int
     projects: tuple[Row, ...]
+    removed: tuple[str, ...] | None = None
 
 
-def batch_of(rows: list[Row], shard: Shard | None) -> Batch:
+def batch_of(rows: list[Row], shard: Shard | None, removed: tuple[str, ...] | None = None) -> Batch:
     summaries = [row.summary for row in rows if row.summary]
     totals = (sum(getattr(summary, name) for summary in summaries) for name in Summary.__struct_fields__)
     projects = tuple(sorted(rows, key=lambda row: row.path))
-    return Batch("1.0", shard, Summary(*totals), len(rows) - len(summaries), projects)
+    return Batch("1.0", shard, Summary(*totals), len(rows) - len(summaries), projects, removed)
 
 
 def worst_first(batch: Batch) -> list[Row]:
+    """What has changed since a baseline comes first. Then errors, and then by harm and amount of work."""
+
     def rank(row: Row) -> tuple[int, ...]:
-        return (1, -row.summary.review, -row.summary.cut_review) if row.summary else (0,)
+        if row.summary is None:
+            return (3 if row.failed_before else 0, 0)
+        change = 0 if not row.changes or row.fails("review") else 1 if row.changes.cuts else 2
+        harm = max((work.harm for work in row.work), default=0)
+        amount = sum(work.count for work in row.work if work.harm == harm) * bool(harm)
+        lapsed = sum(work.count for work in row.work if work.kind == LAPSED)
+        summary = row.summary
+        return (
+            change if row.has_changed else 3,
+            1,
+            -harm,
+            -amount,
+            -summary.review,
+            -lapsed,
+            -summary.cut_review,
+        )
 
     return sorted(batch.projects, key=rank)

@@ -70,7 +70,7 @@ class ThumbnailCollector:
             part = Frame(frame.pixels[y : y + rows, x : x + columns], left % cell, top % cell, 0)
             rgba = part.rgba(*(-(-side // cell) * cell for side in (part.x + columns, part.y + rows)))
         size = max(rgba.shape[1] // cell, 1), max(rgba.shape[0] // cell, 1)
-        return _resized(rgba, size), left // cell, top // cell
+        return resized(rgba, size), left // cell, top // cell
 
     def compress(self, jobs: int) -> Compressed:
         """Lossless if that fits the budget; otherwise WebP, as large as fits."""
@@ -112,12 +112,12 @@ class ThumbnailCollector:
             picture[y - view[1] : y - view[1] + height, x - view[0] : x - view[0] + width] = self._store.get(
                 name
             )
-        picture = _resized(picture, (max(round(view[2] * scale), 1), max(round(view[3] * scale), 1)))
+        picture = resized(picture, (max(round(view[2] * scale), 1), max(round(view[3] * scale), 1)))
         options = [cv2.IMWRITE_WEBP_QUALITY, 88] if suffix == ".webp" else [cv2.IMWRITE_PNG_COMPRESSION, 4]
         return cv2.imencode(suffix, cv2.cvtColor(picture, cv2.COLOR_RGBA2BGRA), options)[1].tobytes()
 
 
-def _resized(rgba: Picture, size: tuple[int, int]) -> Picture:
+def resized(rgba: Picture, size: tuple[int, int]) -> Picture:
     """Averaged while premultiplied, so that hidden colour neither bleeds in nor reaches the page."""
     if size == rgba.shape[1::-1]:
         return np.where(rgba[..., 3:] > 0, rgba, np.uint8(0))

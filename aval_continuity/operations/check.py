@@ -2,6 +2,7 @@
 
 import os
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aval_continuity.errors import UsageError
@@ -9,6 +10,8 @@ from aval_continuity.project import Project, ProjectLike, load_playable
 from aval_continuity.results import Report
 from aval_continuity.results.approvals.standing import apply_approvals
 from aval_continuity.results.approvals.storage import load_approvals
+from aval_continuity.results.baseline.comparison import compared
+from aval_continuity.results.baseline.storage import load_earlier
 from aval_continuity.results.examination import Examination
 from aval_continuity.results.tally import build_report
 
@@ -20,19 +23,23 @@ def check(
     path: ProjectLike = ".",
     *,
     compiled: str | os.PathLike[str] | None = None,
+    baseline: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     progress: "Progress | None" = None,
 ) -> Report:
     """Measure and judge every seam of a project file, or of `motion.json` in a folder, and apply approvals.
 
     `path` may also be a bundle or an `.avl` file. `compiled` is one of those, to hold against a project.
+    `baseline` is an earlier JSON report or batch folder; the result then has `changes`.
     `jobs` is the number of threads, by default one a core; the result does not depend on it.
     `progress` is called with the frames done and the frames in all.
-    Raises `ProjectError`, `MediaError`, `StaleBundleError` or `ApprovalsError`.
+    Raises `ProjectError`, `MediaError`, `StaleBundleError`, `ApprovalsError` or `BaselineError`.
     """
     project = load_playable(path, compiled)
     approvals = load_approvals(project)
-    return apply_approvals(project, examine(project, jobs=jobs, progress=progress).report, approvals)
+    earlier = None if baseline is None else load_earlier(Path(baseline), project.path)
+    report = apply_approvals(project, examine(project, jobs=jobs, progress=progress).report, approvals)
+    return compared(report, earlier.report) if earlier else report
 
 
 def examine(
@@ -46,18 +53,20 @@ def examine(
     from aval_continuity.measure.thumbnails import ThumbnailCollector
     from aval_continuity.operations.check_compiled import examine_compiled
     from aval_continuity.operations.judging import judging
-    from aval_continuity.operations.seam_thumbnails import arrange_versions, frames_to_show
+    from aval_continuity.operations.seam_thumbnails import arrange_versions, collect_mended, frames_to_show
     from aval_continuity.verdict.status import notes_on_cuts
 
     jobs = jobs or usable_cores()
     if project.bundle:
         return examine_compiled(project, pictures, jobs, progress)
-    shown = frames_to_show(project.units.values()) if pictures else ()
+    shown = list(frames_to_show(project.units.values())) if pictures else []
     with (
         closing(ThumbnailCollector(project.width, project.height)) as collector,
         judging(project, jobs, collector if pictures else None, shown, progress) as source,
     ):
         source.judge()
+        if pictures:
+            collect_mended(source, shown)
         notes = [*project.notes, *source.measured.notes, *notes_on_cuts(source.results)]
         report = build_report(project, source.results, notes, source.measured.sources)
         return Examination(report, arrange_versions([source], collector.compress(jobs)) if pictures else None)

@@ -8,7 +8,12 @@ from aval_continuity.errors import StaleBundleError
 from aval_continuity.measure.run import Progress
 from aval_continuity.measure.thumbnails import ThumbnailCollector
 from aval_continuity.operations.judging import Judging, in_order, judging
-from aval_continuity.operations.seam_thumbnails import arrange_versions, frames_to_show, observer_for
+from aval_continuity.operations.seam_thumbnails import (
+    arrange_versions,
+    collect_mended,
+    frames_to_show,
+    observer_for,
+)
 from aval_continuity.project import Project
 from aval_continuity.project.compiled.load import as_encoded
 from aval_continuity.project.seams import inside_seam
@@ -31,13 +36,15 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
     with closing(ThumbnailCollector(project.width, project.height)) as collector, ExitStack() as kept:
         for number, version in enumerate(versions):
             observer = observer_for(collector, version if number else None) if pictures else None
-            shown = frames_to_show(version.units.values()) if pictures and not number else ()
+            shown = list(frames_to_show(version.units.values())) if pictures and not number else []
             with ExitStack() as passing:  # only the source's sketches are needed later
                 run = judging(version, jobs, observer, shown, _share(progress, number, len(versions)))
                 judged.append((passing if version.encoding else kept).enter_context(run))
                 if version.encoding and not project.encoding:
                     unlike[version.encoding.name] = list(_other_pictures(judged[0], judged[-1]))
                 judged[-1].judge()
+                if pictures:
+                    collect_mended(judged[-1], shown)
         _refuse_stale(project, unlike)
         results = _joined(project, judged)
         thumbnails = arrange_versions(judged, collector.compress(jobs)) if pictures else None

@@ -3,12 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from msgspec import structs
+
 from aval_continuity.measure.measurements import Measurements
+from aval_continuity.measure.plan import plan_for
+from aval_continuity.measure.poster import poster_of
 from aval_continuity.measure.run import Observer
 from aval_continuity.measure.thumbnails import Compressed, ThumbnailCollector
 from aval_continuity.operations.judging import Judging
+from aval_continuity.operations.mended_takes import mended, mended_frames
 from aval_continuity.project import Point, Project, Seam, Unit
-from aval_continuity.project.seams import FrameKey
+from aval_continuity.project.seams import WINDOW, FrameKey
 from aval_continuity.results.examination import Take, Thumbnails
 from aval_continuity.verdict import aval_rule
 
@@ -20,6 +25,18 @@ def frames_to_show(units: Iterable[Unit]) -> Iterator[FrameKey]:
     for unit in units:
         taken = min(unit.length, _MOST_SHOWN)
         yield from (Point(unit, index * unit.length // taken).key for index in range(taken))
+
+
+def collect_mended(version: Judging, shown: Iterable[FrameKey]) -> None:
+    """Decode the frames that remedies bring next to a seam, unless they are among those `shown`."""
+    wanted = {
+        key
+        for seam, result in zip(version.seams, version.results, strict=True)
+        for origin in _ways(seam, version.measured)
+        for key in mended_frames(version.project, seam, origin, result.findings)
+    }
+    if missing := wanted - set(shown) - plan_for(version.seams).frames:
+        version.measurer.run(plan_for((), (), missing))
 
 
 def observer_for(collector: ThumbnailCollector, version: Project | None) -> Observer:
@@ -51,7 +68,16 @@ def arrange_versions(versions: Sequence[Judging], compressed: Compressed) -> Thu
         for version, found in zip(versions, takes, strict=True)
         if version.project.encoding
     }
-    return Thumbnails(compressed.view, compressed.media_type, compressed.pictures, units, takes[0], encodings)
+    poster = poster_of(compressed.pictures[at] for unit in _pictured(first) for at in units[unit].values())
+    return Thumbnails(
+        compressed.view, compressed.media_type, compressed.pictures, units, takes[0], encodings, poster
+    )
+
+
+def _pictured(version: Judging) -> list[str]:
+    """The units to take a poster from: where the worst fault is, or else where playback starts."""
+    findings = sorted((f for result in version.results for f in result.findings), key=lambda f: -f.harm)
+    return [*(f.unit for f in findings[:1] if f.unit), version.project.initial_state.body.id]
 
 
 def _takes(version: Judging, positions: Mapping[FrameKey, int], prefix: str) -> dict[str, tuple[Take, ...]]:
@@ -62,8 +88,14 @@ def _takes(version: Judging, positions: Mapping[FrameKey, int], prefix: str) -> 
     }
     measured = version.measured
     return {
-        seam.id: tuple(_take(origin, seam.entry, measured, own) for origin in _ways(seam, measured))
-        for seam in version.seams
+        seam.id: tuple(
+            structs.replace(
+                _take(origin, seam.entry, measured, own),
+                mended=mended(version.project, seam, origin, result.findings, own),
+            )
+            for origin in _ways(seam, measured)
+        )
+        for seam, result in zip(version.seams, version.results, strict=True)
     }
 
 
@@ -76,7 +108,11 @@ def _ways(seam: Seam, measured: Measurements) -> list[Point]:
 
 
 def _take(origin: Point, entry: Point, measured: Measurements, positions: Mapping[FrameKey, int]) -> Take:
-    sides = (origin.unit, origin.lead_in()), (entry.unit, entry.lead_out())
+    """A loop plays on round its end, where AVAL's rule stops. Its own seam has had those frames measured."""
+    sides = (
+        (origin.unit, origin.run(1 - WINDOW, 0, wrap=True)),
+        (entry.unit, entry.run(0, WINDOW - 1, wrap=True)),
+    )
     keys = [key for _, side in sides for key in side]
     changes = [measured.difference(*pair) for pair in pairwise(keys)]
     colour, alpha = aval_rule.yardsticks(aval_rule.metrics(measured, origin, entry))

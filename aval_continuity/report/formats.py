@@ -10,6 +10,8 @@ from aval_continuity.report import markdown, sarif
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results import FailOn, Report
+from aval_continuity.results.baseline.comparison import compared
+from aval_continuity.results.baseline.storage import Earlier
 from aval_continuity.results.examination import Thumbnails
 from aval_continuity.words import printable
 
@@ -20,18 +22,26 @@ REPORT = Kind(
         ".json": rb'\A\{\s*"(reportVersion": "[\d.]+",\s*"summary|batchVersion)": ',
         ".html": rb'<meta name="generator" content="avl-continuity ',
         ".xml": rb'\A<\?xml [^>]*>\s*<testsuites name="avl-continuity"',
-        ".md": rb"\A# (avl-continuity\s+## `|(No p|P)roblems in \d+ |\d+ of \S+ projects? needs? a look)",
+        ".md": rb"\A# (avl-continuity\s+## `|Since the baseline: (\d|nothing new)|"
+        rb"(No p|P)roblems in \d+ |\d+ of \S+ projects? needs? a look)",
         ".sarif": rb'\A\{"\$schema".{,200}"driver": \{"name": "avl-continuity"',
     },
 )
 
 
 class Checked(NamedTuple):
-    """`report` has its approvals applied. `thumbnails` is needed for HTML alone."""
+    """`report` has its approvals applied. The rest is needed for HTML alone."""
 
     project: Project
     report: Report
     thumbnails: Thumbnails | None
+    earlier: Earlier | None = None
+
+    def against(self, earlier: Earlier | None) -> "Checked":
+        """With what has changed since a baseline, if there is one."""
+        return (
+            self._replace(report=compared(self.report, earlier.report), earlier=earlier) if earlier else self
+        )
 
 
 def shown_path(path: Path) -> str:
@@ -47,8 +57,9 @@ def sarif_path(path: Path) -> str:
     return shown_path(real if real.is_relative_to(Path.cwd()) else path)
 
 
-def render(name: str, checked: Checked, fail_on: FailOn | None = None) -> str:
-    project, report, thumbnails = checked
+def render(name: str, checked: Checked, fail_on: FailOn | None = None, index: str | None = None) -> str:
+    """`index` is the link from a page to its batch's index."""
+    project, report, thumbnails, earlier = checked
     path = shown_path(project.path)
     match name:
         case "html":
@@ -56,7 +67,8 @@ def render(name: str, checked: Checked, fail_on: FailOn | None = None) -> str:
 
             assert thumbnails
             beside = None if project.encoding else project.bundle
-            return render_page(project, report, thumbnails, path, shown_path(beside.path) if beside else None)
+            compiled = shown_path(beside.path) if beside else None
+            return render_page(project, report, thumbnails, path, compiled, earlier, index)
         case "junit":
             from aval_continuity.report.junit import render_junit
 

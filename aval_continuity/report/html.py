@@ -23,9 +23,11 @@ _ENVIRONMENT = jinja2.Environment(
 
 def render_html(template: str, styles: tuple[str, ...], scripts: tuple[str, ...], **values: Any) -> str:
     (style, style_hash), (script, script_hash) = _bundle(styles), _bundle(scripts)
-    policy = f"default-src 'none'; img-src data:; style-src '{style_hash}'; script-src '{script_hash}'"
+    theme, theme_hash = _bundle(("stored.js", "theme.js"))  # runs first, so no other theme flashes
+    policy = f"default-src 'none'; img-src data:; style-src '{style_hash}'"
+    policy += f"; script-src '{theme_hash}' '{script_hash}'"
     page = _ENVIRONMENT.get_template(template)
-    return page.render(style=style, script=script, policy=policy, version=__version__, **values)
+    return page.render(style=style, script=script, theme=theme, policy=policy, version=__version__, **values)
 
 
 @cache

@@ -1,12 +1,10 @@
 """What reports call things."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from aval_continuity.project.adjacency import step_name
 from aval_continuity.remedies import Reorder
 from aval_continuity.results import (
-    WORST_FIRST,
     Code,
     Problem,
     Report,
@@ -85,15 +83,6 @@ def seam_titles(report: Report) -> dict[str, str]:
                 seams_of[seam.edge] > 1
             )
     return titles
-
-
-def worst_first(seams: Iterable[SeamResult]) -> list[SeamResult]:
-    """By status, and then by the harm of their findings."""
-
-    def rank(seam: SeamResult) -> tuple[int, int]:
-        return WORST_FIRST.index(seam.status), -max((finding.harm for finding in seam.findings), default=0)
-
-    return sorted(seams, key=rank)
 
 
 def explain(seam: SeamResult) -> str:

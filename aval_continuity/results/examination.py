@@ -2,10 +2,29 @@
 
 from msgspec import Struct, field
 
+from aval_continuity.remedies import Remedy
 from aval_continuity.results import Region, Report
 
 
-class Take(Struct, frozen=True, rename="camel"):
+class MendedFrame(Struct, frozen=True):
+    """A stand-in dissolves `picture` by `mix` `towards` another. `shares` has its share of each retouch."""
+
+    picture: int
+    name: str
+    towards: int | None
+    mix: float
+    shares: tuple[float, ...]
+
+
+class Mended(Struct, frozen=True):
+    """A take as it would play with its remedies applied. The page carries out the `retouches`."""
+
+    frames: tuple[MendedFrame, ...]
+    entry: int
+    retouches: tuple[Remedy, ...]
+
+
+class Take(Struct, frozen=True, rename="camel", omit_defaults=True):
     """One way across a seam. `frames` index the thumbnails; the seam is just before `frames[entry]`.
 
     `colour` and `alpha` have one value for each pair of frames, scaled so that AVAL's limit is 1.5.
@@ -16,12 +35,14 @@ class Take(Struct, frozen=True, rename="camel"):
     entry: int
     colour: tuple[float, ...]
     alpha: tuple[float, ...]
+    mended: Mended | None = None
 
 
 class Thumbnails(Struct, frozen=True):
     """Reduced pictures of the canvas's `view`, each stored once. `units` maps frames to positions in it.
 
     `takes` is by seam, and `encodings` has the same for each encoding of a bundle.
+    `poster` is a small WebP that stands for the project.
     """
 
     view: Region
@@ -30,6 +51,7 @@ class Thumbnails(Struct, frozen=True):
     units: dict[str, dict[int, int]]
     takes: dict[str, tuple[Take, ...]]
     encodings: dict[str, dict[str, tuple[Take, ...]]] = field(default_factory=dict)
+    poster: bytes = b""
 
 
 class Examination(Struct, frozen=True):

@@ -1,51 +1,88 @@
-/** The seams that the reviewer has ticked, and the one command that approves them. */
+/** The tick boxes, and the bar with the one command that approves what is ticked. */
 class Approval {
   constructor() {
-    this.boxes = new Map();
+    this.boxes = new Map(); // each one's seam; a seam that shows two problems has two
+    this.cleared = null;
+    ticks.forgetSpent();
     this.current = $("seam-tick").firstChild;
-    this.current.addEventListener("change", () => this.set(this.seam, this.current.checked));
-    $("note").addEventListener("input", () => this.refresh());
+    // A browser that restores a form may set boxes by position and send `change`. It never clicks.
+    this.current.addEventListener("click", () => this.toggle(this.seam));
+    $("note").addEventListener("input", () => ((ticks.note = $("note").value), this.refresh()));
     $("command").addEventListener("focus", () => $("command").select());
     $("copy").addEventListener("click", () => this.copy());
-    $("untick").addEventListener("click", () => this.ticked.forEach((seam) => this.set(seam, false)));
-  }
-
-  get ticked() {
-    return [...this.boxes].filter(([, box]) => box.checked).map(([seam]) => seam);
+    $("untick").addEventListener("click", () => this.clear());
+    $("undo").addEventListener("click", () => this.undo());
+    stored.watch(() => this.refresh());
+    new ResizeObserver(() => document.documentElement.style.setProperty("--bar", `${$("approval").offsetHeight}px`)).observe($("approval"));
   }
 
   /** Null for a seam that needs no approval. */
   checkbox(seam) {
-    if (!NEEDS_ATTENTION.includes(seam.status)) return null;
-    const box = html("input", { type: "checkbox", "aria-label": `${seam.title} looks right`, change: () => this.refresh() });
-    this.boxes.set(seam, box);
+    if (!needsLook(seam)) return null;
+    const label = `${seam.title} looks right`;
+    const box = html("input", { type: "checkbox", autocomplete: "off", "aria-label": label, click: () => this.toggle(seam) });
+    this.boxes.set(box, seam);
     return box;
   }
 
+  /** Null when no seam is on show. */
   show(seam) {
     this.seam = seam;
-    $("seam-tick").hidden = !this.boxes.has(seam);
+    $("seam-tick").hidden = !seam || !needsLook(seam);
     this.refresh();
   }
 
+  toggle(seam) {
+    this.set(seam, !ticks.has(seam));
+  }
+
   set(seam, ticked) {
-    if (this.boxes.has(seam)) this.boxes.get(seam).checked = ticked;
+    ticks.set(seam, ticked);
+    this.refresh();
+  }
+
+  clear() {
+    this.cleared = { seams: ticks.all, note: ticks.note };
+    for (const seam of this.cleared.seams) ticks.set(seam, false);
+    ticks.note = "";
+    this.refresh();
+    $("undo").focus();
+  }
+
+  undo() {
+    if (!this.cleared) return;
+    for (const seam of this.cleared.seams) ticks.set(seam, true);
+    ticks.note ||= this.cleared.note;
+    this.cleared = null;
     this.refresh();
   }
 
   refresh() {
-    const { ticked } = this;
-    const note = $("note").value.trim();
-    const quoted = note ? [`--note='${note.replaceAll("'", "'\\''")}'`] : [];
-    $("command").value = [data.command, ...ticked.map(({ id, token }) => `${id}=${token}`), ...quoted].join(" ");
-    $("ticked").textContent = `${count(ticked.length, "seam")} ticked`;
-    $("approval").hidden = !ticked.length;
+    const { all, note } = ticks;
+    for (const [box, seam] of this.boxes) box.checked = all.includes(seam);
+    this.current.checked = all.includes(this.seam);
+    if ($("note").value !== note) $("note").value = note;
+    const quoted = note.trim() ? [`--note='${note.trim().replaceAll("'", "'\\''")}'`] : [];
+    $("command").value = [data.command, ...all.map(({ id, token }) => `${id}=${token}`), ...quoted].join(" ");
+    $("ticked").textContent = all.length || !this.cleared ? `${count(all.length, "seam")} ticked` : `Cleared ${count(this.cleared.seams.length, "tick")}`;
+    $("warning").textContent = this.warning(all);
+    $("approval").hidden = !all.length && !this.cleared;
+    for (const part of document.querySelectorAll("[data-ticked]")) part.hidden = !all.length;
+    $("undo").hidden = !this.cleared;
     $("copy").textContent = "Copy command";
-    this.current.checked = ticked.includes(this.seam);
+  }
+
+  warning(ticked) {
+    const faulty = ticked.filter((seam) => seam.findings.length);
+    const codes = codesOf({ findings: faulty.flatMap(({ findings }) => findings) });
+    return [
+      faulty.length && `This accepts a finding (${codes}) at ${faulty.length === 1 ? faulty[0].title : count(faulty.length, "seam")}.`,
+      !stored.lasting && "This browser will not keep ticks once you leave the page.",
+    ].filter(Boolean).join(" ");
   }
 
   async copy() {
-    if (!this.ticked.length) return;
+    if (!ticks.all.length) return;
     try {
       await navigator.clipboard.writeText($("command").value);
       $("copy").textContent = "Copied";

@@ -1,8 +1,6 @@
 "use strict";
 
 const $ = (id) => document.getElementById(id);
-const data = JSON.parse($("data").textContent);
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** Children that are strings become text nodes, so nothing from a report is ever parsed as markup. */
 function build(node, attributes, children) {
@@ -19,54 +17,19 @@ const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+const percent = (share) => `${100 * share}%`;
 
-/** A group of radio buttons. */
-class Choice {
-  constructor(name, changed) {
-    this.inputs = [...document.getElementsByName(name)];
-    for (const input of this.inputs) input.addEventListener("change", changed);
-  }
-
-  get value() {
-    return this.inputs.find((input) => input.checked).value;
-  }
-
-  pick(index) {
-    const input = this.inputs[index % this.inputs.length];
-    input.checked = true;
-    input.dispatchEvent(new Event("change"));
-  }
-
-  cycle() {
-    this.pick(this.inputs.findIndex((input) => input.checked) + 1);
-  }
+/** Set styles from a script: the page's policy refuses a `style` attribute. */
+function styled(node, style) {
+  Object.assign(node.style, style);
+  return node;
 }
 
-/** Calls `step` again and again, waiting the milliseconds that it returns. Lateness does not add up. */
-class Clock {
-  constructor(step) {
-    this.step = step;
-    this.timer = null;
-  }
-
-  get running() {
-    return this.timer !== null;
-  }
-
-  start(wait) {
-    this.stop();
-    let due = performance.now() + wait;
-    const fire = () => {
-      const next = this.step();
-      if (!this.running) return;
-      due = Math.max(due, performance.now() - next) + next;
-      this.timer = setTimeout(fire, due - performance.now());
-    };
-    this.timer = setTimeout(fire, wait);
-  }
-
-  stop() {
-    clearTimeout(this.timer);
-    this.timer = null;
-  }
+/** Scroll a box, and not the page, until a node in it can be seen. */
+function scrollWithin(box, node) {
+  const [outer, inner] = [box, node].map((element) => element.getBoundingClientRect());
+  box.scrollTop += Math.min(inner.top - outer.top - 4, Math.max(inner.bottom - outer.bottom + 4, 0));
 }
+
+for (const element of document.querySelectorAll("[data-scripted]")) element.hidden = false;
+$("theme").addEventListener("click", theme.toggle);

@@ -1,0 +1,46 @@
+/** A search box. Every word typed must be in a text, in any letter case. */
+class Search {
+  constructor(changed) {
+    this.input = $("search");
+    this.input.addEventListener("input", changed);
+    this.input.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape") return;
+      event.preventDefault(); // some browsers empty the box themselves, and do not say so
+      this.input.value = "";
+      this.input.blur();
+      changed();
+    });
+  }
+
+  get words() {
+    return this.input.value.toLowerCase().split(/\s+/).filter(Boolean);
+  }
+
+  /** A test of lower-case text. */
+  get test() {
+    const { words } = this;
+    return (text) => words.every((word) => text.includes(word));
+  }
+}
+
+/** Buttons that each show only one status. Pressed again, they show all. */
+class StatusFilter {
+  constructor(changed) {
+    this.buttons = [...$("filters").children];
+    for (const button of this.buttons) {
+      button.addEventListener("click", () => {
+        this.status = button.value === this.status ? "" : button.value;
+        changed();
+      });
+    }
+  }
+
+  /** Empty for all. */
+  get status() {
+    return this.buttons.find((button) => button.getAttribute("aria-pressed") === "true")?.value ?? "";
+  }
+
+  set status(status) {
+    for (const button of this.buttons) button.setAttribute("aria-pressed", button.value === status);
+  }
+}

@@ -1,0 +1,119 @@
+"""Ticks, and the command that approves them."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from aval_continuity import check
+from tests.pages.support import HOSTILE, make_page, press
+from tests.support import FIXTURE, orbit, read_png, ring_document, save, write_png
+
+
+def ticked(page):
+    """The seams whose boxes are ticked, which must be those in the command."""
+    links = page.locator("#seams li:has(:checked) a").evaluate_all(
+        "all => all.map(link => link.hash.slice(1))"
+    )
+    words = shlex.split(page.input_value("#command"))[3:]
+    assert sorted(links) == sorted(word.partition("=")[0] for word in words if not word.startswith("--"))
+    return sorted(links)
+
+
+def test_ticks_do_not_move_to_other_seams_when_the_page_is_remade(visit, cli, tmp_path):
+    path = save(tmp_path, ring_document(), orbit() * 8)
+    page = visit(make_page(path, tmp_path))
+    for box in page.locator("#seams input").all()[:4]:
+        box.click()
+    page.fill("#note", "seen")
+    assert len(ticked(page)) == 4
+    command = shlex.split(page.input_value("#command"))
+    page.goto("about:blank")
+    assert cli(*command[1:]).code == 0
+    make_page(path, tmp_path)
+    page.go_back()
+    expect(page.locator("#filters")).to_contain_text("approved 4")
+    assert (ticked(page), page.input_value("#note")) == ([], "")
+    expect(page.locator("#approval")).to_be_hidden()
+
+
+def test_a_tick_lasts_as_long_as_its_pixels(visit, tmp_path):
+    frames = orbit() * 8
+    page = visit(make_page(save(tmp_path, ring_document(), frames), tmp_path))
+    press(page, "aaa")
+    page.fill("#note", "it's fine")
+    before = ticked(page)
+    page.reload()
+    assert (len(before), ticked(page), page.input_value("#note")) == (3, before, "it's fine")
+    frames[16] = frames[16].copy()  # walk_e's first
+    frames[16][16, 20, 0] -= 1
+    make_page(save(tmp_path, ring_document(), frames), tmp_path)
+    page.reload()
+    assert set(before) - set(ticked(page)) == {"facing.walk.ne.e:departure@7"}
+
+
+def test_clear_has_an_undo_and_the_bar_warns_of_findings(visit, fixture_page):
+    page = visit(fixture_page)
+    press(page, "jjx")
+    expect(page.locator("#warning")).to_be_empty()
+    expect(page.locator("#where")).to_contain_text("Run it in")
+    press(page, "kx")
+    expect(page.locator("#warning")).to_contain_text("accepts a finding (phase")
+    page.fill("#note", "seen")
+    command = page.input_value("#command")
+    page.click("#untick")
+    assert ticked(page) == []
+    page.click("#undo")
+    assert (len(ticked(page)), page.input_value("#command")) == (2, command)
+
+
+def test_a_held_key_ticks_once_and_a_preview_cannot_be_ticked(visit, fixture_page):
+    page = visit(fixture_page)
+    for _ in range(6):
+        page.keyboard.down("a")
+    page.keyboard.up("a")
+    assert ticked(page) == ["facing.walk.nw.n:departure@8"]
+    press(page, "fxa")
+    assert ticked(page) == ["facing.walk.nw.n:departure@8"]
+
+
+def test_two_tabs_share_ticks_and_a_browser_that_keeps_none_says_so(visit, fixture_page):
+    page = visit(fixture_page)
+    other = page.context.new_page()
+    other.add_init_script("Storage.prototype.setItem = () => { throw new Error('refused') }")
+    other.goto(fixture_page.as_uri())
+    press(page, "jjx")
+    expect(other.locator("#ticked")).to_have_text("1 seam ticked")
+    press(other, "jjjx")
+    expect(other.locator("#ticked")).to_have_text("2 seams ticked")
+    expect(other.locator("#warning")).to_contain_text("will not keep ticks")
+
+
+def test_the_copied_command_approves_what_was_ticked_and_unchanged(visit, tmp_path, monkeypatch):
+    folder = shutil.copytree(FIXTURE, tmp_path / HOSTILE)
+    monkeypatch.chdir(tmp_path)
+    page = visit(make_page(HOSTILE, tmp_path))
+    expect(page.locator("header code")).to_have_text(f"{HOSTILE}/motion.json")
+    press(page, "jjaxjx")
+    expect(page.locator("#where")).to_contain_text(f"the one that holds {HOSTILE}.")
+    page.fill("#note", f"-{HOSTILE}")
+    press(page, ["Enter", "c"])
+    command = page.evaluate("navigator.clipboard.readText()")
+    frame = read_png(path := folder / "frames" / "frame-0023.png")
+    frame[120, 96] = (1, 2, 3, 255)
+    write_png(path, frame)
+
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        command, shell=True, env={**os.environ, "PATH": path}, capture_output=True, text=True
+    )
+    approved = {seam.id: seam.approval.note for seam in check(folder).seams if seam.status == "approved"}
+    assert approved == {f"facing.walk.n.{to}:departure@11": f"-{HOSTILE}" for to in ("ne", "nw")}
+    assert (done.returncode, "facing.walk.ne.e:departure@11 is not approved" in done.stderr) == (2, True)
+    assert not (tmp_path / "pwned").exists()
+    page = visit(make_page(HOSTILE, tmp_path), "#facing.walk.n.ne:departure@11")
+    expect(page.locator("#findings")).to_contain_text(HOSTILE)
