@@ -13,6 +13,7 @@ from aval_continuity import Project, SeamResult, check, load_project
 from aval_continuity.cli.main import main as run_command
 from aval_continuity.media import source_reader
 from aval_continuity.project import list_seams
+from aval_continuity.project.editing import with_portals
 from aval_continuity.project.seams import inside_seam
 from benchmarks.accuracy.cases import DAMAGE, write_cases
 from benchmarks.accuracy.subjects import Clip
@@ -32,7 +33,7 @@ def draw_strip(project: Project, result: SeamResult, code: str) -> None:
     unit = project.units[result.to.unit]
     inside = inside_seam(unit, (result.to.frame or 0) - unit.start)
     seam = next((seam for seam in list_seams(project) if seam.id == result.id), inside)
-    region = next(finding.region for finding in result.findings if finding.code == code)
+    region = next((finding.region for finding in result.findings if finding.code == code), None)
     cells = []
     for source, number in (*seam.origin.lead_in(3), *seam.entry.lead_out(3)):
         (rgba,) = frames(project, source, range(number, number + 1))
@@ -66,12 +67,29 @@ def draw_findings(scratch: Path) -> None:
 
 def draw_page(scratch: Path) -> None:
     run_command(["check", str(FIXTURE), "-o", str(scratch / "report.html")])
+    _run_batch(scratch)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1440, "height": 780}, reduced_motion="reduce")
+        page = browser.new_page(viewport={"width": 1440, "height": 860}, reduced_motion="reduce")
         page.goto((scratch / "report.html").as_uri())
         page.wait_for_selector("#caption:not(:empty)")
         page.screenshot(path=PICTURES / "page.png")
+        page.set_viewport_size({"width": 1280, "height": 510})
+        page.goto((scratch / "seams" / "index.html").as_uri())
+        page.screenshot(path=PICTURES / "index.png")
+
+
+def _run_batch(scratch: Path) -> None:
+    """The fixture four times: as it is, with a blank frame, with its portal mended, and approved."""
+    cast = {
+        name: shutil.copytree(FIXTURE, scratch / "cast" / name) for name in ("hero", "guide", "rival", "twin")
+    }
+    blank = cast["guide"] / "frames" / "frame-0029.png"
+    cv2.imwrite(str(blank), np.zeros_like(cv2.imread(str(blank), cv2.IMREAD_UNCHANGED)))
+    mended = with_portals(load_project(FIXTURE), {("walk_nw.body", "default"): (11,)})
+    (cast["rival"] / "motion.json").write_bytes(mended.content)
+    run_command(["approve", str(cast["twin"]), "--all"])
+    run_command(["batch", str(scratch / "cast"), "--out", str(scratch / "seams"), "--no-cache"])
 
 
 def main() -> None:
