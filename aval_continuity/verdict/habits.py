@@ -14,6 +14,7 @@ from aval_continuity.verdict.site import Habit, Site
 LURCH = Threshold(1.05, "times the largest other step, in most of a ring's loops")
 _REST = Threshold(0.72, "of the slowest other step, in most of a ring's loops")
 _ABRUPT = Threshold(0.75, "of the median step, for the steps beside a rest that is no ease")
+_REPEATS = Threshold(1.2, "times the step before the seam, for that step and the seam's together")
 _LEAST_LOOPS = 3
 
 
@@ -28,11 +29,14 @@ def habit_of(loops: Sequence[Site]) -> Habit | None:
         return None
     if np.median([lurch(loop) for loop in loops]) > LURCH:
         return "lurch"
-    slow, beside = np.median([_slowness(loop) for loop in loops], axis=0)
-    return "rest" if slow < _REST and beside > _ABRUPT else None
+    slow, beside, gained = np.median([_slowness(loop) for loop in loops], axis=0)
+    return "rest" if slow < _REST and beside > _ABRUPT and gained < _REPEATS else None
 
 
-def _slowness(loop: Site) -> tuple[float, float]:
-    """The seam's step over the slowest other; and the slower of the two beside it over the median."""
+def _slowness(loop: Site) -> tuple[float, float, float]:
+    """The seam's step over the slowest other; the slower of the two beside it over the median; and how much
+    further it carries the step before. A repeated frame carries it nowhere, but a slow step does.
+    """
     sizes = np.roll(loop.window.steps[0], -loop.step) + STILL
-    return sizes[0] / sizes[1:].min(), min(sizes[1], sizes[-1]) / np.median(sizes)
+    gained = (loop.window.apart(loop.step - 1, loop.step + 1) + STILL) / sizes[-1]
+    return sizes[0] / sizes[1:].min(), min(sizes[1], sizes[-1]) / np.median(sizes), gained
