@@ -20,9 +20,9 @@ from aval_continuity.results import Region
 from aval_continuity.thresholds import Threshold
 
 _TWIN = Threshold(0.3, "of a step, between the frames around the gap and those around another place")
-_EXPLAINS = Threshold(0.5, "of a frame's distance from what its neighbours imply, that a retouch may leave")
-_WORSE_THAN_A_GUESS = Threshold(1.5, "times the error of rebuilding a sound frame nearby")
-_SPOT = Threshold(0.8, "of the difference's energy, within the finding's region")
+_EXPLAINS = Threshold(0.6, "of a frame's distance from what its neighbours imply, that a retouch may leave")
+_WORSE_THAN_A_GUESS = Threshold(1.6, "times the error of rebuilding a sound frame nearby")
+_SPOT = Threshold(5, "times the difference's energy in the rest of the subject, within the finding's region")
 _MOST_GUESSED = 2  # frames in a row that flow may invent
 _MOST_RETOUCHED = 6
 
@@ -48,13 +48,17 @@ def rebuilds(reel: Reel, first: int, frames: int, region: Region | None) -> Iter
         return
     before, after = reel[(first - 1) % length], reel[(first + frames) % length]
     guesses = {frame: morph(before, after, (at + 1) / (frames + 1)) for at, frame in enumerate(bad)}
-    for how, retouch in (("regraded", _regraded), ("moved back", _moved_back)):
-        tried = {frame: retouch(reel[frame], guess) for frame, guess in guesses.items()}
-        left = sum(_apart(tried[frame], guess) ** 2 for frame, guess in guesses.items())
-        if left < _EXPLAINS**2 * sum(_apart(reel[frame], guess) ** 2 for frame, guess in guesses.items()):
-            yield Rebuilt(
-                {frame: pixels.copy for frame, pixels in tried.items()}, f"{how}, to match its neighbours"
-            )
+    colours = np.vstack([_colours(before), _colours(after)])
+    if any(grades := [_grade_to(reel[frame], colours) for frame in bad]):
+        regraded: dict[int, Take] = {
+            f: partial(graded, reel[f], g) for f, g in zip(bad, grades, strict=True) if g
+        }
+        yield Rebuilt(regraded, "regraded, to match its neighbours")
+    shifted = {frame: _moved_back(reel[frame], guess) for frame, guess in guesses.items()}
+    if all(_apart(shifted[f], guess) < _EXPLAINS * _apart(reel[f], guess) for f, guess in guesses.items()):
+        yield Rebuilt(
+            {frame: pixels.copy for frame, pixels in shifted.items()}, "moved back, to match its neighbours"
+        )
     if frames > _MOST_GUESSED:
         return
     if region and all(_is_spot(reel, frame, guess, region) for frame, guess in guesses.items()):
@@ -94,16 +98,20 @@ def _apart(a: Original, b: Original) -> float:
     return cv2.norm(blurred(glimpse(a), 2), blurred(glimpse(b), 2))
 
 
-def _regraded(pixels: Original, guess: Original) -> Original:
-    ours, theirs = (
-        straight(seen[seen[..., 3] > 0.9 * seen[..., 3].max()]) for seen in map(glimpse, (pixels, guess))
-    )
-    if min(len(ours), len(theirs)) < 8:
-        return pixels
-    grades = tone.grades_between(ours, theirs).values()
-    errors = [tone.tone_error(grade.of_colours(ours), theirs) for grade in grades]
-    enough = min(errors) + 0.1 * tone.tone_error(ours, theirs)
-    return graded(pixels, next(grade for grade, error in zip(grades, errors, strict=True) if error <= enough))
+def _colours(pixels: Original) -> Image:
+    seen = glimpse(pixels)
+    return straight(seen[seen[..., 3] > max(0.9 * seen[..., 3].max(), 0.1)])
+
+
+def _grade_to(pixels: Original, theirs: Image) -> tone.Grade | None:
+    """The simplest that gives the frame these colours, if one does."""
+    if min(len(ours := _colours(pixels)), len(theirs)) < 8:
+        return None
+    errors = {
+        g: tone.tone_error(g.of_colours(ours), theirs) for g in tone.grades_between(ours, theirs).values()
+    }
+    gap, least = tone.tone_error(ours, theirs), min(errors.values())
+    return next(g for g in errors if errors[g] <= least + 0.05 * gap) if least < _EXPLAINS * gap else None
 
 
 def _moved_back(pixels: Original, guess: Original) -> Original:
@@ -129,8 +137,10 @@ def _mask(region: Region, shape: tuple[int, ...], canvas_width: int) -> Image:
 def _is_spot(reel: Reel, frame: int, guess: Original, region: Region) -> bool:
     energy = np.square(largest_change(reel.glimpses[frame], glimpse(guess)))
     mask = _mask(region, energy.shape, reel.project.width)
-    subject = reel.glimpses[frame][..., 3]
-    return bool((energy * mask).sum() > _SPOT * energy.sum() and (subject * mask).sum() < 0.7 * subject.sum())
+    subject = np.maximum(reel.glimpses[frame][..., 3], glimpse(guess)[..., 3])
+    inside, outside = (float((subject * part).sum()) + 1e-6 for part in (mask, 1 - mask))
+    is_dense = (energy * mask).sum() / inside > _SPOT * (energy * (1 - mask)).sum() / outside
+    return bool(is_dense and inside < 3 * outside)
 
 
 def _patched(reel: Reel, frame: int, guess: Original, region: Region) -> Original:
@@ -148,4 +158,4 @@ def _guessing_error(reel: Reel, first: int, frames: int) -> float:
         if reel.unit.loops or 0 <= start < length - frames - 1:
             guess = morph(reel[start % length], reel[(start + frames + 1) % length], 1 / (frames + 1))
             errors.append(cv2.norm(glimpse(guess), reel.glimpses[(start + 1) % length]))
-    return min(errors, default=0)
+    return max(errors, default=0)

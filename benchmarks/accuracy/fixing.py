@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity import Project, Report, check, fix, load_project
+from aval_continuity import Finding, Project, Report, check, fix, load_project, remedies
 from aval_continuity.media import source_reader
-from benchmarks.accuracy.cases import Case, write_cases
+from benchmarks.accuracy.cases import MEDIA, Case, write_cases
 from benchmarks.accuracy.shapes import SHAPES
 from benchmarks.accuracy.subjects import Subject, all_subjects
 from benchmarks.timing import print_table
@@ -25,6 +25,7 @@ class Outcome(NamedTuple):
 
     case: Case
     has_remedy: bool
+    is_ours: bool  # it is not to repaint, to encode again, or to make a whole unit
     removed: bool
     changed: bool
     pixels_changed: bool
@@ -67,6 +68,15 @@ def _faults(report: Report) -> set[tuple[str, str | None]]:
     return {(finding.code, finding.unit) for seam in report.seams for finding in seam.findings}
 
 
+def _is_ours(finding: Finding, project: Project) -> bool:
+    match finding.remedy:
+        case remedies.ReplaceFrames(unit=unit, frames=frames):
+            return frames < project.units[unit].length
+        case None | remedies.Repaint() | remedies.Reencode():
+            return False
+    return True
+
+
 def _try(case: Case, folder: Path) -> Outcome:
     own = _faults(check(case.sound, jobs=1)) if case.damage else set()
     found = [
@@ -74,9 +84,17 @@ def _try(case: Case, folder: Path) -> Outcome:
     ]
     fixed = fix(case.path, folder / "once", jobs=1) if found else None
     has_remedy = any(finding.remedy for finding in found)
+    is_ours = any(_is_ours(finding, load_project(case.path)) for finding in found)
     if not (fixed and fixed.changes):
         return Outcome(
-            case, has_remedy, removed=False, changed=False, pixels_changed=False, left=1, settled=True
+            case,
+            has_remedy,
+            is_ours,
+            removed=False,
+            changed=False,
+            pixels_changed=False,
+            left=1,
+            settled=True,
         )
     project = load_project(folder / "once")
     sound, damaged = (_bodies(load_project(path)) for path in (case.sound, case.path))
@@ -84,6 +102,7 @@ def _try(case: Case, folder: Path) -> Outcome:
     return Outcome(
         case,
         has_remedy,
+        is_ours,
         removed=_faults(fixed.report) <= own,
         changed=True,
         pixels_changed=project.sources.keys() != load_project(case.path).sources.keys(),
@@ -123,7 +142,12 @@ def main() -> None:
     kinds = sorted({outcome.case.damage or "" for outcome in faults})
     rows = [
         _row("all", faults),
-        *(_row(kind, [o for o in faults if o.case.damage == kind]) for kind in kinds),
+        _row("of those, with a remedy that `fix` has", [outcome for outcome in faults if outcome.is_ours]),
+        *(
+            _row(f"of those, in {media}", [o for o in faults if o.is_ours and o.case.media == media])
+            for media in MEDIA
+        ),
+        *(_row(kind, [outcome for outcome in faults if outcome.case.damage == kind]) for kind in kinds),
     ]
     print(f"{len(subjects)} subjects\n")
     print_table(["Damage", "With a remedy", "Removed", "And halfway back", "Worse"], rows)
