@@ -32,7 +32,7 @@ class Edit(NamedTuple):
 def edits_for(project: Project, finding: Finding) -> Iterator[Edit]:
     """New frames are written beside the project as each way is taken."""
     match remedy := finding.remedy:
-        case None | remedies.Repaint() | remedies.Reencode():
+        case None | remedies.Repaint() | remedies.Reencode() | remedies.Grade(is_hopeless=True):
             return
         case remedies.Reorder():
             yield Edit(with_order(project, remedy.ring, remedy.states), deeds.reordered(remedy))

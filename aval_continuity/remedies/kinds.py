@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+_MOST_SATURATION = 8
+
 
 class _Remedy(Struct, frozen=True, kw_only=True, rename="camel", tag_field="kind"):
     pass
@@ -125,6 +127,11 @@ class Grade(Retouch, frozen=True, tag="grade"):
     lift: float
     gamma: float
     saturation: float
+
+    @property
+    def is_hopeless(self) -> bool:
+        """The frames are all but grey, so that this would bring out only noise."""
+        return self.saturation > _MOST_SATURATION
 
 
 class Unpremultiply(Retouch, frozen=True, tag="unpremultiply"):

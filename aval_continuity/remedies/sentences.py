@@ -11,7 +11,6 @@ from aval_continuity.remedies import kinds
 from aval_continuity.remedies.kinds import Remedy
 from aval_continuity.words import count, listing
 
-_MOST_SATURATION = 8
 MAY_BE_THE_ENCODER = (
     " But not every encoding shows it, so compression may be the cause: "
     "first check the project with --compiled."
@@ -174,7 +173,7 @@ def instruction(remedy: kinds.Retouch, frames: str) -> str:
             x, y = remedy.anchor
             action = f"Scale {frames} to {100 * remedy.factor:.1f}% about the point ({x:g}, {y:g})"
             action += f", and then move them {way(remedy.x, remedy.y)}" * bool(remedy.x or remedy.y)
-        case kinds.Grade() if remedy.saturation > _MOST_SATURATION:
+        case kinds.Grade() if remedy.is_hopeless:
             return f"Export {frames} again in colour: too little is left to bring back."
         case kinds.Grade():
             action = f"In {frames}, {_grading(remedy)}"

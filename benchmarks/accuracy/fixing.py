@@ -72,7 +72,7 @@ def _is_ours(finding: Finding, project: Project) -> bool:
     match finding.remedy:
         case remedies.ReplaceFrames(unit=unit, frames=frames):
             return frames < project.units[unit].length
-        case None | remedies.Repaint() | remedies.Reencode():
+        case None | remedies.Repaint() | remedies.Reencode() | remedies.Grade(is_hopeless=True):
             return False
     return True
 
