@@ -163,6 +163,11 @@ def test_what_is_meant_passes(tmp_path, frames):
     assert found(save_loop(tmp_path, frames)) == {}
 
 
+def test_a_short_loop_that_eases_into_its_turn_and_goes_back_passes(tmp_path):
+    there = [drawings.disc(blank(), 40 + x, 48, 20) for x in (0, 0.3, 1.3, 3.5)]
+    assert found(save_loop(tmp_path, there + there[-2:0:-1])) == {}
+
+
 @pytest.mark.parametrize("shares", [[0.25, 0.5, 0.75], [0.33, 0.58, 0.76, 0.88, 0.95]], ids=["even", "eased"])
 def test_a_quick_dissolve_between_states_passes(tmp_path, shares):
     assert found(save_pair(tmp_path, [button(0)] * 4, [button(1)] * 4, dissolve(shares))) == {}

@@ -203,9 +203,10 @@ class Detector:
                 returns = (self.bridged(into, frames) < _BRIDGED) | (across < smaller[:, into] / 2)
                 strength = float(strength_of(ratios[:, into] * returns, place))
                 if frames == 1 and strength < _FAR_END and window.turns_at(into + 1):
-                    returns &= bars.only(*bars.MOTION, "area") == 0
+                    returns &= bars.only("sharpness", "exposure", "hue") > 0
                     strength = float(strength_of(ratios[:, into] * returns, place))
-                strength *= 1 if frames == 1 else min(window.size / _ENOUGH_STEPS / 1.25, 1)
+                few = window.size / _ENOUGH_STEPS
+                strength *= min(few**2 if frames == 1 else few / 1.25, 1)
                 slight = strength >= 1 and flourish.is_slight(window, into, frames, high[:, into])
                 found.append(Excursion(into, frames, strength * (not slight), slight))
         return self._without_gaps(found)

@@ -99,6 +99,8 @@ def spare_frames(window: Window, rest: Rest, others: list[Rest], *, at_seam: boo
         stutters = rest.steps == 1 and carries_on and window.size >= 8
         alone = not others and rival.min() > _FROZEN * np.median(rival)
         return spare * bool(brisk and alone and rest.depth < _FROZEN and (catches_up or stutters))
+    if rest.steps == 2 and rest.depth > _FROZEN and window.turns_at(rest.first + 1):
+        return 0  # it slows into its turn, and goes back the same way
     if rest.steps > _LONGEST_STUTTER:
         return spare * bool(brisk and rest.depth < _EASED + _FROZEN and 2 * rest.steps < window.size)
     if all(eases):
