@@ -118,6 +118,13 @@ def test_uneven_delays_become_held_frames(tmp_path, delays, rate, frames):
     assert (clip.rate, clip.length, len(list(clip.frames()))) == (rate, frames, frames)
 
 
+def test_pixels_that_are_not_square_keep_their_aspect_in_the_project(tmp_path):
+    clip = write_video(tmp_path / "wide.mov", stride() * 2, tags={"sample_aspect_ratio": Fraction(4, 3)})
+    assert length(loops(clip, output=tmp_path / "out").loops[0]) == 12
+    assert json.loads((tmp_path / "out/motion.json").read_text())["canvas"]["pixelAspect"] == [4, 3]
+    assert check(tmp_path / "out").summary.status == "pass"
+
+
 def test_a_folder_may_be_numbered_in_any_way_and_hold_other_files(tmp_path):
     folder_of(tmp_path, stride(), "Walk {}.PNG")
     for stray in (".DS_Store", "Thumbs.db", "._Walk 1.PNG"):

@@ -16,7 +16,7 @@ class ClipSource(VideoSource, frozen=True):
 class ClipReader(Reader):
     def __init__(self, project: Project, source: ClipSource) -> None:
         super().__init__(project)
-        self._clip = open_clip(project.media_path(source))
+        self._clip = open_clip(project.media_path(source), any_aspect=True)
         self.info = SourceInfo(source.id, "png", *self._clip.size, matrix=None)
 
     def read(self, wanted: Sequence[int]) -> Generator[Pending, None, None]:

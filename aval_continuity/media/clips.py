@@ -41,6 +41,7 @@ class Clip(ABC):
     rate: Fraction | None = None
     source: Source | None = None
     readable_by_aval = False
+    pixel_aspect = 1, 1
     held = False  # whether some pictures last longer than others
 
     def __init__(self, path: Path) -> None:
@@ -63,11 +64,14 @@ class Clip(ABC):
             raise MediaError(self.path, f"it is over the limit of {limits.FRAMES} frames. Trim it.")
 
 
-def open_clip(path: Path) -> Clip:
-    """Reads headers, and decodes nothing. Raises `MediaError`."""
+def open_clip(path: Path, *, any_aspect: bool = False) -> Clip:
+    """Reads headers, and decodes nothing. Raises `MediaError`.
+
+    With `any_aspect`, pixels need not be square, and the caller must heed `pixel_aspect`.
+    """
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
         raise MediaError(path, f"not found.{case_hint(path)}")
-    return _Folder(path) if path.is_dir() else _File(path)
+    return _Folder(path) if path.is_dir() else _File(path, any_aspect)
 
 
 class _Folder(Clip):
@@ -88,8 +92,9 @@ class _Folder(Clip):
 class _File(Clip):
     rate: Fraction
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, any_aspect: bool) -> None:
         super().__init__(path)
+        self._any_aspect = any_aspect
         read_start(path, 64)
         with self._open() as container:
             stream = self._stream(container)
@@ -103,7 +108,10 @@ class _File(Clip):
             self.rate = self._clock
             self.length = math.ceil(end * self._tick * self.rate) if self.held else len(times)
             self._check_limits()
-            if "mov" in container.format.name and path.name.lower().endswith(VIDEO_SUFFIXES):
+            if aspect := stream.sample_aspect_ratio:
+                self.pixel_aspect = aspect.numerator, aspect.denominator
+            is_movie = "mov" in container.format.name and path.name.lower().endswith(VIDEO_SUFFIXES)
+            if is_movie and self.pixel_aspect == (1, 1):
                 timing = Timing("normalize-hold" if self.held else "exact")
                 self.source = VideoSource("clip", path.name, timing)
                 self.readable_by_aval = not aval_objections(container, stream)
@@ -120,7 +128,9 @@ class _File(Clip):
             )
             for frame, numbers in timeline.place(self._decode(container, stream)):
                 changed = (frame.width, frame.height) != self.size
-                if reason := "its size changes. Export it at one size." * changed or refusal(stream, frame):
+                if reason := "its size changes. Export it at one size." * changed or refusal(
+                    stream, frame, any_aspect=self._any_aspect
+                ):
                     raise MediaError(self.path, reason)
                 if numbers:
                     yield pending_video(self.path, converter, codec, frame, numbers)

@@ -42,14 +42,14 @@ def matrix_name(codec: str, frame: av.VideoFrame) -> str | None:
     return _MATRICES.get(frame.colorspace, "bt601")
 
 
-def refusal(stream: av.VideoStream, frame: av.VideoFrame) -> str | None:
+def refusal(stream: av.VideoStream, frame: av.VideoFrame, *, any_aspect: bool = False) -> str | None:
     """Why this frame cannot be measured, if it cannot."""
     context = stream.codec_context
     if curve := _HDR_CURVES.get(frame.color_trc) or _HDR_CURVES.get(context.color_trc):
         return f"it is HDR ({curve}), and AVAL plays sRGB. Export it as SDR, BT.709."
     if frame.rotation:
         return f"it is tagged with a rotation of {frame.rotation}°. Export it with the rotation applied."
-    if (aspect := stream.sample_aspect_ratio) and aspect != 1:
+    if (aspect := stream.sample_aspect_ratio) and aspect != 1 and not any_aspect:
         return f"its pixel aspect is {aspect.numerator}:{aspect.denominator}. Export it with square pixels."
     # An Adam7 PNG sets the frame's flag too, though it has no fields.
     if context.field_order > _FIELDS_PROGRESSIVE or (frame.interlaced_frame and context.name != "png"):

@@ -56,7 +56,7 @@ def loops(
     longest = min(max(LONGEST, 2 * shortest), MOST_FRAMES) if longest is None else longest
     if not 3 <= shortest <= longest <= MOST_FRAMES:
         raise UsageError(f"a loop may have from 3 to {MOST_FRAMES} frames, not from {shortest} to {longest}.")
-    opened = open_clip(Path(clip))
+    opened = open_clip(Path(clip), any_aspect=True)
     with new_folder(Path(output)) if output else nullcontext() as folder:
         every = range(opened.length)
         vectors, contrasts = signatures_of(
@@ -146,6 +146,7 @@ def _write_project(clip: "Clip", span: tuple[int, int], folder: Path) -> None:
                 break
         span = 0, end - start
     document = loops_document(clip.size, clip.rate or DEFAULT_RATE, source, {"loop": span})
+    document["canvas"]["pixelAspect"] = list(clip.pixel_aspect)
     (folder / DEFAULT_NAME).write_bytes(project_text(document))
 
 
@@ -155,7 +156,7 @@ def pictures_of(clip: Path, found: Loops, jobs: int | None = None) -> tuple[Thum
     from aval_continuity.measure.thumbnails import ThumbnailCollector
     from aval_continuity.media.clips import open_clip
 
-    opened, spans = open_clip(clip), [range(*loop.range) for loop in found.loops]
+    opened, spans = open_clip(clip, any_aspect=True), [range(*loop.range) for loop in found.loops]
     with closing(ThumbnailCollector(*opened.size)) as collector:
         for pending in opened.pictures():
             if keys := [("clip", n) for n in pending.numbers if any(n in span for span in spans)]:

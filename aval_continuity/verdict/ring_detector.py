@@ -13,71 +13,15 @@ from aval_continuity.features.gait import Gait
 from aval_continuity.features.images import Values, distances
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.ring_order import RingOrder, portrait_distances
-from aval_continuity.features.ring_profile import Layout, Spectrum
+from aval_continuity.features.ring_profile import Layout
 from aval_continuity.features.subject_grid import scattered
 from aval_continuity.project import Ring, Seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.clip import Clip
+from aval_continuity.verdict.ring_traits import GAINS, LEAST, TONES, TRAITS
 from aval_continuity.verdict.strides import Lead, Strides, portal_error
 
-
-class _Trait(NamedTuple):
-    """`spectrum` lies between the median and the 90th percentile of the tuning art.
-
-    `usual` scales it by measure.
-    """
-
-    spectrum: Spectrum
-    usual: tuple[float, ...] | float = 1
-    parity: int = 1
-
-
-_TRAITS = {
-    "across": _Trait((0.07, 0.016, 0.008, 0.004), (1.2, 1.5, 1.8, 0.6, 0.6, 0.8, 0.55), parity=-1),
-    "down": _Trait((0.04, 0.028, 0.009, 0.005)),
-    "size": _Trait((0.05, 0.07, 0.015, 0.01), (0.7, 0.55, 0.75, 1.6, 2.2)),
-    "brightness": _Trait((0.2, 0.15, 0.05, 0.03)),
-    "red": _Trait((0.07, 0.05, 0.025, 0.012)),
-    "blue": _Trait((0.07, 0.05, 0.025, 0.012)),
-    "contrast": _Trait((0.07, 0.05, 0.025, 0.015)),
-    "saturation": _Trait((0.08, 0.06, 0.025, 0.015)),
-    "sharpness": _Trait((0.04, 0.04, 0.02, 0.015)),
-    "edges": _Trait((0.2, 0.15, 0.06, 0.04)),
-    "opacity": _Trait((0.03, 0.02, 0.01, 0.01)),
-    "pace": _Trait((0.08, 0.15, 0.05, 0.04)),
-}
-TONES = ("brightness", "red", "blue", "contrast", "saturation")
-_HEIGHTS, _LOG, _STOPS = "subject heights", "natural logarithm", "stops"
-LEAST = {
-    "across": Threshold(0.05, _HEIGHTS),
-    "down": Threshold(0.04, _HEIGHTS),
-    "size": Threshold(0.07, _LOG),
-    "brightness": Threshold(0.35, _STOPS),
-    "red": Threshold(0.17, _STOPS),
-    "blue": Threshold(0.17, _STOPS),
-    "contrast": Threshold(0.2, _LOG),
-    "saturation": Threshold(0.25, _LOG),
-    "sharpness": Threshold(0.38, _LOG),
-    "edges": Threshold(1.0, _STOPS),
-    "opacity": Threshold(0.12, _LOG),
-    "pace": Threshold(0.75, _LOG),
-}
-_GAIN = "log likelihood that moving one state must gain"
-GAINS = {
-    "across": Threshold(4.3, _GAIN),
-    "down": Threshold(3.0, _GAIN),
-    "size": Threshold(2.4, _GAIN),
-    "brightness": Threshold(3.6, _GAIN),
-    "red": Threshold(4.2, _GAIN),
-    "blue": Threshold(4.2, _GAIN),
-    "contrast": Threshold(4.8, _GAIN),
-    "saturation": Threshold(4.0, _GAIN),
-    "sharpness": Threshold(7.0, _GAIN),
-    "edges": Threshold(6.5, _GAIN),
-    "opacity": Threshold(4.0, _GAIN),
-    "pace": Threshold(4.0, _GAIN),
-}
 _BLEEDING = Threshold(1.3, "times both, for colour, where a backdrop bleeds into each facing differently")
 _LEAST_PIXELS = Threshold(2.5, "pixels, since sprites are placed on whole ones", "geometry")
 _WEARS = ("sharpness", "edges", "contrast", "pace", "picture")
@@ -190,7 +134,7 @@ class RingDetector:
         if len(self.trusted) < _LEAST_TO_MODEL:
             return found
         outlined = ("across", "down", "size") * (not self.grid.has_outline)
-        found |= {name: self._trait(name) for name in _TRAITS if name not in outlined}
+        found |= {name: self._trait(name) for name in TRAITS if name not in outlined}
         if self.grid.has_outline:  # a move along a diagonal is shared between the two
             both = np.hypot(found["across"].strengths, found["down"].strengths)
             found["position"] = Oddness(np.zeros(states), both * _DIAGONAL)
@@ -222,7 +166,7 @@ class RingDetector:
         )
 
     def _trait(self, name: str) -> Oddness:
-        trait, least = _TRAITS[name], float(LEAST[name])
+        trait, least = TRAITS[name], float(LEAST[name])
         measures = np.array([getattr(figure, name) for figure in self.figures])
         if name in ("across", "down"):
             measures, least = (

@@ -17,7 +17,8 @@ from aval_continuity.results import Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.extents import Extent, Frames, extents, whole_body
 from aval_continuity.verdict.hypothesis import Cause, Hypothesis
-from aval_continuity.verdict.ring_detector import LEAST, TONES, RingDetector
+from aval_continuity.verdict.ring_detector import RingDetector
+from aval_continuity.verdict.ring_traits import LEAST, TONES
 from aval_continuity.verdict.site import Site
 
 _IN_TONE = Threshold(0.45, "strength in the measures of colour")
@@ -209,7 +210,9 @@ def _describe(kind: str, remedy: remedies.Grade, colours: Image) -> tuple[str, S
         way = ("brighter" if brightness > 0 else "darker") + f" (gamma {1 / remedy.gamma:.2f})" * (
             kind == "gamma"
         )
-        return f"{abs(brightness):.1f} stops {way}", Size(round(abs(brightness), 2), "stops")
+        return f"{abs(brightness):.{1 if abs(brightness) >= 0.1 else 2}f} stops {way}", Size(
+            round(abs(brightness), 2), "stops"
+        )
     hue = stops - stops.mean()
     channel = int(np.abs(hue).argmax())
     return f"{_HUES[int(hue[channel] < 0)][channel]} (ΔE {difference:.0f})", Size(
