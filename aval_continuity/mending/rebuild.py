@@ -61,13 +61,20 @@ def rebuilds(reel: Reel, first: int, frames: int, region: Region | None) -> Iter
         )
     if frames > _MOST_GUESSED:
         return
-    if region and all(_is_spot(reel, frame, guess, region) for frame, guess in guesses.items()):
+
+    def is_nearer(mask: Image) -> bool:
+        """Whether, there, the guesses are likely to be nearer the truth than the bad frames are."""
+        harm = min(cv2.norm((reel.glimpses[f] - glimpse(guess)) * mask) for f, guess in guesses.items())
+        return harm > _WORSE_THAN_A_GUESS * _guessing_error(reel, first, frames, mask)
+
+    shape = reel.glimpses[0].shape
+    is_spot = region and all(_is_spot(reel, frame, guess, region) for frame, guess in guesses.items())
+    if region and is_spot and is_nearer(_mask(region, shape, reel.project.width)[..., None]):
         patched: dict[int, Take] = {
             f: partial(_patched, reel, f, guess, region) for f, guess in guesses.items()
         }
         yield Rebuilt(patched, "patched from its neighbours by optical flow", invented=True)
-    harm = min(cv2.norm(reel.glimpses[frame], glimpse(guess)) for frame, guess in guesses.items())
-    if harm > _WORSE_THAN_A_GUESS * _guessing_error(reel, first, frames):
+    if is_nearer(np.ones(shape, np.float32)):
         whole: dict[int, Take] = {frame: guess.copy for frame, guess in guesses.items()}
         yield Rebuilt(whole, "rebuilt from its neighbours by optical flow", invented=True)
 
@@ -151,11 +158,11 @@ def _patched(reel: Reel, frame: int, guess: Original, region: Region) -> Origina
     )
 
 
-def _guessing_error(reel: Reel, first: int, frames: int) -> float:
+def _guessing_error(reel: Reel, first: int, frames: int, mask: Image) -> float:
     """How wrong flow is over as wide a gap, beside this one."""
     length, errors = reel.unit.length, []
     for start in (first - frames - 2, first + frames):
         if reel.unit.loops or 0 <= start < length - frames - 1:
             guess = morph(reel[start % length], reel[(start + frames + 1) % length], 1 / (frames + 1))
-            errors.append(cv2.norm(glimpse(guess), reel.glimpses[(start + 1) % length]))
+            errors.append(cv2.norm((glimpse(guess) - reel.glimpses[(start + 1) % length]) * mask))
     return max(errors, default=0)

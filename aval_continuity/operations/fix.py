@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from aval_continuity import remedies
 from aval_continuity.errors import ProjectError, UsageError
 from aval_continuity.operations.check import check
-from aval_continuity.operations.suggest import broken_loops, suggest_portals
+from aval_continuity.operations.suggest import broken_loops, doubtful_ranges, suggest_portals
 from aval_continuity.outputs import new_folder
 from aval_continuity.project import Project, ProjectLike, as_project
 from aval_continuity.project.document import DEFAULT_NAME
@@ -106,7 +106,7 @@ class _Bench:
                 with_range(self.project, unit, *ends) for ends in better_ranges(self.project, unit, self.jobs)
             )
 
-        return self._close_a_loop("range", edits)
+        return self._close_a_loop("range", doubtful_ranges(self.report), edits)
 
     def blend(self, frames: int | None) -> bool:
         from aval_continuity.mending.edits import blends
@@ -114,15 +114,20 @@ class _Bench:
         if frames is None:
             return False
         return self._close_a_loop(
-            "blend", lambda name: blends(self.project, self.project.units[name], frames)
+            "blend",
+            broken_loops(self.report),
+            lambda name: blends(self.project, self.project.units[name], frames),
         )
 
-    def _close_a_loop(self, method: str, edits: Callable[[str], Iterable["Edit"]]) -> bool:
+    def _close_a_loop(
+        self, method: str, loops: Mapping[str, Sequence[Finding]], edits: Callable[[str], Iterable["Edit"]]
+    ) -> bool:
         def ways(name: str, finding: Finding) -> Iterator[list[tuple[Finding, "Edit"]]]:
             yield from ([(finding, edit)] for edit in edits(name))
 
-        loops = broken_loops(self.report).items()
-        return any(self._keep_first(method, findings, ways(name, findings[0])) for name, findings in loops)
+        return any(
+            self._keep_first(method, findings, ways(name, findings[0])) for name, findings in loops.items()
+        )
 
     def search_portals(self) -> bool:
         from aval_continuity.mending.edits import Edit

@@ -10,7 +10,7 @@ from aval_continuity.errors import UsageError
 from aval_continuity.operations.check import check
 from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits
 from aval_continuity.project.editing import with_portals, with_ranges
-from aval_continuity.remedies import Trim
+from aval_continuity.remedies import ReplaceFrames, Trim
 from aval_continuity.results import Code, Finding, Report, SeamResult
 from aval_continuity.results.fixes import objection
 from aval_continuity.results.suggestions import Candidate, PortSuggestion, RangeSuggestion, Suggestions, Wait
@@ -76,6 +76,15 @@ def broken_loops(report: Report) -> dict[str, tuple[Finding, ...]]:
     return {s.to.unit: s.causes for s in report.seams if s.kind == "loop" and s.status == "review"}
 
 
+def doubtful_ranges(report: Report) -> dict[str, tuple[Finding, ...]]:
+    """Of those, the ones with no bad frames, which are no fault of the range."""
+    return {
+        unit: causes
+        for unit, causes in broken_loops(report).items()
+        if not any(isinstance(finding.remedy, ReplaceFrames) for finding in causes)
+    }
+
+
 def _searched(
     project: Project, found: Report, report: Callable[[Project], Report], jobs: int
 ) -> tuple[Project, list[RangeSuggestion]]:
@@ -83,8 +92,8 @@ def _searched(
     from aval_continuity.mending.ranges import better_ranges
 
     changes = []
-    for name in broken_loops(found):
-        unit, causes = project.units[name], broken_loops(found).get(name)
+    for name in doubtful_ranges(found):
+        unit, causes = project.units[name], doubtful_ranges(found).get(name)
         for ends in better_ranges(project, unit, jobs) if causes else ():
             trial = with_ranges(project, {name: ends})
             if causes and not objection(found, after := report(trial), causes):
