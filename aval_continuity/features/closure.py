@@ -105,12 +105,13 @@ def best_loops(signatures: Image, within: Sequence[range], lengths: range, most:
 
 def _tiles(signatures: Image, closure: Closure) -> bool:
     """Whether the whole clip is this loop over and over."""
-    beyond = len(signatures) - closure.length
-    lags = (
-        windowed(signatures[:-lag], signatures[lag:]) + _FAINT for lag in (closure.length, 1) if beyond > 1
-    )
-    apart, step = list(lags) or (1, 1)
-    return apart < _CLOSES * step
+    return len(signatures) - closure.length > 1 and _in_steps(signatures, closure.length) < _CLOSES
+
+
+def _in_steps(frames: Image, lag: int) -> float:
+    """How far each frame is from the one `lag` later, in ordinary steps."""
+    apart, step = (windowed(frames[:-later], frames[later:]) + _FAINT for later in (lag, 1))
+    return apart / step
 
 
 def recurrence(signatures: Image, closure: Closure, within: Sequence[range]) -> float:
@@ -119,9 +120,7 @@ def recurrence(signatures: Image, closure: Closure, within: Sequence[range]) -> 
     first, end = max(closure.start - length, shot.start), min(closure.end, shot.stop - length)
     if end - first < length / 2:
         return 1
-    frames = signatures[first : end + length]
-    apart, step = (windowed(frames[:-lag], frames[lag:]) + _FAINT for lag in (length, 1))
-    return min(apart / step, 1)
+    return min(_in_steps(signatures[first : end + length], length), 1)
 
 
 def closures_in(signatures: Image, shot: range, lengths: range) -> Iterator[list[Closure]]:
@@ -143,7 +142,7 @@ class _Band:
         low, high = max(self._first, shot.start), min(self._first + count, shot.stop)
         rows = np.full((count, signatures.shape[1]), np.nan)
         rows[low - self._first : high - self._first] = signatures[low:high]
-        self._rows, self._own = rows, np.square(rows).sum(axis=1)
+        self._own = np.square(rows).sum(axis=1)
         self._products = rows[: len(starts) + 2 * _AROUND] @ rows.T
         self._steps = np.linalg.norm(np.diff(rows, axis=0), axis=1)
         self._double_steps = np.linalg.norm(rows[2:] - rows[:-2], axis=1)
@@ -203,7 +202,7 @@ def _gap(band: _Band, start: np.ndarray, end: np.ndarray) -> Values:
 
 def _repeats(signatures: Image, closure: Closure, shortest: int) -> bool:
     """Whether the range is several turns of a shorter cycle."""
-    frames = signatures[closure.start : closure.end : 1]
+    frames = signatures[closure.start : closure.end]
     probes = np.linspace(0, 1, 8, endpoint=False)
 
     def apart(lag: int) -> float:

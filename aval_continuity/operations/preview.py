@@ -10,10 +10,9 @@ import cv2
 import numpy as np
 
 from aval_continuity.errors import OutputError
-from aval_continuity.measure.plan import by_source
+from aval_continuity.measure.decoded import decode_into
 from aval_continuity.measure.run import FRAME_BUDGET, Progress, usable_cores
 from aval_continuity.measure.store import ArrayStore
-from aval_continuity.media import Frame, source_reader
 from aval_continuity.media.encode import FORMATS, MARK, MARK_REACH, Picture, write_video
 from aval_continuity.outputs import Kind, Output
 from aval_continuity.project import Project
@@ -69,14 +68,8 @@ def write_preview(
 
 def _decoded(project: Project, keys: Sequence[FrameKey], store: ArrayStore) -> Iterator[Picture]:
     """Decode each source once, forward, and then give the frames in playing order."""
-    places = {}
-    for source, numbers in by_source(keys).items():
-        for pending in source_reader(project, source, threads=usable_cores()).read(numbers):
-            frame = pending.load()
-            for number in pending.numbers:
-                store.put((source, number), frame.pixels)
-                places[source, number] = frame[1:]
-    return (Frame(store.get(key), *places[key]).rgba(project.width, project.height) for key in keys)
+    frame = decode_into(store, project, keys, threads=usable_cores())
+    return (frame(key).rgba(project.width, project.height) for key in keys)
 
 
 def _captions(ticks: Sequence[Tick], rate: Fraction) -> Iterator[tuple[str, str, bool]]:

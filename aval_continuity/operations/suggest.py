@@ -11,6 +11,7 @@ from aval_continuity.operations.check import check
 from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits
 from aval_continuity.project.editing import with_portals, with_ranges
 from aval_continuity.remedies import ReplaceFrames, Trim
+from aval_continuity.remedies.sentences import range_after
 from aval_continuity.results import Code, Finding, Report, SeamResult
 from aval_continuity.results.fixes import objection
 from aval_continuity.results.suggestions import Candidate, PortSuggestion, RangeSuggestion, Suggestions, Wait
@@ -62,12 +63,8 @@ def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
             f.remedy: f.message for f in findings if isinstance(f.remedy, Trim) and f.remedy.unit == unit.id
         }
         if trims:
-            start, end = (
-                unit.start + max(trim.start for trim in trims),
-                unit.end + min(trim.end for trim in trims),
-            )
             yield RangeSuggestion(
-                unit.id, (unit.start, unit.end), (start, max(end, start + 1)), next(iter(trims.values()))
+                unit.id, (unit.start, unit.end), range_after(unit, trims), next(iter(trims.values()))
             )
 
 

@@ -1,7 +1,7 @@
 """What a person must do to apply a remedy: which file, which frames, and all that must follow."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from aval_continuity.project import Project, Unit
 from aval_continuity.project.compiled.bundle import Encoding
@@ -81,8 +81,13 @@ def fix_for_portals(moves: Sequence[kinds.MovePortal], project: Project) -> str:
 def fix_for_trims(trims: Sequence[kinds.Trim], project: Project) -> str:
     """For both ends of one unit, which are one edit."""
     unit = project.units[trims[0].unit]
-    start, end = max(trim.start for trim in trims), min(trim.end for trim in trims)
-    return _edit(project, trimmed(unit, unit.start + start, max(unit.end + end, unit.start + start + 1)))
+    return _edit(project, trimmed(unit, *range_after(unit, trims)))
+
+
+def range_after(unit: Unit, trims: Collection[kinds.Trim]) -> tuple[int, int]:
+    """The most that any of them takes from each end, leaving at least one frame."""
+    start = unit.start + max(trim.start for trim in trims)
+    return start, max(unit.end + min(trim.end for trim in trims), start + 1)
 
 
 def source_frames(project: Project, unit: Unit, first: int, end: int) -> str:
