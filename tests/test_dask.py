@@ -67,7 +67,8 @@ def test_a_lost_workers_projects_are_retried(cli, farm, tmp_path):
     process = start_batch(studio, "--out", tmp_path / "dask", "--scheduler", farm.address, "--no-cache")
     assert all("ring" in process.stderr.readline() for _ in range(3))
     doomed.kill()
-    errors = process.communicate(timeout=180)[1]
+    process.wait(timeout=180)
+    errors = process.stderr.read()  # communicate would skip a line that is already in the buffer
     assert errors.count("/23]") == 20, errors
     cli("batch", studio, "--out", tmp_path / "local")
     assert projects(tmp_path / "dask") == projects(tmp_path / "local")
