@@ -14,7 +14,7 @@ from aval_continuity.features.images import Image, Values
 from aval_continuity.features.look import Look
 from aval_continuity.features.ring_order import RingOrder, portrait_distances
 from aval_continuity.features.sketch import FULL, Sketch, SketchPlace
-from aval_continuity.features.subject_grid import SubjectGrid, scattered
+from aval_continuity.features.subject_grid import Rasters, SubjectGrid, scattered
 
 _SAMPLED = 16  # frames that stand for a loop
 _LONGEST_SIDE = 320  # pixels, to which they are reduced
@@ -38,10 +38,10 @@ def guess_facings(loops: Sequence[Loop]) -> list[str]:
         if number in wanted
     }
     places = (sketch.place for sketch in sketches.values())
-    grid = SubjectGrid((width, height), list(sketches), places, sketches.__getitem__)
+    grid = SubjectGrid((width, height), list(sketches), places, Rasters(sketches.__getitem__))
     figures = []
     for position, loop in enumerate(loops):
-        figure = figure_of([Look(grid.image(key), grid) for key in sketches if key[0] == position])
+        figure = figure_of([Look(grid.raster(key), grid) for key in sketches if key[0] == position])
         if figure is None:
             raise UsageError(f"{loop.origin} shows too little to tell which way it faces. Give --facings.")
         figures.append(figure)

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+import aval_kernels
 from aval_continuity.features.images import Box, Image
 from aval_continuity.features.lazy import lazy
 
@@ -63,8 +64,7 @@ class Backdrop:
         shown = np.zeros(self.picture.shape[1:], bool)
         shown[y : y + height, x : x + width] = True
         for image in images:
-            change = np.abs(_levelled(_planar(image), self.border) - self.picture)
-            shown |= _largest(change) > _CLEARLY_DIFFERENT
+            shown |= self._standing_out(image)[0] > _CLEARLY_DIFFERENT
         x, y, width, height = cv2.boundingRect(shown.view(np.uint8))
         return x, y, width, height
 
@@ -78,13 +78,17 @@ class Backdrop:
 
     def matte(self, image: Image) -> Image:
         """Like alpha, where a shadow on the backdrop counts as half transparent."""
-        frames = _levelled(_planar(image), self.border)
-        distance = _largest(np.abs(frames - self.picture))
-        matte = np.clip((distance - _NOISE) / np.float32(_CLEARLY_DIFFERENT - _NOISE), 0, 1)
-        dimming = frames / (self.picture + 1e-3)
-        least, most = dimming.min(axis=0), _largest(dimming)
+        distance, least, most = self._standing_out(image)
+        matte: Image = np.minimum(
+            np.maximum(distance - _NOISE, 0) / np.float32(_CLEARLY_DIFFERENT - _NOISE), 1
+        )
         shadow = (most - least < _SHADOW_TINT) & (least > _DARKEST_SHADOW) & (most < 1)
-        return np.where(shadow, matte / 2, matte)
+        return np.multiply(matte, 0.5, out=matte, where=shadow)
+
+    def _standing_out(self, image: Image) -> Image:
+        edges = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+        gains = (self.border + _NOISE) / (np.array(cv2.mean(edges[None])[:3], np.float32) + _NOISE)
+        return aval_kernels.stand_out(image, gains, self.image)
 
 
 def _planar(images: Image) -> Image:

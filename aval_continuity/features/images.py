@@ -66,6 +66,12 @@ def cosine(apart: Values, a: tuple[int, int], b: tuple[int, int]) -> float:
     return float(product / max(2 * apart[a] * apart[b], 1e-12))
 
 
+def median(values: Image, axis: int = 0) -> Image:
+    """By sorting, which numpy does several times faster than it partitions."""
+    ordered, size = np.sort(np.moveaxis(values, axis, -1)), values.shape[axis]
+    return (ordered[..., size // 2] + ordered[..., (size - 1) // 2]) / np.float32(2)
+
+
 def quantiles(profiles: NDArray[np.floating], levels: list[float]) -> Values:
     """Where each row of `profiles` reaches each share of its total, in fractional cells."""
     totals = np.cumsum(np.pad(profiles.astype(np.float64) + 1e-9, ((0, 0), (1, 0))), axis=1)

@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from aval_continuity.features.images import LUMA, Image, blurred, straight
+from aval_continuity.features.images import LUMA, Image
 from aval_continuity.features.lazy import lazy
+from aval_continuity.features.raster import Raster
 from aval_continuity.features.subject_grid import SubjectGrid
 
 FINE, COARSE, BROAD = 0.015, 0.06, 0.2  # blur, as a share of the subject's height
-_PALETTE_LEVELS = 6  # of each channel
-_MOST_COLOURS = 1500  # cells that stand for a frame's palette
-_CORNERS = np.indices((2, 2, 2)).reshape(3, 8, 1)
 
 
 class Loss(NamedTuple):
@@ -33,8 +31,8 @@ class Loss(NamedTuple):
 class Look:
     """Pictures are scaled so that a distance is an RMS over the subject, and sizes count in its heights."""
 
-    def __init__(self, image: Image, grid: SubjectGrid[Any], loss: Loss | None = None) -> None:
-        self.image, self.grid, self.loss = image, grid, loss
+    def __init__(self, raster: Raster, grid: SubjectGrid[Any], loss: Loss | None = None) -> None:
+        self._raster, self.image, self.grid, self.loss = raster, raster.image, grid, loss
         # A backdrop's noise is part of every difference, so some of it must count in the area too.
         self._area = math.sqrt(grid.rows * grid.columns * grid.area) if grid.backdrop else grid.area
 
@@ -53,23 +51,26 @@ class Look:
             edges[margin:-margin, margin:-margin] = False
             image[edges, :3] = 0.5 * image[edges, 3:]
             cover = cover * ~edges if self.grid.backdrop else cover
-        look = Look(image, self.grid)
+        look = Look(Raster(image), self.grid)
         look.cover = cover
         return look
 
+    def scale_of(self, image: Image) -> float:
+        """What makes a distance between two blurred pictures of this size an RMS over the subject."""
+        return math.sqrt(self.image.size / image.size / (3 * self._area))
+
     def _picture(self, image: Image) -> Image:
-        cells = self.image.size / image.size
-        return image * np.float32(np.sqrt(cells / (3 * self._area)))
+        return image * np.float32(self.scale_of(image))
 
     @lazy
     def softened(self) -> Image:
         """Blurred just enough that a step of one cell does not look like another picture."""
-        return blurred(self.image, max(FINE * self.grid.height, 0.7))
+        return self._raster.blurred(max(FINE * self.grid.height, 0.7))
 
     @lazy
     def patches(self) -> Image:
         """Blurred to the size of the smallest part that matters, such as a hand."""
-        return blurred(self.image, max(COARSE * self.grid.height / 1.5, 1.3))
+        return self._raster.blurred(max(COARSE * self.grid.height / 1.5, 1.3))
 
     @lazy
     def fine(self) -> Image:
@@ -78,12 +79,12 @@ class Look:
     @lazy
     def coarse(self) -> Image:
         """Blurred, a difference keeps growing with the distance moved; sharp, it soon levels off."""
-        return self._picture(blurred(self.image, max(COARSE * self.grid.height, 1.2)))
+        return self._picture(self._raster.blurred(max(COARSE * self.grid.height, 1.2)))
 
     @lazy
     def broad(self) -> Image:
         side = min(self.grid.rows, self.grid.columns)
-        return self._picture(blurred(self.image, max(BROAD * max(self.grid.height, 0.7 * side), 2)))
+        return self._picture(self._raster.blurred(max(BROAD * max(self.grid.height, 0.7 * side), 2)))
 
     @lazy
     def cover(self) -> Image:
@@ -97,7 +98,7 @@ class Look:
     @lazy
     def _presence(self) -> float:
         """1, falling to 0 as the subject fades out, when its place and colour stop meaning anything."""
-        return min(float(self.cover.sum()) / self.grid.area / 0.4, 1)
+        return min(float(self.area[0]) / 0.4, 1)
 
     @lazy
     def area(self) -> Image:
@@ -119,22 +120,15 @@ class Look:
         return np.asarray(np.sqrt(variances) * self._presence / self.grid.height, np.float32)
 
     @lazy
-    def _colours(self) -> tuple[Image, Image]:
-        """Some cells' straight colours, as (3, cells), and each one's share of the subject."""
-        pixels = self.image.reshape(-1, 4)
-        cells = np.flatnonzero(pixels[:, 3] > 0.02)
-        if cells.size > 3 * _MOST_COLOURS:
-            halved = cv2.resize(self.image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            pixels = np.asarray(halved, np.float32).reshape(-1, 4)
-            cells = np.flatnonzero(pixels[:, 3] > 0.02)
-        chosen = pixels[cells]
-        weights = chosen[:, 3] / max(float(chosen[:, 3].sum()), 1e-6)
-        return np.ascontiguousarray(straight(chosen).T.clip(0, 1)), weights
+    def _mean(self) -> Image:
+        total = self._raster.totals
+        return np.asarray(total[:3] / max(total[3], 0.4 * self._area), np.float32)
 
     @lazy
-    def _mean(self) -> Image:
-        total = np.array(cv2.sumElems(self.image), np.float32)
-        return np.asarray(total[:3] / max(total[3], 0.4 * self._area), np.float32)
+    def level(self) -> float:
+        """The sum of its mean colour's channels, however little there is of it."""
+        *colours, alpha = (total * self.scale_of(self.image) + 1e-6 for total in self._raster.totals.tolist())
+        return float(sum(colours) / alpha)
 
     @lazy
     def brightness(self) -> Image:
@@ -147,35 +141,21 @@ class Look:
     @lazy
     def contrast(self) -> Image:
         """The standard deviation of luma, and the RMS distance from grey."""
-        colours, weights = self._colours
-        luma = LUMA @ colours
-        squares = np.square(luma - luma @ weights) @ weights, np.square(colours - luma).mean(axis=0) @ weights
-        return np.asarray(np.sqrt(squares) * self._presence, np.float32)
+        return np.array(self._raster.colours[1:], np.float32) * np.float32(self._presence)
 
     @lazy
     def sharpness(self) -> Image:
         """The logarithm of the finest detail's strength, over that of the next finest."""
-        once = cv2.GaussianBlur(self.image, (3, 3), 0.8)
-        floor = 0.004 * np.sqrt(self._area)
-        finest, next_finest = cv2.norm(self.image, once), cv2.norm(once, cv2.blur(once, (5, 5)))
+        (finest, next_finest), floor = self._raster.detail, 0.004 * np.sqrt(self._area)
         return np.array([np.log((finest + floor) / (next_finest + floor))], np.float32)
 
     @lazy
     def palette(self) -> Image:
-        return self.palette_lifted(0)
+        """The roots of a colour histogram with soft bins, so that a distance is Hellinger's."""
+        return self._roots(self._raster.colours[0])
 
     def palette_lifted(self, lift: float) -> Image:
-        """The roots of a colour histogram with soft bins, so that a distance is Hellinger's."""
-        colours, weights = self._colours
-        colours = np.minimum(colours + np.float32(lift), 1)
-        position = colours * np.float32(_PALETTE_LEVELS - 1.001)
-        lower = position.astype(np.intp)
-        part = np.square(
-            np.sin((position - lower.astype(np.float32)) * np.float32(np.pi / 2))
-        )  # so that its root is smooth
-        red, green, blue = np.stack([1 - part, part], axis=1)
-        shares = (red * weights)[:, None, None] * green[:, None] * blue
-        strides = _PALETTE_LEVELS ** np.arange(3)
-        bins = strides @ lower + np.tensordot(strides, _CORNERS, 1)
-        histogram = np.bincount(bins.ravel(), shares.ravel(), _PALETTE_LEVELS**3)
+        return self._roots(self._raster.colours_lifted(lift)[0])
+
+    def _roots(self, histogram: Image) -> Image:
         return np.asarray(np.sqrt(histogram * self._presence**2 + 1e-4), np.float32)

@@ -6,7 +6,7 @@ A mean over the whole subject wavers with every limb. These hardly do, so a slig
 import cv2
 import numpy as np
 
-from aval_continuity.features.images import LUMA, Image, straight
+from aval_continuity.features.images import LUMA, Image, median
 
 _STEADIEST = 0.5  # of the subject's cells, from which its exposure is taken
 _DARK = 0.08  # sRGB; added before a logarithm, so that noise in the blacks stays small
@@ -16,24 +16,23 @@ _KEPT = 0.25  # of a frame's detail, that the mean frame must have for its place
 _MOST_CELLS = 600
 
 
-def exposure_and_hue(images: Image, covers: Image, usual: Image) -> tuple[Image, Image]:
-    """For each frame, the median over the steadiest cells of the logarithm of its colour over the usual
-    colour.
+def exposure_and_hue(images: Image, covers: Image, cover: Image, usual: Image) -> tuple[Image, Image]:
+    """For each frame, the median over the steadiest cells of the logarithm of its colour over the usual one.
 
-    `covers` is how much of each cell the subject is in some frames, and `usual` how much the cell usually
-    changes. A subject that travels is nowhere for long, and gets 0.
+    `covers` is how much of each cell the subject is in some frames, and `cover` their median. `usual` is how
+    much the cell usually changes. A subject that travels is nowhere for long, and gets 0.
     """
-    cover = np.median(covers, axis=0)
     cells = np.flatnonzero(cover >= 0.7 * cover.max())
     cells = cells[np.argsort(usual.ravel()[cells], kind="stable")[: int(_STEADIEST * len(cells)) + 1]]
-    pixels = images.reshape(len(images), -1, 4)[:, cells[:: len(cells) // _MOST_CELLS + 1]]
-    colours = straight(pixels)
-    luma = np.log(colours @ LUMA + np.float32(_DARK))
-    logs = np.stack(
-        [luma, *np.moveaxis(np.log(colours + np.float32(_DARK)), -1, 0) - luma]
+    pixels = images.reshape(len(images), -1, 4).take(cells[:: len(cells) // _MOST_CELLS + 1], axis=1)
+    *channels, alpha = np.ascontiguousarray(np.moveaxis(pixels, -1, 0))
+    colours = np.array(channels) / np.maximum(alpha, 1e-3)
+    logs = np.log(
+        np.array([np.tensordot(LUMA, colours, 1), *colours]) + np.float32(_DARK)
     )  # (4, frames, cells)
-    logs -= np.median(logs, axis=1, keepdims=True)
-    found = np.median(logs * (pixels[..., 3] > 0.3 * cover.max()), axis=2).T
+    logs[1:] -= logs[0]
+    logs -= median(logs, axis=1)[:, None]
+    found = median(logs * (alpha > 0.3 * cover.max()), axis=2).T
     stays = (covers.reshape(len(covers), -1)[:, cells] > 0.3 * covers.max()).mean()
     found = found * np.float32(np.interp(stays, _STAYS, (0, 1)))
     return found[:, :1], found[:, 1:]
@@ -41,12 +40,13 @@ def exposure_and_hue(images: Image, covers: Image, usual: Image) -> tuple[Image,
 
 def place(images: Image, cover: Image, usual: Image) -> Image:
     """For each frame, its shift from the mean frame in cells, to first order, by weighted least squares."""
-    mean = images.mean(axis=0)
-    weights = (np.square(_NOISE / (usual + _NOISE)) * (cover + 0.01))[..., None]
+    rows = images.reshape(len(images), -1)
+    mean = (np.full(len(rows), 1 / len(rows), np.float32) @ rows).reshape(images.shape[1:])
+    weights = np.repeat(np.square(_NOISE / (usual + _NOISE)) * (cover + 0.01), 4).reshape(mean.shape)
     slopes, own = (_slopes(image) for image in (mean, images[len(images) // 2]))
     weighted = (slopes * weights).reshape(2, -1)
     normal = weighted @ slopes.reshape(2, -1).T
-    moments = weighted @ (images - mean).reshape(len(images), -1).T
+    moments = weighted @ (rows - mean.ravel()).T
     shifts = np.linalg.solve(normal + (0.01 * np.trace(normal) + 1e-6) * np.eye(2), moments).T
     # Where all of it travels, as a scrolling texture does, the mean keeps none of a frame's detail.
     kept = np.trace(normal) / max(float((np.square(own) * weights).sum()), 1e-9)

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+import aval_kernels
 from aval_continuity.features import steady_parts
-from aval_continuity.features.images import Image, Values, distances, largest_change
+from aval_continuity.features.images import Image, Values, distances, median
 from aval_continuity.features.look import Look
 
 # Each is the distance between two frames' vectors of that name.
@@ -16,6 +17,7 @@ MEASURES = (*_PLAIN, "stillness", "untouched", "palette", "exposure", "hue", "pl
 
 _USUAL = 0.7  # the quantile of a place's changes that counts as usual there
 _STILL_CELL, _STILL_BIN = 0.02, 0.012  # added to the usual change, so that noise is not magnified
+_SPARED = 2  # of a place's largest changes never count: they may be one bad frame's two steps
 _UNSEEN = 1.5 / 255
 _VICINITY = 2  # cells of `Look.patches`: a change this near is precedent too
 
@@ -27,26 +29,31 @@ def step_measures(looks: Sequence[Look]) -> Values:
     place counts in inverse proportion to how much it usually changes, and for `untouched` to how much it ever
     does. For `palette` a colour does.
     """
-    tables = [distances(np.array([getattr(look, name) for look in looks])) for name in _PLAIN]
-    moving = _moving(np.diag(tables[0], 1))
+    images = np.array([look.softened for look in looks])
+    fine = distances(images) * looks[0].scale_of(images[0])
+    tables = [fine, *(distances(np.array([getattr(look, name) for look in looks])) for name in _PLAIN[1:])]
+    moving = _moving(np.diag(fine, 1))
     patches = np.array([look.patches for look in looks])
-    changes = np.sort(_changes(patches)[moving], axis=0)
+    changes = _largest_changes(patches, moving)
     cells = looks[0].grid.area * patches[0].size / looks[0].image.size
-    for share, noise in (_USUAL, _STILL_CELL), (1, _STILL_CELL / 2):
-        usual = cv2.dilate(_usual(changes, share), np.ones((2 * _VICINITY + 1,) * 2, np.uint8))
-        tables.append(distances(patches * (noise / (usual + noise))[..., None]) / np.sqrt(3 * cells))
+    for change, noise in (
+        (changes[-1], _STILL_CELL),
+        (changes[min(len(changes) - 1, _SPARED)], _STILL_CELL / 2),
+    ):
+        usual = cv2.dilate(change, np.ones((2 * _VICINITY + 1,) * 2, np.uint8))
+        weights = np.repeat(noise / (usual + noise), 4).reshape(patches.shape[1:])
+        tables.append(distances(patches * weights) / np.sqrt(3 * cells))
     palettes = np.array([look.palette for look in looks])
-    usual = _usual(np.abs(np.diff(palettes, axis=0))[moving])
-    weights = _STILL_BIN / (usual + _STILL_BIN)
+    bins = np.sort(np.abs(np.diff(palettes, axis=0))[moving], axis=0)
+    weights = np.divide(_STILL_BIN, (bins[-_usual_place(len(bins))] if len(bins) else 0) + _STILL_BIN)
     # In art of flat colours one level moves the whole histogram, so every step is given that much.
     unseen = np.linalg.norm((looks[0].palette_lifted(_UNSEEN) - palettes[0]) * weights)
     tables.append(np.hypot(distances(palettes * weights), unseen))
-    return np.array(tables + _steady_parts(looks, moving))
+    return np.array(tables + _steady_parts(looks, images, moving))
 
 
-def _steady_parts(looks: Sequence[Look], moving: NDArray[np.bool_]) -> list[Values]:
-    images, grid = np.array([look.softened for look in looks]), looks[0].grid
-    usual = _usual(_changes(images)[moving])
+def _steady_parts(looks: Sequence[Look], images: Image, moving: NDArray[np.bool_]) -> list[Values]:
+    grid, usual = looks[0].grid, _largest_changes(images, moving)[-1]
     covers = np.array(
         [
             cv2.resize(look.cover, usual.shape[::-1], interpolation=cv2.INTER_AREA)
@@ -54,17 +61,15 @@ def _steady_parts(looks: Sequence[Look], moving: NDArray[np.bool_]) -> list[Valu
         ],
         np.float32,
     )
-    cover = np.asarray(np.median(covers, axis=0), np.float32)
+    cover = median(covers)
     heights = steady_parts.place(images, cover, usual) * (grid.rows / len(usual) / grid.height)
-    tones = steady_parts.exposure_and_hue(images, covers, usual)
+    tones = steady_parts.exposure_and_hue(images, covers, cover, usual)
     return [distances(vectors) for vectors in (*tones, heights)]
 
 
-def _changes(images: Image) -> Image:
-    """For each step and cell, the change in whichever channel changes most."""
-    tall = images.reshape(-1, *images.shape[2:])
-    rows = images.shape[1]
-    return largest_change(tall[rows:], tall[:-rows]).reshape(-1, *images.shape[1:3])
+def _largest_changes(images: Image, moving: NDArray[np.bool_]) -> Image:
+    """Of each cell, from its largest down to its usual one."""
+    return aval_kernels.ranked_change(images, moving, _usual_place(int(moving.sum())))
 
 
 def _moving(sizes: Values) -> NDArray[np.bool_]:
@@ -73,21 +78,27 @@ def _moving(sizes: Values) -> NDArray[np.bool_]:
     return np.asarray(moving if moving.sum() > 3 else np.ones_like(moving))
 
 
-def _usual(changes: Image, share: float = _USUAL) -> Image:
-    if not len(changes):
-        return np.zeros(changes.shape[1:], np.float32)
-    rank = max(min(int(share * len(changes)), len(changes) - 3), 0)  # never one bad frame's two steps
-    return np.asarray(np.sort(changes, axis=0)[rank], np.float32)
+def _usual_place(steps: int) -> int:
+    """Which of so many changes is the usual one, counting the largest as the first."""
+    return max(min(max(steps - int(_USUAL * steps), _SPARED + 1), steps), 1)
 
 
 def pose_change(a: Look, b: Look) -> Image:
     """The plain difference, less a slight and even change of exposure: a frozen picture that fades is
     frozen.
     """
-    first, second = (np.array(cv2.sumElems(look.fine)) + 1e-6 for look in (a, b))
-    gain = np.clip(second[:3].sum() / second[3] / (first[:3].sum() / first[3]), 0.9, 1.1)
+    gain = _gain(a, b)
     plain, levelled = b.fine - a.fine, b.fine - a.fine * np.array([gain, gain, gain, 1], np.float32)
     return min(plain, levelled, key=cv2.norm)
+
+
+def pace(a: Look, b: Look) -> float:
+    """The length of `pose_change`."""
+    return min(aval_kernels.levelled_distance(a.softened, b.softened, _gain(a, b))) * a.scale_of(a.softened)
+
+
+def _gain(a: Look, b: Look) -> float:
+    return min(max(b.level / a.level, 0.9), 1.1)
 
 
 def gathered(change: Image) -> float:

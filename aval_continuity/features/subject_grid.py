@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, TypeVar
+from functools import lru_cache, partial
+from typing import Generic, NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from aval_continuity.features.backdrop import Backdrop
 from aval_continuity.features.images import Box, Image, solid
+from aval_continuity.features.raster import Raster
 from aval_continuity.features.sketch import FULL, Sketch, SketchPlace
 
 Key = TypeVar("Key")
@@ -17,6 +19,21 @@ Key = TypeVar("Key")
 _CELLS, _ROWS = 9000, 88  # at most, on the grid; more detail costs time and finds no more
 _SURVEYED = 16  # frames from which the backdrop and the subject's usual size are taken
 _LEAST_MARGIN = 12  # the grid reaches one part in this many beyond the subject
+
+
+class _Cells(NamedTuple):
+    left: int
+    top: int
+    cell: int
+    rows: int
+    columns: int
+
+
+class Rasters(Generic[Key]):
+    """Lays sketches on grids, and keeps the last few that it made."""
+
+    def __init__(self, sketch: Callable[[Key], Sketch], most: int = 0) -> None:
+        self.on = lru_cache(most)(partial(_raster, sketch))
 
 
 class SubjectGrid(Generic[Key]):
@@ -30,9 +47,9 @@ class SubjectGrid(Generic[Key]):
         canvas: tuple[int, int],
         keys: Sequence[Key],
         places: Iterable[SketchPlace],
-        sketch: Callable[[Key], Sketch],
+        rasters: Rasters[Key],
     ) -> None:
-        self._canvas, self._sketch = canvas, sketch
+        self._canvas, self._rasters = canvas, rasters
         busy = [place for place in places if place.rows]
         self._coarsest = 1 << max((place.shift for place in busy), default=0)
         self._lay_over(
@@ -66,25 +83,11 @@ class SubjectGrid(Generic[Key]):
         self.rows = max((bottom - self.top) // self.cell, 1)
         self.columns = max((right - self.left) // self.cell, 1)
 
-    def image(self, key: Key) -> Image:
-        cells, place = self._sketch(key)
-        across = max(self.cell >> place.shift, 1)
-        if across > 8:  # a speck on a wide grid: shrinking it first keeps the scratch image small
-            return self._speck(cells, place)
-        grid = np.empty((self.rows * across, self.columns * across, 4), np.uint16)
-        grid.view(np.uint64)[:] = np.array(place.fill, np.uint16).view(np.uint64)
-        _paste(grid, cells, place.x - (self.left >> place.shift), place.y - (self.top >> place.shift))
-        small = cv2.resize(grid, (self.columns, self.rows), interpolation=cv2.INTER_AREA)
-        return np.multiply(small, np.float32(1 / FULL), dtype=np.float32)
+    def raster(self, key: Key) -> Raster:
+        return self._rasters.on(key, _Cells(self.left, self.top, self.cell, self.rows, self.columns))
 
-    def _speck(self, cells: NDArray[np.uint16], place: SketchPlace) -> Image:
-        rows = (((place.y + np.arange(place.rows)) << place.shift) - self.top) // self.cell
-        columns = (((place.x + np.arange(place.columns)) << place.shift) - self.left) // self.cell
-        fill, share = np.array(place.fill, np.float32), ((1 << place.shift) / self.cell) ** 2
-        grid = np.zeros((self.rows + 2, self.columns + 2, 4), np.float32)
-        where = np.ix_(np.clip(rows, -1, self.rows) + 1, np.clip(columns, -1, self.columns) + 1)
-        np.add.at(grid, where, (cells - fill) * share)
-        return np.asarray(np.maximum(grid[1:-1, 1:-1] + fill, 0) / FULL, np.float32)
+    def image(self, key: Key) -> Image:
+        return self.raster(key).image
 
     def cover(self, image: Image) -> Image:
         """How much of each cell is the subject, from 0 to 1. All of it, where no subject stands out."""
@@ -121,6 +124,28 @@ def scattered(keys: Sequence[Key], most: int) -> Sequence[Key]:
         return keys
     golden = (math.sqrt(5) - 1) / 2
     return [keys[int((n + n * golden % 1) * len(keys) / most)] for n in range(most)]
+
+
+def _raster(sketch: Callable[[Key], Sketch], key: Key, on: _Cells) -> Raster:
+    cells, place = sketch(key)
+    across = max(on.cell >> place.shift, 1)
+    if across > 8:  # a speck on a wide grid: shrinking it first keeps the scratch image small
+        return Raster(_speck(cells, place, on))
+    grid = np.empty((on.rows * across, on.columns * across, 4), np.uint16)
+    grid.view(np.uint64)[:] = np.array(place.fill, np.uint16).view(np.uint64)
+    _paste(grid, cells, place.x - (on.left >> place.shift), place.y - (on.top >> place.shift))
+    small = cv2.resize(grid, (on.columns, on.rows), interpolation=cv2.INTER_AREA)
+    return Raster(np.multiply(small, np.float32(1 / FULL), dtype=np.float32))
+
+
+def _speck(cells: NDArray[np.uint16], place: SketchPlace, on: _Cells) -> Image:
+    rows = (((place.y + np.arange(place.rows)) << place.shift) - on.top) // on.cell
+    columns = (((place.x + np.arange(place.columns)) << place.shift) - on.left) // on.cell
+    fill, share = np.array(place.fill, np.float32), ((1 << place.shift) / on.cell) ** 2
+    grid = np.zeros((on.rows + 2, on.columns + 2, 4), np.float32)
+    where = np.ix_(np.clip(rows, -1, on.rows) + 1, np.clip(columns, -1, on.columns) + 1)
+    np.add.at(grid, where, (cells - fill) * share)
+    return np.asarray(np.maximum(grid[1:-1, 1:-1] + fill, 0) / FULL, np.float32)
 
 
 def _paste(grid: NDArray[np.uint16], cells: NDArray[np.uint16], column: int, row: int) -> None:

@@ -6,6 +6,7 @@ RGB sources skip AVAL's filter, which is slow and loses up to a level, so their 
 from collections.abc import Iterable
 from contextlib import closing
 
+from aval_continuity.measure import pixels
 from aval_continuity.measure.decoded import decode_into
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import Pair
@@ -14,9 +15,8 @@ from aval_continuity.measure.store import ArrayStore
 from aval_continuity.project import Project
 
 
-def measure_as_aval(project: Project, measured: Measurements, pairs: Iterable[Pair]) -> None:
-    from aval_continuity.measure import pixels
-
+def measure_as_aval(project: Project, measured: Measurements, pairs: Iterable[Pair]) -> bool:
+    """Returns whether there was anything to measure."""
     rgb = {source.id for source in measured.sources if source.matrix is None}
     chosen = [pair for pair in pairs if any(source in rgb for source, _ in pair)]
     keys = (key for pair in chosen for key in pair)
@@ -26,3 +26,4 @@ def measure_as_aval(project: Project, measured: Measurements, pairs: Iterable[Pa
             measured.differences[a, b] = pixels.difference(
                 frame(a), frame(b), (project.width, project.height)
             )
+    return bool(chosen)

@@ -2,38 +2,42 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from aval_continuity.features.images import Image
+from aval_continuity.measure.decoded import Shelf
 from aval_continuity.measure.plan import by_source
 from aval_continuity.measure.store import ArrayStore
-from aval_continuity.media import source_reader
+from aval_continuity.media import Pending, source_reader
+from aval_continuity.media.encode import Picture
 from aval_continuity.project import Project
 from aval_continuity.project.seams import FrameKey
 
-CloseUps = Callable[[FrameKey], Image]  # the whole canvas, as premultiplied sRGB and alpha from 0 to 1
+CloseUps = Callable[[FrameKey], Picture]  # the whole canvas, as premultiplied RGBA
 
 _MEMORY = 128 << 20
 _LONGEST_SIDE = 1920  # pixels; a screen shows a larger picture reduced
 
 
 @contextmanager
-def close_ups(project: Project, keys: Iterable[FrameKey], jobs: int) -> Iterator[CloseUps]:
-    """These frames are decoded a second time, since few projects need any, and none needs many."""
-    if project.encoding:  # stretching it over the canvas would only soften it
-        picture_area = project.encoding.rendition.alpha_layout.color_rect
-        project = replace(project, width=picture_area.width, height=picture_area.height)
-    size = project.width, project.height
+def close_ups(project: Project, keys: Iterable[FrameKey], shelf: Shelf, jobs: int) -> Iterator[CloseUps]:
     with closing(ArrayStore(_MEMORY)) as store:
         for source, numbers in by_source(keys).items():
-            for pending in source_reader(project, source, threads=jobs).read(numbers):
-                rgba = cv2.cvtColor(pending.load().rgba(*size), cv2.COLOR_RGBA2mRGBA)
-                scale = min(_LONGEST_SIDE / max(size), 1)
-                reduced = max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
-                picture = cv2.resize(rgba, reduced, interpolation=cv2.INTER_AREA)
+            for pending in shelf.read(source, source_reader(project, source, threads=jobs), numbers):
+                picture = _close_up(project, pending)
                 for number in pending.numbers:
                     store.put((source, number), picture)
-        yield lambda key: np.multiply(store.get(key), np.float32(1 / 255), dtype=np.float32)
+        yield store.get
+
+
+def _close_up(project: Project, pending: Pending) -> Picture:
+    # To stretch an encoding over the canvas would only soften it.
+    as_encoded = pending.original if project.encoding else None
+    rgba = as_encoded() if as_encoded else pending.load().rgba(project.width, project.height)
+    if not pending.planes or pending.planes.alpha is not None:
+        rgba = cv2.cvtColor(rgba, cv2.COLOR_RGBA2mRGBA)
+    if (scale := _LONGEST_SIDE / max(rgba.shape)) < 1:
+        size = [max(round(side * scale), 1) for side in rgba.shape[1::-1]]
+        rgba = cv2.resize(rgba, size, interpolation=cv2.INTER_AREA)
+    return np.asarray(rgba, np.uint8)

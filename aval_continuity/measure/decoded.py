@@ -1,12 +1,51 @@
-"""Decode some frames once, forward, to be looked at in any order."""
+"""Decode some frames, forward, unless they are still at hand."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence, Set
+from contextlib import closing
 
 from aval_continuity.measure.plan import by_source
 from aval_continuity.measure.store import ArrayStore
-from aval_continuity.media import Frame, Pending, source_reader
+from aval_continuity.media import Frame, Pending, Reader, source_reader
 from aval_continuity.project import Project
 from aval_continuity.project.seams import FrameKey
+
+
+class Shelf:
+    """Pictures of subsampled video as its decoder gave them.
+
+    To get one again, all before it must be decoded.
+    """
+
+    def __init__(self, budget: int) -> None:
+        self.wanted = set[FrameKey]()
+        self._room, self._pictures = budget, dict[FrameKey, Pending]()
+
+    def read(self, source: str, reader: Reader, numbers: Sequence[int]) -> Generator[Pending, None, None]:
+        """From the shelf if it has them all. If not, it keeps those that are `wanted` as they go by."""
+        if self.has(source, numbers):
+            yield from (self._pictures[source, number] for number in numbers)
+            return
+        with closing(reader.read(numbers)) as pictures:
+            for pending in pictures:
+                for key in ((source, number) for number in pending.numbers):
+                    size = _size(pending)
+                    if key in self.wanted and key not in self._pictures and 0 < size <= self._room:
+                        self._pictures[key], self._room = pending._replace(numbers=key[1:]), self._room - size
+                yield pending
+
+    def has(self, source: str, numbers: Iterable[int]) -> bool:
+        return all((source, number) in self._pictures for number in numbers)
+
+    def forget(self, frames: Set[FrameKey]) -> None:
+        for key in frames & self._pictures.keys():
+            self._room += _size(self._pictures.pop(key))
+
+    def close(self) -> None:
+        self.forget(set(self._pictures))
+
+
+def _size(pending: Pending) -> int:
+    return pending.planes.size if pending.planes and pending.planes.is_420 else 0
 
 
 def decode_into(
@@ -16,7 +55,7 @@ def decode_into(
     load: Callable[[Pending], Frame] = lambda pending: pending.load(),
     threads: int = 1,
 ) -> Callable[[FrameKey], Frame]:
-    """Returns the way to get each frame back, for as long as `store` is open."""
+    """Returns the way to get each frame back, in any order, for as long as `store` is open."""
     places: dict[FrameKey, tuple[int, int, int]] = {}
     for source, numbers in by_source(keys).items():
         for pending in source_reader(project, source, threads=threads).read(numbers):

@@ -1,13 +1,13 @@
 """What is known about a project's pixels once its sources are decoded."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Iterable, Sequence, Set
+from typing import TYPE_CHECKING, Any
 
 import xxhash
 
 from aval_continuity.features.sketch import Sketch, SketchPlace
-from aval_continuity.measure.plan import Pair, pair_of
+from aval_continuity.measure.arriving import Arrivals, Arriving
+from aval_continuity.measure.plan import Pair, Plan, pair_of
 from aval_continuity.measure.store import ArrayStore
 from aval_continuity.project import Seam
 from aval_continuity.project.seams import FrameKey
@@ -17,33 +17,46 @@ if TYPE_CHECKING:
     from aval_kernels import Difference
 
 
-@dataclass
 class Measurements:
-    """Every frame has a sketch. Differences and digests are of the frames that were read at full size."""
+    """Every frame has a sketch. Differences and digests are of the frames that were read at full size.
 
-    width: int
-    height: int
-    sketches: ArrayStore
-    places: dict[FrameKey, SketchPlace] = field(default_factory=dict)
-    differences: dict[Pair, "Difference"] = field(default_factory=dict)
-    digests: dict[FrameKey, bytes] = field(default_factory=dict)
-    sources: list[SourceInfo] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    While `arrivals` expects more, a thread that asks for one of those waits until it is there.
+    """
+
+    def __init__(self, width: int, height: int, sketches: ArrayStore) -> None:
+        self.width, self.height, self.sketches = width, height, sketches
+        self.arrivals = Arrivals()
+        self.places = Arriving[FrameKey, SketchPlace](self.arrivals)
+        self.differences = Arriving[Pair, "Difference"](self.arrivals)
+        self.digests: dict[FrameKey, bytes] = {}
+        self._described: dict[str, tuple[SourceInfo, Sequence[str]]] = {}
+        self.conclusions: dict[Hashable, Any] = {}
+        self._grounds: dict[Hashable, frozenset[FrameKey]] = {}
+
+    @property
+    def sources(self) -> list[SourceInfo]:
+        """Every unit of an encoding is a source to read, but they are listed as one."""
+        return list(dict.fromkeys(info for info, _ in self._described.values()))
+
+    @property
+    def notes(self) -> list[str]:
+        return [note for _, notes in self._described.values() for note in notes]
+
+    def describe(self, source: str, info: SourceInfo, notes: Sequence[str]) -> None:
+        """A source may be read twice, and not as far each time."""
+        earlier = self._described[source][1] if source in self._described else ()
+        self._described[source] = info, list(dict.fromkeys([*earlier, *notes]))
 
     def difference(self, a: FrameKey, b: FrameKey) -> "Difference":
         return self.differences[pair_of(a, b)]
 
-    def describe(self, source: SourceInfo, notes: Sequence[str]) -> None:
-        """A source that is read twice is listed once."""
-        self.sources += [source] * (source not in self.sources)
-        self.notes += [note for note in notes if note not in self.notes]
-
     def keep(self, key: FrameKey, sketch: Sketch) -> None:
-        self.places[key] = sketch.place
         self.sketches.put(key, sketch.cells)
+        self.places[key] = sketch.place
 
     def sketch(self, key: FrameKey) -> Sketch:
-        return Sketch(self.sketches.get(key), self.places[key])
+        place = self.places[key]
+        return Sketch(self.sketches.get(key), place)
 
     def fingerprint(self, seam: Seam) -> str:
         """Changes when, and only when, something visible changes in the seam's window."""
@@ -51,3 +64,24 @@ class Measurements:
         for key in seam.window:
             digest.update(self.digests[key])
         return digest.hexdigest()
+
+    def lacking(self, plan: Plan) -> Plan:
+        """The part of a plan that is not known yet."""
+        pairs, sketched = plan.pairs.difference(self.differences), plan.sketched.difference(self.places)
+        return Plan(pairs, sketched, plan.shown.difference(self.digests))
+
+    def remember(self, name: Hashable, frames: Iterable[FrameKey], conclusion: object) -> None:
+        """It is in `conclusions` until one of the frames that it came from is forgotten."""
+        self.conclusions[name], self._grounds[name] = conclusion, frozenset(frames)
+
+    def forget(self, frames: Set[FrameKey], sources: Sequence[str]) -> None:
+        """All that came of these frames, and what was noted of every source but these."""
+        for key in frames:
+            self.digests.pop(key, None)
+            if self.places.pop(key, None):
+                self.sketches.drop(key)
+        for pair in [pair for pair in self.differences if not frames.isdisjoint(pair)]:
+            del self.differences[pair]
+        for name in [name for name, grounds in self._grounds.items() if not grounds.isdisjoint(frames)]:
+            del self.conclusions[name], self._grounds[name]
+        self._described = {name: self._described[name] for name in sources if name in self._described}

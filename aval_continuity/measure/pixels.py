@@ -1,4 +1,4 @@
-"""The calls into the kernels. Importing this loads numba, which takes longer than most decoding."""
+"""The calls into the kernels that measure whole frames."""
 
 import struct
 
@@ -13,7 +13,11 @@ from aval_continuity.media import Frame
 _AS_ENCODED = np.arange(256) / 255
 
 
-def difference(a: Frame, b: Frame, canvas: tuple[int, int]) -> aval_kernels.Difference:
+def load_kernels() -> None:
+    _ = aval_kernels.difference, aval_kernels.visible_part
+
+
+def difference(a: Frame, b: Frame, canvas: tuple[int, int]) -> "aval_kernels.Difference":
     return aval_kernels.difference(a, b, canvas=canvas, table=SRGB_TO_LINEAR)
 
 

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+import aval_kernels
 from aval_continuity.features.images import Box, Image
 from aval_continuity.features.sketch import FULL, Sketch, SketchPlace, shift_for
 from aval_continuity.media.planes import Planes
@@ -24,8 +25,7 @@ def sketch_of_planes(planes: Planes, canvas: tuple[int, int]) -> Sketch:
     if not columns:
         return Sketch(np.zeros((0, 0, 4), np.uint16), SketchPlace(0, 0, 0, tuple(fill.tolist()), 0, 0))
     shift = shift_for(columns * rows)
-    # Whole cells, and whole samples of chroma. What is left over at the canvas's far edges is less than a
-    # cell.
+    # Whole cells, and whole samples of chroma. Less than a cell is left over at the canvas's far edges.
     step = max(1 << shift, 2)
     left, top = x - x % step, y - y % step
     right, bottom = (
@@ -41,9 +41,12 @@ def sketch_of_planes(planes: Planes, canvas: tuple[int, int]) -> Sketch:
 
 
 def whole_picture(planes: Planes, size: tuple[int, int]) -> Image:
-    """All of it, in `size` cells."""
+    """All of it, in `size` square cells; less what is left over at its far edges."""
     height, width = planes.colour[0].shape
-    return np.asarray(_cells(planes, (0, 0, width, height), size) / np.float32(FULL), np.float32)
+    cell = min(width // size[0], height // size[1])
+    return np.asarray(
+        _cells(planes, (0, 0, cell * size[0], cell * size[1]), size) / np.float32(FULL), np.float32
+    )
 
 
 def _on_canvas(box: Box, size: tuple[int, int], canvas: tuple[int, int]) -> Box:
@@ -72,6 +75,10 @@ def _scaled(planes: Planes, canvas: tuple[int, int], box: Box, size: tuple[int, 
 def _busy(planes: Planes) -> Box:
     """The box outside which every pixel is clear, or like the first."""
     luma = planes.colour[0]
+    if planes.suits_kernels:
+        boxes = [np.multiply(aval_kernels.busy_box(p), len(luma) // len(p)).tolist() for p in planes.colour]
+        lefts, tops, rights, bottoms = zip(*([box for box in boxes if box[2]] or boxes), strict=True)
+        return min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops)
     if planes.alpha is not None:
         marks = planes.alpha > planes.alpha_levels[0]
     elif all((edge != luma[0, 0]).any() for edge in (luma[0], luma[-1], luma[:, 0], luma[:, -1])):
@@ -93,6 +100,10 @@ def _cells(planes: Planes, box: Box, size: tuple[int, int]) -> NDArray[np.uint16
         return plane[y // down : -(-(y + height) // down), x // across : -(-(x + width) // across)]
 
     colour = [part(plane) for plane in planes.colour]
+    cell = box[2] // size[0]
+    is_whole = colour[0].shape == (cell * size[1], cell * size[0]) and not (cell | box[0] | box[1]) % 2
+    if planes.suits_kernels and is_whole:
+        return aval_kernels.reduce_planes(colour[0], colour[1], colour[2], cell=cell, to_srgb=planes.to_srgb)
     if planes.alpha is None:
         cover = np.ones(size[::-1], np.float32)
     else:

@@ -44,7 +44,12 @@ class CompiledReader(Reader):
         for number, frame in enumerate(self._counted(self._decoded())):
             if number in chosen:
                 planes = self._unpacked(frame)
-                yield Pending([number], partial(_on_canvas, planes, canvas), planes)
+                yield Pending(
+                    [number],
+                    partial(_on_canvas, planes, canvas),
+                    planes,
+                    partial(_stretched, planes, (self._colour.width, self._colour.height)),
+                )
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         """A frame's `pts` is the number of the chunk that it came from."""
@@ -109,6 +114,10 @@ def _part(plane: NDArray[Any], area: Rectangle, step: int = 1) -> NDArray[Any]:
 
 
 def _on_canvas(planes: Planes, canvas: tuple[int, int]) -> Frame:
+    return Frame.from_rgba(_stretched(planes, canvas))
+
+
+def _stretched(planes: Planes, canvas: tuple[int, int]) -> NDArray[np.uint8]:
     """Colour and alpha are each stretched over the canvas, as a player's textures are."""
 
     def stretched(plane: NDArray[Any]) -> Any:
@@ -121,4 +130,4 @@ def _on_canvas(planes: Planes, canvas: tuple[int, int]) -> Frame:
         alpha = np.maximum(stretched(planes.alpha) - clear, 0)
         rgba[..., 3] = cv2.convertScaleAbs(alpha, alpha=255 / (opaque - clear))
         rgba[rgba[..., 3] == 0] = 0
-    return Frame.from_rgba(np.asarray(rgba, np.uint8))
+    return np.asarray(rgba, np.uint8)

@@ -9,9 +9,11 @@ import numpy as np
 from av.video.plane import VideoPlane
 from numpy.typing import NDArray
 
+import aval_kernels
 from aval_continuity.media.frame import Frame
+from aval_continuity.media.planes import fixed_point_matrix, planes_of
 from aval_continuity.media.sparse import busy_runs, convert_runs
-from aval_continuity.media.tags import buffer_options, make_usable
+from aval_continuity.media.tags import buffer_options, has_known_matrix, make_usable, yuv_matrix
 
 Original = NDArray[Any]  # straight RGBA, (rows, columns, 4), of 8 or 16 bits
 
@@ -20,6 +22,7 @@ _SCALE_OPTIONS = (
     "flags=lanczos+accurate_rnd+full_chroma_int:in_chroma_loc=center"
     ":in_range=auto:out_range=full:in_color_matrix=auto:out_color_matrix=bt709"
 )
+_LEAST_SIDE = 18  # pixels; in a smaller picture the filter takes fewer weights than our kernel does
 # PNG's 16-bit layouts: which sample gives red, green, blue and, if there is one, alpha.
 _DEEP_LAYOUTS = {
     "gray16be": [0, 0, 0],
@@ -50,8 +53,14 @@ class Converter:
 
     def from_yuv(self, frame: av.VideoFrame) -> Frame:
         make_usable(frame)
-        busy = busy_runs(frame) if (frame.width, frame.height) == self._size else None
-        if busy is None:
+        if (frame.width, frame.height) != self._size:
+            return Frame.from_rgba(self._filter(frame, self._size))
+        planes = planes_of(frame, matrix := yuv_matrix(frame))
+        if planes and planes.suits_kernels and has_known_matrix(frame) and min(self._size) >= _LEAST_SIDE:
+            luma, blue, red = planes.colour
+            pixels = aval_kernels.to_rgba(luma, blue, red, fixed_point_matrix(frame, matrix))
+            return Frame(*aval_kernels.visible_part(Frame(pixels, 0, 0, int(pixels[0, 0]))))
+        if (busy := busy_runs(frame)) is None:
             return Frame.from_rgba(self._filter(frame, self._size))
         return convert_runs(frame, busy, lambda tape: self._filter(tape, (tape.width, tape.height)))
 

@@ -27,7 +27,8 @@ class Frame(NamedTuple):
 
     def rgba(self, width: int, height: int) -> NDArray[np.uint8]:
         """The whole canvas, as (height, width, 4)."""
-        words = np.full((height, width), self.fill, np.uint32)
-        rows, columns = self.pixels.shape
-        words[self.y : self.y + rows, self.x : self.x + columns] = self.pixels
+        words = np.empty((height, width), np.uint32)
+        bottom, right = self.y + self.pixels.shape[0], self.x + self.pixels.shape[1]
+        words[: self.y] = words[bottom:] = words[:, : self.x] = words[:, right:] = self.fill
+        words[self.y : bottom, self.x : right] = self.pixels
         return words[..., None].view(np.uint8)

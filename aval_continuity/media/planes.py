@@ -1,6 +1,7 @@
 """A decoder's own YUV planes, which can be reduced for far less than it costs to convert them."""
 
 import re
+from functools import cache
 from typing import Any, NamedTuple, cast
 
 import av
@@ -33,6 +34,21 @@ class Planes(NamedTuple):
     def is_subsampled(self) -> bool:
         return bool(self.colour[0].shape != self.colour[1].shape)
 
+    @property
+    def is_420(self) -> bool:
+        """Whether there is one sample of chroma to each two by two of luma."""
+        return self.colour[0].shape == tuple(2 * side for side in self.colour[1].shape)
+
+    @property
+    def suits_kernels(self) -> bool:
+        """Most video is opaque, 8-bit and 4:2:0, so that has kernels of its own."""
+        return self.alpha is None and self.colour[0].itemsize == 1 and self.is_420
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return sum(plane.nbytes for plane in (*self.colour, self.alpha) if plane is not None)
+
 
 def planes_of(frame: av.VideoFrame, matrix: str | None) -> Planes | None:
     """None unless the frame is planar YUV."""
@@ -46,15 +62,34 @@ def planes_of(frame: av.VideoFrame, matrix: str | None) -> Planes | None:
         )
         for plane in frame.planes
     ]
-    full = frame.color_range == _FULL_RANGE or frame.format.name.startswith("yuvj")
     alpha = views[3] if len(views) > 3 else None
-    return Planes(tuple(views[:3]), _to_srgb(matrix, bits, full), alpha, (0, (1 << bits) - 1))
+    return Planes(tuple(views[:3]), _to_srgb(matrix, bits, _is_full(frame)), alpha, (0, (1 << bits) - 1))
 
 
-def _to_srgb(matrix: str, bits: int, full_range: bool) -> NDArray[np.float32]:
+def fixed_point_matrix(frame: av.VideoFrame, matrix: str) -> list[int]:
+    """For `aval_kernels.to_rgba`.
+
+    FFmpeg keeps video range's weights to 16 bits, and derives all from those.
+    """
+    (_, _, red), (_, *green), (_, blue, _) = np.rint(_mixing(matrix) * (255 / 224 * 65536))
+    chroma = np.array([red, *green, blue])
+    weights = [65536, *np.trunc(chroma * 224 / 255)] if _is_full(frame) else [65536 * 255 // 219, *chroma]
+    return [0 if _is_full(frame) else 16, *(int(weight + 4) >> 3 for weight in weights)]
+
+
+def _is_full(frame: av.VideoFrame) -> bool:
+    return frame.color_range == _FULL_RANGE or frame.format.name.startswith("yuvj")
+
+
+def _mixing(matrix: str) -> NDArray[np.float64]:
     red, blue = _WEIGHTS[matrix]
     to_red, to_blue, green = 2 * (1 - red), 2 * (1 - blue), 1 - red - blue
-    mixing = np.array([[1, 0, to_red], [1, -blue * to_blue / green, -red * to_red / green], [1, to_blue, 0]])
+    return np.array([[1, 0, to_red], [1, -blue * to_blue / green, -red * to_red / green], [1, to_blue, 0]])
+
+
+@cache
+def _to_srgb(matrix: str, bits: int, full_range: bool) -> NDArray[np.float32]:
+    mixing = _mixing(matrix)
     step = 1 << (bits - 8)
     spans = np.full(3, (1 << bits) - 1) if full_range else np.array([219, 224, 224]) * step
     zeros = np.array([0 if full_range else 16, 128, 128]) * step

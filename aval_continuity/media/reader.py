@@ -20,8 +20,8 @@ class Pending(NamedTuple):
     """A picture, and the wanted frames that show it (several when it is held).
 
     `load` does the rest of the work, and may be called on any thread. A YUV picture also has its `planes`.
-    A source's picture has an `original`, which is like `load`, but keeps the source's own size and depth.
-    Its `as_aval` is like `load` too, but takes AVAL's own slow way even if the picture is RGB.
+    `original` is like `load`, but keeps the picture's own size and depth. A source's picture also has
+    `as_aval`, which takes AVAL's own slow way even if the picture is RGB.
     """
 
     numbers: Sequence[int]

@@ -36,10 +36,17 @@ def buffer_options(frame: av.VideoFrame) -> str:
 
 
 def matrix_name(codec: str, frame: av.VideoFrame) -> str | None:
-    """The matrix that takes this frame to RGB. Untagged YUV is read as BT.601, as AVAL reads it."""
-    if is_rgb(codec, frame) or frame.format.is_rgb:
-        return None
+    """The matrix that takes this frame to RGB, unless it is RGB already."""
+    return None if is_rgb(codec, frame) or frame.format.is_rgb else yuv_matrix(frame)
+
+
+def yuv_matrix(frame: av.VideoFrame) -> str:
+    """Untagged YUV is read as BT.601, as AVAL reads it."""
     return _MATRICES.get(frame.colorspace, "bt601")
+
+
+def has_known_matrix(frame: av.VideoFrame) -> bool:
+    return frame.colorspace in (*_MATRICES, UNSPECIFIED)
 
 
 def refusal(stream: av.VideoStream, frame: av.VideoFrame, *, any_aspect: bool = False) -> str | None:

@@ -49,10 +49,10 @@ def examine(
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {jobs}")
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
-    from aval_continuity.measure.run import usable_cores
+    from aval_continuity.measure.run import measuring, usable_cores
     from aval_continuity.measure.thumbnails import ThumbnailCollector
     from aval_continuity.operations.check_compiled import examine_compiled
-    from aval_continuity.operations.judging import judging
+    from aval_continuity.operations.judging import Judging
     from aval_continuity.operations.seam_thumbnails import arrange_versions, collect_mended, frames_to_show
     from aval_continuity.verdict.status import notes_on_cuts
 
@@ -62,9 +62,10 @@ def examine(
     shown = list(frames_to_show(project.units.values())) if pictures else []
     with (
         closing(ThumbnailCollector(project.width, project.height)) as collector,
-        judging(project, jobs, collector if pictures else None, shown, progress) as source,
+        measuring(project, jobs, collector if pictures else None) as measurer,
     ):
-        source.judge()
+        source = Judging(measurer)
+        source.judge(shown, progress)
         if pictures:
             collect_mended(source, shown)
         notes = [*project.notes, *source.measured.notes, *notes_on_cuts(source.results)]

@@ -5,9 +5,9 @@ from contextlib import ExitStack, closing
 from itertools import groupby
 
 from aval_continuity.errors import StaleBundleError
-from aval_continuity.measure.run import Progress
+from aval_continuity.measure.run import Progress, measuring
 from aval_continuity.measure.thumbnails import ThumbnailCollector
-from aval_continuity.operations.judging import Judging, in_order, judging
+from aval_continuity.operations.judging import Judging, in_order
 from aval_continuity.operations.seam_thumbnails import (
     arrange_versions,
     collect_mended,
@@ -38,11 +38,11 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
             observer = observer_for(collector, version if number else None) if pictures else None
             shown = list(frames_to_show(version.units.values())) if pictures and not number else []
             with ExitStack() as passing:  # only the source's sketches are needed later
-                run = judging(version, jobs, observer, shown, _share(progress, number, len(versions)))
-                judged.append((passing if version.encoding else kept).enter_context(run))
+                run = measuring(version, jobs, observer)
+                judged.append(Judging((passing if version.encoding else kept).enter_context(run)))
+                judged[-1].judge(shown, _share(progress, number, len(versions)))
                 if version.encoding and not project.encoding:
                     unlike[version.encoding.name] = list(_other_pictures(judged[0], judged[-1]))
-                judged[-1].judge()
                 if pictures:
                     collect_mended(judged[-1], shown)
         _refuse_stale(project, unlike)

@@ -1,19 +1,21 @@
 """Measure and judge one set of pictures: a project's sources, or one encoding."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 
 from aval_continuity.measure.close_calls import measure_as_aval
 from aval_continuity.measure.close_ups import close_ups
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import plan_for
-from aval_continuity.measure.run import Measurer, Observer, Progress, measuring
+from aval_continuity.measure.run import Measurer, Progress
 from aval_continuity.project import Project, Seam, list_seams
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results import SeamResult
 from aval_continuity.verdict import aval_rule, judge_noise
+from aval_continuity.verdict.casebook import Casebook
 from aval_continuity.verdict.findings import find_all
+from aval_continuity.verdict.renewal import Renewal
 from aval_continuity.verdict.status import result_of
 
 
@@ -22,8 +24,8 @@ class Judging:
     """`seams` and `results` are in step, and are empty until `judge` is called."""
 
     measurer: Measurer
-    seams: list[Seam]
-    results: list[SeamResult]
+    seams: list[Seam] = field(default_factory=list)
+    results: list[SeamResult] = field(default_factory=list)
 
     @property
     def project(self) -> Project:
@@ -33,21 +35,21 @@ class Judging:
     def measured(self) -> Measurements:
         return self.measurer.results
 
-    def judge(self) -> None:
-        project, seams = self.project, list_seams(self.project)
-        close = [seam for seam in seams if aval_rule.is_close_call(self.measured, seam)]
-        measure_as_aval(project, self.measured, plan_for(close).pairs)
-        book = find_all(project, seams, self.measured)
+    def judge(self, shown: Iterable[FrameKey] = (), progress: Progress | None = None) -> None:
+        """Decodes every frame. The measurer's observer sees those `shown`, and those around the seams."""
+        project, measured, seams = self.project, self.measured, list_seams(self.project)
+        book = self._first_pass(seams, shown, progress)
+        close = [seam for seam in seams if aval_rule.is_close_call(measured, seam)]
+        if measure_as_aval(project, measured, plan_for(close).pairs):
+            book = find_all(project, seams, measured)
         # Only now is it known where else a fingerprint is needed.
         inside = in_order(seam for seam in book.seams.values() if seam.kind == "inside")
         self._measure(inside)
-        suspects = judge_noise.suspects(book, seams + inside)
-        wanted = [key for seam in suspects for key in judge_noise.frames_around(seam)]
-        with close_ups(project, wanted, self.measurer.jobs) as close_up:
-            for seam in suspects:
-                judge_noise.judge_noise(book, seam, close_up)
+        suspects = judge_noise.suspects(project, measured, seams + inside, book.findings)
+        for seam, renewal in zip(suspects, self._renewals(suspects), strict=True):
+            judge_noise.judge_noise(book, seam, renewal)
         self.seams = seams + [seam for seam in inside if book.findings[seam.id]]
-        self.results = [result_of(seam, book.findings[seam.id], self.measured) for seam in self.seams]
+        self.results = [result_of(seam, book.findings[seam.id], measured) for seam in self.seams]
 
     def include(self, inside: Sequence[Seam]) -> None:
         """Add steps within units that have no finding here, for what they have in other pictures."""
@@ -55,24 +57,43 @@ class Judging:
         self.seams += inside
         self.results += [result_of(seam, (), self.measured) for seam in inside]
 
-    def _measure(self, seams: Sequence[Seam]) -> None:
-        if seams:
-            self.measurer.run(plan_for(seams))
+    def _first_pass(
+        self, seams: Sequence[Seam], shown: Iterable[FrameKey], progress: Progress | None
+    ) -> Casebook:
+        """With a thread to spare, each unit is judged as soon as it is decoded."""
+        project, measured, measurer = self.project, self.measured, self.measurer
+        plan = plan_for(seams, project.units.values(), shown)
+        measurer.shelf.wanted |= _around(seam for seam in seams if not seam.is_cut)
+        if measurer.jobs == 1:
+            return find_all(project, seams, measurer.run(plan, progress))
+        with ThreadPoolExecutor(1) as spare, measured.arrivals.expecting():
+            book = spare.submit(find_all, project, seams, measured)
+            measurer.run(plan, progress)
+            self._renewals(judge_noise.suspects(project, measured, seams, {}))
+            return book.result()
+
+    def _measure(self, inside: Sequence[Seam]) -> None:
+        if inside:
+            self.measurer.shelf.wanted |= _around(inside)
+            self.measurer.run(plan_for(inside))
+
+    def _renewals(self, seams: Sequence[Seam]) -> list[Renewal | None]:
+        measured, measurer = self.measured, self.measurer
+        names = [(Renewal, seam.origin, seam.entry) for seam in seams]
+        new = {
+            name: seam for name, seam in zip(names, seams, strict=True) if name not in measured.conclusions
+        }
+        with close_ups(self.project, _around(new.values()), measurer.shelf, measurer.jobs) as close_up:
+            for name, seam in new.items():
+                measured.remember(
+                    name, judge_noise.frames_around(seam), judge_noise.renewal_at(seam, close_up)
+                )
+        return [measured.conclusions[name] for name in names]
+
+
+def _around(seams: Iterable[Seam]) -> set[FrameKey]:
+    return {key for seam in seams for key in judge_noise.frames_around(seam)}
 
 
 def in_order(inside: Iterable[Seam]) -> list[Seam]:
     return sorted(inside, key=lambda seam: (seam.entry.unit.declared_at, seam.entry.index))
-
-
-@contextmanager
-def judging(
-    project: Project,
-    jobs: int,
-    observer: Observer | None,
-    shown: Iterable[FrameKey],
-    progress: Progress | None,
-) -> Iterator[Judging]:
-    """Decodes every frame. Their sketches, which `judge` needs, last until the block ends."""
-    with measuring(project, jobs, observer) as measurer:
-        measurer.run(plan_for(list_seams(project), project.units.values(), shown), progress)
-        yield Judging(measurer, [], [])

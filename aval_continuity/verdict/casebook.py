@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from aval_continuity import remedies
-from aval_continuity.features.subject_grid import SubjectGrid
+from aval_continuity.features.subject_grid import Rasters, SubjectGrid
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Project, Seam, Unit
 from aval_continuity.results import Finding
 from aval_continuity.verdict.clip import BLINDING, Clip
+
+_RASTERS = 320  # that are kept for the next grid with the same cells; each takes up to 0.4 MB
 
 
 class Casebook:
@@ -18,6 +20,7 @@ class Casebook:
         self.project, self.measured = project, measured
         self.findings: dict[str, list[Finding]] = defaultdict(list)
         self.seams: dict[str, Seam] = {}
+        self._rasters = Rasters(measured.sketch, _RASTERS)
         self._of_unit: dict[str, dict[Finding, None]] = defaultdict(dict)
         self._doubted: dict[str, set[int]] = defaultdict(set)
 
@@ -40,7 +43,7 @@ class Casebook:
         measured = self.measured
         keys = [(unit.source, number) for unit in units for number in range(unit.start, unit.end)]
         places = (measured.places[key] for key in keys)
-        grid = SubjectGrid((measured.width, measured.height), keys, places, measured.sketch)
+        grid = SubjectGrid((measured.width, measured.height), keys, places, self._rasters)
         return [Clip(unit, grid) for unit in units]
 
     def mended(self, clip: Clip, *beside: Unit, blinded: bool = True) -> Clip:

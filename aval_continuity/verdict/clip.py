@@ -12,6 +12,7 @@ from aval_continuity.features import tone
 from aval_continuity.features.images import Image, solid, warped
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.look import Look, Loss
+from aval_continuity.features.raster import Raster
 from aval_continuity.features.subject_grid import SubjectGrid
 from aval_continuity.project import Unit
 from aval_continuity.project.seams import FrameKey
@@ -44,7 +45,7 @@ class Clip:
     ) -> None:
         self.unit, self.grid, self.applied, self.suspect = unit, grid, applied, suspect
         source, start = unit.source, unit.start
-        self.look = look or lru_cache(_KEPT)(lambda index: Look(grid.image((source, start + index)), grid))
+        self.look = look or lru_cache(_KEPT)(lambda index: Look(grid.raster((source, start + index)), grid))
 
     def after(self, remedy: Remedy) -> "Clip":
         if isinstance(remedy, remedies.Reorder | remedies.MovePortal) or remedy in self.applied:
@@ -108,6 +109,13 @@ class Clip:
         """For the frames around the step into this position; and which of its steps that is."""
         if len(self.slots) <= WINDOW_FRAMES:
             return self._whole, self._whole.window.step_into(position)
+        return self._around(position) if position else self._around_start
+
+    @lazy
+    def _around_start(self) -> tuple[Detector, int]:
+        return self._around(0)
+
+    def _around(self, position: int) -> tuple[Detector, int]:
         reach = WINDOW_FRAMES // 2
         before = self.shots(position - reach, position)
         window = Window(before + self.shots(position, position + reach), cyclic=False)
@@ -117,7 +125,7 @@ class Clip:
 def _retouched(look: Look, remedy: remedies.Retouch | remedies.Reencode, frame: int) -> Look:
     image, grid = look.image, look.grid
     if isinstance(remedy, remedies.Reencode):
-        return Look(np.asarray(cv2.GaussianBlur(image, (0, 0), _DENOISE), np.float32), grid)
+        return Look(Raster(np.asarray(cv2.GaussianBlur(image, (0, 0), _DENOISE), np.float32)), grid)
     share = remedy.share(frame)
     backdrop = grid.backdrop.image if grid.backdrop and remedy.subject_only else None
     match remedy:
@@ -132,12 +140,14 @@ def _retouched(look: Look, remedy: remedies.Retouch | remedies.Reencode, frame: 
             graded = grade.apply(image, share)
             image = graded if backdrop is None else image + (graded - image) * solid(look.cover)[..., None]
             black, white = grade.of_colours(np.array([[0] * 3, [1] * 3], np.float32), share)
-            return Look(image, grid, Loss(0, float(black.max()), tuple(white.tolist())).with_(look.loss))
+            return Look(
+                Raster(image), grid, Loss(0, float(black.max()), tuple(white.tolist())).with_(look.loss)
+            )
         case remedies.Unpremultiply():
             image = tone.unpremultiplied(image)
         case remedies.Repaint():
             image = _painted_out(look, remedy.region)
-    return Look(image, grid, look.loss)
+    return Look(Raster(image), grid, look.loss)
 
 
 def _moved(
@@ -156,7 +166,7 @@ def _moved(
     if backdrop is not None:
         behind = 1 - warped(solid(look.cover), shift, factor, fixed)[..., None]
         image = (image + (backdrop - warped(backdrop, shift, factor, fixed)) * behind).clip(0, 1)
-    return Look(image, grid, Loss(margin).with_(look.loss))
+    return Look(Raster(image), grid, Loss(margin).with_(look.loss))
 
 
 def _painted_out(look: Look, region: tuple[int, int, int, int]) -> Image:

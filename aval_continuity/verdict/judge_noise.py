@@ -4,35 +4,37 @@ Reduced frames hide most of the noise, and the rest can pass for a small movemen
 themselves have the last word: on `pulse`, and on findings of a movement that is not there.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from aval_continuity.features.images import Image
-from aval_continuity.project import Seam
+from aval_continuity.measure.measurements import Measurements
+from aval_continuity.project import Project, Seam
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results import Finding, Metrics
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.casebook import Casebook
 from aval_continuity.verdict.causes import jump, mismatch, pulse
-from aval_continuity.verdict.renewal import renewal_in
+from aval_continuity.verdict.renewal import Picture, Renewal, renewal_in
+
+Findings = Mapping[str, Sequence[Finding]]  # by seam id
 
 # Where all is still, the detector takes the noise for motion: a lurch, or the abrupt end of a rest.
 _MISTAKEN_FOR_NOISE = ("pulse", "mismatch", "skip", "stall")
 _MOST_NOISE = Threshold(0.1, "RMS in linear light; a larger change is no noise", "geometry")
 
 
-def suspects(book: Casebook, seams: Iterable[Seam]) -> list[Seam]:
-    """The seams that are worth the look."""
-    lossy = {source.id for source in book.measured.sources if source.matrix and source.codec != "prores"}
+def suspects(
+    project: Project, measured: Measurements, seams: Iterable[Seam], findings: Findings
+) -> list[Seam]:
+    """The seams that are worth the look. Most are known before there are any findings."""
+    lossy = {source.id for source in measured.sources if source.matrix and source.codec != "prores"}
 
     def is_suspect(seam: Seam) -> bool:
-        if seam.is_cut or not (
-            book.project.encoding or lossy & {seam.origin.unit.source, seam.entry.unit.source}
-        ):
+        if seam.is_cut or not (project.encoding or lossy & {seam.origin.unit.source, seam.entry.unit.source}):
             return False
-        figures = aval_rule.metrics(book.measured, seam.origin, seam.entry)
-        is_doubted = _stands_out(figures) or any(map(_is_vague, book.findings[seam.id]))
+        figures = aval_rule.metrics(measured, seam.origin, seam.entry)
+        is_doubted = _stands_out(figures) or any(map(_is_vague, findings.get(seam.id, ())))
         return is_doubted and figures.boundary_rms < _MOST_NOISE
 
     return list(filter(is_suspect, seams))
@@ -42,9 +44,12 @@ def frames_around(seam: Seam) -> list[FrameKey]:
     return seam.origin.lead_in(2) + seam.entry.lead_out(2)
 
 
-def judge_noise(book: Casebook, seam: Seam, close_up: Callable[[FrameKey], Image]) -> None:
+def renewal_at(seam: Seam, close_up: Callable[[FrameKey], Picture]) -> Renewal | None:
     before, after = (list(map(close_up, side)) for side in (seam.origin.lead_in(2), seam.entry.lead_out(2)))
-    renewal = renewal_in((before[-1], after[0]), [*pairwise(before), *pairwise(after)])
+    return renewal_in((before[-1], after[0]), [*pairwise(before), *pairwise(after)])
+
+
+def judge_noise(book: Casebook, seam: Seam, renewal: Renewal | None) -> None:
     if renewal is None or renewal.levels <= renewal.beside:
         return
     if not _stands_out(aval_rule.metrics(book.measured, seam.origin, seam.entry)):
@@ -53,7 +58,7 @@ def judge_noise(book: Casebook, seam: Seam, close_up: Callable[[FrameKey], Image
     findings = [finding for finding in book.findings[seam.id] if finding.code not in _MISTAKEN_FOR_NOISE]
     # In a source, another cause is explanation enough. In a bundle it may be the source's, and approved.
     if book.project.encoding or all(finding.code == jump.CAUSE.code for finding in findings):
-        findings[:0] = pulse.if_visible(seam, renewal, before[-1].shape[1::-1], book.project)
+        findings[:0] = pulse.if_visible(seam, renewal, book.project)
     book.findings[seam.id] = findings
 
 

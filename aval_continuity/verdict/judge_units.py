@@ -1,6 +1,6 @@
 """Judge every step of one unit: its loop seam, if it has one, and all that lies inside it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from aval_continuity import remedies
@@ -46,7 +46,8 @@ def judge_unit(book: Casebook, clip: Clip, loop: Site | None, *, empty: bool = F
                 )
                 _judge(book, site, loop)
                 clip = book.mended(clip)
-        if clip.applied == before.applied:
+        # To blur away noise uncovers nothing.
+        if all(isinstance(remedy, remedies.Reencode) for remedy in clip.applied[len(before.applied) :]):
             return
 
 
@@ -105,13 +106,25 @@ def _starting(unit: Unit, first: int, end: int, loop: Seam | None) -> Seam:
     return loop if loop and (first == 0 or end >= unit.length) else inside_seam(unit, first)
 
 
-def _inside_breaks(clip: Clip) -> Iterator[tuple[float, Seam]]:
+def _pieces(clip: Clip) -> Iterator[tuple[int, Sequence[float]]]:
+    """The middle of each window, and the slots that are judged in it.
+
+    A loop's first is the one at its seam.
+    """
     size = len(clip.slots)
-    reach = size if size <= WINDOW_FRAMES else _SCANNED
-    for start in range(0, size, reach):
-        detector, _ = clip.detector_at(min(start + reach // 2, size - 1))
-        window = detector.window
-        ours = set(clip.slots[max(start, 1) : start + reach])
+    if size <= WINDOW_FRAMES:
+        yield 0, clip.slots
+        return
+    first = -_SCANNED // 2 * clip.unit.loops
+    for start in range(first, size + first, _SCANNED):
+        positions = range(start, min(start + _SCANNED, size + first))
+        yield min(positions[len(positions) // 2], size - 1), [clip.slots[at] for at in positions]
+
+
+def _inside_breaks(clip: Clip) -> Iterator[tuple[float, Seam]]:
+    for middle, slots in _pieces(clip):
+        detector, _ = clip.detector_at(middle)
+        window, ours = detector.window, set(slots) - {clip.slots[0]}
         for step in range(window.size):
             shot = window.shot(step + 1)
             if (

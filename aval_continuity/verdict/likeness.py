@@ -8,7 +8,7 @@ import numpy as np
 
 from aval_continuity.features.images import LEVEL, Image
 from aval_continuity.features.sketch import Sketch
-from aval_continuity.features.subject_grid import SubjectGrid
+from aval_continuity.features.subject_grid import Rasters, SubjectGrid
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Unit
 from aval_continuity.project.seams import FrameKey
@@ -34,7 +34,7 @@ def unlike_frames(source: Measurements, unit: Unit, encoded: Measurements, scale
     originals = [(0, (unit.source, unit.start + frame)) for frame in range(unit.length)]
     copies = [(1, (unit.id, frame)) for frame in range(unit.length)]
     places = [sides[side].places[key] for side, key in originals + copies]
-    grid = SubjectGrid((source.width, source.height), originals + copies, places, sketch)
+    grid = SubjectGrid((source.width, source.height), originals + copies, places, Rasters(sketch))
     blur = max(_BLUR, 1 / (scale * grid.cell))
 
     for frame, copy in enumerate(copies):

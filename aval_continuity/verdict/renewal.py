@@ -1,20 +1,26 @@
 """Whether all that changes in a step is noise, judged on pictures of the size that they were encoded."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity.features.images import LEVEL, LUMA, Box, Image
+import aval_kernels
+from aval_continuity.features.images import LUMA, Box, Image
+from aval_continuity.features.subject_grid import scattered
 from aval_continuity.thresholds import Threshold
 
-Step = tuple[Image, Image]
+Picture = NDArray[np.uint8]  # premultiplied RGBA
+Blocks = NDArray[np.bool_]
+Step = tuple[Picture, Picture]
 
 _BLOCK = 8  # pixels: a codec's own unit of noise
-_BLUR = (9, 7, 9)  # widths of boxes that make a Gaussian of 4 pixels, for an encoding without noise
+_CELL = 4  # pixels, of `aval_kernels.change_by_cell`
+_BLUR = 1  # cells, for an encoding without noise
 _FLOW_PIXELS = 1_000_000  # in a larger picture, flow is found at half size
+_TILE, _TILES = 8, (6, 6)  # blocks a side, and so many of those stand for a picture that has more
 _BEYOND = Threshold(1.5, "times a block's change in the steps beside, from which it is renewed")
 _WIDESPREAD = Threshold(0.15, "of the blocks that have any detail")
 _STAYS_PUT = Threshold(0.6, "pixels that nearly all the renewed blocks may move, beyond the steps beside")
@@ -29,82 +35,120 @@ class Renewal(NamedTuple):
     """`box` holds the renewed blocks, in pixels. The others are RMS levels.
 
     `levels` is the change in all that is not transparent, and `beside` the same in the steps beside.
-    `within` is the change in the renewed blocks alone.
+    `within` is the change in the renewed blocks alone. `size` is the picture's width and height.
     """
 
     box: Box
     levels: float
     beside: float
     within: float
+    size: tuple[int, int]
+
+
+class _Change(NamedTuple):
+    """In levels: the RMS in each block, as it is and after the blur; and the sum over each channel."""
+
+    sharp: Image
+    blurred: Image
+    totals: tuple[float, ...]
 
 
 def renewal_in(step: Step, beside: Sequence[Step]) -> Renewal | None:
     """None unless much of the picture changes anew, stays where it is, and is mended by a blur."""
-    before, after = step
-    change = _by_block(after - before)
-    usual = np.max([np.zeros_like(change), *(_by_block(b - a) for a, b in beside)], axis=0)
-    renewed = change > np.maximum(_BEYOND * usual, LEVEL / 2)
-    detailed = renewed | (_by_block(before - _blurred(before)) > LEVEL)
-    if not renewed.any() or renewed.sum() < _WIDESPREAD * detailed.sum():
+    height, width = step[0].shape[:2]
+    step, *beside = ((_in_whole_blocks(a), _in_whole_blocks(b)) for a, b in (step, *beside))
+    change, others = _change(*step), [_change(*other) for other in beside]
+    usual = np.max([np.zeros_like(change.sharp), *(other.sharp for other in others)], axis=0)
+    renewed = change.sharp > np.maximum(_BEYOND * usual, 0.5)
+    if not (renewed.any() and _is_widespread(renewed, step[0])):
         return None
-    noise = _rms(change[renewed])
-    left = _by_block(_blurred(after - before))
-    usual_left = np.max([np.zeros_like(change), *(_by_block(_blurred(b - a)) for a, b in beside)], axis=0)
-    new = np.maximum(left - _BEYOND * cv2.dilate(usual_left, np.ones((3, 3), np.uint8)), 0)
-    if _rms(new[renewed]) > max(_OUTLASTS * noise, _DRIFT * LEVEL) or new.max() > _SPOT * max(
-        noise, _DRIFT * LEVEL
-    ):
+    noise = _rms(change.sharp[renewed])
+    usual_left = np.max([np.zeros_like(usual), *(other.blurred for other in others)], axis=0)
+    new = np.maximum(change.blurred - _BEYOND * cv2.dilate(usual_left, np.ones((3, 3), np.uint8)), 0)
+    if _rms(new[renewed]) > max(_OUTLASTS * noise, _DRIFT) or new.max() > _SPOT * max(noise, _DRIFT):
         return None
-    if not _keeps_its_look(before, after):
+    cover = _by_block(cv2.extractChannel(step[0], 3), _BLOCK) / 255
+    if max(map(abs, change.totals)) > _CAST * max(float(cover.sum()) * _BLOCK**2, 1):  # noise has no mean
         return None
-    excess = _travel(step, renewed) - _STAYS_PUT
-    if excess > 0 and all(_travel(other, renewed) < excess for other in beside):
+    if not _stays(step, beside, renewed):
         return None
-    x, y, columns, rows = cv2.boundingRect(renewed.view(np.uint8))
-    shown = renewed | (_by_block(before[..., 3:]) > 0.5)
-    height, width = before.shape[:2]
-    x, y = x * _BLOCK, y * _BLOCK
-    box = x, y, min(columns * _BLOCK, width - x), min(rows * _BLOCK, height - y)
-    return Renewal(box, _rms(change[shown]) / LEVEL, _rms(usual[shown]) / LEVEL, noise / LEVEL)
+    x, y, columns, rows = (side * _BLOCK for side in cv2.boundingRect(renewed.view(np.uint8)))
+    box, shown = (x, y, min(columns, width - x), min(rows, height - y)), renewed | (cover > 0.5)
+    return Renewal(box, _rms(change.sharp[shown]), _rms(usual[shown]), noise, (width, height))
 
 
-def _keeps_its_look(before: Image, after: Image) -> bool:
-    """Noise has no mean, and leaves about as much detail as there was."""
-    cover = max(float(before[..., 3].sum()), 1)
-    cast = max(map(abs, cv2.sumElems(after - before))) / cover / LEVEL
-    details = sorted(cv2.norm(image, cv2.GaussianBlur(image, (0, 0), 1)) for image in (before, after))
-    return cast <= _CAST and details[1] <= _SHARPER * details[0]
+def _in_whole_blocks(picture: Picture) -> Picture:
+    down, across = (-side % _BLOCK for side in picture.shape[:2])
+    return np.pad(picture, ((0, down), (0, across), (0, 0)), "edge") if down or across else picture
 
 
-def _blurred(image: Image) -> Image:
-    for width in _BLUR:
-        image = np.asarray(cv2.blur(image, (width, width)), np.float32)
-    return image
+def _change(before: Picture, after: Picture) -> _Change:
+    means, squares = aval_kernels.change_by_cell(before, after)
+    totals = tuple(total * _CELL**2 for total in cv2.sumElems(means))
+    return _Change(_root(squares), _root(np.square(cv2.GaussianBlur(means, (7, 7), _BLUR))), totals)
 
 
-def _by_block(change: Image) -> Image:
-    """The RMS in each block: of colour, or of alpha where that is more."""
-    height, width = change.shape[:2]
-    whole = cv2.multiply(change, change)
-    if height % _BLOCK or width % _BLOCK:
-        whole = cv2.copyMakeBorder(whole, 0, -height % _BLOCK, 0, -width % _BLOCK, cv2.BORDER_REPLICATE)
-    size = whole.shape[1] // _BLOCK, whole.shape[0] // _BLOCK
-    means = cv2.resize(whole, size, interpolation=cv2.INTER_AREA).reshape(size[1], size[0], -1)
-    return np.asarray(np.sqrt(np.maximum(means[..., :3].mean(axis=2), means[..., -1])), np.float32)
+def _root(squares: Image) -> Image:
+    """From the mean squares in cells to the RMS in blocks: of colour, or of alpha where that is more."""
+    red, green, blue, alpha = cv2.split(_by_block(squares, _BLOCK // _CELL))
+    return np.asarray(np.sqrt(np.maximum((red + green + blue) / 3, alpha)), np.float32)
+
+
+def _by_block(values: NDArray[Any], side: int) -> Image:
+    return np.asarray(
+        cv2.resize(values, None, fx=1 / side, fy=1 / side, interpolation=cv2.INTER_AREA), np.float32
+    )
 
 
 def _rms(values: Image) -> float:
     return float(np.sqrt(np.square(values).mean()))
 
 
-def _travel(step: Step, blocks: NDArray[np.bool_]) -> float:
-    """How far nearly all of these blocks move, in pixels (Farnebäck, 2003)."""
-    first, second = (cv2.transform(image, np.append(LUMA, 1)[None] / LEVEL) for image in step)
-    scale = 2 if first.size > _FLOW_PIXELS else 1
-    pair = [
-        cv2.resize(grey, None, fx=1 / scale, fy=1 / scale, interpolation=cv2.INTER_AREA)
-        for grey in (first, second)
-    ]
-    field = cv2.calcOpticalFlowFarneback(pair[0], pair[1], np.empty(0), 0.5, 3, 20 // scale + 1, 3, 5, 1.1, 0)
-    lengths = np.asarray(cv2.resize(scale * np.linalg.norm(field, axis=2), first.shape[::-1]), np.float32)
-    return float(np.quantile(_by_block(lengths[..., None])[blocks], 0.9))
+def _is_widespread(renewed: Blocks, picture: Picture) -> bool:
+    if renewed.mean() >= _WIDESPREAD:
+        return True
+    soft = cv2.convertScaleAbs(cv2.GaussianBlur(_by_block(picture, _CELL), (7, 7), _BLUR))
+    detail = _change(np.asarray(cv2.resize(soft, picture.shape[1::-1]), np.uint8), picture).sharp
+    return bool(renewed.sum() >= _WIDESPREAD * (renewed | (detail > 1)).sum())
+
+
+def _stays(step: Step, beside: Sequence[Step], renewed: Blocks) -> bool:
+    """Whether the picture keeps about as much detail as it had, and moves no more than it does beside."""
+    tiles, scale = _tiles(renewed), 2 if renewed.size * _BLOCK**2 > _FLOW_PIXELS else 1
+
+    def sample(picture: Picture) -> Image:
+        return _mosaic(picture, tiles, _BLOCK).astype(np.float32)
+
+    def travel(step: Step) -> float:
+        """How far nearly all of the renewed blocks move, in pixels (Farnebäck, 2003)."""
+        first, second = (_by_block(cv2.transform(sample(p), np.append(LUMA, 1)[None]), scale) for p in step)
+        field = cv2.calcOpticalFlowFarneback(
+            first, second, np.empty(0), 0.5, 3, 20 // scale + 1, 3, 5, 1.1, 0
+        )
+        squares = _by_block(np.square(field[..., 0]) + np.square(field[..., 1]), _BLOCK // scale)
+        return scale * float(np.sqrt(np.quantile(squares[_mosaic(renewed, tiles, 1)], 0.9)))
+
+    details = sorted(cv2.norm(image, cv2.GaussianBlur(image, (7, 7), 1)) for image in map(sample, step))
+    if details[1] > _SHARPER * details[0]:
+        return False
+    excess = travel(step) - _STAYS_PUT
+    return excess <= 0 or any(travel(other) >= excess for other in beside)
+
+
+def _tiles(renewed: Blocks) -> list[tuple[int, int]]:
+    """The corners of tiles around blocks that are spread through the renewed ones.
+
+    A small picture needs none.
+    """
+    if renewed.size <= _TILE**2 * _TILES[0] * _TILES[1] or min(renewed.shape) < _TILE:
+        return []
+    middles = np.argwhere(renewed)[list(scattered(range(renewed.sum()), _TILES[0] * _TILES[1]))]
+    corners = (middles - _TILE // 2).clip(0, np.subtract(renewed.shape, _TILE))
+    return [(y, x) for y, x in np.resize(corners, (_TILES[0] * _TILES[1], 2)).tolist()]
+
+
+def _mosaic(array: NDArray[Any], tiles: Sequence[tuple[int, int]], block: int) -> NDArray[Any]:
+    """`block` is a block's side in the array."""
+    pieces = [array[y * block : (y + _TILE) * block, x * block : (x + _TILE) * block] for y, x in tiles]
+    rows = [np.hstack(pieces[at : at + _TILES[0]]) for at in range(0, len(pieces), _TILES[0])]
+    return np.vstack(rows) if rows else array

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from aval_continuity.features.images import Values
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.look import Look, Loss
-from aval_continuity.features.step_measures import pose_change, step_measures
+from aval_continuity.features.step_measures import pace, step_measures
 from aval_continuity.project import Unit
 from aval_continuity.thresholds import Threshold
 
@@ -69,7 +68,7 @@ class Window:
     def paces(self) -> Values:
         """How much the pose changes in each step."""
         pairs = ((self.shot(step).look, self.shot(step + 1).look) for step in range(self.size))
-        return np.array([cv2.norm(pose_change(*pair)) for pair in pairs])
+        return np.array([pace(*pair) for pair in pairs])
 
     @property
     def fine(self) -> Values:

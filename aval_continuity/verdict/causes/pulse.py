@@ -53,12 +53,11 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
     )
 
 
-def if_visible(seam: Seam, renewal: Renewal, size: tuple[int, ...], project: Project) -> Iterator[Finding]:
-    """For noise that was measured on pictures of this `size`."""
+def if_visible(seam: Seam, renewal: Renewal, project: Project) -> Iterator[Finding]:
     if renewal.within < _VISIBLE:
         return
     x, y, width, height = renewal.box
-    across, down = project.width / size[0], project.height / size[1]
+    across, down = project.width / renewal.size[0], project.height / renewal.size[1]
     left, top = round(x * across), round(y * down)
     region = Region(left, top, round((x + width) * across) - left, round((y + height) * down) - top)
     levels = round(renewal.levels, 1)

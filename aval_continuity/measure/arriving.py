@@ -1,0 +1,51 @@
+"""Tables that one thread may read while others are still filling them."""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Generic, TypeVar
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Arrivals:
+    """What some tables share: whether more is to come."""
+
+    def __init__(self) -> None:
+        self.changed = threading.Condition()
+        self.expected = self.abandoned = False
+
+    @contextmanager
+    def expecting(self) -> Iterator[None]:
+        """Within the block, a reader waits for what is missing. If the block fails, so does every reader."""
+        self.expected, self.abandoned = True, False
+        try:
+            yield
+        except BaseException:
+            self.abandoned = True
+            raise
+        finally:
+            with self.changed:
+                self.expected = False
+                self.changed.notify_all()
+
+
+class Arriving(dict[K, V], Generic[K, V]):
+    def __init__(self, arrivals: Arrivals) -> None:
+        self._arrivals = arrivals
+
+    def __setitem__(self, key: K, value: V) -> None:
+        with self._arrivals.changed:
+            super().__setitem__(key, value)
+            self._arrivals.changed.notify_all()
+
+    def __getitem__(self, key: K) -> V:
+        arrivals = self._arrivals
+        if key not in self:
+            with arrivals.changed:
+                arrivals.changed.wait_for(lambda: key in self or not arrivals.expected)
+        if arrivals.abandoned:
+            raise CancelledError
+        return super().__getitem__(key)

@@ -1,0 +1,107 @@
+"""What is done with each picture as it comes from the decoder."""
+
+import threading
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from functools import partial
+
+from aval_continuity.measure import pixels
+from aval_continuity.measure.measurements import Measurements
+from aval_continuity.measure.plan import Pair, Plan
+from aval_continuity.measure.plane_sketch import sketch_of_planes
+from aval_continuity.measure.store import ArrayStore
+from aval_continuity.media import Frame, Pending
+from aval_continuity.project.seams import FrameKey
+
+Observer = Callable[[Sequence[FrameKey], Frame], None]  # sees each picture once, on any thread
+
+
+class Work:
+    """Holds each frame from its conversion until the last job that reads it is done.
+
+    Jobs queue up while numba loads, so that decoding need not wait for it.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        results: Measurements,
+        frames: ArrayStore,
+        kernels: Future[None],
+        observer: Observer | None,
+    ) -> None:
+        self._plan, self._results, self._frames = plan, results, frames
+        self._kernels, self._observer = kernels, observer
+        self._pairs: dict[FrameKey, list[Pair]] = defaultdict(list)
+        for pair in plan.pairs:
+            for key in set(pair):
+                self._pairs[key].append(pair)
+        self._held: dict[FrameKey, tuple[int, int, int]] = {}  # a stored frame's x, y and fill
+        self._uses: dict[FrameKey, int] = {}
+        self._jobs: deque[Callable[[], None]] = deque()
+        self._lock = threading.Lock()
+
+    def take(self, source: str, pending: Pending) -> None:
+        plan, keys = self._plan, [(source, number) for number in pending.numbers]
+        sketched, planes = [key for key in keys if key in plan.sketched], pending.planes
+        # Subsampled chroma reduces a little differently by the two roads, so such video always takes the
+        # short one.
+        if sketched and planes and (planes.is_subsampled or not any(key in self._pairs for key in keys)):
+            sketch = sketch_of_planes(planes, (self._results.width, self._results.height))
+            for key in sketched:
+                self._results.keep(key, sketch)
+            sketched = []
+        if not sketched and plan.full_size.isdisjoint(keys):
+            return
+        frame = pending.load()
+        if self._observer and not plan.full_size.isdisjoint(keys):
+            self._observer(keys, frame)
+        for key in keys:
+            self._frames.put(key, frame.pixels)
+            with self._lock:
+                self._held[key] = frame[1:]
+                self._uses[key] = len(self._pairs.get(key, ())) + 1
+                ready = [
+                    pair
+                    for pair in self._pairs.get(key, ())
+                    if pair[0] in self._held and pair[1] in self._held
+                ]
+            self._jobs.extend([partial(self._describe, key), *(partial(self._compare, p) for p in ready)])
+            if self._kernels.done() or self._frames.held > self._frames.budget // 2:
+                self.drain()
+
+    def drain(self) -> None:
+        self._kernels.result()
+        while True:
+            try:
+                job = self._jobs.popleft()
+            except IndexError:
+                return
+            job()
+
+    def _describe(self, key: FrameKey) -> None:
+        seen = pixels.visible(self._frame(key))
+        self._release(key)
+        if key in self._plan.full_size:
+            self._results.digests[key] = pixels.digest(seen)
+        if key in self._plan.sketched and key not in self._results.places:
+            self._results.keep(key, pixels.sketch(seen))
+
+    def _compare(self, pair: Pair) -> None:
+        canvas = self._results.width, self._results.height
+        self._results.differences[pair] = pixels.difference(
+            self._frame(pair[0]), self._frame(pair[1]), canvas
+        )
+        for key in set(pair):
+            self._release(key)
+
+    def _frame(self, key: FrameKey) -> Frame:
+        return Frame(self._frames.get(key), *self._held[key])
+
+    def _release(self, key: FrameKey) -> None:
+        with self._lock:
+            self._uses[key] -= 1
+            if self._uses[key] == 0:
+                del self._uses[key], self._held[key]
+                self._frames.drop(key)

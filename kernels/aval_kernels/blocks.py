@@ -1,0 +1,46 @@
+"""The change between two pictures, summed up over small cells."""
+
+import numba
+import numpy as np
+from numpy import int32 as i32
+from numpy.typing import NDArray
+
+from aval_kernels.compiling import kernel
+
+Picture = NDArray[np.uint8]
+Cells = NDArray[np.float32]
+
+_CELL = 4  # pixels a side
+_ROWS = numba.types.Array(numba.uint8, 2, "C", readonly=True)
+
+
+def change_by_cell(before: Picture, after: Picture) -> tuple[Cells, Cells]:
+    """The mean of `after - before`, and its mean square, for each channel of each cell of 4 by 4 pixels."""
+    height, width, channels = before.shape
+    if after.shape != before.shape or channels != 4 or height % _CELL or width % _CELL:
+        raise ValueError("both pictures must be RGBA of one size, in whole cells")
+    means, squares = np.empty((2, height // _CELL, width), np.float32)
+    a, b = (np.ascontiguousarray(picture).reshape(height, -1) for picture in (before, after))
+    _sums(a, b, means, squares)
+    return means.reshape(len(means), -1, 4), squares.reshape(len(means), -1, 4)
+
+
+@kernel(_ROWS, _ROWS, numba.float32[:, ::1], numba.float32[:, ::1])
+def _sums(before: Picture, after: Picture, means: Cells, squares: Cells) -> None:
+    size, share = before.shape[1], np.float32(1 / _CELL**2)
+    plain, squared = np.empty(size, np.int32), np.empty(size, np.int32)
+    for row in range(len(means)):
+        y = _CELL * row
+        a0, a1, a2, a3 = before[y], before[y + 1], before[y + 2], before[y + 3]
+        b0, b1, b2, b3 = after[y], after[y + 1], after[y + 2], after[y + 3]
+        for x in range(size):
+            p, q = i32(i32(b0[x]) - i32(a0[x])), i32(i32(b1[x]) - i32(a1[x]))
+            r, s = i32(i32(b2[x]) - i32(a2[x])), i32(i32(b3[x]) - i32(a3[x]))
+            plain[x], squared[x] = p + q + r + s, p * p + q * q + r * r + s * s
+        for columns, out in ((plain, means[row]), (squared, squares[row])):
+            for cell in range(out.size // 4):
+                wide, narrow = columns[16 * cell :], out[4 * cell :]
+                for at in range(4):
+                    narrow[at] = (
+                        np.float32(i32(wide[at] + wide[at + 4] + wide[at + 8] + wide[at + 12])) * share
+                    )

@@ -1,0 +1,100 @@
+"""The colours of a reduced frame: how they are spread, and where they differ from a backdrop's."""
+
+import math
+from typing import NamedTuple
+
+import numba
+import numpy as np
+from numpy import float32 as f32
+
+from aval_kernels.compiling import helper, kernel
+from aval_kernels.image import FLOATS, Image, flat
+
+_LEVELS = 6  # of each channel, in a palette
+_VISIBLE = 0.02  # alpha
+
+
+class Spread(NamedTuple):
+    """Of straight colours, each weighted by its alpha."""
+
+    palette: Image  # a histogram that adds up to 1, with soft bins
+    luma: float  # the standard deviation
+    chroma: float  # the RMS distance from grey
+
+
+def colour_spread(image: Image, weights: Image, lift: float = 0) -> Spread:
+    """`weights` make luma. `lift` is added to each colour before it goes into the palette."""
+    palette = np.zeros(_LEVELS**3, np.float32)
+    return Spread(palette, *_spread(flat(image), _three(weights), f32(lift), palette))
+
+
+def stand_out(image: Image, gains: Image, backdrop: Image) -> Image:
+    """(3, rows, columns): for each cell, its largest difference from the backdrop in any channel; and the
+    least and the greatest of its channels over the backdrop's.
+
+    Its colours are first multiplied by `gains`.
+    """
+    if image.shape != backdrop.shape:
+        raise ValueError("the image and the backdrop must have one size")
+    found = np.empty((3, *image.shape[:2]), np.float32)
+    _stand_out(flat(image), _three(gains), flat(backdrop), found.reshape(3, -1))
+    return found
+
+
+def _three(factors: Image) -> Image:
+    return np.asarray(factors, np.float32).reshape(3)
+
+
+@helper
+def _binned(colour: np.float32) -> tuple[int, np.float32]:
+    """The lower of two bins, and the upper one's share: sin², so that its root is smooth."""
+    position = min(colour, f32(1)) * f32(_LEVELS - 1.001)
+    lower = int(position)
+    angle = (position - f32(lower)) * f32(math.pi / 2)
+    square = angle * angle  # Taylor's series is within 4e-6 here, and needs no call
+    tail = f32(1 / 120) - square * (f32(1 / 5040) - square * f32(1 / 362880))
+    sine = angle * (f32(1) - square * (f32(1 / 6) - square * tail))
+    return lower, min(sine * sine, f32(1))
+
+
+@kernel(FLOATS, FLOATS, numba.float32, numba.float32[::1])
+def _spread(image: Image, weights: Image, lift: f32, palette: Image) -> tuple[float, float]:
+    of_red, of_green, of_blue = weights[0], weights[1], weights[2]
+    total = lumas = squares = chromas = 0.0
+    bins, none, one = np.zeros(palette.size), f32(0), f32(1)
+    for at in range(0, image.size, 4):
+        alpha = image[at + 3]
+        if not alpha > _VISIBLE:
+            continue
+        scale = one / alpha
+        red, green = min(max(image[at] * scale, none), one), min(max(image[at + 1] * scale, none), one)
+        blue = min(max(image[at + 2] * scale, none), one)
+        luma = np.float64(red * of_red + green * of_green + blue * of_blue)
+        total, lumas, squares = total + alpha, lumas + alpha * luma, squares + alpha * luma * luma
+        chromas += alpha * ((red - luma) ** 2 + (green - luma) ** 2 + (blue - luma) ** 2)
+        (r, redder), (g, greener), (b, bluer) = (
+            _binned(red + lift),
+            _binned(green + lift),
+            _binned(blue + lift),
+        )
+        for up, of_plane in ((0, alpha * (one - bluer)), (_LEVELS**2, alpha * bluer)):
+            for across, share in ((0, of_plane * (one - greener)), (_LEVELS, of_plane * greener)):
+                first = r + _LEVELS * g + _LEVELS**2 * b + up + across
+                bins[np.uint64(first)] += share * (one - redder)
+                bins[np.uint64(first + 1)] += share * redder
+    total = max(total, 1e-6)
+    for at in range(palette.size):
+        palette[at] = bins[at] / total
+    return math.sqrt(max(squares / total - (lumas / total) ** 2, 0.0)), math.sqrt(chromas / total / 3)
+
+
+@kernel(FLOATS, FLOATS, FLOATS, numba.float32[:, ::1])
+def _stand_out(image: Image, gains: Image, backdrop: Image, found: Image) -> None:
+    to_red, to_green, to_blue = gains[0], gains[1], gains[2]
+    distance, least, most, tiny = found[0], found[1], found[2], f32(1e-3)
+    for x in range(distance.size):
+        red, green, blue = image[4 * x] * to_red, image[4 * x + 1] * to_green, image[4 * x + 2] * to_blue
+        r, g, b = backdrop[4 * x], backdrop[4 * x + 1], backdrop[4 * x + 2]
+        distance[x] = max(abs(red - r), abs(green - g), abs(blue - b))
+        red, green, blue = red / (r + tiny), green / (g + tiny), blue / (b + tiny)
+        least[x], most[x] = min(red, green, blue), max(red, green, blue)

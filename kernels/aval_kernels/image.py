@@ -1,0 +1,16 @@
+"""A reduced frame, in the form that kernels take."""
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.float32]  # (..., 4): premultiplied colour and then alpha, from 0 to 1
+
+FLOATS = numba.types.Array(numba.float32, 1, "C", readonly=True)
+
+
+def flat(image: Image) -> Image:
+    """Kernels do not check bounds, so a wrong shape must stop here."""
+    if image.dtype != np.float32 or image.shape[-1] != 4:
+        raise ValueError("an image must be a float32 array with four channels")
+    return image.ravel()
