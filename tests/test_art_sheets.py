@@ -10,6 +10,7 @@ from aval_continuity import ContinuityError, UsageError
 from aval_continuity.art.actions import actions_of
 from aval_continuity.art.delivery import read_loops
 from aval_continuity.art.options import Options
+from aval_continuity.media.png import write_png
 from tests.deliveries import (
     blocks,
     visible,
@@ -97,6 +98,36 @@ def test_gaps_between_cells_need_the_option(tmp_path):
     with pytest.raises(UsageError, match=r"--cell.*--spacing"):
         frames_of(sheet)
     assert np.array_equal(frames_of(sheet, cell=(16, 20), spacing=4, by="rows"), art)
+
+
+def padded(sheet, before, after):
+    write_png(sheet, np.pad(read_png(sheet), [*zip(before, after, strict=True), (0, 0)]))
+    return sheet
+
+
+@pytest.mark.parametrize(
+    ("rows", "before", "after"),
+    [(1, (2, 2), (2, 2)), (1, (0, 0), (0, 8)), (2, (0, 0), (8, 0)), (4, (2, 2), (2, 2))],
+)
+def test_padding_is_not_shared_out_among_the_cells(walk, rows, before, after, tmp_path):
+    art = np.pad(np.roll(walk, -2, 0)[:: 8 // rows, ::3], [(0, 0), (0, 0), (8, 8), (8, 8), (0, 0)])
+    with pytest.raises(UsageError, match=r"creep.*margin.*--cell"):
+        frames_of(padded(write_sheet(tmp_path / "a.png", art), before, after), by="rows")
+
+
+def test_rows_that_touch_are_not_one_row(tmp_path):
+    art = np.zeros((2, 4, 24, 32, 4), np.uint8)
+    for cell in art.reshape(-1, 24, 32, 4):
+        cv2.circle(cell, (16, 12), 13, (200, 0, 0, 255), -1)
+    with pytest.raises(UsageError, match="no clear gutters"):
+        frames_of(write_sheet(tmp_path / "a.png", art))
+
+
+@pytest.mark.parametrize("gap", [0, 1])
+@pytest.mark.parametrize(("before", "after"), [(5, 5), (0, 10)])
+def test_given_cells_are_found_inside_a_margin(gap, before, after, tmp_path):
+    sheet = padded(write_sheet(tmp_path / "a.png", ART, gap), (before, before), (after, after))
+    assert np.array_equal(frames_of(sheet, cell=(16, 20), spacing=gap, by="rows"), ART)
 
 
 @pytest.mark.parametrize(

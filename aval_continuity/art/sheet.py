@@ -33,21 +33,15 @@ def sheet_loops(
     sheet = read_image(path)
     ink = cells.ink_of(sheet)
     extent = sheet.shape[1], sheet.shape[0]
-    size = options.cell or cells.cell_size(ink)
-    if size is None:
-        raise UsageError(
-            f"{path}: no clear gutters show the cell size of this {extent[0]}×{extent[1]} sheet. "
-            "Give --cell WxH, and --spacing if there are gaps between the cells."
-        )
-    lefts, tops = _starts(path, extent, size, options.spacing)
+    size = options.cell or _size_by_gutters(path, ink)
+    lefts, tops = _past_margin(ink, _starts(path, extent, size, options.spacing), size)
     boxes = [[np.s_[y : y + size[1], x : x + size[0]] for x in lefts] for y in tops]
     drawn = np.array([[ink[box].any() for box in row] for row in boxes])
     if not drawn.any():
         raise MediaError(path, "nothing is drawn on this sheet.")
     if len(lefts) * size[0] < extent[0] or len(tops) * size[1] < extent[1]:
         _check_remainder(path, ink[tops[-1] + size[1] :], ink[:, lefts[-1] + size[0] :], options)
-    cuts = cells.cut_share(ink, size[0]), cells.cut_share(ink.T, size[1])
-    if not options.spacing and sheet[..., 3].min() == 0 and max(cuts) > 0.5:
+    if not options.spacing and sheet[..., 3].min() == 0 and _cut_share(ink, (lefts, tops), size) > 0.5:
         notes.append(f"The cells of {path.name} cut through what is drawn. Is --cell right?")
 
     rows, columns = _used(drawn.any(axis=1)), _used(drawn.any(axis=0))
@@ -77,6 +71,40 @@ def sheet_loops(
         Loop(name, f"{path} {by[:-1]} {number}", "line", size, partial(iter, line), len(line))
         for number, line in enumerate(lines, 1)
     ]
+
+
+def _size_by_gutters(path: Path, ink: cells.Ink) -> tuple[int, int]:
+    size, settle = cells.cell_size(ink), "Give --cell WxH, and --spacing if there are gaps between the cells."
+    sheet = f"this {ink.shape[1]}×{ink.shape[0]} sheet"
+    if size is None:
+        raise UsageError(f"{path}: no clear gutters show the cell size of {sheet}. {settle}")
+    if cells.creep(ink, size):
+        raise UsageError(
+            f"{path}: cells of {size[0]}x{size[1]} divide {sheet}, but the sprites creep across them, as "
+            f"they would if it had a margin, padding or gaps. {settle}"
+        )
+    return size
+
+
+def _past_margin(ink: cells.Ink, starts: list[range], cell: tuple[int, int]) -> list[range]:
+    """What the cells leave over is a margin all round, if they spoil less of the art when centred."""
+    across, down = (
+        whole - at[-1] - side - at[0] for whole, at, side in zip(ink.shape[::-1], starts, cell, strict=True)
+    )
+    if across != down or across % 2 or not across:
+        return starts
+
+    def spoilt(grid: list[range]) -> tuple[int, float]:
+        xs, ys = (np.add.outer(at, range(side)).ravel() for at, side in zip(grid, cell, strict=True))
+        return -np.count_nonzero(ink[np.ix_(ys, xs)]), _cut_share(ink, grid, cell)
+
+    centred = [range(at.start + across // 2, at.stop + across // 2, at.step) for at in starts]
+    return min(starts, centred, key=spoilt)
+
+
+def _cut_share(ink: cells.Ink, starts: Sequence[range], cell: tuple[int, int]) -> float:
+    inside = ink[starts[1][0] : starts[1][-1] + cell[1], starts[0][0] : starts[0][-1] + cell[0]]
+    return max(cells.cut_share(inside, starts[0].step), cells.cut_share(inside.T, starts[1].step))
 
 
 def _used(drawn: ArrayLike) -> int:

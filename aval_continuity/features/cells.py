@@ -1,6 +1,7 @@
 """The grid of a sprite sheet, from its pixels alone."""
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -12,11 +13,22 @@ Ink = NDArray[np.bool_]  # (height, width): where something is drawn
 
 _LEAST_SIDE = 4  # pixels, of a cell
 _ALIKE = 0.4  # the least share of their ink that two frames have in the same columns, or rows
-_VALLEY = 0.25  # of the peak of a cell's profile: below this, one shape has ended
+_VALLEYS = 0.25, 0.5  # of the peak of a cell's profile: below either, one shape may have ended
 _RIVAL = 0.5  # of the ink of a cell's largest shape: another as large may be a second sprite
 _STEADY = 0.95  # correlation of a sprite's place with its cell's number, if the cells are mismeasured
 _LEAST_DRIFT = 0.5  # pixels a cell; a gap that is left out after the last cell gives nearly 1 or more
+_LINES = 256  # of pixels, that are enough to line cells up by
 _THUMBNAIL = 32  # pixels a side, at which cells are compared
+
+
+class _Fit(NamedTuple):
+    """The share of their ink that cells have in common, and whether another pitch lines them up better.
+
+    `bettered` says so of their areas, and of their outlines.
+    """
+
+    overlap: float
+    bettered: list[bool]
 
 
 def ink_of(sheet: NDArray[Any]) -> Ink:
@@ -29,9 +41,19 @@ def ink_of(sheet: NDArray[Any]) -> Ink:
 
 
 def cell_size(ink: Ink) -> tuple[int, int] | None:
-    """Width and height, if the gutters leave no doubt."""
+    """The width and height that the gutters show. It is in doubt if the sprites `creep`."""
     width, height = _cell_width(ink), _cell_width(ink.T)
     return (width, height) if width and height and (height, width) != ink.shape else None
+
+
+def creep(ink: Ink, size: tuple[int, int]) -> bool:
+    """Whether sprites shift from cell to cell, as they do if a margin or gaps are taken for part of each."""
+    axes = [(lines, side) for lines, side in zip((ink, ink.T), size, strict=True) if side < lines.shape[1]]
+    if any(_drifts(lines, side) for lines, side in axes):
+        return True
+    # Frames are more alike than facings, which may well stand each a little lower than the last.
+    frames, *facings = sorted((_fit(*axis) for axis in axes), key=lambda fit: -fit.overlap)
+    return any(frames.bettered) or any(all(fit.bettered) for fit in facings)
 
 
 def cut_share(ink: Ink, width: int) -> float:
@@ -53,7 +75,7 @@ def _cell_width(ink: Ink) -> int | None:
             halved = used.size == 1 and width < len(profile)
             # Laid over one another, cells that are out of step fill in each other's gutters.
             several = _holds_several(cells.sum(axis=0)) or (used.size < 4 and _holds_several(cells[used[0]]))
-            return None if halved or several or _drifts(cells[used]) else width
+            return None if halved or several else width
     return None
 
 
@@ -64,18 +86,41 @@ def _are_alike(profiles: Values) -> bool:
 
 def _holds_several(profile: Values) -> bool:
     """Whether a cell has two shapes of a size, as when sprites touch or are not on a grid."""
-    high = profile > _VALLEY * profile.max()
-    shapes = np.cumsum(np.diff(high, prepend=False) & high)
-    inks = np.sort(np.bincount(shapes, profile * high))
-    return bool(inks[-2] >= _RIVAL * inks[-1])
+    for valley in _VALLEYS:
+        high = profile > valley * profile.max()
+        shapes = np.cumsum(np.diff(high, prepend=False) & high)
+        inks = np.sort(np.bincount(shapes, profile * high))
+        if inks[-2] >= _RIVAL * inks[-1]:
+            return True
+    return False
 
 
-def _drifts(profiles: Values) -> bool:
-    """Whether the sprites creep across their cells, as they do if a margin or padding is taken for cells."""
+def _drifts(ink: Ink, width: int) -> bool:
+    """Whether the sprites' centres move steadily across their cells."""
+    cells = ink.sum(axis=0, dtype=np.float64).reshape(-1, width)
+    profiles = cells[cells.any(axis=1)]
     centres = profiles @ np.arange(profiles.shape[1]) / profiles.sum(axis=1)
     if len(centres) < 3 or np.ptp(centres) < _LEAST_DRIFT * (len(centres) - 1):
         return False
     return bool(abs(np.corrcoef(centres, np.arange(len(centres)))[0, 1]) > _STEADY)
+
+
+def _fit(ink: Ink, width: int) -> _Fit:
+    """What all pairs of cells share at some pitch is the autocorrelation, summed over its multiples."""
+    lines, number = ink[:: math.ceil(len(ink) / _LINES)], ink.shape[1] // width
+    pitches = np.arange(width - width // 4, width + width // 4 + 1)
+    lags = np.outer(pitches, np.arange(1, number))
+    areas, outlines = (_autocorrelation(each) for each in (lines, np.diff(lines.astype(np.int8), axis=1)))
+    shared = [correlation.take(lags, mode="clip").sum(axis=1) for correlation in (areas, outlines)]
+    overlap = float(2 * shared[0][width // 4] / max(areas[0] * (number - 1), 1))
+    return _Fit(overlap, [bool(each.max() > each[width // 4]) for each in shared])
+
+
+def _autocorrelation(lines: NDArray[Any]) -> Values:
+    """Along the lines, summed over them, by lag from 0 to their length, where it is 0."""
+    length = lines.shape[1]
+    power = np.square(np.abs(np.fft.rfft(lines, 2 * length))).sum(axis=0)
+    return np.rint(np.fft.irfft(power)[: length + 1])
 
 
 def row_contrast(cells: list[list[NDArray[Any]]]) -> float:
