@@ -19,7 +19,7 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
-        if target.is_file():
+        with suppress(FileNotFoundError):  # there is none yet, or another run has just removed it
             shutil.copymode(target, scratch)
         scratch.replace(target)
     except OSError as error:

@@ -108,6 +108,19 @@ def test_the_cache_is_bounded_shared_and_deletes_only_its_own(tmp_path):
     assert (tmp_path / "mine.txt").exists()
 
 
+def test_an_entry_that_another_run_drops_just_then_is_still_written(tmp_path, monkeypatch):
+    cache, copy_mode = Cache(tmp_path, 5000, pytest.fail), shutil.copymode
+    cache.put("a", True, b"first")
+
+    def trimmed_first(*paths):
+        Cache(tmp_path, 0, pytest.fail).trim()
+        copy_mode(*paths)
+
+    monkeypatch.setattr(shutil, "copymode", trimmed_first)
+    cache.put("a", True, b"second")
+    assert cache.get("a", True) == b"second"
+
+
 def test_a_timeout_is_an_error_row(cli, tmp_path):
     make_studio(tmp_path / "studio", rings=1)
     assert cli("batch", tmp_path / "studio" / "cast", "--out", tmp_path / "out", "--timeout", 0.001).code == 2
