@@ -6,7 +6,7 @@ import os
 import pytest
 
 from aval_continuity import load_project
-from aval_continuity.farm import task
+from aval_continuity.farm import stamps, task
 from aval_continuity.farm.digests import content_digest
 from aval_continuity.farm.discovery import find_projects
 from aval_continuity.operations.check import examine
@@ -152,7 +152,24 @@ def test_media_that_changes_and_changes_back_poisons_no_cache(
 
     monkeypatch.setattr(task, "examine", examine_meanwhile)
     first = cli("batch", "studio", "--out", "out", "--fail-on", "review")
-    assert (content_digest(load_project(studio / "a")), first.code == 0) == (digest, times == 1)
+    assert (content_digest(load_project(studio / "a")), first.code) == (digest, 0 if times == 1 else 2)
     second = cli("batch", "studio", "--out", "out", "--fail-on", "review")
     assert (second.code, "(cached)" in second.err) == (0, times == 1)
     assert json.loads((tmp_path / "out" / "batch.json").read_text())["summary"]["pass"] == 1
+
+
+def test_a_file_that_appears_beside_the_media_is_no_error(cli, studio, monkeypatch):
+    def examine_meanwhile(*arguments, **options):
+        (studio / "a" / f"log{len(list((studio / 'a').iterdir()))}").touch()
+        return examine(*arguments, **options)
+
+    monkeypatch.setattr(task, "examine", examine_meanwhile)
+    assert cli("batch", "studio", "--out", "out", "--fail-on", "review").code == 0
+
+
+def test_a_touch_is_noticed_where_files_are_stamped_in_whole_seconds(studio, monkeypatch):
+    stamp = stamps.Stamp
+    monkeypatch.setattr(stamps, "Stamp", lambda *given: stamp(*given[:3], given[3] - given[3] % 10**9))
+    before = stamps.stamps_of(project := load_project(studio / "a"))
+    list(rewrite_a_frame(studio / "a"))
+    assert stamps.stamps_of(project).shows_other_media(before)

@@ -1,13 +1,25 @@
 """Notice that a project's media was touched, even if it was then put back as it was."""
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from aval_continuity.project import Project
 
-Stamp = tuple[int, ...]
+_SECOND = 10**9
+# Nanoseconds for which a file system's clock may stand still: FAT's, and twice a kernel's slowest.
+_COARSE_TICK, _FINE_TICK = 2 * _SECOND, _SECOND // 50
+
+
+class Stamp(NamedTuple):
+    """No program can set the time `changed` back, as it can `modified`."""
+
+    inode: int
+    size: int
+    modified: int
+    changed: int
 
 
 class Stamps(NamedTuple):
@@ -16,21 +28,30 @@ class Stamps(NamedTuple):
     files: list[Stamp]
     folders: list[Stamp]
 
+    def shows_other_media(self, earlier: "Stamps") -> bool:
+        """A folder that was moved has changed without being modified. One that gained a file has not."""
+        return self.files != earlier.files or any(
+            new.inode != old.inode or (new.changed != old.changed and new.modified == old.modified)
+            for new, old in zip(self.folders, earlier.folders, strict=False)
+        )
+
 
 def stamps_of(project: Project) -> Stamps:
+    """Returns once the file system's clock has moved on, so that any later touch gives another stamp."""
     stamps, home = Stamps([], []), project.path.parent
     with suppress(OSError):  # the check will say what is missing
         for place, names in project.media_names():
-            stamps.folders.extend(_stamp(home / below) for below in _lineage(place.relative_to(home)))
-            stamps.files.extend(_stamp(f"{place}{os.sep}{name}") for name in names)
+            below = place.relative_to(home)
+            stamps.folders.extend(s for folder in (below, *below.parents) for s in _stamps(home / folder))
+            stamps.files.extend(s for name in names for s in _stamps(f"{place}{os.sep}{name}"))
+    newest = max((stamp.changed for stamp in (*stamps.files, *stamps.folders)), default=0)
+    tick = _FINE_TICK if newest % _SECOND else _COARSE_TICK
+    if 0 < (wait := newest + tick - time.time_ns()) <= 2 * tick:  # a file from the future is no guide
+        time.sleep(wait / _SECOND)
     return stamps
 
 
-def _lineage(path: Path) -> list[Path]:
-    return [path, *path.parents]
-
-
-def _stamp(path: Path | str) -> Stamp:
-    """Of a link and of what it leads to. No program can set the change time back, as it can the other."""
+def _stamps(path: Path | str) -> list[Stamp]:
+    """Of a link and of what it leads to."""
     both = os.lstat(path), os.stat(path)  # noqa: PTH116 - paths cost more than these calls
-    return tuple(value for s in both for value in (s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns))
+    return [Stamp(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in both]

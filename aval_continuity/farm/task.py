@@ -69,4 +69,4 @@ def run_job(job: Job, threads: int) -> Done:
                 return Done(payload)
     except ContinuityError as error:
         return Done(None, str(error))
-    return Done(payload, cacheable=False) if before.files == after.files else changed
+    return changed if after.shows_other_media(before) else Done(payload, cacheable=False)
