@@ -27,6 +27,12 @@ def did_you_mean(word: str, candidates: Collection[str]) -> str:
     return f"; did you mean {folded[near[0]]!r}?" if near else ""
 
 
+def natural(text: str) -> list[tuple[int, str]]:
+    """A key that sorts `2` before `10`, in any letter case."""
+    pieces = re.split(r"([0-9]+)", text.casefold())
+    return [(int(piece), "") if at % 2 else (0, piece) for at, piece in enumerate(pieces)]
+
+
 def printable(text: str) -> str:
     """Spell out what could drive a terminal, reorder a line, or not be encoded. Line feeds stay."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -15,7 +15,7 @@ from aval_continuity.art.groups import groups_of
 from aval_continuity.art.loop import Loop
 from aval_continuity.art.names import ids_for
 from aval_continuity.art.rate import pace_of
-from aval_continuity.art.sequences import sequences
+from aval_continuity.media.numbering import sequences
 from tests.support import FACINGS
 
 

@@ -125,6 +125,11 @@ def test_pixels_that_are_not_square_keep_their_aspect_in_the_project(tmp_path):
     assert check(tmp_path / "out").summary.status == "pass"
 
 
+def test_the_frame_number_need_not_be_the_last_in_a_name(tmp_path):
+    folder_of(tmp_path, stride(), "walk_{}_v2.png")
+    assert np.array_equal(list(open_clip(tmp_path).frames()), stride())
+
+
 def test_a_folder_may_be_numbered_in_any_way_and_hold_other_files(tmp_path):
     folder_of(tmp_path, stride(), "Walk {}.PNG")
     for stray in (".DS_Store", "Thumbs.db", "._Walk 1.PNG"):

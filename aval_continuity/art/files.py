@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from aval_continuity.art.names import natural
 from aval_continuity.errors import MediaError, UsageError
 from aval_continuity.media import still
 from aval_continuity.project.document import DEFAULT_NAME, case_hint
+from aval_continuity.words import natural
 
 FORMS = "a sprite sheet, its JSON, a folder of numbered frames, or a MOV, MP4, WebM, GIF or APNG clip"
 CLIP_SUFFIXES = (".mov", ".mp4", ".m4v", ".webm", ".gif", ".apng")

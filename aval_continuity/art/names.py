@@ -32,12 +32,6 @@ def actions_in(text: str) -> frozenset[str]:
     return frozenset(filter(_ACTION.fullmatch, words(text)))
 
 
-def natural(text: str) -> list[tuple[int, str]]:
-    """A key that sorts `2` before `10`, in any letter case."""
-    pieces = re.split(r"([0-9]+)", text.casefold())
-    return [(int(piece), "") if at % 2 else (0, piece) for at, piece in enumerate(pieces)]
-
-
 def slug(text: str) -> str:
     """What an id can keep of a name, less the words that say nothing about the action."""
     letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))

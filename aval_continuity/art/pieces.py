@@ -12,10 +12,10 @@ from aval_continuity.art.facing_names import named_rings
 from aval_continuity.art.files import CLIP_SUFFIXES, absolute, art_files
 from aval_continuity.art.loop import Name
 from aval_continuity.art.options import Options
-from aval_continuity.art.sequences import Member, Numbered, sequences
 from aval_continuity.errors import MediaError
 from aval_continuity.media import still
 from aval_continuity.media.clips import open_clip
+from aval_continuity.media.numbering import Member, Numbered, sequences
 from aval_continuity.project import limits
 
 Form = Literal["image", "frames", "clip"]
