@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -119,6 +121,14 @@ def test_an_entry_that_another_run_drops_just_then_is_still_written(tmp_path, mo
     monkeypatch.setattr(shutil, "copymode", trimmed_first)
     cache.put("a", True, b"second")
     assert cache.get("a", True) == b"second"
+
+
+def test_the_coordinator_loads_no_library_for_pixels(tmp_path):
+    program = "import sys, aval_continuity.cli.main as cli; cli.main(sys.argv[1:]); print(*sys.modules)"
+    arguments = "batch", make_studio(tmp_path / "studio", rings=1), "--out", tmp_path / "out"
+    done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
+    assert_whole(tmp_path / "out")
+    assert {"msgspec", "av", "cv2", "numba", "numpy"} & set(done.stdout.split()) == {"msgspec"}
 
 
 def test_a_timeout_is_an_error_row(cli, tmp_path):

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from aval_continuity.report.names import meanings
 from docs import make_codes
 from tests.support import FIXTURE, ROOT
 
@@ -49,9 +50,10 @@ def test_quoted_output_is_real(cli, monkeypatch):
     assert cli(*command.split()[2:]).out == expected
 
 
-def test_the_table_of_codes_is_the_registrys():
+def test_the_meanings_of_codes_are_the_registrys():
     page = make_codes.PAGE.read_text()
-    assert "| `glitch` |" in page and make_codes.with_codes(page) == page
+    assert make_codes.with_codes(page.replace("Motion freezes. |", "Stale. |")) == page
+    assert list(meanings().items()) == list(make_codes.registered().items())
 
 
 def test_the_python_examples(monkeypatch, capsys):

@@ -1,6 +1,10 @@
 """What reports call things."""
 
 from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import msgspec
 
 from aval_continuity.project.adjacency import step_name
 from aval_continuity.remedies import Reorder
@@ -15,6 +19,7 @@ from aval_continuity.results import (
 )
 from aval_continuity.words import count, listing
 
+MEANINGS_FILE = Path(__file__).with_name("meanings.json")  # written by docs/make_codes.py
 CUT_ADVICE = "Nobody has approved this cut. Look at it once, since numbers cannot vouch for a pose."
 
 
@@ -28,11 +33,10 @@ def frames_crossed(seam: SeamResult) -> str:
     return f"{origin} to {seam.to.frame}"
 
 
+@cache
 def meanings() -> dict[Code, str]:
-    """Of every code, from the registry of causes."""
-    from aval_continuity.verdict.causes import all_causes  # late, since it loads numpy and OpenCV
-
-    return {cause.code: cause.meaning for cause in sorted(all_causes(), key=lambda cause: -cause.harm)}
+    """Of every code, worst first."""
+    return msgspec.json.decode(MEANINGS_FILE.read_bytes(), type=dict[Code, str])
 
 
 def headline(report: Report) -> str:
