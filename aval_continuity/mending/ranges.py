@@ -1,6 +1,7 @@
 """The search of `loops`, in a project: other ranges for a broken loop, and the best frames to leave from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -57,17 +58,19 @@ def _free_frames(project: Project, unit: Unit) -> range:
     return range(low, max(high, unit.end))
 
 
-def portal_gaps(project: Project, body: Unit, edges: Sequence[Edge], jobs: int) -> list[float]:
-    """For each frame as a portal, the worst windowed distance to what these edges play next, in ordinary
-    steps.
-    """
-    ours = _signatures(project, body.source, range(body.start, body.end), jobs).vectors
+def signer(project: Project, jobs: int) -> Callable[[Unit], Image]:
+    """Gives the signatures of a unit's frames, and decodes each unit once."""
+    return cache(lambda unit: _signatures(project, unit.source, range(unit.start, unit.end), jobs).vectors)
+
+
+def portal_gaps(body: Unit, edges: Sequence[Edge], signed: Callable[[Unit], Image]) -> list[float]:
+    """For each frame as a portal, the worst gap to what these edges play next, in ordinary steps."""
+    ours = signed(body)
     step = closure.windowed(ours[1:], ours[:-1]) if body.length > 1 else 0
     gaps = np.zeros(body.length)
     for edge in edges:
         unit = edge.transition.unit if edge.transition else edge.target.body
-        theirs = _signatures(project, unit.source, range(unit.start, unit.end), jobs).vectors
-        theirs = theirs[::-1] if edge.transition and edge.transition.direction == "reverse" else theirs
+        theirs = signed(unit)[:: -1 if edge.transition and edge.transition.direction == "reverse" else 1]
         gaps = np.maximum(
             gaps, [_gap(ours, body.loops, frame + 1, theirs, unit.loops) for frame in range(body.length)]
         )
@@ -75,10 +78,7 @@ def portal_gaps(project: Project, body: Unit, edges: Sequence[Edge], jobs: int) 
 
 
 def _gap(ours: Image, we_loop: bool, after: int, theirs: Image, they_loop: bool) -> float:
-    """Between our frames around `after`, and theirs around the first.
-
-    With none in common, the step itself.
-    """
+    """Between our frames around `after` and theirs around the first; with none in common, the step itself."""
     taps = [
         tap
         for tap in closure.TAPS

@@ -32,16 +32,18 @@ def suggest(
     from aval_continuity.measure.run import usable_cores
 
     original, threads = as_project(path), jobs or usable_cores()
+    reports: dict[bytes, Report] = {}
 
     def report(project: Project) -> Report:
         """With approvals: what a person has accepted is left as it is."""
-        return check(project, jobs=jobs, progress=progress)
+        if project.content not in reports:
+            reports[project.content] = check(project, jobs=jobs, progress=progress)
+        return reports[project.content]
 
     # Ranges first, since they decide which frames a body has.
-    found = report(original)
-    ranges = tuple(_ranges(original, found))
+    ranges = tuple(_ranges(original, report(original)))
     trimmed = with_ranges(original, {change.unit: change.suggested for change in ranges})
-    trimmed, searched = _searched(trimmed, report(trimmed) if ranges else found, report, threads)
+    trimmed, searched = _searched(trimmed, report, threads)
     ranges = tuple(
         structs.replace(change, current=(original.units[name].start, original.units[name].end))
         for name, change in {change.unit: change for change in (*ranges, *searched)}.items()
@@ -83,12 +85,12 @@ def doubtful_ranges(report: Report) -> dict[str, tuple[Finding, ...]]:
 
 
 def _searched(
-    project: Project, found: Report, report: Callable[[Project], Report], jobs: int
+    project: Project, report: Callable[[Project], Report], jobs: int
 ) -> tuple[Project, list[RangeSuggestion]]:
     """For each loop that is still broken, the first range near it that is found to be sound."""
     from aval_continuity.mending.ranges import better_ranges
 
-    changes = []
+    changes, found = [], report(project)
     for name in doubtful_ranges(found):
         unit, causes = project.units[name], doubtful_ranges(found).get(name)
         for ends in better_ranges(project, unit, jobs) if causes else ():
@@ -104,15 +106,15 @@ def suggest_portals(
     original: Project, project: Project, jobs: int, progress: "Progress | None"
 ) -> tuple[PortSuggestion, ...]:
     """`project` is `original` with the ranges that it should have."""
-    from aval_continuity.mending.ranges import portal_gaps
+    from aval_continuity.mending.ranges import portal_gaps, signer
 
     if not (ports := _ports(project)):
         return ()
     trial = check(_every_frame_a_portal(project), jobs=jobs, progress=progress)
-    suggestions = []
+    suggestions, signed = [], signer(project, jobs)
     for (unit, port), edges in ports.items():
         joins = [edge for edge in edges if not edge.is_cut]
-        gaps = portal_gaps(project, unit, joins, jobs) if joins else None
+        gaps = portal_gaps(unit, joins, signed) if joins else None
         suggestions.append(_port(original, unit, port, edges, trial, gaps))
     return tuple(suggestions)
 
@@ -167,8 +169,7 @@ def _port(
         ranking = sorted(
             candidates, key=lambda c: (not c.sound, len(set(c.findings) - {"jump"}), c.gap or 0, c.ratio)
         )
-        # On a cut, a bare `jump` follows the speed of the stride, and is no sign that another frame is
-        # better.
+        # On a cut, a bare `jump` follows the speed of the stride, and is no sign of a bad portal.
         excused = shared | {"jump"} if all(edge.is_cut for edge in edges) else shared
         # Each unsound portal moves to the nearest sound frame, so that waits stay about as the author chose.
         unexplained = [c.frame for c in ranking if set(c.findings) <= {*shared, "jump"}]
