@@ -54,7 +54,7 @@ def draw_findings(scratch: Path) -> None:
     fixture = load_project(FIXTURE)
     bodies = [fixture.states[state].body for state in fixture.rings[0].states]
     clips = [frames(fixture, body.source, range(body.start, body.end)) for body in bodies]
-    examples = {"jump": (fixture, next(s for s in check(fixture).seams if s.aval.status == "review"))}
+    examples: dict[str, tuple[Project, SeamResult]] = {}
     for shape, seed in product(("ring", "lone loop"), range(3)):
         for case in write_cases(scratch / str(seed), "fixture", clips, shape, seed=seed):
             if case.damage and case.media == "png" and (code := DAMAGE[case.damage].codes[0]) not in examples:
