@@ -90,10 +90,7 @@ def _saved(reel: Reel, takes: Sequence[Take], unit: Unit | None = None) -> Proje
 
 
 def _restarted(reel: Reel, remedy: remedies.StartAt) -> Iterator[Edit]:
-    """A ring's portals are in step with the ring, and keep their numbers.
-
-    Others were chosen for a picture.
-    """
+    """A ring's portals are in step with it, and keep their numbers. Others keep their pictures."""
     unit, start = reel.unit, remedy.frames % reel.unit.length
     source = reel.save([*range(start, unit.length), *range(start)])
     of_ring = {e.start.source_port for e in reel.project.edges if e.ring and e.source.body == unit}
@@ -129,8 +126,7 @@ def _retouched(reel: Reel, remedy: remedies.Retouch) -> Edit:
 def blends(project: Project, unit: Unit, frames: int) -> Iterator[Edit]:
     """The loop's last frames dissolve into what leads into its first, so that frame 0 is kept if it can be.
 
-    That is the source's own lead-in if it has one; or frame 0 itself; or the loop's opening, which is then
-    cut.
+    That is the source's own lead-in, if any; or frame 0 itself; or the loop's opening, which is then cut.
     """
     if 2 * frames > unit.length:
         return

@@ -1,6 +1,4 @@
-"""Change ranges, portals, footage and rings in a project's file, and whatever must follow for it to stay
-valid.
-"""
+"""Change ranges, portals, footage and rings in a project's file, and keep it valid."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -44,9 +42,7 @@ def portals_after(unit: Unit, port: str, moves: Mapping[int, int]) -> Unit:
 
 
 def waits_too_short(project: Project, unit: Unit) -> list[tuple[Edge, int]]:
-    """The edges whose written `maxWaitFrames` would be too small for this new version of a body, and the
-    least.
-    """
+    """Each edge whose written `maxWaitFrames` is too small for this new body, with the least that will do."""
     found = []
     for edge in project.edges:
         start = edge.start
@@ -89,10 +85,7 @@ def with_order(project: Project, ring: str, states: Sequence[str]) -> Project:
 
 
 def with_footage(project: Project, unit: Unit, source: PngSource) -> Project:
-    """The unit is now all of `source`.
-
-    Its old source goes if nothing else uses it, since AVAL would refuse.
-    """
+    """The unit is now all of `source`. Its old source goes if nothing else uses it, as AVAL demands."""
     data = json.loads(project.content)
     data["units"][unit.declared_at[-1]]["source"] = source.id
     used = {entry["source"] for entry in data["units"]}

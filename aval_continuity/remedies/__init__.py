@@ -1,6 +1,4 @@
-"""Each remedy as data, with the sentence that tells a person to apply it and the edit that it makes to a
-project.
-"""
+"""Each remedy as data, with its sentences and its effect on playback."""
 
 from aval_continuity.remedies.kinds import (
     AddFrames,

@@ -29,10 +29,7 @@ def problems_of(project: Project, seams: Sequence[SeamResult]) -> tuple[Problem,
 
 
 def _identify(finding: Finding, seam: SeamResult, within: str | None, rings: dict[str, str]) -> str:
-    """`within` is the unit inside which the fault lies, if it is not between two.
-
-    No size or frame is in the id.
-    """
+    """An id with no size or frame in it. `within` is the fault's unit, unless it lies between two."""
     match finding.remedy:
         case remedies.MovePortal(unit=unit):  # which code a wrong portal gets depends on its frame
             return f"portals:{seam.ring or unit}"

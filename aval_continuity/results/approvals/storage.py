@@ -17,9 +17,7 @@ _PATIENCE = 30  # seconds to wait for another writer
 
 
 class Approval(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, rename="camel"):
-    """With `any_cause`, it holds whatever is now found in these pixels: its `findings` were named another
-    way.
-    """
+    """With `any_cause`, its `findings` are an older release's, and it holds for whatever is found now."""
 
     fingerprint: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{32}$")]
     findings: tuple[str, ...]
