@@ -157,6 +157,28 @@ def test_only_a_reversible_unit_turns_back(kind, played, expected):
     assert (landing.unit, landing.seam, request.resolved) == ("walk_n.body", "facing.walk.ne.n:arrival", True)
 
 
+@pytest.mark.parametrize(
+    ("target", "frames", "waits"), [("ne", 3, []), ("e", 3 + 8, [7]), ("se", 3 + 16, [7, 7]), ("n", 2, [0])]
+)
+def test_a_plan_counts_what_is_left_of_a_pivot(target, frames, waits):
+    events = []
+    player = started(add_pivot(ring_document(), "n", "ne"), on_turnstep=events.append)
+    first = player.set_state("walk_ne")
+    assert (run(player, 9)[-1].unit, player.snapshot().shown.frame) == ("pivot.n.ne", 1)
+    planned = player.plan_for(f"walk_{target}")
+    assert (planned.best.frames, planned.worst.frames, first.done, events) == (frames, frames, False, [])
+    assert [step.best_wait for step in planned.steps] == waits
+    request = player.set_state(f"walk_{target}")
+    assert [player.tick() and request.done for _ in range(frames)][-2:] == [False, True]
+
+
+def test_a_plan_counts_what_is_left_of_the_intro():
+    doc = ring_document()
+    doc["units"].append({"id": "intro", "kind": "one-shot", "source": "art", "range": [0, 5]})
+    doc["states"][0]["initialUnit"] = "intro"
+    assert started(doc).plan_for("walk_ne").worst.frames == 5 + 8
+
+
 def test_direct_jumps_at_once_with_one_turnstep():
     player = started(with_exit(add_pivot(ring_document(), "n", "ne")), turn_policy="direct")
     assert player.plan_for("walk_se").states == ("walk_se",)

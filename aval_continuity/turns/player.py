@@ -1,6 +1,7 @@
 """What a player with rings shows, one tick at a time."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -108,10 +109,10 @@ class Player:
     def plan_for(self, target: str) -> Plan:
         """The turn that `set_state(target)` would start. Changes nothing. Raises `RouteError`."""
         planned = plan(self.project, self._origin.id, target)
-        if not planned.steps or not self._jumps(planned.steps[0].ring):
-            return planned
-        jump = duration(self.project, 1)
-        return structs.replace(planned, states=(target,), steps=(), best=jump, worst=jump)
+        if planned.steps and self._jumps(planned.steps[0].ring):
+            jump = duration(self.project, 1)
+            planned = structs.replace(planned, states=(target,), steps=(), best=jump, worst=jump)
+        return self._rehearsed(planned) if self._crossing or self._in_intro else planned
 
     def set_state(self, target: str) -> Request:
         """Ask for a state. Asking again for the target in flight returns the same request."""
@@ -162,6 +163,22 @@ class Player:
     @property
     def _in_intro(self) -> bool:
         return self._point.unit.kind == "one-shot"
+
+    def _rehearsed(self, planned: Plan) -> Plan:
+        """With the times that a copy of this player takes. An intro or a pivot leaves no wait to chance."""
+        twin = copy(self)
+        twin._request = twin._on_turnstep = None
+        request, ticks = twin.set_state(planned.to), 0
+        turns_back = twin._crossing is not self._crossing
+        while not request.done:
+            twin.tick()
+            ticks += 1
+        steps = list(planned.steps)
+        if steps:
+            wait = 0 if turns_back else next_edge(self.project, planned.from_, planned.to).exits[0]
+            steps[0] = structs.replace(steps[0], best_wait=wait, worst_wait=wait)
+        time = duration(self.project, ticks)
+        return structs.replace(planned, steps=tuple(steps), best=time, worst=time)
 
     def _is_settled_in(self, state: str) -> bool:
         return state == self.state and not self._crossing and not self._in_intro
