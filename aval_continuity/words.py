@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MOST_CANDIDATES = 256  # a hint is not worth a slow search through an oversized file
+_MOST_SHOWN = 3
 
 
 def count(number: float, noun: str) -> str:
@@ -16,6 +17,12 @@ def count(number: float, noun: str) -> str:
 def listing(items: Sequence[str], conjunction: str = "and") -> str:
     """`a, b and c`."""
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
+
+
+def some(names: Sequence[str], conjunction: str = "and") -> str:
+    """`a, b, c and 5 more`."""
+    more = len(names) - _MOST_SHOWN
+    return listing([*names[:_MOST_SHOWN], f"{more} more"] if more > 1 else names, conjunction)
 
 
 def did_you_mean(word: str, candidates: Collection[str]) -> str:

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aval_continuity import AbortError, Player, RouteError
+from aval_continuity import AbortError, Player, RouteError, UsageError
 from aval_continuity.project import list_seams
 from aval_continuity.turns import RingIntent, TurnStep, plan
+from aval_continuity.turns.script import ring_tour
 from tests.support import HARD_CUT, body, document, edge, parse, ring_document, save
 
 FINISH = {"type": "finish", "targetPort": "default", "maxWaitFrames": 7}
@@ -177,6 +178,12 @@ def test_a_plan_counts_what_is_left_of_the_intro():
     doc["units"].append({"id": "intro", "kind": "one-shot", "source": "art", "range": [0, 5]})
     doc["states"][0]["initialUnit"] = "intro"
     assert started(doc).plan_for("walk_ne").worst.frames == 5 + 8
+
+
+def test_a_name_that_is_like_none_is_answered_with_some_that_exist():
+    assert "has walk_n, walk_ne, walk_e and 5 more" in str(started().set_state("idle").error)
+    with pytest.raises(UsageError, match=r"has facing\.walk"):
+        ring_tour(started().project, "zoom")
 
 
 def test_direct_jumps_at_once_with_one_turnstep():

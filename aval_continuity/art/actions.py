@@ -8,11 +8,11 @@ from aval_continuity.art import compass
 from aval_continuity.art.groups import Group, groups_of
 from aval_continuity.art.likeness import guess_facings
 from aval_continuity.art.loop import Loop
-from aval_continuity.art.names import ids_for, some
+from aval_continuity.art.names import ids_for
 from aval_continuity.errors import UsageError
 from aval_continuity.project import limits
 from aval_continuity.results.new_project import FacingsFrom
-from aval_continuity.words import count, listing, natural
+from aval_continuity.words import count, listing, natural, some
 
 # Actions that are laid out alike share one guess, so that an edge between them keeps its facing.
 Guesses = dict[tuple[str, ...], list[str]]

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from aval_continuity.art.atlas_file import Atlas, Tag, file_beside, read_atlas
 from aval_continuity.art.loop import Loop, Name
-from aval_continuity.art.names import some, words
+from aval_continuity.art.names import words
 from aval_continuity.art.options import Options
 from aval_continuity.art.sprites import Canvas, Packed, Texture
 from aval_continuity.errors import MediaError
 from aval_continuity.media.numbering import Numbered, sequences
 from aval_continuity.project import limits
+from aval_continuity.words import some
 
 Run = tuple[Name, list[Packed]]
 

@@ -9,7 +9,6 @@ from aval_continuity.art.atlas import PackedSheet
 from aval_continuity.art.facing_names import named_rings
 from aval_continuity.art.files import FORMS
 from aval_continuity.art.loop import Loop, Name, Video
-from aval_continuity.art.names import some
 from aval_continuity.art.options import Options
 from aval_continuity.art.pieces import Piece, pieces_of
 from aval_continuity.art.sheet import sheet_loops
@@ -20,6 +19,7 @@ from aval_continuity.media.png import common_size, decode_png
 from aval_continuity.media.still import read_header, read_image
 from aval_continuity.project import limits
 from aval_continuity.project.schema import VideoSource
+from aval_continuity.words import some
 
 
 def read_loops(art: Sequence[Path], options: Options, notes: list[str]) -> list[Loop]:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from aval_continuity.art.loop import Name
-from aval_continuity.words import listing
 
 # `NEWalk_22.5` is NE, Walk and 22.5. A hyphen is a minus sign only where it is not needed as a separator.
 WORD = re.compile(r"(?:(?<![^_ ])-)?\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+")
@@ -20,7 +19,6 @@ _ACTION = re.compile(
     "|jump|land|roll|run|shoot|sit|sleep|sprint|stand|swim|talk|turn|walk"
 )
 _LONGEST = 24  # characters; an edge's id holds two actions and two facings, and may have 64
-_MOST_SHOWN = 3
 
 
 def words(text: str) -> list[str]:
@@ -57,11 +55,3 @@ def ids_for(names: Sequence[Name]) -> list[str]:
             unique = f"{name}{(number := number + 1)}"
         ids.append(unique)
     return ids
-
-
-def some(names: Sequence[str], conjunction: str = "and") -> str:
-    """`a, b, c and 5 more`."""
-    shown = (
-        names if len(names) <= _MOST_SHOWN + 1 else [*names[:_MOST_SHOWN], f"{len(names) - _MOST_SHOWN} more"]
-    )
-    return listing(shown, conjunction)

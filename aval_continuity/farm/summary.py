@@ -9,9 +9,7 @@ from aval_continuity.report.changes import change_phrases, since_baseline
 from aval_continuity.report.index_page import Entry, render_index
 from aval_continuity.report.names import tally_line
 from aval_continuity.report.stored_page import poster_of
-from aval_continuity.words import count, listing, printable
-
-_MOST_NAMED = 3
+from aval_continuity.words import count, printable, some
 
 
 def batch_headline(batch: Batch) -> str:
@@ -22,8 +20,7 @@ def batch_headline(batch: Batch) -> str:
 def removed_line(batch: Batch) -> str:
     """Nothing, unless the baseline has projects that this batch lacks."""
     names = [printable(path) for path in batch.removed or ()]
-    shown = names[:_MOST_NAMED] + [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
-    return f"Only in the baseline: {listing(shown)}" * bool(names)
+    return f"Only in the baseline: {some(names)}" * bool(names)
 
 
 def index_of(batch: Batch, folder: Path) -> str:

@@ -15,6 +15,7 @@ from aval_continuity.project.ring_starter import Body, Cycle, rings_document
 from aval_continuity.project.schema import PngSource, Source
 from aval_continuity.project.starter import project_text
 from aval_continuity.results.new_project import NewProject, NewState
+from aval_continuity.words import some
 
 if TYPE_CHECKING:
     from aval_continuity.measure.run import Progress
@@ -47,7 +48,6 @@ def init(
     from aval_continuity.art.actions import actions_of
     from aval_continuity.art.contact_sheet import contact_sheet, row_of
     from aval_continuity.art.delivery import read_loops
-    from aval_continuity.art.names import some
     from aval_continuity.art.rate import pace_of, parse_rate
     from aval_continuity.art.sources import is_kept, write_source
     from aval_continuity.media.png import write_png

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from aval_continuity.errors import RouteError
 from aval_continuity.project import Edge, Project, Ring
-from aval_continuity.words import count, did_you_mean
+from aval_continuity.words import count, did_you_mean, some
 
 
 class Duration(Struct, frozen=True):
@@ -65,7 +65,8 @@ def check_states(project: Project, *states: str) -> None:
         if not isinstance(state, str):
             raise RouteError(f"a state is named by its id, which is a string, not {state!r}")
         if state not in project.states:
-            raise RouteError(f"there is no state {state!r}{did_you_mean(state, project.states)}")
+            hint = did_you_mean(state, project.states) or f"; the project has {some(list(project.states))}"
+            raise RouteError(f"there is no state {state!r}{hint}")
 
 
 def route(project: Project, source: str, target: str) -> list[Edge]:

@@ -8,7 +8,7 @@ from aval_continuity.errors import UsageError
 from aval_continuity.project import Project
 from aval_continuity.turns.player import Player, Request, Tick, TurnPolicy
 from aval_continuity.turns.routes import check_states
-from aval_continuity.words import did_you_mean
+from aval_continuity.words import did_you_mean, some
 
 MOST_TICKS = 100_000
 
@@ -37,7 +37,8 @@ def ring_tour(project: Project, ring_id: str) -> tuple[str, list[Cue]]:
     """
     rings = {ring.id: ring for ring in project.rings}
     if ring_id not in rings:
-        raise UsageError(f"there is no ring {ring_id!r}{did_you_mean(ring_id, rings)}")
+        hint = did_you_mean(ring_id, rings) or f"; the project has {some(list(rings)) or 'none'}"
+        raise UsageError(f"there is no ring {ring_id!r}{hint}")
     states, initial = list(rings[ring_id].states), project.initial_state.id
     entries = [initial] if initial in states else [s for s in states if (initial, s) in project.edges_between]
     at = states.index(entries[0]) if entries else 0
