@@ -116,6 +116,12 @@ def test_one_clip_is_cut_where_it_loops(tmp_path):
     assert (end - start, result.frame_rate, result.report.summary.review) == (12, Fraction(30), 0)
 
 
+def test_a_clip_that_never_closes_is_not_said_to_loop(tmp_path):
+    result = init(made.write_clip(tmp_path / "arc.apng", orbit(48)[:20]), tmp_path / "out")
+    assert result.report.summary.review
+    assert any("none loops cleanly" in note for note in result.notes)
+
+
 @pytest.mark.parametrize(
     ("actions", "facings", "edges", "compiles"),
     [(3, FOUR, 24, True), (2, FACINGS, 16, True), (3, FACINGS, 16, True), (5, FACINGS, 96, False)],

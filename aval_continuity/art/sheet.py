@@ -74,14 +74,15 @@ def sheet_loops(
 
 
 def _size_by_gutters(path: Path, ink: cells.Ink) -> tuple[int, int]:
-    size, settle = cells.cell_size(ink), "Give --cell WxH, and --spacing if there are gaps between the cells."
-    sheet = f"this {ink.shape[1]}×{ink.shape[0]} sheet"
+    size, sheet = cells.cell_size(ink), f"this {ink.shape[1]}×{ink.shape[0]} sheet"
+    settle = "--cell WxH, and --spacing if there are gaps between the cells"
     if size is None:
-        raise UsageError(f"{path}: no clear gutters show the cell size of {sheet}. {settle}")
+        raise UsageError(f"{path}: no clear gutters show the cell size of {sheet}. Give {settle}.")
     if cells.creep(ink, size):
+        cell = "{}x{}".format(*size)
         raise UsageError(
-            f"{path}: cells of {size[0]}x{size[1]} divide {sheet}, but the sprites creep across them, as "
-            f"they would if it had a margin, padding or gaps. {settle}"
+            f"{path}: cells of {cell} divide {sheet}, but the sprites creep across them, as they would if it "
+            f"had a margin or gaps. If it has none, give --cell {cell}; otherwise give {settle}."
         )
     return size
 

@@ -105,7 +105,8 @@ def _best_range(
         return 0, length
     start, end = best.loops[0].range
     if end - start < length:
+        verdict = "loops best" if best.loops[0].status == "pass" else "comes nearest, but none loops cleanly"
         notes.append(
-            f"Of its {length} frames, the range [{start}, {end}] loops best. The loops command lists others."
+            f"Of its {length} frames, the range [{start}, {end}] {verdict}. The loops command lists others."
         )
     return start, end
