@@ -149,6 +149,10 @@ def write_video(path, frames, codec="prores_ks", pix_fmt="yuva444p10le", **setti
     return path
 
 
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 def wait_for(condition, seconds=60):
     """Returns what `condition` first gives that is true."""
     deadline = time.monotonic() + seconds

@@ -16,7 +16,7 @@ from aval_continuity.report.json_format import report_schema, to_json
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results.baseline.comparison import compared
 from tests.farm_support import assert_whole, projects
-from tests.support import FIXTURE, ROOT, document, orbit, ring_document, save
+from tests.support import FIXTURE, ROOT, contents, document, orbit, ring_document, save
 from tests.test_docs import blocks
 
 STORED = ROOT / "tests" / "stored"
@@ -194,10 +194,6 @@ def test_a_bad_baseline_is_an_error_before_any_decoding(cli, tmp_path, content, 
     assert (done.code, says in done.err) == (2, True)
     with pytest.raises(BaselineError):
         check(path, baseline=baseline)
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.fixture(scope="module")

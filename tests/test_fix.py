@@ -13,7 +13,7 @@ from aval_continuity.results.fixes import objection
 from tests import drawings
 from tests.characters import ring_clips, save_ring, stride
 from tests.drawings import cycle, over, replaced, save_loop, save_pair, scaled
-from tests.support import CORPUS, document, needs_corpus, save, use_video, write_video
+from tests.support import CORPUS, contents, document, needs_corpus, save, use_video, write_video
 
 
 def frames_of(folder, name="a.body"):
@@ -27,10 +27,6 @@ def frames_of(folder, name="a.body"):
 def error(frames, original):
     seen = [np.asarray(f, float)[..., :3] * np.asarray(f, float)[..., 3:] / 255 for f in (frames, original)]
     return np.sqrt(np.square(seen[0] - seen[1]).mean())
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def mended(tmp_path, **options):

@@ -7,7 +7,17 @@ import subprocess
 import pytest
 
 from aval_continuity.project.schema import PngSource
-from tests.support import PROGRAM, document, orbit, ring_document, save, use_video, wait_for, write_video
+from tests.support import (
+    PROGRAM,
+    contents,
+    document,
+    orbit,
+    ring_document,
+    save,
+    use_video,
+    wait_for,
+    write_video,
+)
 
 REPORTS = ["a.json", "a.html", "a.xml", "a.md", "a.sarif"]
 PREVIEWS = ["a.mp4", "a.webm", "a.apng"]
@@ -73,10 +83,10 @@ def test_force_never_replaces_inputs_or_any_projects_approvals(cli, project, tmp
     (tmp_path / "to-frame.json").symlink_to("frames/f0003.png")
     (tmp_path / "to-approvals.json").symlink_to("new.approvals.json")
     os.link(project, tmp_path / "twin.json")
-    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    before = contents(tmp_path)
     for name in [*(path.name for path in tmp_path.glob("*.json")), "new.approvals.json"]:
         assert cli(command, "-o", name, "--force").code == 2, name
-    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+    assert contents(tmp_path) == before
 
 
 def test_a_preview_replaces_no_projects_source(cli, tmp_path):
