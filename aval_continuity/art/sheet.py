@@ -97,7 +97,7 @@ def _past_margin(ink: cells.Ink, starts: list[range], cell: tuple[int, int]) -> 
 
     def spoilt(grid: list[range]) -> tuple[int, float]:
         xs, ys = (np.add.outer(at, range(side)).ravel() for at, side in zip(grid, cell, strict=True))
-        return -np.count_nonzero(ink[np.ix_(ys, xs)]), _cut_share(ink, grid, cell)
+        return -int(ink[np.ix_(ys, xs)].sum()), _cut_share(ink, grid, cell)
 
     centred = [range(at.start + across // 2, at.stop + across // 2, at.step) for at in starts]
     return min(starts, centred, key=spoilt)
