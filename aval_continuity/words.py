@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MOST_CANDIDATES = 256  # a hint is not worth a slow search through an oversized file
+_MOST_SHOWN = 3
 
 
 def count(number: float, noun: str) -> str:
@@ -18,6 +19,12 @@ def listing(items: Sequence[str], conjunction: str = "and") -> str:
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
 
 
+def some(names: Sequence[str], conjunction: str = "and") -> str:
+    """`a, b, c and 5 more`."""
+    more = len(names) - _MOST_SHOWN
+    return listing([*names[:_MOST_SHOWN], f"{more} more"] if more > 1 else names, conjunction)
+
+
 def did_you_mean(word: str, candidates: Collection[str]) -> str:
     """A hint to append to a message, or nothing when no candidate is near."""
     if len(candidates) > _MOST_CANDIDATES:
@@ -25,6 +32,12 @@ def did_you_mean(word: str, candidates: Collection[str]) -> str:
     folded = {candidate.lower(): candidate for candidate in candidates}
     near = difflib.get_close_matches(word.lower(), folded, n=1)
     return f"; did you mean {folded[near[0]]!r}?" if near else ""
+
+
+def natural(text: str) -> list[tuple[int, str]]:
+    """A key that sorts `2` before `10`, in any letter case."""
+    pieces = re.split(r"([0-9]+)", text.casefold())
+    return [(int(piece), "") if at % 2 else (0, piece) for at, piece in enumerate(pieces)]
 
 
 def printable(text: str) -> str:

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -106,6 +108,27 @@ def test_the_cache_is_bounded_shared_and_deletes_only_its_own(tmp_path):
         list(pool.map(use, range(3)))
     assert 0 < sum(path.stat().st_size for path in tmp_path.glob("*.result")) <= 5000
     assert (tmp_path / "mine.txt").exists()
+
+
+def test_an_entry_that_another_run_drops_just_then_is_still_written(tmp_path, monkeypatch):
+    cache, copy_mode = Cache(tmp_path, 5000, pytest.fail), shutil.copymode
+    cache.put("a", True, b"first")
+
+    def trimmed_first(*paths):
+        Cache(tmp_path, 0, pytest.fail).trim()
+        copy_mode(*paths)
+
+    monkeypatch.setattr(shutil, "copymode", trimmed_first)
+    cache.put("a", True, b"second")
+    assert cache.get("a", True) == b"second"
+
+
+def test_the_coordinator_loads_no_library_for_pixels(tmp_path):
+    program = "import sys, aval_continuity.cli.main as cli; cli.main(sys.argv[1:]); print(*sys.modules)"
+    arguments = "batch", make_studio(tmp_path / "studio", rings=1), "--out", tmp_path / "out"
+    done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
+    assert_whole(tmp_path / "out")
+    assert {"msgspec", "av", "cv2", "numba", "numpy"} & set(done.stdout.split()) == {"msgspec"}
 
 
 def test_a_timeout_is_an_error_row(cli, tmp_path):
