@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, cycle, islice
 from pathlib import Path
+from typing import Any
 
 import av
 import cv2
@@ -11,7 +12,7 @@ import numpy as np
 
 from aval_continuity.media import source_reader
 from aval_continuity.media.encode import Picture
-from aval_continuity.project import Project, load_playable
+from aval_continuity.project import Project, list_seams, load_playable
 from benchmarks.timing import WORK
 
 
@@ -31,6 +32,42 @@ def project(bundle: Path, size: tuple[int, int] = (1920, 1080)) -> Path:
         _write(path.with_name("film.mp4"), _frames(compiled, size), compiled, size)
         path.write_text(json.dumps(document))
     return path
+
+
+def with_portals(bundle: Path, times: int) -> Path:
+    """`project`, with about this many times the seams: more portals, spread through the ports in use."""
+    path = project(bundle)
+    document, wanted = json.loads(path.read_text()), times * len(list_seams(load_playable(path)))
+    edges = [edge for edge in load_playable(path).edges if edge.start.source_port]
+    for unit in document["units"]:
+        if unit["id"] in {edge.source.body.id for edge in edges}:
+            length = unit["range"][1] - unit["range"][0]
+            portals = np.linspace(length - 1, 0, min(wanted // len(edges), length), endpoint=False)
+            unit["ports"][0]["portalFrames"] = sorted({*portals.astype(int).tolist()})
+    (path := path.with_name(f"portals-{times}.json")).write_text(json.dumps(document))
+    return path
+
+
+def lengthened(bundle: Path, times: int) -> Path:
+    """`project`, and beside it more copies of its states, each with frames of its own."""
+    document = json.loads((once := project(bundle)).read_text())
+    copies = [document] + [_renamed(document, f"-{copy}") for copy in range(1, times)]
+    lists = {
+        key: [item for copy in copies for item in copy[key]]
+        for key in ("sources", "units", "states", "edges")
+    }
+    (path := once.with_name(f"frames-{times}.json")).write_text(json.dumps(document | lists))
+    return path
+
+
+def _renamed(document: dict[str, Any], suffix: str) -> dict[str, Any]:
+    text, intros = json.dumps(document), {state.get("initialUnit") for state in document["states"]}
+    for name in {item["id"] for key in ("sources", "units", "states", "edges") for item in document[key]}:
+        text = text.replace(f'"{name}"', f'"{name}{suffix}"')
+    copy: dict[str, Any] = json.loads(text)
+    copy["states"] = [{k: v for k, v in state.items() if k != "initialUnit"} for state in copy["states"]]
+    copy["units"] = [unit for unit in copy["units"] if unit["id"].removesuffix(suffix) not in intros]
+    return copy
 
 
 def clip(bundle: Path, frames: int, size: tuple[int, int] = (1280, 720)) -> Path:

@@ -1,6 +1,7 @@
 """The whole `check` command beside AVAL's analyser and beside decoding alone. Linux; needs Node and npm."""
 
 import argparse
+import importlib.util
 import os
 import sys
 import tempfile
@@ -11,7 +12,7 @@ import numpy as np
 import aval_kernels
 from aval_continuity import load_project
 from aval_continuity.colours import SRGB_TO_LINEAR
-from benchmarks import footage, full_frame
+from benchmarks import footage, full_frame, watch
 from benchmarks.aval_analyser import analyser_command
 from benchmarks.timing import OURS, WORK, Command, best_seconds, prepare, print_table, race, run_once
 
@@ -50,51 +51,57 @@ def film() -> None:
     """Footage that fills the frame."""
     decode, rabbit = [sys.executable, "-m", "benchmarks.decode_only"], _rabbit()
     minute, ten_minutes = (full_frame.clip(rabbit, frames) for frames in (1_866, 18_038))
-    works: dict[str, tuple[dict[str, Command], int]] = {
-        "`check`, 1080p H.264": (_contenders(full_frame.project(rabbit)), 3),
-        "`loops`, 1,866 frames of 720p": (
-            {"check": [*OURS, "loops", minute], "decode": [*decode, minute]},
-            1,
-        ),
-    }
-    rows = []
-    for name, (commands, rounds) in works.items():
-        ours, floor = race(commands, rounds).values()
-        rows.append(
-            [
-                name,
-                f"{ours.seconds:.1f} s",
-                f"{ours.seconds / floor.seconds:.1f}×",
-                f"{ours.megabytes:.0f} MB",
-            ]
+    source = full_frame.project(rabbit)
+    works: list[tuple[str, Command, Path, int]] = [
+        ("`check`, 1080p H.264", [*OURS, "check", source], source.with_name("film.mp4"), 5),
+        ("`check`, the bundle's four codecs", [*OURS, "check", rabbit], rabbit, 3),
+        ("`loops`, 1,866 frames of 720p", [*OURS, "loops", minute], minute, 3),
+        ("`loops`, 18,038 frames", [*OURS, "loops", ten_minutes], ten_minutes, 1),
+    ]
+    if importlib.util.find_spec("moviepy"):
+        works.append(
+            ("MoviePy, 1,866 frames", [sys.executable, "-m", "benchmarks.moviepy_loops", minute], minute, 1)
         )
-    ours, floor = (run_once([*command, ten_minutes]) for command in ([*OURS, "loops"], decode))
-    rows.append(
-        [
-            "`loops`, 18,038 frames",
-            f"{ours.seconds:.0f} s",
-            f"{ours.seconds / floor.seconds:.1f}×",
-            f"{ours.megabytes:.0f} MB",
-        ]
-    )
-    print_table(["Work", "Time", "Of decoding", "Peak memory"], rows)
+    rows = []
+    for name, command, media, rounds in works:
+        ours, floor = race({"ours": command, "floor": [*decode, media]}, rounds).values()
+        times = f"{ours.seconds:.2f} s", f"{floor.seconds:.2f} s", f"{ours.seconds / floor.seconds:.1f}×"
+        rows.append([name, *times, f"{ours.megabytes:.0f} MB"])
+    print_table(["Work", "Time", "Decoding", "Of decoding", "Peak memory"], rows)
+
+
+def watching() -> None:
+    film, orb = full_frame.project(_rabbit()), _rabbit().parents[1] / "corpus/kinetic-orb/motion.json"
+    rows = []
+    for name, path, change, page in [
+        ("A portal of the 1080p H.264", film, watch.move_portal, False),
+        ("The same, with the review page", film, watch.move_portal, True),
+        ("A portal of kinetic-orb", orb, watch.move_portal, False),
+        ("A portal of the ProRes ring", footage.ring(), watch.move_portal, False),
+        ("A frame of the PNG ring", footage.ring(media="png"), watch.retouch_png, False),
+        ("The same, with the review page", footage.ring(media="png"), watch.retouch_png, True),
+    ]:
+        first, later = watch.seconds(path, change, page=page)
+        rows.append([name, f"{first:.2f} s", f"{later:.2f} s", f"{later / first:.2f}"])
+    print_table(["Change", "First check", "After the save", "Share"], rows)
 
 
 def scaling() -> None:
-    projects = {
-        "The 1080p ring": (footage.ring(), 1.0),
-        "24 frames a loop": (footage.ring(24), 2.4),
-        "100 frames a loop": (footage.ring(100), 10.0),
-        "3840×2160": (footage.ring(size=(3840, 2160)), 4.0),
-        "64 states": (footage.character(8), 8.0),
+    rabbit, ring = _rabbit(), footage.ring()
+    film = full_frame.project(rabbit)
+    pairs = {
+        "The 1080p H.264, ten times over": (film, full_frame.lengthened(rabbit, 10)),
+        "The same, with ten times the seams": (film, full_frame.with_portals(rabbit, 10)),
+        "Four encodings, against one": (rabbit / "h264.avl", rabbit),
+        "The ProRes ring, with loops ten times as long": (ring, footage.ring(100)),
+        "The same, at 3840×2160": (ring, footage.ring(size=(3840, 2160))),
+        "The same, with 64 states": (ring, footage.character(8)),
     }
-    runs = race({name: [*OURS, "check", path] for name, (path, _) in projects.items()}, rounds=3)
-    base = runs["The 1080p ring"].seconds
-    rows = [
-        [name, f"{pixels:g}×", f"{runs[name].seconds / base:.1f}×", f"{runs[name].megabytes:.0f} MB"]
-        for name, (_, pixels) in projects.items()
-    ]
-    print_table(["Project", "Pixels", "Time", "Peak memory"], rows)
+    rows = []
+    for name, paths in pairs.items():
+        small, large = race({str(path): [*OURS, "check", path] for path in paths}, rounds=1).values()
+        rows.append([name, f"{large.seconds / small.seconds:.1f}×", f"{large.megabytes:.0f} MB"])
+    print_table(["Project", "Time", "Peak memory"], rows)
 
 
 def kernel() -> None:
@@ -117,7 +124,7 @@ def kernel() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (film, headline, scaling, kernel)}
+    parts = {part.__name__: part for part in (film, headline, watching, scaling, kernel)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only

@@ -46,3 +46,43 @@ def metrics(before, after):
         "identicalBoundary": identical,
         "repeatedEndpointPause": bool(identical and max(near_colour, near_alpha) > 1 / 255),
     }
+
+
+def busy_box(plane):
+    rows, columns = np.nonzero(plane != plane[0, 0])
+    return (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1) if rows.size else (0, 0, 0, 0)
+
+
+def cell_means(values, cell):
+    rows, columns = (side // cell for side in values.shape[:2])
+    return values[: rows * cell, : columns * cell].reshape(rows, cell, columns, cell, -1).mean(axis=(1, 3))
+
+
+def reduce_planes(luma, blue, red, cell, to_srgb):
+    means = [cell_means(luma, cell), cell_means(blue, cell // 2), cell_means(red, cell // 2)]
+    ones = np.ones_like(means[0])
+    return np.dstack([(np.dstack([*means, ones]) @ to_srgb.T).clip(0, 1), ones])
+
+
+def ranked_change(images, steps, places):
+    changes = np.abs(np.diff(images, axis=0)).max(axis=-1)[steps]
+    return np.sort([*changes, *np.zeros((places, *images.shape[1:3]))], axis=0)[::-1][:places]
+
+
+def colour_spread(image, luma_weights, lift):
+    pixels = image[image[..., 3] > 0.02].astype(np.float64)
+    colours, weights = (pixels[:, :3] / pixels[:, 3:]).clip(0, 1), pixels[:, 3] / pixels[:, 3].sum()
+    away = np.abs(np.minimum(colours + lift, 1)[..., None] * 4.999 - np.arange(6))
+    red, green, blue = np.moveaxis(np.cos(np.minimum(away, 1) * np.pi / 2) ** 2, 1, 0)
+    luma = colours @ luma_weights
+    return (
+        np.einsum("n,nb,ng,nr->bgr", weights, blue, green, red).ravel(),
+        np.sqrt((luma - luma @ weights) ** 2 @ weights),
+        np.sqrt(((colours - luma[:, None]) ** 2).mean(axis=1) @ weights),
+    )
+
+
+def stand_out(image, gains, backdrop):
+    colours, behind = image[..., :3] * gains, backdrop[..., :3]
+    ratios = colours / (behind + 1e-3)
+    return np.array([np.abs(colours - behind).max(axis=-1), ratios.min(axis=-1), ratios.max(axis=-1)])

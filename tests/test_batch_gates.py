@@ -6,10 +6,11 @@ import os
 import pytest
 
 from aval_continuity import load_project
-from aval_continuity.farm import stamps, task
+from aval_continuity.farm import task
 from aval_continuity.farm.digests import content_digest
 from aval_continuity.farm.discovery import find_projects
 from aval_continuity.operations.check import examine
+from aval_continuity.project import stamps
 from tests.farm_support import assert_whole, projects
 from tests.support import document, orbit, save, write_png
 

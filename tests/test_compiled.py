@@ -70,15 +70,16 @@ def test_a_key_frame_beside_a_rest_is_no_stall(built, tmp_path, codec, crf):
 
 def noisy(seed, levels, picture=None):
     picture = meadow(1)[0] if picture is None else picture
-    return (picture + np.random.default_rng(seed).normal(0, levels, picture.shape) * (1, 1, 1, 0)).astype(
-        "f4"
-    ) / 255
+    noise = np.random.default_rng(seed).normal(0, levels, picture.shape) * (1, 1, 1, 0)
+    return (picture + noise).round().clip(0, 255).astype(np.uint8)
 
 
-def test_only_noise_is_a_renewal():
-    before, still = noisy(1, 3), meadow(1)[0].astype(float)
-    assert renewal_in((before, noisy(2, 3)), [(before, before)]).levels == pytest.approx(3 * 2**0.5, rel=0.05)
-    assert renewal_in((before, noisy(2, 3)), [(noisy(3, 3), before)]) is None
+@pytest.mark.parametrize("times", [1, 5], ids=["whole", "in tiles"])
+def test_only_noise_is_a_renewal(times):
+    still = np.tile(meadow(1)[0], (times, times, 1))[1:].astype(float)
+    before, after = noisy(1, 3, still), noisy(2, 3, still)
+    assert renewal_in((before, after), [(before, before)]).levels == pytest.approx(3 * 2**0.5, rel=0.05)
+    assert renewal_in((before, after), [(noisy(3, 3, still), before)]) is None
     spotted = still.copy()
     spotted[40:52, 40:52, :3] = 255
     blurred = cv2.GaussianBlur(still, (0, 0), 1.5)
@@ -88,7 +89,7 @@ def test_only_noise_is_a_renewal():
 
 @pytest.mark.parametrize(("levels", "expected"), [(0.8, {}), (3, {"a.b:departure@7": ["pulse"]})])
 def test_a_pulse_too_faint_to_see_is_no_finding(tmp_path, levels, expected):
-    stills = [(noisy(seed, levels) * 255).round().clip(0, 255).astype(np.uint8) for seed in (1, 2)]
+    stills = [noisy(seed, levels) for seed in (1, 2)]
     doc = document(["a", "b"], size=SIZE) | {"edges": [edge("a", "b")]}
     project = save(tmp_path, doc, [still for still in stills for _ in range(8)])
     report = check(compile_bundle(project, tmp_path / "dist", h264=[FINE]))

@@ -1,8 +1,9 @@
-"""Each kernel against its numpy twin."""
+"""Each kernel against its numpy twin; or, for the conversion, against the scaler that it stands in for."""
 
 import subprocess
 import sys
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,7 +11,9 @@ from hypothesis import strategies as st
 
 import aval_kernels
 from aval_continuity.colours import SRGB_TO_LINEAR, srgb_table
+from aval_continuity.features.images import LUMA
 from aval_continuity.media import Frame
+from aval_continuity.media.convert import Converter
 from tests import reference
 
 
@@ -54,6 +57,111 @@ def test_reduce(shift, data):
     x, y = frame.x >> shift, frame.y >> shift
     expected = reference.reduce(rgba, 1 << shift)[y : y + cells.shape[0], x : x + cells.shape[1]]
     assert np.abs(cells - expected * 65535).max(initial=0) <= 0.5001
+
+
+def planes(seed, width, height, extreme=False):
+    """Views with padding between their rows, as a decoder gives them."""
+    rng = np.random.default_rng(seed)
+    samples = (
+        rng.integers(0, 2, (3, height, width + 9)) * 255
+        if extreme
+        else rng.integers(0, 256, (3, height, width + 9))
+    )
+    luma, blue, red = samples.astype(np.uint8)
+    return luma[:, 1 : width + 1], blue[: height // 2, : width // 2], red[: height // 2, : width // 2]
+
+
+@pytest.mark.parametrize("matrix", [1, 2, 4, 5, 6, 7, 9])
+@pytest.mark.parametrize(
+    ("form", "levels"), [("yuv420p", 0), ("yuv420p", 1), ("yuv420p", 2), ("yuvj420p", 0)]
+)
+def test_conversion_gives_the_bytes_of_ffmpegs_scaler(matrix, form, levels, monkeypatch):
+    calls, real = [], aval_kernels.to_rgba
+    monkeypatch.setattr(aval_kernels, "to_rgba", lambda *given: calls.append(1) or real(*given))
+    for seed, size in enumerate([(18, 18), (34, 132), (642, 20), (200, 120), (16, 16)]):
+        samples = np.concatenate([plane.ravel() for plane in planes(seed, *size, extreme=seed % 2)])
+        frame = av.VideoFrame.from_ndarray(samples.reshape(-1, size[0]), format=form)
+        frame.colorspace, frame.color_range = matrix, levels
+        converter = Converter(*size)
+        assert np.array_equal(converter.from_yuv(frame).rgba(*size), converter.as_aval(frame).rgba(*size))
+    assert len(calls) == 4
+
+
+@given(st.integers(1, 70), st.integers(1, 9), st.data())
+def test_busy_box(width, height, data):
+    plane = data.draw(frames(width + 3, height))[..., 0].copy()[:, 3:]
+    assert aval_kernels.busy_box(plane) == reference.busy_box(plane)
+
+
+@given(st.integers(0, 99), st.sampled_from([2, 4, 6, 8, 20, 32]), st.integers(16, 60), st.integers(16, 24))
+def test_reduce_planes(seed, cell, half_width, half_height):
+    given = planes(seed, 2 * half_width, 2 * half_height)
+    to_srgb = np.random.default_rng(seed).normal(0.002, 0.004, (3, 4)).astype(np.float32)
+    cells = aval_kernels.reduce_planes(*given, cell=cell, to_srgb=to_srgb)
+    assert np.abs(cells - reference.reduce_planes(*given, cell, to_srgb) * 65535).max() < 0.6
+
+
+@given(st.integers(1, 20), st.integers(1, 4), st.data())
+def test_change_by_cell(columns, rows, data):
+    a, b = (data.draw(frames(4 * columns, 4 * rows)) for _ in range(2))
+    for found, power in zip(aval_kernels.change_by_cell(a, b), (1, 2), strict=True):
+        assert np.array_equal(found, reference.cell_means((b.astype(float) - a) ** power, 4))
+
+
+def images(seed, *shape):
+    return np.random.default_rng(seed).random((*shape, 4), np.float32)
+
+
+@given(st.integers(0, 99), st.lists(st.booleans(), max_size=12), st.integers(1, 6), st.integers(1, 200))
+def test_ranked_change(seed, steps, places, width):
+    run, steps = images(seed, len(steps) + 1, 3, width), np.array(steps, bool)
+    assert np.array_equal(
+        aval_kernels.ranked_change(run, steps, places), reference.ranked_change(run, steps, places)
+    )
+
+
+@given(st.integers(0, 99), st.integers(1, 200), st.floats(0.5, 2))
+def test_levelled_distance(seed, width, gain):
+    a, b = images(seed, 2, 3, width)
+    expected = np.linalg.norm(b - a), np.linalg.norm(b - a * [gain, gain, gain, 1])
+    assert aval_kernels.levelled_distance(a, b, gain) == pytest.approx(expected, rel=1e-5)
+
+
+@given(st.integers(0, 99), st.sampled_from([0, 0.1]))
+def test_colour_spread(seed, lift):
+    image = images(seed, 9, 30)
+    found, expected = (
+        aval_kernels.colour_spread(image, LUMA, lift),
+        reference.colour_spread(image, LUMA, lift),
+    )
+    assert np.hstack(found) == pytest.approx(np.hstack(expected), abs=1e-5)
+
+
+@given(st.integers(0, 99), st.integers(1, 40))
+def test_stand_out(seed, width):
+    (image, backdrop), gains = images(seed, 2, 3, width), np.array([0.9, 1, 1.2], np.float32)
+    found = aval_kernels.stand_out(image, gains, backdrop)
+    assert found == pytest.approx(reference.stand_out(image, gains, backdrop), rel=1e-5, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda luma, half: aval_kernels.to_rgba(luma, half, half[1:], [0] * 6),
+        lambda luma, half: aval_kernels.to_rgba(luma, half, half, [0] * 5),
+        lambda luma, half: aval_kernels.busy_box(luma[:, ::2]),
+        lambda luma, half: aval_kernels.busy_box(luma[::-1]),
+        lambda luma, half: aval_kernels.reduce_planes(luma, half, half, cell=3, to_srgb=np.zeros((3, 4))),
+        lambda luma, half: aval_kernels.change_by_cell(np.dstack([luma] * 4), np.dstack([half] * 4)),
+        lambda *_: aval_kernels.ranked_change(images(0, 3, 2, 2), np.ones(3, bool), 1),
+        lambda *_: aval_kernels.levelled_distance(images(0, 2, 3), images(0, 2, 2), 1),
+        lambda *_: aval_kernels.colour_spread(images(0, 2, 2)[..., :3], LUMA),
+        lambda *_: aval_kernels.stand_out(images(0, 2, 3), LUMA, images(0, 2, 2)),
+    ],
+)
+def test_no_kernel_is_let_run_off_its_arrays(call):
+    with pytest.raises(ValueError, match="must"):
+        call(*planes(0, 16, 16)[:2])
 
 
 def test_a_wrong_shape_is_refused_before_the_kernel_runs():

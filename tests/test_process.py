@@ -50,7 +50,7 @@ def test_kernels_compile_with_nowhere_to_cache_them(tmp_path):
     )
     (kernels / "__pycache__").touch()
     nowhere = dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(kernels / "__pycache__"))
-    program = "import aval_kernels; print(aval_kernels.__file__)"
+    program = "import aval_kernels; aval_kernels.visible_part; print(aval_kernels.__file__)"
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=tmp_path, env=os.environ | nowhere, capture_output=True
     )

@@ -8,6 +8,8 @@ from contextlib import closing
 import psutil
 import pytest
 
+from aval_continuity import machine
+from aval_continuity.cli import batch
 from aval_continuity.farm import local, resources
 from aval_continuity.farm.local import Workers
 from aval_continuity.farm.task import Done, Job
@@ -80,8 +82,9 @@ def test_as_much_runs_at_once_as_the_canvases_allow(
             return Done(None, "not run")
 
     monkeypatch.setattr(local, "Worker", Stand)
-    for name, value in {"memory": 4.2 * GB, "default_workers": count, "cores": 8 * count}.items():
+    for name, value in {"memory": 4.2 * GB, "default_workers": count}.items():
         monkeypatch.setattr(resources, name, lambda value=value: value)
+    monkeypatch.setattr(batch, "usable_cores", lambda: 8 * count)
     for number in range(16):
         save(tmp_path / "studio" / str(number), document(["a"], size=size))
     cli("batch", tmp_path / "studio", "--out", tmp_path / "out")
@@ -104,18 +107,18 @@ def test_cgroup_limits_count(tmp_path):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    assert list(resources.cgroup_memory_limits(tmp_path)) == [2000, 3000]
-    assert list(resources.cgroup_core_limits(tmp_path)) == [3, 1]
+    assert list(machine.cgroup_memory_limits(tmp_path)) == [2000, 3000]
+    assert list(machine.cgroup_core_limits(tmp_path)) == [3, 1]
 
 
 @pytest.mark.parametrize(("quotas", "cores"), [([], 5), ([9, 3], 3)])
 def test_cores_are_the_fewer_of_affinity_and_quota(monkeypatch, quotas, cores):
     monkeypatch.setattr("os.sched_getaffinity", lambda _: set(range(5)))
-    monkeypatch.setattr(resources, "cgroup_core_limits", lambda: quotas)
-    assert resources.cores() == cores
+    monkeypatch.setattr(machine, "cgroup_core_limits", lambda: quotas)
+    assert machine.usable_cores() == cores
 
 
 def test_workers_fit_the_memory(monkeypatch):
-    monkeypatch.setattr(resources, "cores", lambda: 64)
+    monkeypatch.setattr(resources, "usable_cores", lambda: 64)
     monkeypatch.setattr(resources, "cgroup_memory_limits", lambda: [GB])
     assert resources.default_workers() == 1

@@ -1,9 +1,10 @@
 """`check`."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,6 +20,9 @@ from aval_continuity.results import FailOn
 from aval_continuity.results.approvals.standing import apply_approvals
 from aval_continuity.results.approvals.storage import load_approvals
 from aval_continuity.results.baseline.storage import files_at_risk, load_earlier
+
+if TYPE_CHECKING:
+    from aval_continuity.operations.workspace import Workspace
 
 
 def _withdraw_given(given: Mapping[str, Any]) -> None:
@@ -77,8 +81,10 @@ def check(
         raise UsageError("--open shows a review page; add -o report.html")
     if watch:
         from aval_continuity.cli.watching import keep_checking
+        from aval_continuity.operations.workspace import Workspace
 
-        keep_checking(project_path, compiled, run)
+        with closing(Workspace()) as run.workspace:
+            keep_checking(project_path, compiled, run)
     return run()
 
 
@@ -92,6 +98,7 @@ class _Check:
     show: bool
     fail_on: FailOn | None
     jobs: int | None
+    workspace: "Workspace | None" = None
 
     def __post_init__(self) -> None:
         self.inputs = [self.project_path, *files_at_risk(self.baseline, (r.path for r in self.reports))]
@@ -114,7 +121,13 @@ class _Check:
         approvals, wanted = load_approvals(project), {self.format_name, *map(_format_of, self.reports)}
         earlier = load_earlier(self.baseline, project.path) if self.baseline else None
         with shared.progress_bar("Decoding frames") as progress:
-            found = checking.examine(project, pictures="html" in wanted, jobs=self.jobs, progress=progress)
+            found = checking.examine(
+                project,
+                pictures="html" in wanted,
+                jobs=self.jobs,
+                progress=progress,
+                workspace=self.workspace,
+            )
         checked = formats.Checked(
             project, apply_approvals(project, found.report, approvals), found.thumbnails
         )

@@ -16,7 +16,7 @@ from aval_continuity.project.document import ASSET_SUFFIX, is_compiled, read_pro
 from aval_continuity.project.schema import PngSource
 
 _QUIET = 250  # milliseconds without a change, so that an export in progress is checked once it pauses
-_LONGEST_WAIT = 5000
+_BRIEF = 40  # the same, after one save of a small file
 
 
 def keep_checking(project_path: Path, compiled: Path | None, check: Callable[[], object]) -> None:
@@ -36,12 +36,12 @@ def _watch(file: Path, compiled: Path | None, check: Callable[[], object]) -> No
     """Returns if the project's folder is itself removed or replaced, since a watch follows the old one."""
     home = _real(file.parent)
     is_input: Callable[[Path], bool] | None = None
+    due: float | None = 0
     # The first batch is an empty one, which comes once the watcher is listening: no change is missed.
     for changes in watchfiles.watch(
         *{home, _real(compiled).parent if compiled else home},
         watch_filter=None,
-        step=_QUIET,
-        debounce=_LONGEST_WAIT,
+        step=_BRIEF,
         rust_timeout=_QUIET,
         yield_on_timeout=True,
         ignore_permission_denied=True,
@@ -49,8 +49,11 @@ def _watch(file: Path, compiled: Path | None, check: Callable[[], object]) -> No
         changed = {_real(path) for _, path in changes}
         if home in changed:
             return
-        if is_input is None or any(map(is_input, changed)):
-            is_input = _input_test(file, compiled)
+        if inputs := list(filter(is_input, changed)) if is_input else []:
+            is_one_save = due is None and len(inputs) == 1 and inputs[0].suffix.lower() in (".json", ".png")
+            due = 0 if is_one_save else time.monotonic() + _QUIET / 1000
+        if due is not None and due <= time.monotonic():
+            is_input, due = _input_test(file, compiled), None
             try:
                 check()
             except ContinuityError as error:

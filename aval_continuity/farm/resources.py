@@ -1,12 +1,8 @@
 """What this machine can really carry, and what a check takes."""
 
-import math
-import os
-from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
-
 import psutil
+
+from aval_continuity.machine import cgroup_memory_limits, usable_cores
 
 IDLE_WORKER_BYTES = 300 << 20
 
@@ -26,38 +22,6 @@ def memory() -> int:
     return int(min([psutil.virtual_memory().available, *cgroup_memory_limits()]))
 
 
-def cores() -> int:
-    """Counting affinity and cgroup quotas."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min([allowed, *cgroup_core_limits()])
-
-
 def default_workers() -> int:
     """As many as the smallest projects can use. Fewer run at once while larger ones are being checked."""
-    return max(min(cores(), memory() // _CHECK_BYTES), 1)
-
-
-def cgroup_memory_limits(root: Path = Path("/")) -> Iterator[int]:
-    for (limit,) in _settings(root, "memory", ["memory.max"], ["memory.limit_in_bytes"]):
-        yield limit
-
-
-def cgroup_core_limits(root: Path = Path("/")) -> Iterator[int]:
-    for quota, period in _settings(root, "cpu", ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
-        if quota > 0:  # version 1 writes -1 for no limit
-            yield math.ceil(quota / period)
-
-
-def _settings(root: Path, controller: str, version_2: list[str], version_1: list[str]) -> Iterator[list[int]]:
-    """The numbers in these files, for this process's control group and each one above it."""
-    with suppress(OSError):
-        for line in (root / "proc/self/cgroup").read_text().splitlines():
-            _, controllers, group = line.split(":", 2)
-            if controllers and controller not in controllers.split(","):
-                continue
-            mount, names = (controller, version_1) if controllers else ("", version_2)
-            own = Path(group.lstrip("/"))
-            for folder in (own, *own.parents):
-                files = [root / "sys/fs/cgroup" / mount / folder / name for name in names]
-                with suppress(OSError, ValueError):  # no such file, or "max"
-                    yield [int(word) for file in files for word in file.read_text().split()]
+    return max(min(usable_cores(), memory() // _CHECK_BYTES), 1)

@@ -10,9 +10,9 @@ import msgspec
 
 from aval_continuity.errors import ContinuityError
 from aval_continuity.farm.digests import content_digest
-from aval_continuity.farm.stamps import stamps_of
 from aval_continuity.operations.check import examine
 from aval_continuity.project import load_playable, parse_project
+from aval_continuity.project.stamps import stamps_of
 
 
 class Job(NamedTuple):

@@ -5,6 +5,7 @@ frames around each. That is the windowed distance of Video Textures (Schödl, Sz
 2000): one frame matches the picture, and its neighbours the motion.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -55,7 +56,9 @@ class Closure(NamedTuple):
 
 
 def windowed(a: Image, b: Image, weights: Sequence[float] | None = None) -> float:
-    """Between two runs of signatures, each (frames, numbers)."""
+    """The RMS distance between two runs of signatures, each (frames, numbers)."""
+    if weights is None:
+        return cv2.norm(a, b) / math.sqrt(len(a))
     return float(np.sqrt(np.average(np.square(a - b).sum(axis=1), weights=weights)))
 
 
@@ -82,12 +85,13 @@ def best_loops(signatures: Image, within: Sequence[range], lengths: range, most:
             found = sorted(found + closures, key=lambda c: (not c.moves, c.cost))[:_CONSIDERED]
     loops: list[list[Closure]] = []
     for closure in found:
-        if closure.moves != found[0].moves or _repeats(signatures, closure, lengths.start):
-            continue
         same = next((loop for loop in loops if _is_same(loop, closure)), None)
-        if same is not None:
+        is_wanted = closure.moves == found[0].moves and (same or len(loops) < _SHORTLIST * most)
+        if not is_wanted or _repeats(signatures, closure, lengths.start):
+            continue
+        if same:
             same.append(closure)
-        elif len(loops) < _SHORTLIST * most:
+        else:
             loops.append([closure])
 
     def cost(loop: Sequence[Closure]) -> float:

@@ -1,7 +1,8 @@
 """A body's cycle as signals in time that survive a turn, and how well two bodies' cycles agree."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -81,9 +82,17 @@ class Gait:
         """Frames in one cycle."""
         return len(self.signals[0]) / self.cycles
 
-    def _spectra(self, cycles: int) -> list[NDArray[np.complexfloating]]:
-        spectra = [spectrum[cycles - 1 :: cycles][:HARMONICS] for spectrum in self._whole_spectra]
-        return [spectrum / (np.linalg.norm(spectrum) + 1e-12) for spectrum in spectra]
+    @lazy
+    def _spectra(self) -> Callable[[int], list[NDArray[np.complexfloating]]]:
+        """By the number of cycles that it is taken to have."""
+        whole = self._whole_spectra
+
+        @cache
+        def of(cycles: int) -> list[NDArray[np.complexfloating]]:
+            spectra = [spectrum[cycles - 1 :: cycles][:HARMONICS] for spectrum in whole]
+            return [spectrum / (np.linalg.norm(spectrum) + 1e-12) for spectrum in spectra]
+
+        return of
 
     def against(self, other: "Gait", cycles: tuple[int, int] = (1, 1)) -> "Agreement":
         """`cycles` is how many each is taken to have."""

@@ -18,14 +18,21 @@ class Arrivals:
         self.expected = self.abandoned = False
 
     @contextmanager
-    def expecting(self) -> Iterator[None]:
-        """Within the block, a reader waits for what is missing. If the block fails, so does every reader."""
-        self.expected, self.abandoned = True, False
+    def shared(self) -> Iterator[None]:
+        """If the block fails, every reader is stopped when it next asks for anything."""
+        self.abandoned = False
         try:
             yield
         except BaseException:
             self.abandoned = True
             raise
+
+    @contextmanager
+    def expecting(self) -> Iterator[None]:
+        """Within the block, a reader waits for what is missing."""
+        self.expected = True
+        try:
+            yield
         finally:
             with self.changed:
                 self.expected = False

@@ -9,12 +9,14 @@ from aval_continuity.features.sketch import Sketch, SketchPlace
 from aval_continuity.measure.arriving import Arrivals, Arriving
 from aval_continuity.measure.plan import Pair, Plan, pair_of
 from aval_continuity.measure.store import ArrayStore
-from aval_continuity.project import Seam
+from aval_continuity.project import Project, Seam
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results import SourceInfo
 
 if TYPE_CHECKING:
     from aval_kernels import Difference
+
+_Description = tuple[SourceInfo, Sequence[str]]  # and the notes on it
 
 
 class Measurements:
@@ -23,28 +25,28 @@ class Measurements:
     While `arrivals` expects more, a thread that asks for one of those waits until it is there.
     """
 
-    def __init__(self, width: int, height: int, sketches: ArrayStore) -> None:
-        self.width, self.height, self.sketches = width, height, sketches
+    def __init__(self, project: Project, sketches: ArrayStore) -> None:
+        self.width, self.height, self.sketches = project.width, project.height, sketches
         self.arrivals = Arrivals()
         self.places = Arriving[FrameKey, SketchPlace](self.arrivals)
         self.differences = Arriving[Pair, "Difference"](self.arrivals)
         self.digests: dict[FrameKey, bytes] = {}
-        self._described: dict[str, tuple[SourceInfo, Sequence[str]]] = {}
+        self._described: dict[str, _Description | None] = dict.fromkeys(project.sources)
         self.conclusions: dict[Hashable, Any] = {}
         self._grounds: dict[Hashable, frozenset[FrameKey]] = {}
 
     @property
     def sources(self) -> list[SourceInfo]:
         """Every unit of an encoding is a source to read, but they are listed as one."""
-        return list(dict.fromkeys(info for info, _ in self._described.values()))
+        return list(dict.fromkeys(info for info, _ in filter(None, self._described.values())))
 
     @property
     def notes(self) -> list[str]:
-        return [note for _, notes in self._described.values() for note in notes]
+        return [note for _, notes in filter(None, self._described.values()) for note in notes]
 
     def describe(self, source: str, info: SourceInfo, notes: Sequence[str]) -> None:
         """A source may be read twice, and not as far each time."""
-        earlier = self._described[source][1] if source in self._described else ()
+        _, earlier = self._described[source] or (info, ())
         self._described[source] = info, list(dict.fromkeys([*earlier, *notes]))
 
     def difference(self, a: FrameKey, b: FrameKey) -> "Difference":
@@ -74,8 +76,8 @@ class Measurements:
         """It is in `conclusions` until one of the frames that it came from is forgotten."""
         self.conclusions[name], self._grounds[name] = conclusion, frozenset(frames)
 
-    def forget(self, frames: Set[FrameKey], sources: Sequence[str]) -> None:
-        """All that came of these frames, and what was noted of every source but these."""
+    def forget(self, frames: Set[FrameKey], sources: Iterable[str], changed: Set[str]) -> None:
+        """All that came of these frames, and what was noted of the `changed` ones among the `sources` now."""
         for key in frames:
             self.digests.pop(key, None)
             if self.places.pop(key, None):
@@ -84,4 +86,4 @@ class Measurements:
             del self.differences[pair]
         for name in [name for name, grounds in self._grounds.items() if not grounds.isdisjoint(frames)]:
             del self.conclusions[name], self._grounds[name]
-        self._described = {name: self._described[name] for name in sources if name in self._described}
+        self._described = {name: None if name in changed else self._described.get(name) for name in sources}

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from aval_continuity.project import Seam, Unit
-from aval_continuity.project.seams import FrameKey
+from aval_continuity.project.seams import FrameKey, frames_of
 
 Pair = tuple[FrameKey, FrameKey]
 
@@ -62,5 +62,5 @@ def plan_for(seams: Sequence[Seam], units: Iterable[Unit] = (), shown: Iterable[
     for seam in seams:
         pairs.update(pair_of(a, b) for a, b in pairwise(seam.window))
         pairs.update(pair_of(origin.key, seam.entry.key) for origin in seam.origins)
-    sketched = {(unit.source, number) for unit in units for number in range(unit.start, unit.end)}
+    sketched = {key for unit in units for key in frames_of(unit)}
     return Plan(frozenset(pairs), frozenset(sketched), frozenset(shown))

@@ -20,10 +20,10 @@ Plane = NDArray[Any]
 def sketch_of_planes(planes: Planes, canvas: tuple[int, int]) -> Sketch:
     """Planes of another size than the canvas are scaled to it."""
     height, width = planes.colour[0].shape
-    fill = _cells(planes, (0, 0, 2, 2), (1, 1))[0, 0] if planes.alpha is None else np.zeros(4, np.uint16)
+    fill = _first_colour(planes) if planes.alpha is None else (0, 0, 0, 0)
     x, y, columns, rows = _on_canvas(_busy(planes), (width, height), canvas)
     if not columns:
-        return Sketch(np.zeros((0, 0, 4), np.uint16), SketchPlace(0, 0, 0, tuple(fill.tolist()), 0, 0))
+        return Sketch(np.zeros((0, 0, 4), np.uint16), SketchPlace(0, 0, 0, fill, 0, 0))
     shift = shift_for(columns * rows)
     # Whole cells, and whole samples of chroma. Less than a cell is left over at the canvas's far edges.
     step = max(1 << shift, 2)
@@ -35,9 +35,7 @@ def sketch_of_planes(planes: Planes, canvas: tuple[int, int]) -> Sketch:
     size = max((right - left) >> shift, 1), max((bottom - top) >> shift, 1)
     box = left, top, max(right - left, 1), max(bottom - top, 1)
     cells = _cells(planes, box, size) if (width, height) == canvas else _scaled(planes, canvas, box, size)
-    return Sketch(
-        cells, SketchPlace(left >> shift, top >> shift, shift, tuple(fill.tolist()), size[1], size[0])
-    )
+    return Sketch(cells, SketchPlace(left >> shift, top >> shift, shift, fill, size[1], size[0]))
 
 
 def whole_picture(planes: Planes, size: tuple[int, int]) -> Image:
@@ -47,6 +45,11 @@ def whole_picture(planes: Planes, size: tuple[int, int]) -> Image:
     return np.asarray(
         _cells(planes, (0, 0, cell * size[0], cell * size[1]), size) / np.float32(FULL), np.float32
     )
+
+
+def _first_colour(planes: Planes) -> tuple[int, ...]:
+    srgb = planes.to_srgb @ [*(float(plane[0, 0]) for plane in planes.colour), 1]
+    return *(int(min(max(value, 0), 1) * FULL + 0.5) for value in srgb.tolist()), FULL
 
 
 def _on_canvas(box: Box, size: tuple[int, int], canvas: tuple[int, int]) -> Box:

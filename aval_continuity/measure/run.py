@@ -1,11 +1,10 @@
 """Run a plan: one thread decodes, and a pool converts and measures beside it."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 from aval_continuity.measure import pixels
@@ -14,7 +13,7 @@ from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import Plan, awaited, by_source
 from aval_continuity.measure.store import ArrayStore
 from aval_continuity.measure.work import Observer, Work
-from aval_continuity.media import Reader, source_reader
+from aval_continuity.media import Pending, Reader, source_reader
 from aval_continuity.project import Project
 from aval_continuity.project.seams import FrameKey
 
@@ -28,17 +27,13 @@ MOST_WAITING = 512 << 20  # bytes of such frames, beyond which it is better to r
 _WORKING_COPIES = 5  # of a frame's bytes: decoded planes, 16-bit RGBA and 8-bit RGBA at once
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @contextmanager
-def measuring(project: Project, jobs: int, observer: Observer | None = None) -> Iterator["Measurer"]:
+def measuring(
+    project: Project, jobs: int, observer: Observer | None = None, shelf: int = SHELF_BUDGET
+) -> Iterator["Measurer"]:
     """The sketches last until the block ends."""
-    with closing(ArrayStore(SKETCH_BUDGET)) as sketches:
-        results = Measurements(project.width, project.height, sketches)
-        with closing(Shelf(SHELF_BUDGET)) as shelf:
-            yield Measurer(project, jobs, observer, results, shelf)
+    with closing(ArrayStore(SKETCH_BUDGET)) as sketches, closing(Shelf(shelf)) as kept:
+        yield Measurer(project, jobs, observer, Measurements(project, sketches), kept)
 
 
 @dataclass(frozen=True)
@@ -48,9 +43,11 @@ class Measurer:
     observer: Observer | None
     results: Measurements
     shelf: Shelf
+    seen: set[FrameKey] = field(default_factory=set, init=False)  # that the observer has been asked to see
 
     def run(self, plan: Plan, progress: Progress | None = None) -> Measurements:
         """Add all that is in `plan` to the results."""
+        self.seen.update(plan.full_size)
         project, results, plan = self.project, self.results, self.results.lacking(plan)
         frame_bytes = project.width * project.height * 4
         early = awaited(plan, list(project.sources), MOST_WAITING // frame_bytes)
@@ -68,11 +65,8 @@ class Measurer:
                 is_read = not self.shelf.has(name, wanted)
                 for pending in stack.enter_context(closing(self.shelf.read(name, reader, wanted))):
                     running.append(pool.submit(work.take, name, pending))
-                    # Planes can only wait for the kernels, so until those are loaded the decoder runs ahead.
-                    ahead = (
-                        WORKING_BUDGET // pending.planes.size if pending.planes and not kernels.done() else 0
-                    )
-                    for _ in range(min(len(running) + 1 - max(room, ahead), 2)):
+                    most = room if kernels.done() else max(room, _backlog(pending))
+                    for _ in range(min(len(running) + 1 - most, 2)):  # two, to work a backlog off
                         running.popleft().result()
                     done += len(pending.numbers)
                     if progress:
@@ -90,3 +84,8 @@ class Measurer:
         wanted = by_source(keys)
         names = [name for name in self.project.sources if name in wanted]
         return [(name, source_reader(self.project, name, threads=self.jobs), wanted[name]) for name in names]
+
+
+def _backlog(pending: Pending) -> int:
+    """How many pictures like this may be decoded while they can only wait for numba to load."""
+    return WORKING_BUDGET // pending.planes.size if pending.planes and pending.planes.suits_kernels else 0

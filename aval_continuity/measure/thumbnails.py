@@ -2,10 +2,10 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -43,6 +43,7 @@ class ThumbnailCollector:
         self._store = ArrayStore(_MEMORY)
         self._names: dict[FrameKey, bytes] = {}
         self._corners: dict[bytes, tuple[int, int, int, int]] = {}  # x, y, width and height, in cells
+        self._encoded: dict[tuple[Any, ...], bytes] = {}  # by the last `compress`
         self._lock = threading.Lock()
 
     def __call__(self, keys: Sequence[FrameKey], frame: Frame) -> None:
@@ -53,6 +54,12 @@ class ThumbnailCollector:
             if name not in self._corners:
                 self._corners[name] = x, y, reduced.shape[1], reduced.shape[0]
                 self._store.put(name, reduced)
+
+    def forget(self, frames: Set[FrameKey]) -> None:
+        self._names = {key: name for key, name in self._names.items() if key not in frames}
+        for name in self._corners.keys() - set(self._names.values()):
+            del self._corners[name]
+            self._store.drop(name)
 
     def close(self) -> None:
         self._store.close()
@@ -72,16 +79,22 @@ class ThumbnailCollector:
         size = max(rgba.shape[1] // cell, 1), max(rgba.shape[0] // cell, 1)
         return resized(rgba, size), left // cell, top // cell
 
-    def compress(self, jobs: int) -> Compressed:
+    def compress(self, jobs: int, only: Set[FrameKey] | None = None) -> Compressed:
         """Lossless if that fits the budget; otherwise WebP, as large as fits."""
-        names = list(dict.fromkeys(self._names[key] for key in sorted(self._names)))
-        view = self._view()
+        keys = sorted(self._names if only is None else only)
+        names = list(dict.fromkeys(self._names[key] for key in keys))
+        view, earlier, self._encoded = self._view(names), self._encoded, {}
+
+        def encoded(*how: Any) -> bytes:
+            self._encoded[how] = self._encoded.get(how) or earlier.get(how) or self._encode(*how)
+            return self._encoded[how]
+
         budget = min(max(_LEAST_BUDGET, _BUDGET_A_PICTURE * len(names)), _MOST_BUDGET)
         sample = names[:: len(names) // _SAMPLED + 1]
         suffix, scale = ".png" if self._cell == 1 else ".webp", 1.0
         with ThreadPoolExecutor(jobs) as pool:
             while True:
-                encode = partial(self._encode, view=view, suffix=suffix, scale=scale)
+                encode = partial(encoded, view, suffix, scale)
                 last_try = suffix == ".webp" and max(view[2:]) * scale <= _SMALLEST_SIDE
                 size = sum(map(len, pool.map(encode, sample))) * len(names) / max(len(sample), 1)
                 if size <= budget or last_try:
@@ -95,17 +108,17 @@ class ThumbnailCollector:
             Region(*(side * self._cell for side in view)),
             f"image/{suffix[1:]}",
             pictures,
-            {key: position[name] for key, name in self._names.items()},
+            {key: position[self._names[key]] for key in keys},
         )
 
-    def _view(self) -> tuple[int, int, int, int]:
+    def _view(self, names: Sequence[bytes]) -> tuple[int, int, int, int]:
         """The box, in cells, that holds all that is ever visible."""
-        boxes = [box for box in self._corners.values() if box[2]] or [(0, 0, 1, 1)]
+        boxes = [box for box in map(self._corners.__getitem__, names) if box[2]] or [(0, 0, 1, 1)]
         left, top = min(box[0] for box in boxes), min(box[1] for box in boxes)
         right, bottom = max(box[0] + box[2] for box in boxes), max(box[1] + box[3] for box in boxes)
         return left, top, right - left, bottom - top
 
-    def _encode(self, name: bytes, view: tuple[int, int, int, int], suffix: str, scale: float) -> bytes:
+    def _encode(self, view: tuple[int, int, int, int], suffix: str, scale: float, name: bytes) -> bytes:
         x, y, width, height = self._corners[name]
         picture = np.zeros((view[3], view[2], 4), np.uint8)
         if width:

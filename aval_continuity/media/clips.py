@@ -15,14 +15,13 @@ from av.container import InputContainer
 from aval_continuity.errors import MediaError
 from aval_continuity.media.convert import Converter
 from aval_continuity.media.encode import Picture
-from aval_continuity.media.numbering import as_sequence, numbered_frames
+from aval_continuity.media.numbering import numbered_frames
 from aval_continuity.media.png import common_size, pending_png
 from aval_continuity.media.reader import Pending, read_start
 from aval_continuity.media.tags import aval_objections, refusal
 from aval_continuity.media.timing import Timeline, is_on_grid
 from aval_continuity.media.video import ANY_METADATA, DAMAGED, DECODING_LIMITS, pending_video
 from aval_continuity.project import limits
-from aval_continuity.project.aval_rules import is_sequence_for_aval
 from aval_continuity.project.document import case_hint
 from aval_continuity.project.footage import VIDEO_SUFFIXES
 from aval_continuity.project.schema import Source, Timing, VideoSource
@@ -80,8 +79,6 @@ class _Folder(Clip):
         self._files = numbered_frames(path)
         self.size, self.length = common_size(self._files), len(self._files)
         self._check_limits()
-        self.source = as_sequence(self._files)
-        self.readable_by_aval = self.source is not None and is_sequence_for_aval(self.source)
 
     def pictures(self) -> Iterator[Pending]:
         converter = Converter(*self.size)

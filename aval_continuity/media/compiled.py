@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aval_continuity.errors import MediaError
+from aval_continuity.media.encode import Picture
 from aval_continuity.media.frame import Frame
 from aval_continuity.media.planes import Planes, planes_of
 from aval_continuity.media.reader import Pending, Reader
@@ -45,10 +46,7 @@ class CompiledReader(Reader):
             if number in chosen:
                 planes = self._unpacked(frame)
                 yield Pending(
-                    [number],
-                    partial(_on_canvas, planes, canvas),
-                    planes,
-                    partial(_stretched, planes, (self._colour.width, self._colour.height)),
+                    [number], partial(_on_canvas, planes, canvas), planes, partial(_as_encoded, planes)
                 )
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
@@ -114,20 +112,28 @@ def _part(plane: NDArray[Any], area: Rectangle, step: int = 1) -> NDArray[Any]:
 
 
 def _on_canvas(planes: Planes, canvas: tuple[int, int]) -> Frame:
-    return Frame.from_rgba(_stretched(planes, canvas))
-
-
-def _stretched(planes: Planes, canvas: tuple[int, int]) -> NDArray[np.uint8]:
     """Colour and alpha are each stretched over the canvas, as a player's textures are."""
+    stretched = cv2.resize(_textures(planes), canvas, interpolation=cv2.INTER_LINEAR)
+    return Frame.from_rgba(_shown(np.asarray(stretched, np.uint8), planes))
 
-    def stretched(plane: NDArray[Any]) -> Any:
-        return cv2.resize(plane.astype(np.float32), canvas, interpolation=cv2.INTER_LINEAR)
 
-    colour = cv2.transform(cv2.merge([stretched(plane) for plane in planes.colour]), planes.to_srgb * 255)
-    rgba = cv2.cvtColor(cv2.convertScaleAbs(np.maximum(colour, 0)), cv2.COLOR_RGB2RGBA)
+def _as_encoded(planes: Planes) -> Picture:
+    return _shown(_textures(planes), planes)
+
+
+def _textures(planes: Planes) -> Picture:
+    size = planes.colour[0].shape[::-1]
+    yuv = cv2.merge([cv2.resize(plane.astype(np.float32), size) for plane in planes.colour])
+    colour = cv2.convertScaleAbs(np.maximum(cv2.transform(yuv, planes.to_srgb * 255), 0))
+    rgba = np.asarray(cv2.cvtColor(colour, cv2.COLOR_RGB2RGBA), np.uint8)
     if planes.alpha is not None:
         clear, opaque = planes.alpha_levels
-        alpha = np.maximum(stretched(planes.alpha) - clear, 0)
+        alpha = cv2.resize(np.maximum(planes.alpha.astype(np.float32) - clear, 0), size)
         rgba[..., 3] = cv2.convertScaleAbs(alpha, alpha=255 / (opaque - clear))
+    return rgba
+
+
+def _shown(rgba: Picture, planes: Planes) -> Picture:
+    if planes.alpha is not None:
         rgba[rgba[..., 3] == 0] = 0
-    return np.asarray(rgba, np.uint8)
+    return rgba

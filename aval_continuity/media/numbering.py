@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from itertools import pairwise
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
@@ -89,14 +89,6 @@ def numbered_frames(folder: Path) -> list[Path]:
         starts = listing([run.members[0].item.name for run in runs[:4]])
         raise MediaError(folder, f"it holds {len(runs)} sequences, such as {starts}. Give each a folder.")
     return runs[0].items(folder, runs[0].members[0].item.suffix)
-
-
-def as_sequence(ordered: Sequence[Path]) -> PngSource | None:
-    """The source that lists these files, for a project beside their folder; if one pattern fits them all."""
-    *before, number, suffix = _NUMBER.split(ordered[0].name)
-    folder = ordered[0].parent.resolve().name
-    source = PngSource("clip", folder, "".join(before), len(number), suffix, int(number), len(ordered))
-    return source if all(file.name == source.file_name(at) for at, file in enumerate(ordered)) else None
 
 
 def numbering_hint(source: PngSource, names: Set[str]) -> str | None:

@@ -17,6 +17,7 @@ _WEIGHTS = {
     "smpte240m": (0.212, 0.087),
 }
 _FULL_RANGE = 2
+_PLANAR = re.compile(r"yuv[aj]?4(20|22|44)p(1[02]le)?")
 
 
 class Planes(NamedTuple):
@@ -52,7 +53,7 @@ class Planes(NamedTuple):
 
 def planes_of(frame: av.VideoFrame, matrix: str | None) -> Planes | None:
     """None unless the frame is planar YUV."""
-    if matrix is None or not re.fullmatch(r"yuv[aj]?4(20|22|44)p(1[02]le)?", frame.format.name):
+    if matrix is None or not _PLANAR.fullmatch(frame.format.name):
         return None
     bits = frame.format.components[0].bits
     dtype = np.dtype(np.uint8 if bits == 8 else "<u2")

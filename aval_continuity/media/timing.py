@@ -22,7 +22,8 @@ T = TypeVar("T", bound=Timed)
 
 def is_on_grid(ticks: int, number: int, period: Fraction) -> bool:
     """Where a tick is as long as a frame, being one tick out is a dropped frame, not rounding."""
-    return abs(ticks - number * period) <= min(Fraction(1), period / 4)
+    top, bottom = period.as_integer_ratio()
+    return 4 * abs(ticks * bottom - number * top) <= min(4 * bottom, top)
 
 
 @dataclass
@@ -63,7 +64,7 @@ class Timeline:
                     f"(about {float(number / (ticks * self.time_base)):.5g} fps). Export it at the project's "
                     "frameRate, or set timing.mode to 'normalize-hold'.",
                 )
-            self.jittery |= ticks != number * period
+            self.jittery |= ticks * period.denominator != number * period.numerator
             yield picture, number + 1
 
     def _held(self, timed: Iterable[tuple[T, int]], period: Fraction) -> Iterator[tuple[T, int]]:

@@ -1,11 +1,11 @@
 """Check a project, from end to end."""
 
 import os
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aval_continuity.errors import UsageError
+from aval_continuity.machine import usable_cores
 from aval_continuity.project import Project, ProjectLike, load_playable
 from aval_continuity.results import Report
 from aval_continuity.results.approvals.standing import apply_approvals
@@ -17,6 +17,7 @@ from aval_continuity.results.tally import build_report
 
 if TYPE_CHECKING:
     from aval_continuity.measure.run import Progress
+    from aval_continuity.operations.workspace import Workspace
 
 
 def check(
@@ -43,31 +44,36 @@ def check(
 
 
 def examine(
-    project: Project, *, pictures: bool = False, jobs: int | None = None, progress: "Progress | None" = None
+    project: Project,
+    *,
+    pictures: bool = False,
+    jobs: int | None = None,
+    progress: "Progress | None" = None,
+    workspace: "Workspace | None" = None,
 ) -> Examination:
-    """What the pixels say, before approvals. With `pictures`, the same decode also fills the thumbnails."""
+    """What the pixels say, before approvals. With `pictures`, the same decode also fills the thumbnails.
+
+    Given the `workspace` of an earlier call, it does again only what has changed. A bundle is replaced whole.
+    """
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {jobs}")
-    # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
-    from aval_continuity.measure.run import measuring, usable_cores
-    from aval_continuity.measure.thumbnails import ThumbnailCollector
-    from aval_continuity.operations.check_compiled import examine_compiled
+    # Imported late: reading a project must not cost the start-up of PyAV and OpenCV.
     from aval_continuity.operations.judging import Judging
     from aval_continuity.operations.seam_thumbnails import arrange_versions, collect_mended, frames_to_show
+    from aval_continuity.operations.workspace import afresh
     from aval_continuity.verdict.status import notes_on_cuts
 
     jobs = jobs or usable_cores()
     if project.bundle:
+        from aval_continuity.operations.check_compiled import examine_compiled
+
         return examine_compiled(project, pictures, jobs, progress)
     shown = list(frames_to_show(project.units.values())) if pictures else []
-    with (
-        closing(ThumbnailCollector(project.width, project.height)) as collector,
-        measuring(project, jobs, collector if pictures else None) as measurer,
-    ):
-        source = Judging(measurer)
+    with (workspace.resumed if workspace else afresh)(project, jobs, pictures) as (measurer, collector):
+        source, thumbnails = Judging(measurer), None
         source.judge(shown, progress)
         if pictures:
-            collect_mended(source, shown)
+            collect_mended(source)
+            thumbnails = arrange_versions([source], collector.compress(jobs, measurer.seen))
         notes = [*project.notes, *source.measured.notes, *notes_on_cuts(source.results)]
-        report = build_report(project, source.results, notes, source.measured.sources)
-        return Examination(report, arrange_versions([source], collector.compress(jobs)) if pictures else None)
+        return Examination(build_report(project, source.results, notes, source.measured.sources), thumbnails)

@@ -44,7 +44,7 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
                 if version.encoding and not project.encoding:
                     unlike[version.encoding.name] = list(_other_pictures(judged[0], judged[-1]))
                 if pictures:
-                    collect_mended(judged[-1], shown)
+                    collect_mended(judged[-1])
         _refuse_stale(project, unlike)
         results = _joined(project, judged)
         thumbnails = arrange_versions(judged, collector.compress(jobs)) if pictures else None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from aval_continuity import remedies
 from aval_continuity.errors import ProjectError, UsageError
+from aval_continuity.machine import usable_cores
 from aval_continuity.operations.check import check
 from aval_continuity.operations.suggest import broken_loops, doubtful_ranges, suggest_portals
 from aval_continuity.outputs import new_folder
@@ -37,7 +38,6 @@ def fix(
     With `blend`, a loop that nothing else closes gets a dissolve of so many frames.
     Raises what `check` does, and `UsageError` or `OutputError`.
     """
-    from aval_continuity.measure.run import usable_cores
 
     if blend is not None and blend < 1:
         raise UsageError(f"a blend needs at least 1 frame, not {blend}")

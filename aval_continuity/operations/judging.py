@@ -66,9 +66,10 @@ class Judging:
         measurer.shelf.wanted |= _around(seam for seam in seams if not seam.is_cut)
         if measurer.jobs == 1:
             return find_all(project, seams, measurer.run(plan, progress))
-        with ThreadPoolExecutor(1) as spare, measured.arrivals.expecting():
-            book = spare.submit(find_all, project, seams, measured)
-            measurer.run(plan, progress)
+        with ThreadPoolExecutor(1) as spare, measured.arrivals.shared():
+            with measured.arrivals.expecting():
+                book = spare.submit(find_all, project, seams, measured)
+                measurer.run(plan, progress)
             self._renewals(judge_noise.suspects(project, measured, seams, {}))
             return book.result()
 

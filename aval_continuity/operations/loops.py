@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from aval_continuity.errors import UsageError
+from aval_continuity.machine import usable_cores
 from aval_continuity.operations.check import examine
 from aval_continuity.outputs import new_folder
 from aval_continuity.project import Project
@@ -49,7 +50,6 @@ def loops(
     """
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
     from aval_continuity.features.closure import best_loops, shots
-    from aval_continuity.measure.run import usable_cores
     from aval_continuity.measure.signatures import signatures_of
     from aval_continuity.media.clips import open_clip
 
@@ -152,7 +152,6 @@ def _write_project(clip: "Clip", span: tuple[int, int], folder: Path) -> None:
 
 def pictures_of(clip: Path, found: Loops, jobs: int | None = None) -> tuple[Thumbnails, float]:
     """Every frame of each loop, in `units` by the loop's rank; and the frame rate."""
-    from aval_continuity.measure.run import usable_cores
     from aval_continuity.measure.thumbnails import ThumbnailCollector
     from aval_continuity.media.clips import open_clip
 

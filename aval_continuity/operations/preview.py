@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 
 from aval_continuity.errors import OutputError
+from aval_continuity.machine import usable_cores
 from aval_continuity.measure.decoded import decode_into
-from aval_continuity.measure.run import FRAME_BUDGET, Progress, usable_cores
+from aval_continuity.measure.run import FRAME_BUDGET, Progress
 from aval_continuity.measure.store import ArrayStore
 from aval_continuity.media.encode import FORMATS, MARK, MARK_REACH, Picture, write_video
 from aval_continuity.outputs import Kind, Output

@@ -27,16 +27,15 @@ def frames_to_show(units: Iterable[Unit]) -> Iterator[FrameKey]:
         yield from (Point(unit, index * unit.length // taken).key for index in range(taken))
 
 
-def collect_mended(version: Judging, shown: Iterable[FrameKey]) -> None:
-    """Decode the frames that remedies bring next to a seam, unless they are among those `shown`."""
+def collect_mended(version: Judging) -> None:
+    """Have the observer see the frames that remedies bring next to a seam."""
     wanted = {
         key
         for seam, result in zip(version.seams, version.results, strict=True)
         for origin in _ways(seam, version.measured)
         for key in mended_frames(version.project, seam, origin, result.findings)
     }
-    if missing := wanted - set(shown) - plan_for(version.seams).frames:
-        version.measurer.run(plan_for((), (), missing))
+    version.measurer.run(plan_for((), (), wanted))
 
 
 def observer_for(collector: ThumbnailCollector, version: Project | None) -> Observer:

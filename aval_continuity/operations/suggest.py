@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from aval_continuity.errors import UsageError
+from aval_continuity.machine import usable_cores
 from aval_continuity.operations.check import check
 from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits
 from aval_continuity.project.editing import with_portals, with_ranges
@@ -29,7 +30,6 @@ def suggest(
     path: ProjectLike = ".", *, jobs: int | None = None, progress: "Progress | None" = None
 ) -> tuple[Suggestions, Project]:
     """The suggestions, and the project with them applied. Its `content` is the corrected file."""
-    from aval_continuity.measure.run import usable_cores
 
     original, threads = as_project(path), jobs or usable_cores()
     reports: dict[bytes, Report] = {}

@@ -5,11 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-import msgspec
-
 from aval_continuity.project.aval_delivery import delivery_objections
 from aval_continuity.project.limits import AVAL_FRAME_RATE
-from aval_continuity.project.schema import PngSource
 from aval_continuity.words import count
 
 MOST = {"states": 32, "edges": 64, "units": 96, "sources": 32}
@@ -89,10 +86,6 @@ def _place(source: dict[str, Any]) -> Iterator[str]:
         yield f"source {source['id']}: AVAL takes {place!r} for a URL. Rename it without the colon"
     size = len(place.encode())
     yield from _over(f"the path of source {source['id']} has {size} bytes", size, _LONGEST_PATH)
-
-
-def is_sequence_for_aval(source: PngSource) -> bool:
-    return not any(_sequence(msgspec.to_builtins(source)))
 
 
 def _sequence(source: dict[str, Any]) -> Iterator[str]:

@@ -70,6 +70,10 @@ class Seam:
         return before + self.entry.lead_out()
 
 
+def frames_of(unit: Unit) -> list[FrameKey]:
+    return [(unit.source, number) for number in range(unit.start, unit.end)]
+
+
 def list_seams(project: Project) -> list[Seam]:
     """Loops, then the intro, then each edge's departures and its arrival."""
     seams = [loop_seam(unit) for unit in project.units.values() if unit.loops]

@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import structs
 
 from aval_continuity.measure.measurements import Measurements
-from aval_continuity.project import Project, Seam
+from aval_continuity.project import Project, Seam, Unit
 from aval_continuity.remedies import MovePortal, Remedy, Trim
 from aval_continuity.remedies.sentences import fix_for_portals, fix_for_trims
 from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.casebook import Casebook
 from aval_continuity.verdict.causes import jump, stall
-from aval_continuity.verdict.judge_edges import judge_edges
+from aval_continuity.verdict.judge_edges import EdgeJudge
 from aval_continuity.verdict.judge_rings import judge_ring
-from aval_continuity.verdict.judge_units import judge_unit, loop_site
+from aval_continuity.verdict.judge_units import has_breaks, judge_unit, loop_site
 
 
 def find_all(project: Project, seams: Sequence[Seam], measured: Measurements) -> Casebook:
@@ -23,24 +24,40 @@ def find_all(project: Project, seams: Sequence[Seam], measured: Measurements) ->
         ring.id: [s for s in seams if s.edge and s.edge.ring == ring.id and s.is_cut]
         for ring in project.rings
     }
+    edges, judged = EdgeJudge(book, [s for s in seams if s.kind != "loop" and not s.is_cut]), set[Unit]()
     for ring in project.rings:
-        judge_ring(book, ring, cuts[ring.id])
-    in_rings = {project.states[state].body for state in project.ring_of}
-    rest = [unit for unit in project.units.values() if unit not in in_rings]
-    # A unit that does not loop comes last, since only its seams can show that a frame at its end is bad.
-    later = []
-    for unit in rest:
-        (clip,) = book.clips([unit])
-        if (empty := book.shows_nothing(clip)) or unit.loops:
-            judge_unit(book, clip, loop_site(book, clip), empty=empty)
-        else:
-            later.append(unit)
-    judge_edges(book, [seam for seam in seams if seam.kind != "loop" and not seam.is_cut])
-    for unit in later:
-        judge_unit(book, book.mended(book.clips([unit])[0]), None)
+        bodies = [project.states[state].body for state in ring.states]
+        book.once((ring, *cuts[ring.id]), bodies, partial(judge_ring, book, ring, cuts[ring.id]))
+        judged.update(bodies)
+    # In the order that they are decoded, so that judging can keep up with it.
+    order, waiting = list(project.sources), {}
+    edges.judge_between(judged)
+    for unit in sorted(project.units.values(), key=lambda unit: (order.index(unit.source), unit.end)):
+        if unit not in judged:
+            waiting[unit] = book.once("alone", [unit], partial(_judge_alone, book, unit))
+            edges.judge_between(judged := judged | {unit})
+    for unit, is_broken in waiting.items():
+        if is_broken or (is_broken is not None and book.about(unit)):
+            book.once("after its seams", [unit], partial(_judge_after_seams, book, unit))
     _join_fixes(book)
     _apply_avals_rule(book, seams, cuts)
     return book
+
+
+def _judge_alone(book: Casebook, unit: Unit) -> bool | None:
+    """A unit that does not loop must wait, since only its seams can show that a frame at its end is bad.
+
+    For that kind, this returns whether it has a break inside.
+    """
+    (clip,) = book.clips([unit])
+    if not ((empty := book.shows_nothing(clip)) or unit.loops):
+        return has_breaks(clip)
+    judge_unit(book, clip, loop_site(book, clip), empty=empty)
+    return None
+
+
+def _judge_after_seams(book: Casebook, unit: Unit) -> None:
+    judge_unit(book, book.mended(book.clips([unit])[0]), None)
 
 
 def _join_fixes(book: Casebook) -> None:

@@ -1,7 +1,7 @@
 """Judge the seams between two units that are not a ring's cuts. They should look like any other step."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -17,27 +17,44 @@ from aval_continuity.verdict.site import Site
 _MOST_OTHERS = 4  # of a unit's other seams, on which a retouch is tried too
 
 
-def judge_edges(book: Casebook, seams: Sequence[Seam]) -> None:
-    @lru_cache(2)
-    def clips(units: frozenset[Unit]) -> dict[Unit, Clip]:
-        ordered = sorted(units, key=lambda unit: unit.id)
-        return dict(zip(ordered, book.clips(ordered), strict=True))
+class EdgeJudge:
+    def __init__(self, book: Casebook, seams: Sequence[Seam]) -> None:
+        self._book, self._waiting = (
+            book,
+            sorted(seams, key=lambda seam: sorted(unit.id for unit in _units(seam))),
+        )
+        self._clips = lru_cache(2)(partial(_on_one_grid, book))
+        self._of_unit = defaultdict(list)
+        for seam in seams:
+            for unit in _units(seam):
+                self._of_unit[unit].append(seam)
 
-    def site_of(seam: Seam) -> Site:
-        pair = clips(_units(seam))
+    def judge_between(self, units: Set[Unit]) -> None:
+        """The seams that join two of these units, and that have not been judged yet."""
+        ready = [seam for seam in self._waiting if _units(seam) <= units]
+        self._waiting = [seam for seam in self._waiting if not _units(seam) <= units]
+        for seam in ready:
+            port = seam.edge and seam.edge.start.source_port
+            name = seam.id, seam.origin, seam.entry, port
+            self._book.once(name, [seam.origin.unit, seam.entry.unit], partial(self._judge, seam))
+
+    def _judge(self, seam: Seam) -> None:
+        figures = aval_rule.metrics(self._book.measured, seam.origin, seam.entry)
+        _judge(self._book, replace(self._site(seam), figures=figures, others=partial(self._others, seam)))
+
+    def _site(self, seam: Seam) -> Site:
+        pair = self._clips(_units(seam))
         return Site(seam, pair[seam.origin.unit], pair[seam.entry.unit])
 
-    def others(seam: Seam, unit: Unit) -> Iterator[Site]:
-        ways = {(s.origin.unit, s.entry.unit): s for s in of_unit[unit] if s is not seam}
-        return (_mended(book, site_of(other)) for other in list(ways.values())[:_MOST_OTHERS])
+    def _others(self, seam: Seam, unit: Unit) -> Iterator[Site]:
+        self._book.strayed = True
+        ways = {(s.origin.unit, s.entry.unit): s for s in self._of_unit[unit] if s is not seam}
+        return (_mended(self._book, self._site(other)) for other in list(ways.values())[:_MOST_OTHERS])
 
-    of_unit = defaultdict(list)
-    for seam in seams:
-        for unit in _units(seam):
-            of_unit[unit].append(seam)
-    for seam in sorted(seams, key=lambda seam: sorted(unit.id for unit in _units(seam))):
-        figures = aval_rule.metrics(book.measured, seam.origin, seam.entry)
-        _judge(book, replace(site_of(seam), figures=figures, others=partial(others, seam)))
+
+def _on_one_grid(book: Casebook, units: frozenset[Unit]) -> dict[Unit, Clip]:
+    ordered = sorted(units, key=lambda unit: unit.id)
+    return dict(zip(ordered, book.clips(ordered), strict=True))
 
 
 def _units(seam: Seam) -> frozenset[Unit]:

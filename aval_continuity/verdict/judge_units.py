@@ -46,9 +46,12 @@ def judge_unit(book: Casebook, clip: Clip, loop: Site | None, *, empty: bool = F
                 )
                 _judge(book, site, loop)
                 clip = book.mended(clip)
-        # To blur away noise uncovers nothing.
-        if all(isinstance(remedy, remedies.Reencode) for remedy in clip.applied[len(before.applied) :]):
+        if clip.applied == before.applied:
             return
+
+
+def has_breaks(clip: Clip) -> bool:
+    return any(_inside_breaks(clip))
 
 
 def _on(loop: Site, clip: Clip) -> Site:

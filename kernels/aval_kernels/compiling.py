@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -26,12 +28,27 @@ def kernel(*arguments: Any) -> Callable[[F], F]:
     return compile_
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Before numba loads machine code it sets up its whole compiler, which takes a sixth of a small check.
+
+    The code needs only the runtime that allocates arrays. If none is found, compiling sets up the rest.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
+
+
 def _cached(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    compiled = numba.njit(**_OPTIONS)(function)
+    compiled._cache = cache = _Cache(function)
     try:
-        return numba.njit(arguments, cache=True, **_OPTIONS)(function)
+        compiled.compile(arguments)
     except Exception:  # the cache is pickled, so a damaged file can raise anything; a real fault comes back
-        numba.njit(cache=True, **_OPTIONS)(function).recompile()  # nothing is compiled, so this empties it
-        return numba.njit(arguments, cache=True, **_OPTIONS)(function)
+        cache.flush()
+        compiled.compile(arguments)
+    compiled.disable_compile()
+    return compiled
 
 
 def helper(function: F) -> F:

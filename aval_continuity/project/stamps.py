@@ -3,10 +3,11 @@
 import os
 import time
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from aval_continuity.project import Project
+from aval_continuity.project.model import Project
 
 _SECOND = 10**9
 # Nanoseconds for which a file system's clock may stand still: FAT's, and twice a kernel's slowest.
@@ -25,7 +26,7 @@ class Stamp(NamedTuple):
 class Stamps(NamedTuple):
     """`folders` changes if a folder is swapped for another, but also when anything new appears in one."""
 
-    files: list[Stamp]
+    files: dict[str, tuple[Stamp, ...]]  # by path
     folders: list[Stamp]
 
     def shows_other_media(self, earlier: "Stamps") -> bool:
@@ -38,20 +39,22 @@ class Stamps(NamedTuple):
 
 def stamps_of(project: Project) -> Stamps:
     """Returns once the file system's clock has moved on, so that any later touch gives another stamp."""
-    stamps, home = Stamps([], []), project.path.parent
+    stamps, home = Stamps({}, []), project.path.parent
     with suppress(OSError):  # the check will say what is missing
         for place, names in project.media_names():
             below = place.relative_to(home)
             stamps.folders.extend(s for folder in (below, *below.parents) for s in _stamps(home / folder))
-            stamps.files.extend(s for name in names for s in _stamps(f"{place}{os.sep}{name}"))
-    newest = max((stamp.changed for stamp in (*stamps.files, *stamps.folders)), default=0)
+            stamps.files.update(
+                (path, _stamps(path)) for path in (f"{place}{os.sep}{name}" for name in names)
+            )
+    newest = max((stamp.changed for stamp in chain(*stamps.files.values(), stamps.folders)), default=0)
     tick = _FINE_TICK if newest % _SECOND else _COARSE_TICK
     if 0 < (wait := newest + tick - time.time_ns()) <= 2 * tick:  # a file from the future is no guide
         time.sleep(wait / _SECOND)
     return stamps
 
 
-def _stamps(path: Path | str) -> list[Stamp]:
+def _stamps(path: Path | str) -> tuple[Stamp, ...]:
     """Of a link and of what it leads to."""
     both = os.lstat(path), os.stat(path)  # noqa: PTH116 - paths cost more than these calls
-    return [Stamp(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in both]
+    return tuple(Stamp(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in both)

@@ -1,0 +1,106 @@
+"""`check --watch` keeps what has not changed, and says just what a fresh check would."""
+
+import threading
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from aval_continuity import MediaError, check, load_project
+from aval_continuity.media import png, video
+from aval_continuity.operations.check import examine
+from aval_continuity.operations.workspace import Workspace
+from aval_continuity.verdict import window
+from tests.support import body, document, edge, orbit, ring_document, save, use_video, write_png, write_video
+
+
+@pytest.fixture
+def again(monkeypatch):
+    """Checks a project in one workspace, and returns how many frames it decoded and windows it measured."""
+    counts = {}
+
+    def count(module, name):
+        real = getattr(module, name)
+
+        def counted(*arguments):
+            counts[name] = counts.get(name, 0) + 1
+            return real(*arguments)
+
+        monkeypatch.setattr(module, name, counted)
+
+    count(png, "decode_png")
+    count(video, "pending_video")
+    count(window, "step_measures")
+
+    def run(path):
+        counts.clear()
+        found = examine(load_project(path), pictures=True, workspace=workspace)
+        work = counts.get("decode_png", 0) + counts.get("pending_video", 0), counts.get("step_measures", 0)
+        assert found == examine(load_project(path), pictures=True)
+        return work
+
+    with closing(Workspace()) as workspace:
+        yield run
+
+
+def three_states(portals):
+    doc = {**document(["a", "b", "c"], 16), "edges": [edge("a", "b"), edge("b", "c")]}
+    doc["units"][0] = body("a.body", 0, 16, portals)
+    return doc
+
+
+def test_only_a_changed_frame_and_its_neighbours_are_read_again(tmp_path, again):
+    path = save(tmp_path, three_states([15]), orbit(16) * 3)
+    assert again(path) == (48, 5)
+    assert again(path) == (0, 0)
+    write_png(tmp_path / "frames" / "f0040.png", orbit(16, colour=(231, 120, 40))[8])
+    assert again(path)[0] == 1
+    write_png(tmp_path / "frames" / "f0047.png", np.zeros_like(orbit(16)[0]))
+    assert again(path)[0] == 3
+    assert check(path).summary.review
+    save(tmp_path, three_states([15]), orbit(16) * 3)
+    again(path)
+
+
+def test_a_moved_portal_needs_no_second_decode(tmp_path, again):
+    def project(portals):
+        return save(tmp_path, use_video(three_states(portals), "clip.mp4"))
+
+    write_video(tmp_path / "clip.mp4", orbit(16) * 3, "libx264", "yuv420p", options={"qp": "0"})
+    assert again(project([7]))[0] == 48
+    assert again(project([15])) == (0, 1)
+    assert again(project([7, 15]))[0] == 0
+    write_video(tmp_path / "clip.mp4", orbit(16, phase=0.5) * 3, "libx264", "yuv420p")
+    assert again(project([7, 15]))[0] == 48
+
+
+def test_a_fix_follows_the_project_though_the_frames_stay(tmp_path, again):
+    doc = three_states([15])
+    doc["units"][2] = body("c.body", 32, 17, [16])
+    doc["sources"][0]["frameCount"] = 49
+    again(save(tmp_path, doc, orbit(16) * 3 + orbit(16)[:1]))
+    doc["units"][2] = body("c.body", 32, 17, [4, 16])
+    again(save(tmp_path, doc))
+    doc["units"][2] = body("c.body", 32, 16)
+    again(save(tmp_path, doc))
+
+
+def test_another_project_and_a_missing_file_are_noticed(tmp_path, again):
+    again(save(tmp_path, ring_document(), orbit() * 8))
+    again(save(tmp_path, ring_document(size=(48, 48)), orbit(size=(48, 48)) * 8))
+    path = save(tmp_path, document(["a"], spare=2), orbit() + orbit()[:2])
+    again(path)
+    (tmp_path / "frames" / "f0009.png").unlink()
+    with pytest.raises(MediaError, match="not found"):
+        again(path)
+    write_png(tmp_path / "frames" / "f0009.png", orbit()[0])
+    again(path)
+
+
+def test_a_failed_decode_stops_the_thread_that_waits_to_judge(tmp_path):
+    path, before = save(tmp_path, three_states([15]), orbit(16) * 3), threading.active_count()
+    damaged = tmp_path / "frames" / "f0040.png"
+    damaged.write_bytes(damaged.read_bytes()[:60])
+    with pytest.raises(MediaError, match="damaged"):
+        check(path, jobs=2)
+    assert threading.active_count() == before
