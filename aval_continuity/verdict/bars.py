@@ -127,6 +127,12 @@ def strength_of(ratios: Values, place: Place = "seam", among: Values | None = No
     return np.asarray(np.sqrt(np.square(np.log(np.maximum(ratios, 1)) / scales).sum(axis=0)), np.float64)
 
 
+def outline_witnessed(ratios: Values) -> Values:
+    """On a backdrop, an outline is found by a threshold, which a smooth fade crosses all at once."""
+    most = _UNWITNESSED * ratios[only("fine", "coarse", "broad") > 0].max(axis=0) ** 2
+    return np.where(only("centre", "spread", "area")[:, None], np.minimum(ratios, most), ratios)
+
+
 def only(*measures: str) -> Values:
     """A mask for ratios."""
     return np.array([name in measures for name in MEASURES], np.float64)

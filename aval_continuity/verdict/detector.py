@@ -59,6 +59,10 @@ class Detector:
         if any(excursion.slight for excursion in around):  # a blink may end at a seam
             alone = min(alone, float(strength_of(self.ratios[:, step], among=bars.only(*flourish.UNMOVED))))
             around = []
+        elif 1 <= alone < _FAR_END and (self.window.turns_at(step) or self.window.turns_at(step + 1)):
+            alone = float(
+                strength_of(self.ratios[:, step], among=1 - bars.only(*bars.MOTION))
+            )  # as a ball squashes
         plain = self.stray_at(step) or self.stutter(step, at_seam=at_seam)
         return max(alone, *(e.strength for e in around), float(bool(plain)))
 
@@ -97,8 +101,13 @@ class Detector:
         return rests.find_rests(self.window)
 
     @lazy
+    def _guides(self) -> ordinary.Steps:
+        """The steps that say what is ordinary."""
+        return self.window.ordinary & ~(ordinary.interruptions(self.window))
+
+    @lazy
     def _usual(self) -> Values | None:
-        return ordinary.usual_step(self.window)
+        return ordinary.usual_step(self.window, self._guides)
 
     @lazy
     def _ramps(self) -> ordinary.Steps:
@@ -137,7 +146,7 @@ class Detector:
     def _outside(self, steps: int) -> NDArray[np.bool_]:
         """For each step, the ordinary ones that are not among the `steps` that start with it."""
         window = self.window
-        return np.asarray(((window.starts - window.starts[:, None]) % window.size >= steps) & window.ordinary)
+        return np.asarray(((window.starts - window.starts[:, None]) % window.size >= steps) & self._guides)
 
     @lazy
     def ratios(self) -> Values:
@@ -145,7 +154,8 @@ class Detector:
         ratios = self.window.steps / self._precedent(self._outside(1))
         for step in np.flatnonzero(self.window.spans > 1).tolist():
             ratios[:, step] = self.ratios_over(step, self.window.spans[step])
-        return np.asarray(ratios * self._heeded)
+        has_backdrop = self.window.shot(0).look.grid.backdrop is not None
+        return np.asarray((bars.outline_witnessed(ratios) if has_backdrop else ratios) * self._heeded)
 
     def ratios_over(self, step: int, span: int) -> Values:
         """The step's ratios, were it to take `span` frames."""

@@ -10,6 +10,7 @@ from aval_continuity.remedies.sentences import fix_for
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes import all_causes
+from aval_continuity.verdict.detector import Detector
 from aval_continuity.verdict.hypothesis import Cause, Hypothesis
 from aval_continuity.verdict.ring_detector import RingDetector
 from aval_continuity.verdict.site import Site
@@ -66,10 +67,27 @@ def _tried(site: Site) -> Iterator[Diagnosis]:
     for cause in all_causes():
         for hypothesis in cause.at_step(site):
             trials = (site.after(remedy) for remedy in (hypothesis.remedy, hypothesis.converse) if remedy)
-            if left := [t.strength for t in trials if t.window.has(t.step) and not _breaks_more(site, t)]:
+            if left := [trial.strength for trial in trials if _is_fair(site, trial)]:
                 yield Diagnosis(cause, hypothesis, min(left))
                 if not (min(left) or hypothesis.doubtful or isinstance(hypothesis.remedy, remedies.Retouch)):
                     return  # nothing more complex can do better
+
+
+def _is_fair(site: Site, trial: Site) -> bool:
+    return trial.window.has(trial.step) and not _breaks_more(site, trial) and not _only_hides(site, trial)
+
+
+def _only_hides(site: Site, trial: Site) -> bool:
+    """A retouch is tried without the edges and colours that it loses.
+
+    That alone may put the break out of sight.
+    """
+    loss, own = trial.window.loss, site.detector.step_strengths[site.step]
+    if loss in (None, site.window.loss) or own < 1 or trial.strength > _HELPS * site.strength:
+        return False
+    assert loss
+    control = Detector(site.window.suffering(loss)).step_strengths[site.step]
+    return bool(trial.detector.step_strengths[trial.step] >= _HELPS * control)
 
 
 def _breaks_more(site: Site, after: Site) -> bool:
@@ -86,7 +104,7 @@ def _mends(site: Site, diagnosis: Diagnosis, strength: float) -> bool:
         return diagnosis.left < 1
     if not _is_enough(diagnosis.left, strength):
         return False
-    if isinstance(remedy, remedies.Retouch | remedies.ReverseFrames) and not site.within_unit:
+    if isinstance(remedy, remedies.Retouch | remedies.ReverseFrames):
         unit = site.source.unit if remedy.unit == site.source.unit.id else site.target.unit
         return not any(_worsens(other, other.after(remedy)) for other in site.others(unit))
     return True

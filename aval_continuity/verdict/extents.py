@@ -91,9 +91,10 @@ def _spans(site: Site) -> Iterator[Extent]:
         return
     else:
         there = 0
-    spans = [
-        Extent(unit, first, end, None, leaving)
-        for first, end, leaving in ((there, here or unit.length, True), (here, there or unit.length, False))
-        if end - first > min(LONGEST_EXCURSION, unit.length // 4)
-    ]
-    yield from sorted(spans, key=lambda span: span.end - span.first)
+    ends = (there, here or unit.length, True), (here, there or unit.length, False)
+    spans = [Extent(unit, first, end, None, leaving) for first, end, leaving in ends if end > first]
+    spans.sort(key=lambda span: span.end - span.first)
+    # Were a few frames at one end the odd ones, it would do to retouch all the others, but that is no
+    # mending.
+    if spans and spans[0].end - spans[0].first > min(LONGEST_EXCURSION, unit.length // 4):
+        yield from spans

@@ -38,7 +38,7 @@ def find_all(project: Project, seams: Sequence[Seam], measured: Measurements) ->
             edges.judge_between(judged := judged | {unit})
     for unit, is_broken in waiting.items():
         if is_broken or (is_broken is not None and book.about(unit)):
-            book.once("after its seams", [unit], partial(_judge_after_seams, book, unit))
+            book.once("after its seams", [unit], partial(_judge_after_seams, book, unit, edges))
     _join_fixes(book)
     _apply_avals_rule(book, seams, cuts)
     return book
@@ -56,8 +56,8 @@ def _judge_alone(book: Casebook, unit: Unit) -> bool | None:
     return None
 
 
-def _judge_after_seams(book: Casebook, unit: Unit) -> None:
-    judge_unit(book, book.mended(book.clips([unit])[0]), None)
+def _judge_after_seams(book: Casebook, unit: Unit, edges: EdgeJudge) -> None:
+    judge_unit(book, book.mended(book.clips([unit])[0]), None, others=edges.sites_of)
 
 
 def _join_fixes(book: Casebook) -> None:

@@ -40,15 +40,18 @@ class EdgeJudge:
 
     def _judge(self, seam: Seam) -> None:
         figures = aval_rule.metrics(self._book.measured, seam.origin, seam.entry)
-        _judge(self._book, replace(self._site(seam), figures=figures, others=partial(self._others, seam)))
+        _judge(
+            self._book, replace(self._site(seam), figures=figures, others=partial(self.sites_of, but=seam))
+        )
 
     def _site(self, seam: Seam) -> Site:
         pair = self._clips(_units(seam))
         return Site(seam, pair[seam.origin.unit], pair[seam.entry.unit])
 
-    def _others(self, seam: Seam, unit: Unit) -> Iterator[Site]:
+    def sites_of(self, unit: Unit, but: Seam | None = None) -> Iterator[Site]:
+        """A few of its seams, each with another unit or going another way."""
         self._book.strayed = True
-        ways = {(s.origin.unit, s.entry.unit): s for s in self._of_unit[unit] if s is not seam}
+        ways = {(s.origin.unit, s.entry.unit): s for s in self._of_unit[unit] if s is not but}
         return (_mended(self._book, self._site(other)) for other in list(ways.values())[:_MOST_OTHERS])
 
 

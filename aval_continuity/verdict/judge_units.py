@@ -12,7 +12,7 @@ from aval_continuity.verdict.casebook import Casebook
 from aval_continuity.verdict.causes import glitch, mismatch
 from aval_continuity.verdict.clip import WINDOW_FRAMES, Clip
 from aval_continuity.verdict.diagnosis import diagnose_step
-from aval_continuity.verdict.site import Site
+from aval_continuity.verdict.site import Others, Site, no_others
 
 _SCANNED = WINDOW_FRAMES * 5 // 8  # steps in the middle of each window of a long unit
 _ROUNDS = 3  # a break that is mended may uncover a smaller one
@@ -27,8 +27,13 @@ def loop_site(book: Casebook, clip: Clip) -> Site | None:
     )
 
 
-def judge_unit(book: Casebook, clip: Clip, loop: Site | None, *, empty: bool = False) -> None:
-    """`loop` is the site of the unit's loop seam. An `empty` unit shows nothing."""
+def judge_unit(
+    book: Casebook, clip: Clip, loop: Site | None, *, empty: bool = False, others: Others = no_others
+) -> None:
+    """`loop` is the site of the unit's loop seam, and `others` gives its others.
+
+    An `empty` unit shows nothing.
+    """
     unit, judged = clip.unit, set[str]()
     if empty:
         book.add(loop.seam if loop else inside_seam(unit, 0), glitch.no_picture(unit, book.project))
@@ -42,7 +47,7 @@ def judge_unit(book: Casebook, clip: Clip, loop: Site | None, *, empty: bool = F
                 site = (
                     _on(loop, clip)
                     if loop and seam is loop.seam
-                    else Site(seam, clip, clip, cycle=loop.cycle if loop else None)
+                    else Site(seam, clip, clip, cycle=loop.cycle if loop else None, others=others)
                 )
                 _judge(book, site, loop)
                 clip = book.mended(clip)
@@ -70,7 +75,9 @@ def _judge(book: Casebook, site: Site, loop: Site | None) -> None:
         return
     findings = [diagnosis.finding(book.project) for diagnosis in diagnose_step(site)]
     if site.source.unit.kind == "one-shot":  # it may cut from shot to shot, or hold one, as any film does
-        findings = [finding for finding in findings if finding.code == glitch.CAUSE.code]
+        findings = [
+            f for f in findings if f.code == glitch.CAUSE.code or isinstance(f.remedy, remedies.ReplaceFrames)
+        ]
     elif not findings and site.is_broken:
         findings = [mismatch.at_site(site, book.project)]
         book.doubt(site.source.unit, _broken_around(site))

@@ -1,11 +1,14 @@
 """What a run of frames ordinarily does: which steps are motion, and which large ones are plainly meant."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
 from aval_continuity.features.images import Values
 from aval_continuity.features.step_measures import MEASURES
 from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.rests import STILL
 from aval_continuity.verdict.window import Window
 
 Steps = NDArray[np.bool_]
@@ -15,6 +18,8 @@ _NOISE = Threshold(0.02, "RMS over the subject, by which an encoder may vary a h
 _HELD = Threshold(0.15, "of the least real step, by which it may do so")
 _SPIKE = Threshold(0.75, "of the steps into and out of a frame, between the frames on each side of it")
 _FAR_LARGER = Threshold(4, "times the median of the other steps, for such a frame to be no guide")
+_IN_TONE = Threshold(0.6, "of a change, that outlasts a broad blur: one of pose does not", "geometry")
+_LIVELY = Threshold(0.3, "of the steps, that move in footage that does more than blink", "geometry")
 _STRAIGHT = Threshold(0.9, "of the sum of three steps, that they must add up to", "geometry")
 _EVEN = Threshold(4, "times the smallest of three steps, for the largest")
 _DISSOLVING = Threshold(0.04, "RMS over the subject: in motion, sharp steps this large are not straight")
@@ -24,20 +29,20 @@ _LEAST_STEPS = 5
 _BROAD, _AREA = MEASURES.index("broad"), MEASURES.index("area")
 
 
-def usual_step(window: Window) -> Values | None:
+def usual_step(window: Window, guides: Steps) -> Values | None:
     """(measures, 1): a large step of the ordinary motion, unless there are too few to say."""
-    steps = window.steps[:, window.ordinary & ~_holds(window) & ~_spikes(window)]
+    steps = window.steps[:, guides & ~_holds(window, guides) & ~_spikes(window)]
     moving = steps[:, steps[0] > _MOVING * np.quantile(steps[0], 0.75)] if steps.size else steps
     if moving.shape[1] < _LEAST_STEPS:
         return None
     return np.sort(moving, axis=1)[:, min(int(0.7 * moving.shape[1]), moving.shape[1] - 3), None]
 
 
-def _holds(window: Window) -> Steps:
+def _holds(window: Window, guides: Steps) -> Steps:
     """Steps between copies of one picture that differ only by noise, however many of them there are."""
     sizes = window.steps[0]
     small = sizes < _NOISE
-    if not small.any() or (~small).sum() < 2:
+    if not small.any() or (~small & (guides | ~window.ordinary)).sum() < 2:
         return np.zeros(window.size, bool)
     runs = np.concatenate([[0], np.cumsum(~small)])[: len(window.shots)]
     drift = window.fine[runs[:, None] == runs].max()
@@ -60,6 +65,29 @@ def _spikes(window: Window) -> Steps:
             lone &= smaller > _FAR_LARGER * np.median(rest) + _NOISE
             found |= lone | np.roll(lone, 1)
     return found
+
+
+def interruptions(window: Window) -> Steps:
+    """The steps into and out of frames that are far darker, lighter or emptier than those on both sides.
+
+    However many there are, they are no guide to each other: calm footage would pass for the holds between
+    them. But a subject that blinks on and off, and does nothing else, means to.
+    """
+    found, sizes = np.zeros(window.size, bool), window.steps[_BROAD]
+    leaps = sizes > np.maximum(_IN_TONE * window.steps[0], _FAR_LARGER * np.median(sizes) + _NOISE)
+    is_lively = leaps.sum() > 1 and (window.steps[0, ~leaps] > STILL).mean() > _LIVELY
+    steps = np.flatnonzero(leaps).tolist()
+    for into, out in pairwise(steps + steps[: window.cyclic]):
+        is_undone = window.tables[_BROAD, into, window.ends[out]] < _SPIKE / 2 * sizes[[into, out]].min()
+        if is_undone and 0 < 3 * ((out - into) % window.size) <= window.size:
+            found[[into, out]] |= is_lively or _changes_all(window, into)
+    return found
+
+
+def _changes_all(window: Window, step: int) -> bool:
+    before, after = (window.shot(step + side).look for side in (0, 1))
+    backdrop = before.grid.backdrop
+    return not backdrop.is_alike_in(before.image, after.image) if backdrop else not before.grid.has_outline
 
 
 def ramps(window: Window, usual: Values | None) -> Steps:

@@ -19,6 +19,7 @@ _EASING = Threshold(0.62, "of the next step out, for a step that eases into a re
 _UNEQUALLED = Threshold(0.75, "of the slowest other step")
 _BRISK = Threshold(0.45, "of the median step, on both sides of a long rest")
 _CATCHING_UP = Threshold(1.3, "times the largest other step, for the step after a rest")
+_STEPPED = Threshold(0.3, "rests to a step, from which all are holds, however noise deepens one", "geometry")
 _NOTHING = Threshold(0.02, "of the subject's area", "visible")
 _LONGEST_STUTTER = 2  # steps; a longer rest may well be meant
 
@@ -85,7 +86,8 @@ def spare_frames(window: Window, rest: Rest, others: list[Rest], *, at_seam: boo
     eases = [side < _EASING * size(out) for side, out in zip(beside, (rest.first - 2, last + 1), strict=True)]
     rival = np.delete(sizes, np.arange(rest.first, last) % window.size)
     unequalled = size(rest.first) < _UNEQUALLED * rival.min()
-    holds = [other.steps for other in others if other.depth < max(2 * rest.depth, 2 * _FROZEN)]
+    is_stepped = len(others) > _STEPPED * window.size
+    holds = [other.steps for other in others if is_stepped or other.depth < max(2 * rest.depth, 2 * _FROZEN)]
     usual = max(holds, default=0)
     # Holds of several lengths are timing by hand, in which one more frame is nothing.
     spare = rest.steps - usual if len(set(holds)) < 2 or rest.steps > 2 * usual else 0

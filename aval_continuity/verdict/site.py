@@ -11,6 +11,7 @@ from aval_continuity.features.images import Values
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.look import Look
 from aval_continuity.project import Point, Seam, Unit
+from aval_continuity.project.issues import JsonPath
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Metrics
 from aval_continuity.thresholds import Threshold
@@ -21,9 +22,14 @@ from aval_continuity.verdict.detector import Detector
 from aval_continuity.verdict.window import Shot, Window
 
 Habit = Literal["lurch", "rest"]
+Others = Callable[[Unit], Iterable["Site"]]
 
 _VISIBLE = Threshold(0.012, "RMS over the subject, between two pictures that should be one", "visible")
 _REACH = 16  # frames on each side of a seam between two units
+
+
+def no_others(unit: Unit) -> Iterable["Site"]:
+    return ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +48,7 @@ class Site:
     figures: Metrics | None = None
     cycle: int | None = None
     habit: Habit | None = None
-    others: Callable[[Unit], Iterable["Site"]] = lambda _: ()
+    others: Others = no_others
 
     @property
     def grid(self) -> Grid:
@@ -140,12 +146,29 @@ class Site:
             *(look.image for look in self.pair)
         )
 
-    @property
+    @lazy
     def likelier_at_fault(self) -> Unit:
-        """A clip between two states is made to fit them, and later states to fit the first."""
-        return max(
-            self.source.unit, self.target.unit, key=lambda unit: (unit.kind != "body", unit.declared_at)
+        """The unit that more often meets others badly.
+
+        Failing that: a clip between two states is made to fit them, and later states to fit the first.
+        """
+
+        def case_against(unit: Unit) -> tuple[float, bool, JsonPath]:
+            return self._broken_elsewhere(unit), unit.kind != "body", unit.declared_at
+
+        return (
+            self.source.unit
+            if self.within_unit
+            else max(self.source.unit, self.target.unit, key=case_against)
         )
+
+    def _broken_elsewhere(self, unit: Unit) -> float:
+        """The share of a unit's seams with third units that are broken."""
+        ours = {self.source.unit, self.target.unit}
+        broken = [
+            other.is_broken for other in self.others(unit) if {other.source.unit, other.target.unit} != ours
+        ]
+        return sum(broken) / max(len(broken), 1)
 
     @property
     def detector(self) -> Detector:

@@ -30,14 +30,19 @@ class Window:
     It takes `spans[i]` frames: more than one where frames are missing.
     """
 
-    def __init__(self, slots: Sequence[Shot | None], *, cyclic: bool) -> None:
-        self.cyclic = cyclic
+    def __init__(self, slots: Sequence[Shot | None], *, cyclic: bool, loss: Loss | None = None) -> None:
+        self.cyclic, self._slots = cyclic, slots
         self.shots = [shot for shot in slots if shot]
+        losses = [each for each in (loss, *(shot.look.loss for shot in self.shots)) if each]
+        self.loss = reduce(Loss.with_, losses) if losses else None
         self._times = np.array([time for time, shot in enumerate(slots) if shot], np.intp)
         self.spans = np.diff(self._times, append=self._times[: int(cyclic)] + len(slots))
         self.size = len(self.spans)
         self.starts = np.arange(self.size)
         self.ends = (self.starts + 1) % max(len(self.shots), 1)
+
+    def suffering(self, loss: Loss) -> "Window":
+        return Window(self._slots, cyclic=self.cyclic, loss=loss)
 
     def step_into(self, position: int) -> int:
         """Which step crosses from before this slot to it. Out of range if there is no frame on one side."""
@@ -53,11 +58,9 @@ class Window:
     @lazy
     def tables(self) -> Values:
         """(measures, shots, shots)."""
-        looks = [shot.look for shot in self.shots]
-        if losses := [look.loss for look in looks if look.loss]:
-            loss = reduce(Loss.with_, losses)
-            looks = [look.suffering(loss) for look in looks]
-        return step_measures(looks)
+        return step_measures(
+            [shot.look.suffering(self.loss) if self.loss else shot.look for shot in self.shots]
+        )
 
     @lazy
     def steps(self) -> Values:

@@ -28,6 +28,9 @@ _UNDONE = Threshold(0.5, "of the step, that may be left from before the frames t
 _BOTH_ENDS = Threshold(0.35, "of the step's strength")
 _MOSTLY = Threshold(0.75, "of the step's strength")
 _UNDOES = Threshold(-0.5, "cosine between the step into a long stretch of frames and the step out")
+_MINORITY = Threshold(0.45, "of the frames; any more are as much the footage as the rest are", "geometry")
+_CARD = Threshold(0.004, "RMS over the subject, within which a stretch is one still picture", "visible")
+_BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
 _LONGEST = 6  # frames
 _TRIED = 5  # runs of frames
 
@@ -90,16 +93,24 @@ def _stretch(site: Site) -> Iterator[Hypothesis]:
     window, other = site.window, site.detector.counterpart(site.step)
     if other is None or not site.within_unit or site.detector.step_strengths[other] < 1:
         return
-    if site.source.unit.kind == "one-shot":  # a film may cut away to another shot, and back
-        return
     ends = [(site.step, other), (other, site.step)] if window.cyclic else [sorted((site.step, other))]
     into, out = min(ends, key=lambda pair: (pair[1] - pair[0]) % window.size)
     changes = [(step, int(window.ends[step])) for step in (into, out)]
     shots = [window.shot(into + 1 + offset) for offset in range((out - into) % window.size)]
-    if cosine(window.tables[1], *changes) < _UNDOES and len(shots) > LONGEST_EXCURSION:
+    if (
+        cosine(window.tables[1], *changes) >= _UNDOES
+        or not LONGEST_EXCURSION < len(shots) < _MINORITY * window.size
+    ):
+        return
+    is_card = all(window.apart(into + 1, into + 1 + offset) < _CARD for offset in range(len(shots)))
+    if is_card or site.source.unit.kind != "one-shot":  # a film may cut away to another shot, and back
         remedy = remedies.ReplaceFrames(unit=shots[0].unit.id, first=shots[0].frame, frames=len(shots))
         message = _message(shots, MEASURES[int(site.ratios.argmax())])
-        yield Hypothesis(remedy, message, Size(len(shots), "frames"), doubtful=True)
+        yield Hypothesis(remedy, message, Size(len(shots), "frames"), doubtful=not all(map(_is_blank, shots)))
+
+
+def _is_blank(shot: Shot) -> bool:
+    return float(np.ptp(shot.look.image, axis=(0, 1)).max()) < _BLANK
 
 
 def _astray(site: Site, stray: Stray) -> Iterator[Hypothesis]:
@@ -172,7 +183,7 @@ def _message(shots: list[Shot], measure: str) -> str:
     first, last = shots[0], shots[-1]
     frames = f"Frame {first.frame}" if first is last else f"Frames {first.frame} to {last.frame}"
     subject = f"{frames} of {first.unit.id} {'does' if first is last else 'do'} not belong"
-    if all(shot.look.image[..., 3].max() < 0.02 for shot in shots):
+    if all(map(_is_blank, shots)):
         return f"{subject}: the picture vanishes."
     return f"{subject}: {_SYMPTOMS.get(measure, 'the picture jumps')}, and then comes back."
 

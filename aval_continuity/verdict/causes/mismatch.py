@@ -28,9 +28,10 @@ def at_site(site: Site, project: Project) -> Finding:
     measure = MEASURES[int(np.argmax([site.strength_in(name) for name in MEASURES]))]
     ratio = round(float(site.ratios[MEASURES.index(measure)]), 1)
     message = f"The two sides do not meet {crossing(seam)}"
-    message += f": the {_NAMES.get(measure, measure)} changes {ratio:g}× as much as in any step nearby" * (
-        ratio > 1
-    )
+    if ratio > 1:
+        message += f": the {_NAMES.get(measure, measure)} changes {ratio:g}× as much as in any step nearby"
+    elif site.detector.stutter(site.step, at_seam=site.at_seam):
+        message = f"Motion halts {crossing(seam)}, and to drop the held frames would not mend it"
     origin, entry = (source_frames(project, p.unit, p.index, p.index + 1) for p in (seam.origin, seam.entry))
     fix = f"Look at {origin} and {entry}, and make them meet. If the jump is meant, approve it."
     blamed = site.source.unit if site.within_unit else site.likelier_at_fault

@@ -4,6 +4,7 @@ There are two ways to see it: a spot changes where little else does, or a colour
 has nowhere. The first finds a patch of any colour, and the second finds one among moving limbs.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cache
 
@@ -88,6 +89,9 @@ def _spots(site: Site, novelty: Novelty, bar: float, *, anywhere: bool) -> list[
         return np.asarray(cv2.blur(novelty(a, b), (side, side)), np.float32)
 
     across = smoothed(step, step + 1)
+    if window.loss and (margin := math.ceil(window.loss.margin)):  # a retouch had nothing to put there
+        lost = margin + side
+        across[:lost] = across[-lost:] = across[:, :lost] = across[:, -lost:] = 0
     if across.max() < bar * _NOISE:
         return []
     later = [(step - 1, step + 1)] * window.has(step - 1) + [(step, step + 2)] * window.has(step + 1)

@@ -6,6 +6,7 @@ import numpy as np
 
 from aval_continuity import remedies
 from aval_continuity.features.images import cosine
+from aval_continuity.features.step_measures import MEASURES
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Size
 from aval_continuity.thresholds import Threshold
@@ -25,6 +26,7 @@ _FITS_IF_WEIGHTED = Threshold(
     1.5, "the same, in the measures that favour what the missing frames would have crossed"
 )
 _ONWARD = Threshold(-0.45, "cosine between the step and the motion on each side of it")
+_HEADING = Threshold(0.97, "of the step, between each of its frames and those beyond the other")
 _MOST_BETWEEN_UNITS = 6  # frames; a wider gap between two clips is no longer the same motion
 
 
@@ -57,7 +59,7 @@ def _offer(site: Site, frames: int, ways: Iterable[Remedy], *, exact: bool) -> I
 def _lurches(site: Site) -> bool:
     window, step = site.window, site.step
     if site.is_broken:
-        if _is_more_than_motion(site):
+        if _is_more_than_motion(site) or _snaps_back(site):
             return False
         if site.within_unit or not window.has(step - 1, step + 1):
             return habits.lurch(site) > 1 or site.strength_in("centre", "broad") > 0.5
@@ -79,6 +81,18 @@ def _is_more_than_motion(site: Site) -> bool:
     returns = any(e.strength > site.strength / 2 for e in detector.excursions_at(site.step))
     recoloured = site.strength_in("tint", "palette", "hue", "area") > max(site.strength_in(*MOTION), 1)
     return returns or recoloured or (other is not None and detector.step_strengths[other] >= 1)
+
+
+def _snaps_back(site: Site) -> bool:
+    """Motion that skips was heading where it lands. What has drifted all through a loop was heading away."""
+    window, step, reach = site.window, site.step, site.window.size // 8
+    if site.seam.kind != "loop" or reach < 2:
+        return False
+    table = window.tables[int(np.argmax([site.strength_in(name) for name in MEASURES]))]
+    near = np.arange(1, reach + 1)
+    before, after = (step - near) % len(table), (step + 1 + near) % len(table)
+    further = np.mean([table[before, window.ends[step]], table[step, after]])
+    return bool(further < _HEADING * table[step, window.ends[step]])
 
 
 def _least_missing(site: Site) -> int:

@@ -48,8 +48,12 @@ def _without(site: Site, rest: Rest, frames: int) -> Iterator[Remedy]:
     held = [window.shot(rest.first + offset) for offset in range(rest.steps + 1)]
     if not site.at_seam:
         unit, first = held[1].unit.id, held[1].frame
-        yield remedies.DropFrames(unit=unit, first=first, frames=frames)
-        yield remedies.ReplaceFrames(unit=unit, first=first, frames=frames)
+        drop, redo = (
+            kind(unit=unit, first=first, frames=frames)
+            for kind in (remedies.DropFrames, remedies.ReplaceFrames)
+        )
+        catches_up = site.detector.strength((rest.first + rest.steps) % window.size, at_seam=False) >= 1
+        yield from (redo, drop) if catches_up else (drop, redo)
         return
     before = min((step - rest.first + 1) % window.size, len(held))  # of the held frames, before the seam
     if before >= frames:
