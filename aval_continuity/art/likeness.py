@@ -38,7 +38,7 @@ def guess_facings(loops: Sequence[Loop]) -> list[str]:
         if number in wanted
     }
     places = (sketch.place for sketch in sketches.values())
-    grid = SubjectGrid((width, height), list(sketches), places, Rasters(sketches.__getitem__))
+    grid = SubjectGrid((width, height), list(sketches), places, Rasters(sketches.__getitem__), turning=True)
     figures = []
     for position, loop in enumerate(loops):
         figure = figure_of([Look(grid.raster(key), grid) for key in sketches if key[0] == position])

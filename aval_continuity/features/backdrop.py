@@ -29,10 +29,15 @@ class Backdrop:
     picture: Image
     border: Image
     box: Box
+    plain: bool  # each row is a blend of its two ends
 
     @classmethod
-    def behind(cls, images: Image, *, cropped: bool = False) -> "Backdrop | None":
-        """None if the frames have transparency, or no still backdrop."""
+    def behind(cls, images: Image, *, cropped: bool = False, detailed: bool = False) -> "Backdrop | None":
+        """None if the frames have transparency, or no still backdrop.
+
+        They are `cropped` if little but the subject is left. A `detailed` backdrop is taken from where they
+        show it.
+        """
         if images[..., 3].min() < 0.99 or min(images.shape[1:3]) < 8:
             return None
         frames = _planar(images)
@@ -48,6 +53,8 @@ class Backdrop:
         x, y, width, height = cv2.boundingRect((moving | (unexplained & plain)).astype(np.uint8))
         if not width:
             return None
+        if detailed:
+            return cls(_scenery(frames, mean, moving), border, (x, y, width, height), plain=False)
         picture = mean.copy()
         rows, columns = slice(max(y - 1, 0), y + height + 1), slice(max(x - 2, 0), x + width + 2)
         guess = (
@@ -55,8 +62,8 @@ class Backdrop:
             if cropped
             else _carried_across(mean[:, rows, columns])
         )
-        picture[:, rows, columns] = _revealed(frames[..., rows, columns], guess)
-        return cls(picture, border, (x, y, width, height))
+        picture[:, rows, columns] = _revealed(frames[..., rows, columns], guess, _CLEARLY_DIFFERENT)
+        return cls(picture, border, (x, y, width, height), bool(plain))
 
     def reach(self, images: Iterable[Image]) -> Box:
         """`box`, grown to hold all that any of these images shows in front of the backdrop."""
@@ -116,9 +123,24 @@ def _carried_across(picture: Image) -> Image:
     return picture[..., :1] * (1 - weight) + picture[..., -1:] * weight
 
 
-def _revealed(frames: Image, guess: Image) -> Image:
+def _scenery(frames: Image, mean: Image, moving: NDArray[np.bool_]) -> Image:
+    """A backdrop with detail of its own. The subject is what moves, and whatever that encloses."""
+    reach = cv2.morphologyEx(np.pad(moving, 1).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    reach[[0, -1]] = reach[:, [0, -1]] = 0
+    hidden = cv2.floodFill(reach, None, (0, 0), (2,))[1][1:-1, 1:-1] != 2
+    guess = np.array(
+        [cv2.inpaint(255 * plane, hidden.view(np.uint8), 3, cv2.INPAINT_NS) / 255 for plane in mean]
+    )
+    # A colour is the backdrop's if it is near those around, and stays the same whenever it shows.
+    rough = _largest(np.abs(mean - np.array([cv2.blur(plane, (7, 7)) for plane in guess])))
+    allowed = _CLEARLY_DIFFERENT + 2 * float(np.quantile(rough[~hidden], 0.9)) if not hidden.all() else 1
+    repeats = np.array([(_largest(np.abs(frames - frame)) < _NOISE / 2).sum(axis=0) for frame in frames])
+    return _revealed(np.where(repeats[:, None] > 1, frames, np.inf), guess, allowed)
+
+
+def _revealed(frames: Image, guess: Image, within: float) -> Image:
     """The backdrop where some frame shows it, and the guess where the subject always hides it."""
-    picture, nearest = guess.copy(), np.full(guess.shape[1:], _CLEARLY_DIFFERENT, np.float32)
+    picture, nearest = guess.copy(), np.full(guess.shape[1:], within, np.float32)
     for frame in frames:
         distance = _largest(np.abs(frame - guess))
         np.copyto(picture, frame, where=distance < nearest)

@@ -21,6 +21,7 @@ from aval_continuity.features.look import Look
 
 _DARK = 0.035  # sRGB; added before a logarithm, so that noise in the blacks stays small
 _MOST_COLOURS = 2500  # cells that stand for a body's colour
+_LAYERS = 12
 _PORTRAIT = 24  # cells a side
 
 
@@ -45,6 +46,7 @@ class Figure:
     colours: Image  # (cells, 3), straight
     parts: Values  # where the light, dark, red... parts lie from the centre, in cells: (2, parts)
     picture: Image  # the mean frame
+    layers: Values  # its colour at each height from head to foot, with exposure taken out: (layers, 3)
     portrait: Image  # the same, small, centred, and with exposure taken out
 
 
@@ -88,6 +90,7 @@ def figure_of(looks: Sequence[Look]) -> Figure | None:
             picture * (outline / covers.mean(axis=0).clip(0.05))[..., None] * levels, outline, moving
         ),
         picture=picture,
+        layers=_layers(picture * levels, down[0], down[-1]),
         portrait=_portrait(picture * levels, (across[3], down[3]), grid.height),
     )
 
@@ -131,6 +134,14 @@ def _parts(body: Image, outline: Image, moving: Image) -> Values:
     profiles = masses.sum(axis=1), masses.sum(axis=2)
     centres = np.array([p @ np.arange(p.shape[1]) / p.sum(axis=1) for p in profiles])
     return np.asarray(centres[:, 1:] - centres[:, :1], np.float64)
+
+
+def _layers(picture: Image, top: float, bottom: float) -> Values:
+    """A turn changes these little."""
+    above = np.cumsum(np.pad(picture.sum(axis=1), ((1, 0), (0, 0))), axis=0)
+    edges = np.linspace(top, bottom, _LAYERS + 1)
+    sums = np.diff([np.interp(edges, np.arange(len(above)), channel) for channel in above.T]).T
+    return np.asarray(sums[:, :3] / np.maximum(sums[:, 3:], 1e-6), np.float64)
 
 
 def _portrait(picture: Image, centre: tuple[float, float], height: float) -> Image:

@@ -39,7 +39,8 @@ class Rasters(Generic[Key]):
 class SubjectGrid(Generic[Key]):
     """`cell` is the grid's spacing in canvas pixels, and `left`, `top` its corner.
 
-    `height` is the subject's usual height in cells, and `area` the cells that it usually covers.
+    `height` is the subject's usual height in cells, and `area` the cells that it usually covers. All of a
+    `turning` subject moves, so it can be told even from a backdrop that has detail of its own.
     """
 
     def __init__(
@@ -48,6 +49,8 @@ class SubjectGrid(Generic[Key]):
         keys: Sequence[Key],
         places: Iterable[SketchPlace],
         rasters: Rasters[Key],
+        *,
+        turning: bool = False,
     ) -> None:
         self._canvas, self._rasters = canvas, rasters
         busy = [place for place in places if place.rows]
@@ -66,7 +69,9 @@ class SubjectGrid(Generic[Key]):
             x, y, width, height = self.on_canvas(self.backdrop.reach(map(self.image, keys)))
             self._lay_over(x, y, x + width, y + height)
             images = np.array([self.image(key) for key in survey])
-            self.backdrop = Backdrop.behind(images, cropped=True)
+            self.backdrop = Backdrop.behind(
+                images, cropped=True, detailed=turning and not self.backdrop.plain
+            )
         covers = np.array([self.cover(image) for image in images])
         shown = [cover for cover in covers if cover.max() > 0.02] or [np.ones_like(covers[0])]
         self.has_outline = self.backdrop is not None or float(np.median(covers.mean(axis=(1, 2)))) < 0.9

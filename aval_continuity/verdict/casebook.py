@@ -85,12 +85,12 @@ class Casebook:
             finding for finding in self._of_unit[unit.id] if not isinstance(finding.remedy, remedies.Reencode)
         ]
 
-    def clips(self, units: Sequence[Unit]) -> list[Clip]:
+    def clips(self, units: Sequence[Unit], *, turning: bool = False) -> list[Clip]:
         """As they are, on one grid."""
         measured = self.measured
         keys = [key for unit in units for key in frames_of(unit)]
         places = (measured.places[key] for key in keys)
-        grid = SubjectGrid((measured.width, measured.height), keys, places, self._rasters)
+        grid = SubjectGrid((measured.width, measured.height), keys, places, self._rasters, turning=turning)
         return [Clip(unit, grid) for unit in units]
 
     def mended(self, clip: Clip, *beside: Unit, blinded: bool = True) -> Clip:

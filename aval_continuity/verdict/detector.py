@@ -98,12 +98,19 @@ class Detector:
 
     @lazy
     def rests(self) -> list[rests.Rest]:
-        return rests.find_rests(self.window)
+        """Between two breaks, any motion looks like one."""
+        size, guides = self.window.size, self._guides
+        found = rests.find_rests(self.window)
+        return [rest for rest in found if guides[rest.first - 1] or guides[(rest.first + rest.steps) % size]]
+
+    @lazy
+    def _interruptions(self) -> ordinary.Steps:
+        return ordinary.interruptions(self.window)
 
     @lazy
     def _guides(self) -> ordinary.Steps:
         """The steps that say what is ordinary."""
-        return self.window.ordinary & ~(ordinary.interruptions(self.window))
+        return self.window.ordinary & ~self._interruptions
 
     @lazy
     def _usual(self) -> Values | None:
@@ -135,13 +142,16 @@ class Detector:
         """(measures, cases): the largest change over up to `span` steps, for each row of `heeded`."""
         window = self.window
         largest, run = np.zeros((len(MEASURES), len(heeded))), heeded
+        longest = np.ones(len(heeded))
         for lag in range(1, min(span, window.size) + 1):
+            longest[run.any(axis=1)] = lag
             changes = window.tables[:, window.starts, (window.starts + lag) % len(window.shots)]
             changes = np.where(self._ramps, changes, np.minimum(changes, self._cap * span))
             largest = np.maximum(largest, (changes[:, None] * run).max(axis=2))
             run = heeded & np.roll(run, -1, axis=1)
             run[:, -1] &= window.cyclic
-        return np.asarray(largest + self._floors)
+        # Where no run is that long, the longest is taken to go on as it went.
+        return np.asarray(largest * (1 if window.cyclic else span / longest) + self._floors)
 
     def _outside(self, steps: int) -> NDArray[np.bool_]:
         """For each step, the ordinary ones that are not among the `steps` that start with it."""
@@ -176,7 +186,7 @@ class Detector:
     @lazy
     def _inside_strengths(self) -> Values:
         strengths = strength_of(self.ratios, "inside") * min(self.window.size / _ENOUGH_STEPS, 1)
-        for step in np.flatnonzero(strengths >= 1).tolist():
+        for step in np.flatnonzero((strengths >= 1) & ~self._interruptions).tolist():
             strengths[step] *= not flourish.is_slight(self.window, step, 0, self.ratios[:, step])
         return strengths
 
@@ -217,7 +227,8 @@ class Detector:
                     strength = float(strength_of(ratios[:, into] * returns, place))
                 few = window.size / _ENOUGH_STEPS
                 strength *= min(few**2 if frames == 1 else few / 1.25, 1)
-                slight = strength >= 1 and flourish.is_slight(window, into, frames, high[:, into])
+                may_be_meant = strength >= 1 and not self._interruptions[into]
+                slight = may_be_meant and flourish.is_slight(window, into, frames, high[:, into])
                 found.append(Excursion(into, frames, strength * (not slight), slight))
         return self._without_gaps(found)
 

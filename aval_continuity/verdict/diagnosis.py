@@ -55,7 +55,8 @@ def diagnose_step(site: Site) -> list[Diagnosis]:
         if second := _simplest([d for d in seconds if _mends(rest, d, site.strength)]):
             return [first, second]
     # A doubtful cause explains nearly anything, so it must not have a rival that explains much.
-    rivals = [diagnosis for diagnosis in partial if not diagnosis.hypothesis.doubtful]
+    # One that explains it all, and is not the best, has been refuted at other seams.
+    rivals = [d for d in partial if not (d.hypothesis.doubtful or _is_enough(d.left, site.strength))]
     return [best] if best and not any(d.left < _RIVAL * site.strength for d in rivals) else []
 
 
@@ -67,27 +68,30 @@ def _tried(site: Site) -> Iterator[Diagnosis]:
     for cause in all_causes():
         for hypothesis in cause.at_step(site):
             trials = (site.after(remedy) for remedy in (hypothesis.remedy, hypothesis.converse) if remedy)
-            if left := [trial.strength for trial in trials if _is_fair(site, trial)]:
+            if left := [trial.strength for trial in trials if _is_fair(site, trial, hypothesis)]:
                 yield Diagnosis(cause, hypothesis, min(left))
                 if not (min(left) or hypothesis.doubtful or isinstance(hypothesis.remedy, remedies.Retouch)):
                     return  # nothing more complex can do better
 
 
-def _is_fair(site: Site, trial: Site) -> bool:
-    return trial.window.has(trial.step) and not _breaks_more(site, trial) and not _only_hides(site, trial)
+def _is_fair(site: Site, trial: Site, hypothesis: Hypothesis) -> bool:
+    if not trial.window.has(trial.step) or _breaks_more(site, trial):
+        return False
+    return not (isinstance(hypothesis.remedy, remedies.Retouch) and _only_hides(site, trial))
 
 
 def _only_hides(site: Site, trial: Site) -> bool:
-    """A retouch is tried without the edges and colours that it loses.
+    """A retouch is tried without the edges and colours that it loses, and what it leaves may pass for a
+    flourish.
 
-    That alone may put the break out of sight.
+    Either can put a break out of sight, though the retouch has done nothing for it.
     """
-    loss, own = trial.window.loss, site.detector.step_strengths[site.step]
-    if loss in (None, site.window.loss) or own < 1 or trial.strength > _HELPS * site.strength:
+    loss, control = trial.window.loss, site.detector
+    if control.step_strengths[site.step] < 1 or trial.strength > _HELPS * site.strength:
         return False
-    assert loss
-    control = Detector(site.window.suffering(loss)).step_strengths[site.step]
-    return bool(trial.detector.step_strengths[trial.step] >= _HELPS * control)
+    if loss and loss != site.window.loss:
+        control = Detector(site.window.suffering(loss))
+    return bool(trial.detector.step_strengths[trial.step] >= _HELPS * control.step_strengths[site.step])
 
 
 def _breaks_more(site: Site, after: Site) -> bool:

@@ -22,7 +22,7 @@ _BARE = Threshold(0.03, "of the usual area of a ring's subject: any less is no p
 
 
 def judge_ring(book: Casebook, ring: Ring, cuts: Sequence[Seam]) -> None:
-    clips = book.clips([book.project.states[state].body for state in ring.states])
+    clips = book.clips([book.project.states[state].body for state in ring.states], turning=True)
     areas = [float(figure.size[0]) if (figure := figure_for(clip)) else -np.inf for clip in clips]
     bare = np.array(areas) < np.median(areas) + np.log(_BARE) / 2  # a backdrop, and nothing in front of it
     empty = frozenset(

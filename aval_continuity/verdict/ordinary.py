@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity.features.images import Values
+from aval_continuity.features.images import Values, cosine
 from aval_continuity.features.step_measures import MEASURES
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.rests import STILL
@@ -23,10 +23,11 @@ _LIVELY = Threshold(0.3, "of the steps, that move in footage that does more than
 _STRAIGHT = Threshold(0.9, "of the sum of three steps, that they must add up to", "geometry")
 _EVEN = Threshold(4, "times the smallest of three steps, for the largest")
 _DISSOLVING = Threshold(0.04, "RMS over the subject: in motion, sharp steps this large are not straight")
+_RECOLOURING = Threshold(0.025, "sRGB, from 0 to 1: no motion changes the mean tint this fast for long")
 _STEEP = Threshold(2, "times the usual step")
 _FAINT = Threshold(0.4, "of the subject's area, below which its place and colour mean little", "geometry")
 _LEAST_STEPS = 5
-_BROAD, _AREA = MEASURES.index("broad"), MEASURES.index("area")
+_BROAD, _AREA, _BRIGHTNESS, _TINT = map(MEASURES.index, ("broad", "area", "brightness", "tint"))
 
 
 def usual_step(window: Window, guides: Steps) -> Values | None:
@@ -52,7 +53,7 @@ def _holds(window: Window, guides: Steps) -> Steps:
 def _spikes(window: Window) -> Steps:
     """The steps into and out of lone frames that are far from all else, as from a farm's dead node."""
     found = np.zeros(window.size, bool)
-    for measure in (_BROAD, _AREA):
+    for measure in (_BROAD, _AREA, _BRIGHTNESS):
         sizes = window.steps[measure]
         smaller = np.minimum(sizes, np.roll(sizes, -1))
         lone = window.tables[measure, window.starts, np.roll(window.ends, -1)] < _SPIKE * smaller / 2
@@ -63,6 +64,7 @@ def _spikes(window: Window) -> Steps:
             and (window.steps[0][~(lone | np.roll(lone, 1))] > _NOISE).mean() > 0.5
         ):
             lone &= smaller > _FAR_LARGER * np.median(rest) + _NOISE
+            lone &= measure != _BRIGHTNESS or lone.sum() > 1  # one glint is no fault of a farm
             found |= lone | np.roll(lone, 1)
     return found
 
@@ -73,8 +75,13 @@ def interruptions(window: Window) -> Steps:
     However many there are, they are no guide to each other: calm footage would pass for the holds between
     them. But a subject that blinks on and off, and does nothing else, means to.
     """
-    found, sizes = np.zeros(window.size, bool), window.steps[_BROAD]
-    leaps = sizes > np.maximum(_IN_TONE * window.steps[0], _FAR_LARGER * np.median(sizes) + _NOISE)
+    (found, fading), sizes = np.zeros((2, window.size), bool), window.steps[_BROAD]
+    leaps = sizes > np.maximum(_IN_TONE * window.steps[0], _FAR_LARGER * np.quantile(sizes, 1 / 3) + _NOISE)
+    pairs = list(zip(window.starts.tolist(), window.ends.tolist(), strict=True))
+    for step in np.flatnonzero(leaps & np.roll(leaps, 1)).tolist():
+        if cosine(window.tables[_BROAD], pairs[step - 1], pairs[step]) > _STRAIGHT:  # a fade
+            fading[[step - 1, step]] = True
+    leaps &= ~fading
     is_lively = leaps.sum() > 1 and (window.steps[0, ~leaps] > STILL).mean() > _LIVELY
     steps = np.flatnonzero(leaps).tolist()
     for into, out in pairwise(steps + steps[: window.cyclic]):
@@ -110,7 +117,7 @@ def ramps(window: Window, usual: Values | None) -> Steps:
 
     # Blurred enough, any motion is straight, so there it must be unusually steep too.
     steep = max(_NOISE / 2, np.inf if usual is None else _STEEP * usual[_BROAD, 0])
-    is_ramp = straight(0, _DISSOLVING) | straight(_BROAD, steep)
+    is_ramp = straight(0, _DISSOLVING) | straight(_BROAD, steep) | straight(_TINT, _RECOLOURING)
     found[three[is_ramp & (window.spans[three] == 1).all(axis=1)]] = True
     return found
 

@@ -55,7 +55,8 @@ def _lengths(sizes: list[float], first: int, window: Window) -> list[int]:
     lengths, total, largest = [], len(sizes), 0.0
     for steps in range(1, total - 1):
         largest = max(largest, sizes[(first + steps - 1) % total])
-        if not window.has(first - 1, first + steps) or largest >= _SLOW * sizes[first - 1]:
+        is_gap = window.spans[(first + steps - 1) % total] > 1  # where frames are missing, nothing is held
+        if is_gap or not window.has(first - 1, first + steps) or largest >= _SLOW * sizes[first - 1]:
             break
         beside = min(sizes[first - 1], sizes[(first + steps) % total])
         # Several steps must all be plainly slow. One may be slow only once its noise is set aside.

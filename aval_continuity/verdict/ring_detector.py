@@ -24,13 +24,15 @@ from aval_continuity.verdict.strides import Lead, Strides, portal_error
 
 _BLEEDING = Threshold(1.3, "times both, for colour, where a backdrop bleeds into each facing differently")
 _LEAST_PIXELS = Threshold(2.5, "pixels, since sprites are placed on whole ones", "geometry")
-_WEARS = ("sharpness", "edges", "contrast", "pace", "picture")
+_WEARS = ("sharpness", "edges", "contrast", "pace", "picture", "layers")
 _WORN = Threshold(0.4, "of the strength in those measures, that counts against a retouch")
 _RIVALRY = Threshold(0.25, "of a mirror twin's gain, if that is about as large, taken off a state's own")
 _AT_AN_END = Threshold(1.5, "times the gain, for a state that has a neighbour on one side only")
 _DIAGONAL = Threshold(0.95, "of the strengths across and down together")
 _UNLIKE = Threshold(1.7, "times the largest other cut, for both of a state's cuts")
 _ALIKE = Threshold(0.025, "RMS between two states' mean pictures, added to that cut", "visible")
+_UNLIKE_BY_HEIGHT = Threshold(1.55, "times the largest other cut, between a state's layers and any other's")
+_ALIKE_BY_HEIGHT = Threshold(0.015, "RMS between two states' layers, added to that cut", "visible")
 _FLIPPED = Threshold(2, "times as like its twin as like the mirror image of its twin")
 _COPY = Threshold(0.15, "of the smallest other distance between two states, for one to be a copy")
 _SMOOTHER = Threshold(0.09, "fall in the ring's roughness, for another order to be right")
@@ -137,6 +139,7 @@ class RingDetector:
         found |= {name: self._trait(name) for name in TRAITS if name not in outlined}
         if self.grid.has_outline:  # a move along a diagonal is shared between the two
             both = np.hypot(found["across"].strengths, found["down"].strengths)
+            found["layers"] = self._unlike_by_height()
             found["position"] = Oddness(np.zeros(states), both * _DIAGONAL)
         order, strength = self.best_order
         found["order"] = Oddness(np.zeros(states), strength * (np.array(order) != np.arange(states)))
@@ -194,10 +197,23 @@ class RingDetector:
         apart, strengths = self._portraits[0], np.zeros(len(self.clips))
         for state in self.trusted:
             own = [apart[state, other] for other in self._neighbours(state)]
-            rest = [apart[a, b] for a in self.trusted for b in self._neighbours(a) if state not in (a, b)]
-            if own and len(rest) > 2:
+            if own and len(rest := self._cuts_without(state, apart)) > 2:
                 strengths[state] = np.log(max(min(own) / (max(rest) + _ALIKE), 1)) / np.log(_UNLIKE)
         return Oddness(np.zeros_like(strengths), strengths)
+
+    def _unlike_by_height(self) -> Oddness:
+        layers, strengths = np.array([figure.layers for figure in self.figures]), np.zeros(len(self.clips))
+        apart = distances(layers) / np.sqrt(layers[0].size)
+        for state in self.trusted:
+            nearest = min(apart[state, other] for other in self.trusted if other != state)
+            if len(rest := self._cuts_without(state, apart)) > 2:
+                strengths[state] = np.log(max(nearest / (max(rest) + _ALIKE_BY_HEIGHT), 1)) / np.log(
+                    _UNLIKE_BY_HEIGHT
+                )
+        return Oddness(np.zeros_like(strengths), strengths)
+
+    def _cuts_without(self, state: int, apart: Values) -> list[float]:
+        return [apart[a, b] for a in self.trusted for b in self._neighbours(a) if state not in (a, b)]
 
     def _mirrored(self) -> Oddness:
         """Two states that should be each other's mirror image face the same way, and no other two do."""

@@ -26,6 +26,7 @@ _BETTER = Threshold(0.2, f"{_CORRELATION} that a shift must gain, against the wh
 _HALF_CYCLE_DOUBT = Threshold(0.4, f"{_CORRELATION} on top, since a left stride and a right one look alike")
 _SETTLED = Threshold(0.06, f"{_CORRELATION} by which one half of the cycle must beat the other")
 _BACKWARDS = Threshold(0.3, f"{_CORRELATION} that playing backwards must gain over any shift")
+_PLAINLY_BACKWARDS = Threshold(0.03, f"{_CORRELATION} that it must gain, if it needs no shift besides")
 _KEEPS_PACE = Threshold(0.02, f"{_CORRELATION} by which frame for frame must beat stretched")
 _AS_GOOD = Threshold(0.45, "of an ordinary step, between the frame after a portal and frame 0")
 _SAME_POSE = Threshold(0.3, "of the usual distance from frame 0, for another stride's frame in the same pose")
@@ -80,9 +81,13 @@ class Strides:
         best = int((scores - doubt).argmax())
         neighbours = sum(self._weight(state, other) is _NEAR for other in self._gaits)
         needed = _BETTER * (1 if neighbours == 2 and len(self._gaits) > 4 else 2)
-        backwards = self._with_ring(state, self._gaits[state].backwards).at(shifts).max() - scores.max()
-        if backwards > _BACKWARDS * needed / _BETTER:
+        mirrored = self._with_ring(state, self._gaits[state].backwards).at(shifts)
+        if (backwards := mirrored.max() - scores.max()) > _BACKWARDS * needed / _BETTER:
             return Lead(float(backwards / _BACKWARDS))
+        # A stride is much the same either way, so backwards it looks merely shifted. But the turn fits
+        # better.
+        if mirrored[0] > max(scores.max() + _PLAINLY_BACKWARDS, scores[0] + needed, _RELATED):
+            return Lead(float((mirrored[0] - scores[0]) / needed))
         if not best or scores[best] < _RELATED:
             return Lead(0)
         strength = float(scores[best] - scores[0]) / (needed + doubt[best])

@@ -152,6 +152,8 @@ def _grades(ours: Image, theirs: Image, known: str | None = None) -> Iterator[tu
     if min(len(ours), len(theirs)) < 8 or (gap := tone.tone_error(ours, theirs)) < _LEAST:
         return
     grades = tone.grades_between(ours, theirs)
+    if ours.std(axis=0).max() < _LEAST:  # one flat colour has no contrast to change
+        grades, known = {kind: grades[kind] for kind in ("exposure", "tint")}, None
     left = {kind: tone.tone_error(grade.of_colours(ours), theirs) / gap for kind, grade in grades.items()}
     best = min(left, key=left.__getitem__)
     if known and left[best] >= _FITS:

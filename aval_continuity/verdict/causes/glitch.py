@@ -29,7 +29,7 @@ _BOTH_ENDS = Threshold(0.35, "of the step's strength")
 _MOSTLY = Threshold(0.75, "of the step's strength")
 _UNDOES = Threshold(-0.5, "cosine between the step into a long stretch of frames and the step out")
 _MINORITY = Threshold(0.45, "of the frames; any more are as much the footage as the rest are", "geometry")
-_CARD = Threshold(0.004, "RMS over the subject, within which a stretch is one still picture", "visible")
+_CARD = Threshold(0.1, "of how far the footage moves meanwhile, within which a stretch is one still picture")
 _BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
 _LONGEST = 6  # frames
 _TRIED = 5  # runs of frames
@@ -102,11 +102,12 @@ def _stretch(site: Site) -> Iterator[Hypothesis]:
         or not LONGEST_EXCURSION < len(shots) < _MINORITY * window.size
     ):
         return
-    is_card = all(window.apart(into + 1, into + 1 + offset) < _CARD for offset in range(len(shots)))
+    drift = max(window.apart(into + 1, into + 1 + offset) for offset in range(len(shots)))
+    is_card = all(map(_is_blank, shots)) or drift < _CARD * window.apart(into, out + 1)
     if is_card or site.source.unit.kind != "one-shot":  # a film may cut away to another shot, and back
         remedy = remedies.ReplaceFrames(unit=shots[0].unit.id, first=shots[0].frame, frames=len(shots))
         message = _message(shots, MEASURES[int(site.ratios.argmax())])
-        yield Hypothesis(remedy, message, Size(len(shots), "frames"), doubtful=not all(map(_is_blank, shots)))
+        yield Hypothesis(remedy, message, Size(len(shots), "frames"), doubtful=not is_card)
 
 
 def _is_blank(shot: Shot) -> bool:

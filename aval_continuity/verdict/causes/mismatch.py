@@ -18,6 +18,7 @@ _NAMES = {
     **dict.fromkeys(("tint", "hue", "palette", "red", "blue", "saturation"), "colour"),
     **dict.fromkeys(("stride", "pace"), "motion"),
     "edges": "soft edges",
+    "layers": "its colours from head to foot",
     "order": "pose",
     "mirror": "the way it faces, which looks mirrored",
 }

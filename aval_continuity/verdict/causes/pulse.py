@@ -21,7 +21,6 @@ _STAYS_PUT = Threshold(0.35, "cells that nearly all of the picture may move, bey
 _WIDESPREAD = Threshold(0.15, "of the subject's area, whose change is beyond that in the steps beside")
 _FAINT = Threshold(0.1, "sRGB, from 0 to 1, that nearly every cell's extra change stays under")
 _GRAINY = Threshold(0.6, "of the extra change, that may outlast a slight blur")
-_AS_SHARP = Threshold(0.2, "natural logarithm of sharpness, by which noise may change it")
 _VISIBLE = Threshold(2, "levels RMS over the blocks that are renewed", "visible")
 _VISIBLE_REDUCED = Threshold(1, "the same on the subject's grid, whose cells average noise away", "visible")
 
@@ -31,7 +30,7 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
     beside = [(a.image, b.image) for a, b in pairs if a and b]
     if not site.is_suspect or not beside:
         return
-    if abs(site.pair[0].sharpness - site.pair[1].sharpness) > _AS_SHARP:
+    if site.strength_in("sharpness") >= 1:  # one side is blurred
         return
     before, after = (look.image for look in site.pair)
     usual = cv2.dilate(np.max([largest_change(*pair) for pair in beside], axis=0), np.ones((3, 3), np.uint8))

@@ -27,6 +27,10 @@ _FITS_IF_WEIGHTED = Threshold(
 )
 _ONWARD = Threshold(-0.45, "cosine between the step and the motion on each side of it")
 _HEADING = Threshold(0.97, "of the step, between each of its frames and those beyond the other")
+_HEADING_ALONE = Threshold(1.1, "the same on one side only, since motion may turn round in the gap")
+_FAR = Threshold(0.2, "of the frames: a gap so wide needs more than that, since differences level off")
+_HEADING_HEADING_ALONE = Threshold(1.1, "the same on one side only, since motion may turn round in the gap")
+_FAR = Threshold(1.03, "the same, for such a gap")
 _MOST_BETWEEN_UNITS = 6  # frames; a wider gap between two clips is no longer the same motion
 
 
@@ -36,7 +40,7 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
         yield from _offer(site, -lag.frames, retimings(site, lag.surplus), exact=True)
     elif site.spare < 0 and habits.lurch(site) > _WITH_FRAMES_MISSING:
         yield from _offer(site, -site.spare, retimings(site, site.spare), exact=True)
-    elif _lurches(site) and (frames := _least_missing(site)):
+    elif _lurches(site) and (frames := _least_missing(site)) and not _snaps_back(site, frames):
         if site.at_seam:
             yield from _offer(site, frames, retimings(site, -frames, exact=False), exact=False)
         else:
@@ -59,7 +63,7 @@ def _offer(site: Site, frames: int, ways: Iterable[Remedy], *, exact: bool) -> I
 def _lurches(site: Site) -> bool:
     window, step = site.window, site.step
     if site.is_broken:
-        if _is_more_than_motion(site) or _snaps_back(site):
+        if _is_more_than_motion(site):
             return False
         if site.within_unit or not window.has(step - 1, step + 1):
             return habits.lurch(site) > 1 or site.strength_in("centre", "broad") > 0.5
@@ -83,16 +87,23 @@ def _is_more_than_motion(site: Site) -> bool:
     return returns or recoloured or (other is not None and detector.step_strengths[other] >= 1)
 
 
-def _snaps_back(site: Site) -> bool:
-    """Motion that skips was heading where it lands. What has drifted all through a loop was heading away."""
-    window, step, reach = site.window, site.step, site.window.size // 8
-    if site.seam.kind != "loop" or reach < 2:
+def _snaps_back(site: Site, frames: int) -> bool:
+    """Motion that skips was heading where it lands. What has drifted, or starts again, was heading away."""
+    window, step, near = site.window, site.step, np.arange(1, site.window.size // 8 + 1)
+    if not site.is_broken or len(near) < 2:
         return False
-    table = window.tables[int(np.argmax([site.strength_in(name) for name in MEASURES]))]
-    near = np.arange(1, reach + 1)
-    before, after = (step - near) % len(table), (step + 1 + near) % len(table)
-    further = np.mean([table[before, window.ends[step]], table[step, after]])
-    return bool(further < _HEADING * table[step, window.ends[step]])
+    table, end = (
+        window.tables[int(np.argmax([site.strength_in(name) for name in MEASURES]))],
+        window.ends[step],
+    )
+    before, after = step - near, end + near
+    if not window.cyclic:
+        before, after = before[before >= 0], after[after < len(table)]
+    sides = table[before % len(table), end], table[step, after % len(table)]
+    if any(side.size and side.mean() > _HEADING_ALONE * table[step, end] for side in sides):
+        return False
+    heading = _HEADING if frames < _FAR * window.size else _HEADING_FAR
+    return bool(np.concatenate(sides).mean() < heading * table[step, end])
 
 
 def _least_missing(site: Site) -> int:
