@@ -82,7 +82,9 @@ def colour_spread(image, luma_weights, lift):
     )
 
 
-def stand_out(image, gains, backdrop):
+def stand_out(image, backdrop, border, dark):
+    edges = np.vstack([image[0], image[-1], image[:, 0], image[:, -1]])
+    gains = (border + dark) / (edges[:, :3].mean(axis=0) + dark)
     colours, behind = image[..., :3] * gains, backdrop[..., :3]
     ratios = colours / (behind + 1e-3)
     return np.array([np.abs(colours - behind).max(axis=-1), ratios.min(axis=-1), ratios.max(axis=-1)])

@@ -139,9 +139,8 @@ def test_colour_spread(seed, lift):
 
 @given(st.integers(0, 99), st.integers(1, 40))
 def test_stand_out(seed, width):
-    (image, backdrop), gains = images(seed, 2, 3, width), np.array([0.9, 1, 1.2], np.float32)
-    found = aval_kernels.stand_out(image, gains, backdrop)
-    assert found == pytest.approx(reference.stand_out(image, gains, backdrop), rel=1e-5, abs=1e-6)
+    given = *images(seed, 2, 3, width), np.array([0.4, 0.5, 0.6], np.float32), 0.03
+    assert aval_kernels.stand_out(*given) == pytest.approx(reference.stand_out(*given), rel=1e-5, abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -149,14 +148,13 @@ def test_stand_out(seed, width):
     [
         lambda luma, half: aval_kernels.to_rgba(luma, half, half[1:], [0] * 6),
         lambda luma, half: aval_kernels.to_rgba(luma, half, half, [0] * 5),
-        lambda luma, half: aval_kernels.busy_box(luma[:, ::2]),
-        lambda luma, half: aval_kernels.busy_box(luma[::-1]),
+        lambda luma, half: aval_kernels.busy_box(luma[:0]),
         lambda luma, half: aval_kernels.reduce_planes(luma, half, half, cell=3, to_srgb=np.zeros((3, 4))),
         lambda luma, half: aval_kernels.change_by_cell(np.dstack([luma] * 4), np.dstack([half] * 4)),
         lambda *_: aval_kernels.ranked_change(images(0, 3, 2, 2), np.ones(3, bool), 1),
         lambda *_: aval_kernels.levelled_distance(images(0, 2, 3), images(0, 2, 2), 1),
         lambda *_: aval_kernels.colour_spread(images(0, 2, 2)[..., :3], LUMA),
-        lambda *_: aval_kernels.stand_out(images(0, 2, 3), LUMA, images(0, 2, 2)),
+        lambda *_: aval_kernels.stand_out(images(0, 2, 3), images(0, 2, 2), LUMA, 0),
     ],
 )
 def test_no_kernel_is_let_run_off_its_arrays(call):

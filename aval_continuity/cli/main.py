@@ -1,9 +1,11 @@
 """The `avl-continuity` program."""
 
+import ctypes
 import gc
 import importlib
 import io
 import os
+import platform
 import signal
 import sys
 import traceback
@@ -76,11 +78,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return COULD_NOT_CHECK
 
 
+def _keep_freed_memory() -> None:
+    """glibc would give each frame's pages back to the system, and fault new ones in for the next."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt, trim_above, map_above = ctypes.CDLL(None).mallopt, -1, -3
+        mallopt(trim_above, 256 << 20)
+        mallopt(map_above, 32 << 20)
+
+
 def run() -> NoReturn:
     """The entry point: `main`, with settings that only the owner of the process may make."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that we decode on
     if sys.argv[1:2] != ["batch"]:  # which loads no kernels itself, and must stay small however long it runs
         gc.set_threshold(200_000)  # importing numba makes many objects and frees few
+        _keep_freed_memory()
     sys.setswitchinterval(0.0002)  # decoding threads get the GIL back promptly during that import
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
     for stream in (sys.stdout, sys.stderr):

@@ -93,9 +93,7 @@ class Backdrop:
         return np.multiply(matte, 0.5, out=matte, where=shadow)
 
     def _standing_out(self, image: Image) -> Image:
-        edges = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
-        gains = (self.border + _NOISE) / (np.array(cv2.mean(edges[None])[:3], np.float32) + _NOISE)
-        return aval_kernels.stand_out(image, gains, self.image)
+        return aval_kernels.stand_out(image, self.image, self.border, _NOISE)
 
 
 def _planar(images: Image) -> Image:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Sequence, Set
 from contextlib import closing
+from functools import cache
 
 from aval_continuity.measure.plan import by_source
 from aval_continuity.measure.store import ArrayStore
@@ -9,43 +10,52 @@ from aval_continuity.media import Frame, Pending, Reader, source_reader
 from aval_continuity.project import Project
 from aval_continuity.project.seams import FrameKey
 
+_CONVERTED = 4  # times the size of a picture's planes, that it may take with its RGBA beside them
+
 
 class Shelf:
-    """Pictures of subsampled video as its decoder gave them.
+    """Pictures of subsampled video as its decoder gave them. To get one again, all before it must be decoded.
 
-    To get one again, all before it must be decoded.
+    It keeps those that are `wanted`. Those that are `needed` also keep their RGBA, once that is made.
     """
 
     def __init__(self, budget: int) -> None:
-        self.wanted = set[FrameKey]()
-        self._room, self._pictures = budget, dict[FrameKey, Pending]()
+        self.wanted, self.needed = set[FrameKey](), set[FrameKey]()
+        self._room, self._pictures = budget, dict[FrameKey, tuple[Pending, int]]()
 
     def read(self, source: str, reader: Reader, numbers: Sequence[int]) -> Generator[Pending, None, None]:
-        """From the shelf if it has them all. If not, it keeps those that are `wanted` as they go by."""
+        """From the shelf if it has them all."""
         if self.has(source, numbers):
-            yield from (self._pictures[source, number] for number in numbers)
+            yield from (self._pictures[source, number][0] for number in numbers)
             return
         with closing(reader.read(numbers)) as pictures:
             for pending in pictures:
-                for key in ((source, number) for number in pending.numbers):
-                    size = _size(pending)
-                    if key in self.wanted and key not in self._pictures and 0 < size <= self._room:
-                        self._pictures[key], self._room = pending._replace(numbers=key[1:]), self._room - size
+                for number in pending.numbers:
+                    pending = self._keep((source, number), pending)
                 yield pending
+
+    def _keep(self, key: FrameKey, pending: Pending) -> Pending:
+        size = pending.planes.size if pending.planes and pending.planes.is_420 else 0
+        if (
+            not 0 < size <= self._room
+            or key in self._pictures
+            or not (key in self.wanted or key in self.needed)
+        ):
+            return pending
+        if key in self.needed and 2 * _CONVERTED * size <= self._room:
+            pending, size = pending._replace(load=cache(pending.load)), _CONVERTED * size
+        self._pictures[key], self._room = (pending._replace(numbers=key[1:]), size), self._room - size
+        return pending
 
     def has(self, source: str, numbers: Iterable[int]) -> bool:
         return all((source, number) in self._pictures for number in numbers)
 
     def forget(self, frames: Set[FrameKey]) -> None:
         for key in frames & self._pictures.keys():
-            self._room += _size(self._pictures.pop(key))
+            self._room += self._pictures.pop(key)[1]
 
     def close(self) -> None:
-        self.forget(set(self._pictures))
-
-
-def _size(pending: Pending) -> int:
-    return pending.planes.size if pending.planes and pending.planes.is_420 else 0
+        self._pictures.clear()
 
 
 def decode_into(

@@ -48,8 +48,9 @@ def whole_picture(planes: Planes, size: tuple[int, int]) -> Image:
 
 
 def _first_colour(planes: Planes) -> tuple[int, ...]:
-    srgb = planes.to_srgb @ [*(float(plane[0, 0]) for plane in planes.colour), 1]
-    return *(int(min(max(value, 0), 1) * FULL + 0.5) for value in srgb.tolist()), FULL
+    y, u, v = (plane.item(0, 0) for plane in planes.colour)
+    srgb = (a * y + b * u + c * v + d for a, b, c, d in planes.to_srgb.tolist())
+    return *(int(min(max(value, 0), 1) * FULL + 0.5) for value in srgb), FULL
 
 
 def _on_canvas(box: Box, size: tuple[int, int], canvas: tuple[int, int]) -> Box:
@@ -79,7 +80,11 @@ def _busy(planes: Planes) -> Box:
     """The box outside which every pixel is clear, or like the first."""
     luma = planes.colour[0]
     if planes.suits_kernels:
-        boxes = [np.multiply(aval_kernels.busy_box(p), len(luma) // len(p)).tolist() for p in planes.colour]
+        boxes = [aval_kernels.busy_box(luma)]
+        if boxes[0] != (0, 0, *luma.shape[::-1]):
+            boxes += [
+                (2 * x, 2 * y, 2 * r, 2 * b) for x, y, r, b in map(aval_kernels.busy_box, planes.colour[1:])
+            ]
         lefts, tops, rights, bottoms = zip(*([box for box in boxes if box[2]] or boxes), strict=True)
         return min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops)
     if planes.alpha is not None:

@@ -21,7 +21,7 @@ Progress = Callable[[int, int], None]  # frames done, and frames in all
 
 FRAME_BUDGET = 256 << 20  # bytes of full-size frames that wait for the other half of a pair
 SKETCH_BUDGET = 96 << 20
-SHELF_BUDGET = 96 << 20
+SHELF_BUDGET = 192 << 20
 WORKING_BUDGET = 256 << 20  # bytes of frames between the decoder and the store
 MOST_WAITING = 512 << 20  # bytes of such frames, beyond which it is better to read the sources twice
 _WORKING_COPIES = 5  # of a frame's bytes: decoded planes, 16-bit RGBA and 8-bit RGBA at once

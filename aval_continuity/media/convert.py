@@ -59,7 +59,7 @@ class Converter:
         if planes and planes.suits_kernels and has_known_matrix(frame) and min(self._size) >= _LEAST_SIDE:
             luma, blue, red = planes.colour
             pixels = aval_kernels.to_rgba(luma, blue, red, fixed_point_matrix(frame, matrix))
-            return Frame(*aval_kernels.visible_part(Frame(pixels, 0, 0, int(pixels[0, 0]))))
+            return Frame(pixels, 0, 0, int(pixels[0, 0]))
         if (busy := busy_runs(frame)) is None:
             return Frame.from_rgba(self._filter(frame, self._size))
         return convert_runs(frame, busy, lambda tape: self._filter(tape, (tape.width, tape.height)))

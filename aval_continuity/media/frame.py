@@ -1,4 +1,4 @@
-"""A decoded frame, stored without its even border."""
+"""A decoded frame, which may be stored without its even border."""
 
 from typing import NamedTuple
 

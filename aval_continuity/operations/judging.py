@@ -63,7 +63,7 @@ class Judging:
         """With a thread to spare, each unit is judged as soon as it is decoded."""
         project, measured, measurer = self.project, self.measured, self.measurer
         plan = plan_for(seams, project.units.values(), shown)
-        measurer.shelf.wanted |= _around(seam for seam in seams if not seam.is_cut)
+        measurer.shelf.needed |= _around(seam for seam in seams if not seam.is_cut)
         if measurer.jobs == 1:
             return find_all(project, seams, measurer.run(plan, progress))
         with ThreadPoolExecutor(1) as spare, measured.arrivals.shared():
@@ -75,7 +75,7 @@ class Judging:
 
     def _measure(self, inside: Sequence[Seam]) -> None:
         if inside:
-            self.measurer.shelf.wanted |= _around(inside)
+            self.measurer.shelf.needed |= _around(inside)
             self.measurer.run(plan_for(inside))
 
     def _renewals(self, seams: Sequence[Seam]) -> list[Renewal | None]:

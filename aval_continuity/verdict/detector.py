@@ -148,8 +148,9 @@ class Detector:
             changes = window.tables[:, window.starts, (window.starts + lag) % len(window.shots)]
             changes = np.where(self._ramps, changes, np.minimum(changes, self._cap * span))
             largest = np.maximum(largest, (changes[:, None] * run).max(axis=2))
-            run = heeded & np.roll(run, -1, axis=1)
-            run[:, -1] &= window.cyclic
+            if lag < span:
+                run = heeded & np.roll(run, -1, axis=1)
+                run[:, -1] &= window.cyclic
         # Where no run is that long, the longest is taken to go on as it went.
         return np.asarray(largest * (1 if window.cyclic else span / longest) + self._floors)
 
@@ -202,17 +203,17 @@ class Detector:
 
     @lazy
     def excursions(self) -> list[Excursion]:
-        window, found = self.window, []
+        window, found, steps = self.window, [], self.window.steps * self._heeded
         for frames in range(1, min(LONGEST_EXCURSION, max(window.size // 4, window.size > 4)) + 1):
             others, out = self._outside(frames + 1), (window.starts + frames) % window.size
             place = excursion_of(frames)
-            steps = window.steps * self._heeded
             smaller, larger = (pick(steps, steps[:, out]) for pick in (np.minimum, np.maximum))
-            low, high = (sizes / self._precedent(others) for sizes in (smaller, larger))
+            precedent = self._precedent(others)
+            low, high = smaller / precedent, larger / precedent
             # The larger step may lend strength to the smaller, but only if that one stands out too.
             ratios = np.minimum(np.sqrt(low * high), low * np.clip(low, 1, np.sqrt(_LOPSIDED)) ** 2)
-            gaps = sum(np.roll(window.spans > 1, -step) for step in range(frames + 1))
-            whole = (window.cyclic | (out > window.starts)) & (gaps == 0)
+            gaps = window.spans[(window.starts[:, None] + np.arange(frames + 1)) % window.size] > 1
+            whole = (window.cyclic | (out > window.starts)) & ~gaps.any(axis=1)
             whole &= ~(self._ramps & self._ramps[out])  # the two slopes of a fade
             if frames > 1:  # its weights count on no more than two steps being bad
                 ratios *= 1 - bars.only("untouched")[:, None]

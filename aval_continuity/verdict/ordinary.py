@@ -55,6 +55,8 @@ def _spikes(window: Window) -> Steps:
     found = np.zeros(window.size, bool)
     for measure in (_BROAD, _AREA, _BRIGHTNESS):
         sizes = window.steps[measure]
+        if sizes.max(initial=0) <= _NOISE:
+            continue
         smaller = np.minimum(sizes, np.roll(sizes, -1))
         lone = window.tables[measure, window.starts, np.roll(window.ends, -1)] < _SPIKE * smaller / 2
         lone[-1:] &= window.cyclic
@@ -76,6 +78,8 @@ def interruptions(window: Window) -> Steps:
     them. But a subject that blinks on and off, and does nothing else, means to.
     """
     (found, fading), sizes = np.zeros((2, window.size), bool), window.steps[_BROAD]
+    if (sizes > _NOISE).sum() < 2:
+        return np.asarray(found)
     leaps = sizes > np.maximum(_IN_TONE * window.steps[0], _FAR_LARGER * np.quantile(sizes, 1 / 3) + _NOISE)
     pairs = list(zip(window.starts.tolist(), window.ends.tolist(), strict=True))
     for step in np.flatnonzero(leaps & np.roll(leaps, 1)).tolist():

@@ -28,17 +28,18 @@ def colour_spread(image: Image, weights: Image, lift: float = 0) -> Spread:
     return Spread(palette, *_spread(flat(image), _three(weights), f32(lift), palette))
 
 
-def stand_out(image: Image, gains: Image, backdrop: Image) -> Image:
+def stand_out(image: Image, backdrop: Image, border: Image, dark: float) -> Image:
     """(3, rows, columns): for each cell, its largest difference from the backdrop in any channel; and the
     least and the greatest of its channels over the backdrop's.
 
-    Its colours are first multiplied by `gains`.
+    It is first exposed so that its outermost cells have the mean colour `border`, with `dark` added to
+    both.
     """
-    if image.shape != backdrop.shape:
+    if image.shape != backdrop.shape or image.ndim != 3 or not image.size:
         raise ValueError("the image and the backdrop must have one size")
-    found = np.empty((3, *image.shape[:2]), np.float32)
-    _stand_out(flat(image), _three(gains), flat(backdrop), found.reshape(3, -1))
-    return found
+    found = np.empty((3, image.size // 4), np.float32)
+    _stand_out(flat(image), image.shape[1], flat(backdrop), _three(border), dark, found)
+    return found.reshape(3, *image.shape[:2])
 
 
 def _three(factors: Image) -> Image:
@@ -88,9 +89,21 @@ def _spread(image: Image, weights: Image, lift: f32, palette: Image) -> tuple[fl
     return math.sqrt(max(squares / total - (lumas / total) ** 2, 0.0)), math.sqrt(chromas / total / 3)
 
 
-@kernel(FLOATS, FLOATS, FLOATS, numba.float32[:, ::1])
-def _stand_out(image: Image, gains: Image, backdrop: Image, found: Image) -> None:
-    to_red, to_green, to_blue = gains[0], gains[1], gains[2]
+@helper
+def _border(image: Image, columns: int, channel: int) -> float:
+    rows, total = image.size // 4 // columns, 0.0
+    for x in range(columns):
+        total += image[4 * x + channel] + image[4 * ((rows - 1) * columns + x) + channel]
+    for y in range(rows):
+        total += image[4 * y * columns + channel] + image[4 * (y * columns + columns - 1) + channel]
+    return total / (2 * (rows + columns))
+
+
+@kernel(FLOATS, numba.int64, FLOATS, FLOATS, numba.float64, numba.float32[:, ::1])
+def _stand_out(image: Image, columns: int, backdrop: Image, border: Image, dark: float, found: Image) -> None:
+    to_red = f32((border[0] + dark) / (_border(image, columns, 0) + dark))
+    to_green = f32((border[1] + dark) / (_border(image, columns, 1) + dark))
+    to_blue = f32((border[2] + dark) / (_border(image, columns, 2) + dark))
     distance, least, most, tiny = found[0], found[1], found[2], f32(1e-3)
     for x in range(distance.size):
         red, green, blue = image[4 * x] * to_red, image[4 * x + 1] * to_green, image[4 * x + 2] * to_blue

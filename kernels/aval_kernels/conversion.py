@@ -14,7 +14,7 @@ from numpy import uint32 as u32
 from numpy.typing import NDArray
 
 from aval_kernels.compiling import helper, kernel
-from aval_kernels.plane import PLANE, Bytes, check_420, flattened
+from aval_kernels.plane import PLANE, Bytes, check_420
 
 Row = NDArray[np.int32]
 
@@ -43,7 +43,7 @@ def to_rgba(luma: Bytes, blue: Bytes, red: Bytes, matrix: Sequence[int]) -> NDAr
     if len(matrix) != 6 or min(luma.shape) < _TAPS:
         raise ValueError("a matrix must have six numbers, and a picture at least six pixels a side")
     pixels = np.empty(luma.shape, np.uint32)
-    _convert(*flattened(luma), *flattened(blue), *flattened(red), np.array(matrix, np.int32), pixels)
+    _convert(luma, blue, red, np.array(matrix, np.int32), pixels)
     return pixels
 
 
@@ -112,17 +112,8 @@ def _mix(luma: Bytes, chroma: Row, matrix: Row, out: NDArray[np.uint32]) -> None
         out[x] = u32(red) | u32(green << 8) | u32(blue << 16) | u32(0xFF000000)
 
 
-@kernel(*PLANE, *PLANE, *PLANE, numba.int32[::1], numba.uint32[:, ::1])
-def _convert(
-    luma: Bytes,
-    pitch: int,
-    blue: Bytes,
-    blue_pitch: int,
-    red: Bytes,
-    red_pitch: int,
-    matrix: Row,
-    pixels: NDArray[np.uint32],
-) -> None:
+@kernel(PLANE, PLANE, PLANE, numba.int32[::1], numba.uint32[:, ::1])
+def _convert(luma: Bytes, blue: Bytes, red: Bytes, matrix: Row, pixels: NDArray[np.uint32]) -> None:
     height, width = pixels.shape
     half, last = width // 2, height // 2 - 1
     padded = np.empty(half + _TAPS, np.uint8)
@@ -130,8 +121,8 @@ def _convert(
     doubled = 0
     for y in range(height):
         while doubled <= min(y // 2 + _REACH, last):
-            _across(blue[doubled * blue_pitch :][:half], padded, rows[doubled & 7][:width])
-            _across(red[doubled * red_pitch :][:half], padded, rows[doubled & 7][width:])
+            _across(np.ascontiguousarray(blue[doubled]), padded, rows[doubled & 7][:width])
+            _across(np.ascontiguousarray(red[doubled]), padded, rows[doubled & 7][width:])
             doubled += 1
         _down(rows, y, last, chroma)
-        _mix(luma[y * pitch :][:width], chroma, matrix, pixels[y])
+        _mix(np.ascontiguousarray(luma[y]), chroma, matrix, pixels[y])

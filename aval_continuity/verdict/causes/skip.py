@@ -29,8 +29,7 @@ _ONWARD = Threshold(-0.45, "cosine between the step and the motion on each side 
 _HEADING = Threshold(0.97, "of the step, between each of its frames and those beyond the other")
 _HEADING_ALONE = Threshold(1.1, "the same on one side only, since motion may turn round in the gap")
 _FAR = Threshold(0.2, "of the frames: a gap so wide needs more than that, since differences level off")
-_HEADING_HEADING_ALONE = Threshold(1.1, "the same on one side only, since motion may turn round in the gap")
-_FAR = Threshold(1.03, "the same, for such a gap")
+_HEADING_FAR = Threshold(1.03, "the same, for such a gap")
 _MOST_BETWEEN_UNITS = 6  # frames; a wider gap between two clips is no longer the same motion
 
 
