@@ -42,6 +42,15 @@ def test_a_lamp_that_only_blinks_means_to(tmp_path):
     assert found(save_loop(tmp_path, [drawings.button(6 <= n % 15 < 9) for n in range(45)])) == {}
 
 
+def test_a_repeated_frame_is_a_stall_though_a_slow_step_follows_it(tmp_path):
+    times = [0, 0.05, 0.19, 0.33, 0.47, 0.6, 0.73, 0.87, 0]
+    assert found(save_loop(tmp_path, list(map(circling, times)))) == {"a.body:loop": [("stall", "a.body")]}
+
+
+def circling(time):
+    return disc(blank(), 48 + 5 * np.cos(2 * np.pi * time), 48 + 5 * np.sin(2 * np.pi * time), 30)
+
+
 def zooming(frames):
     return [zoomed(scenery(1), 1.4 - 0.012 * n) for n in frames]
 

@@ -5,7 +5,7 @@ and each coloured part of a solid thing go round in a circle, and its two sides 
 order breaks all of that.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations, permutations
 
@@ -23,6 +23,7 @@ _DOWN: Spectrum = (0.04, 0.028, 0.009, 0.005)
 _FLOOR = 1.5  # a measure that hardly varies, beside the others of its kind, has no say
 _LEAST_SPREAD = 0.004  # of the subject's height: below this, a ring's states do not differ in that measure
 _WORTH_A_SEARCH = 0.03  # if single moves gain less than this, the order is not far wrong
+_FOR_MOVING_ALL = 0.28  # of roughness
 _MOST_TO_LIST, _SHAKES = 8, 30
 _WEIGHTS = np.array([0.04, 0.13, 0.17, 0.28, 0.03, 0.35])  # of the terms
 _WEIGHTS_IF_OPEN = np.array([0.1, 0.1, 0.2, 0.2, 0.4, 0])  # part of a circle, or a zoom, may have no mirror
@@ -74,7 +75,19 @@ class RingOrder:
         return np.array(found)
 
     def roughness(self, orders: Orders) -> Values:
-        return np.asarray((_WEIGHTS if self._cyclic else _WEIGHTS_IF_OPEN) @ self.terms(orders))
+        """With a charge for each state that is moved beyond a swap: of so many orders, one fits by chance."""
+        charge = _FOR_MOVING_ALL * np.maximum(self._moved(orders) - 2, 0) / self._states
+        return np.asarray((_WEIGHTS if self._cyclic else _WEIGHTS_IF_OPEN) @ self.terms(orders) + charge)
+
+    def _moved(self, orders: Orders) -> NDArray[np.intp]:
+        """How many states are out of their present places, however each order is written."""
+        present = np.arange(self._states)
+        spellings = np.array(list(self._spellings(present)))
+        return np.asarray((orders[:, None] != spellings).sum(axis=2).min(axis=1))
+
+    def _spellings(self, order: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
+        turns = range(self._states if self._cyclic else 1)
+        return (np.roll(way, turn) for way in (order, order[::-1]) for turn in turns)
 
     def best(self) -> tuple[list[int], float]:
         """The smoothest order that can be found, as near to the present one as it can be written; and its
@@ -84,9 +97,7 @@ class RingOrder:
         order, roughness = self._improved(present)
         if roughness < self.roughness(present[None])[0] - _WORTH_A_SEARCH:
             order, roughness = self._searched(order, roughness)
-        turns = range(self._states if self._cyclic else 1)
-        spellings = [np.roll(way, turn) for way in (order, order[::-1]) for turn in turns]
-        nearest = max(spellings, key=lambda spelling: int((spelling == present).sum()))
+        nearest = max(self._spellings(order), key=lambda spelling: int((spelling == present).sum()))
         return nearest.tolist(), float(self.roughness(present[None])[0] - roughness)
 
     def _improved(self, order: NDArray[np.intp]) -> tuple[NDArray[np.intp], float]:

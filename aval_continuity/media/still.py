@@ -16,11 +16,8 @@ from aval_continuity.project import limits
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".tif", ".tiff")
 
-# None of these demuxers opens another file, and a `%` in a name is no pattern.
-_OPENING = {
-    "format_whitelist": "png_pipe,apng,jpeg_pipe,webp_pipe,bmp_pipe,tiff_pipe,gif,image2",
-    "pattern_type": "none",
-}
+# None of these demuxers opens another file.
+_OPENING = {"format_whitelist": "png_pipe,apng,jpeg_pipe,webp_pipe,bmp_pipe,tiff_pipe,gif,image2"}
 _TOO_LARGE = f"over the limit of {limits.SHEET_PIXELS:,} pixels"
 _UNREADABLE = f"not an image, or one that is damaged, cut short or {_TOO_LARGE}. Export it again, as PNG."
 
@@ -51,7 +48,8 @@ def read_image(path: Path) -> Original:
 def _opened(path: Path) -> Iterator[InputContainer]:
     read_start(path, 64)
     try:
-        with av.open(str(path.absolute()), "r", container_options=_OPENING) as container:
+        # Given an open file, FFmpeg takes no `%` in its name for a pattern.
+        with path.open("rb") as file, av.open(file, "r", container_options=_OPENING) as container:
             stream = container.streams.video[0]
             if not stream.width:
                 raise MediaError(path, _UNREADABLE)

@@ -12,6 +12,7 @@ from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes import all_causes
 from aval_continuity.verdict.detector import Detector
 from aval_continuity.verdict.hypothesis import Cause, Hypothesis
+from aval_continuity.verdict.rests import Rest
 from aval_continuity.verdict.ring_detector import RingDetector
 from aval_continuity.verdict.site import Site
 
@@ -102,16 +103,20 @@ def _breaks_more(site: Site, after: Site) -> bool:
 def _mends(site: Site, diagnosis: Diagnosis, strength: float) -> bool:
     remedy = diagnosis.hypothesis.remedy
     cuts = isinstance(remedy, remedies.Trim | remedies.DropFrames | remedies.MovePortal)
-    if cuts and site.detector.stutter(
-        site.step, at_seam=site.at_seam
-    ):  # a rest is there or not; it has no size
-        return diagnosis.left < 1
+    if cuts and (stutter := site.detector.stutter(site.step, at_seam=site.at_seam)):
+        # A rest is there or not; it has no size. A frozen frame is spare even if a slow step lies behind it.
+        return diagnosis.left < 1 or (diagnosis.left == 1 and _is_only_slow(site.after(remedy), stutter[0]))
     if not _is_enough(diagnosis.left, strength):
         return False
     if isinstance(remedy, remedies.Retouch | remedies.ReverseFrames):
         unit = site.source.unit if remedy.unit == site.source.unit.id else site.target.unit
         return not any(_worsens(other, other.after(remedy)) for other in site.others(unit))
     return True
+
+
+def _is_only_slow(after: Site, before: Rest) -> bool:
+    left = after.detector.stutter(after.step, at_seam=after.at_seam)
+    return left is not None and before.is_frozen and left[0].is_slow
 
 
 def _worsens(before: Site, after: Site) -> bool:
@@ -155,14 +160,14 @@ def diagnose_state(ring: RingDetector, state: int) -> Diagnosis | None:
     for cause in all_causes():
         for hypothesis in cause.in_ring(ring, state):
             after = ring.after(hypothesis.remedy)
-            left = after.left_at(after.states.index(name))
+            is_retouch, place = isinstance(hypothesis.remedy, remedies.Retouch), after.states.index(name)
+            left = after.left_at(place) if is_retouch else float(after.strengths[place])
             broken = {
                 other
                 for other, now in zip(after.states, after.strengths, strict=True)
                 if now > max(ring.strengths[state], 1)
             }
             # In a shuffled ring any state looks odd, and a retouch can make one of them look less so.
-            is_retouch = isinstance(hypothesis.remedy, remedies.Retouch)
             if is_retouch and ring.best_order[1] > _SHUFFLED and after.best_order[1] > _SHUFFLED:
                 continue
             if _is_enough(left, ring.strengths[state]) and not broken & was_sound:

@@ -31,6 +31,15 @@ class Rest(NamedTuple):
     steps: int
     depth: float
 
+    @property
+    def is_frozen(self) -> bool:
+        return self.depth < _FROZEN
+
+    @property
+    def is_slow(self) -> bool:
+        """It moves about as much as an ease may."""
+        return self.depth > _EASED
+
     def touches(self, step: int, window: Window) -> bool:
         offset = step - self.first + 1
         return 0 <= (offset % window.size if window.cyclic else offset) <= self.steps + 1

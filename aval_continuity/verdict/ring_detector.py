@@ -24,7 +24,7 @@ from aval_continuity.verdict.strides import Lead, Strides, portal_error
 
 _BLEEDING = Threshold(1.3, "times both, for colour, where a backdrop bleeds into each facing differently")
 _LEAST_PIXELS = Threshold(2.5, "pixels, since sprites are placed on whole ones", "geometry")
-_WEARS = ("sharpness", "edges", "contrast", "pace", "picture", "layers")
+_WEARS = ("sharpness", "edges", "contrast", "pace", "picture")
 _WORN = Threshold(0.4, "of the strength in those measures, that counts against a retouch")
 _RIVALRY = Threshold(0.25, "of a mirror twin's gain, if that is about as large, taken off a state's own")
 _AT_AN_END = Threshold(1.5, "times the gain, for a state that has a neighbour on one side only")
