@@ -42,9 +42,14 @@ def test_a_lamp_that_only_blinks_means_to(tmp_path):
     assert found(save_loop(tmp_path, [drawings.button(6 <= n % 15 < 9) for n in range(45)])) == {}
 
 
-def test_a_repeated_frame_is_a_stall_though_a_slow_step_follows_it(tmp_path):
-    times = [0, 0.05, 0.19, 0.33, 0.47, 0.6, 0.73, 0.87, 0]
-    assert found(save_loop(tmp_path, list(map(circling, times)))) == {"a.body:loop": [("stall", "a.body")]}
+def test_a_slow_first_step_is_no_stall_but_a_repeated_frame_before_it_is(tmp_path):
+    frames = list(map(circling, [0, 0.05, 0.19, 0.33, 0.47, 0.6, 0.73, 0.87]))
+    assert found(save_loop(tmp_path / "sound", frames)) == {}
+    for shift in (0, 1):  # and the same if the slow step is the last
+        turn = frames[shift:] + frames[:shift]
+        assert found(save_loop(tmp_path / str(shift), turn + turn[:1])) == {
+            "a.body:loop": [("stall", "a.body")]
+        }
 
 
 def circling(time):

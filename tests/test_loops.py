@@ -118,6 +118,11 @@ def test_uneven_delays_become_held_frames(tmp_path, delays, rate, frames):
     assert (clip.rate, clip.length, len(list(clip.frames()))) == (rate, frames, frames)
 
 
+def test_a_gif_that_loops_is_left_whole_though_it_lingers_between_two_swings(tmp_path):
+    found = loops(write_gif(tmp_path / "a.gif", cycle(drawings.pendulum, 24), ([6] + [2] * 11) * 2))
+    assert found.loops[0].range == (0, 28)
+
+
 def test_pixels_that_are_not_square_keep_their_aspect_in_the_project(tmp_path):
     clip = write_video(tmp_path / "wide.mov", stride() * 2, tags={"sample_aspect_ratio": Fraction(4, 3)})
     assert length(loops(clip, output=tmp_path / "out").loops[0]) == 12

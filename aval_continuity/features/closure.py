@@ -100,11 +100,20 @@ def best_loops(signatures: Image, within: Sequence[range], lengths: range, most:
 
     loops.sort(key=cost)
     # A clip that is already a loop is best left whole, unless it is several turns of one.
-    if loops and len(within) == 1 and len(within[0]) in lengths and not _tiles(signatures, loops[0][0]):
-        whole = next(closures_in(signatures, within[0], range(len(within[0]), len(within[0]) + 1)))
-        if whole and whole[0].gap < _MAY_CLOSE:
-            loops = [whole, *(loop for loop in loops if not _is_same(whole, loop[0]))]
+    may_be_one = (
+        loops and len(within) == 1 and len(within[0]) in lengths and not _tiles(signatures, loops[0][0])
+    )
+    if may_be_one and (whole := _whole(signatures)) and whole.gap < _MAY_CLOSE:
+        loops = [[whole], *(loop for loop in loops if not _is_same([whole], loop[0]))]
     return loops[:most]
+
+
+def _whole(signatures: Image) -> Closure | None:
+    """By its pictures, however long each is held."""
+    pictures = signatures[np.append(True, np.diff(signatures, axis=0).any(axis=1))]
+    pictures = pictures if len(pictures) > 3 else signatures
+    found = next(closures_in(pictures, range(len(pictures)), range(len(pictures), len(pictures) + 1)))
+    return found[0]._replace(end=len(signatures)) if found else None
 
 
 def _tiles(signatures: Image, closure: Closure) -> bool:

@@ -90,7 +90,9 @@ class Detector:
     def stutter(self, step: int, *, at_seam: bool) -> tuple[rests.Rest, int] | None:
         """A rest at this step that the footage does not explain, and how many of its frames are spare."""
         for rest in self.rests:
-            if rest.touches(step, self.window) if at_seam else rest.first == step:
+            # What follows a seam is the artist's own start, and a slow one is no stutter.
+            is_slow_start = rest.is_slow and (rest.first - step) % self.window.size == 1
+            if rest.touches(step, self.window) and not is_slow_start if at_seam else rest.first == step:
                 others = [other for other in self.rests if other is not rest]
                 if spare := rests.spare_frames(self.window, rest, others, at_seam=at_seam):
                     return rest, spare

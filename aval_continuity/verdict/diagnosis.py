@@ -22,7 +22,8 @@ _AT_LEAST = Threshold(0.6, "of the strength, that a remedy may leave of a slight
 _LARGE = 10  # strength; beyond this a break is no plainer
 _FAR_BETTER = Threshold(0.6, "strength by which a more complex cause must beat a simpler one")
 _RIVAL = Threshold(0.55, "of the strength, that a retouch may leave and still count against a doubtful cause")
-_SHUFFLED = Threshold(2, "strength of the case for another order")
+_SHUFFLED = Threshold(1.5, "strength of the case for another order")
+_FLIPPED = Threshold(0.6, "strength of the case that a state is mirrored")
 _HELPS = Threshold(0.75, "of the strength, that the first of two remedies may leave")
 
 
@@ -153,6 +154,7 @@ def diagnose_state(ring: RingDetector, state: int) -> Diagnosis | None:
     """For the state that fits its ring worst."""
     if ring.strength_in(state, "copy"):  # any retouch would hide that, and none would mend it
         return None
+    is_flipped = ring.strength_in(state, "mirror") > _FLIPPED  # which moves it too, unless it is centred
     verified, name = [], ring.states[state]
     was_sound = {
         other for other, strength in zip(ring.states, ring.strengths, strict=True) if strength < _MENDED
@@ -168,7 +170,9 @@ def diagnose_state(ring: RingDetector, state: int) -> Diagnosis | None:
                 if now > max(ring.strengths[state], 1)
             }
             # In a shuffled ring any state looks odd, and a retouch can make one of them look less so.
-            if is_retouch and ring.best_order[1] > _SHUFFLED and after.best_order[1] > _SHUFFLED:
+            if is_retouch and (
+                is_flipped or (ring.best_order[1] > _SHUFFLED and after.best_order[1] > _SHUFFLED)
+            ):
                 continue
             if _is_enough(left, ring.strengths[state]) and not broken & was_sound:
                 verified.append(Diagnosis(cause, hypothesis, left))
