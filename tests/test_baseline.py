@@ -296,3 +296,12 @@ def test_the_pull_request_recipe(cli, tmp_path, monkeypatch):
         loops(folder, held=(1, 0))
     assert [cli(*command).code for command in commands] == [0, 0]
     assert (tmp_path / "seams" / "summary.md").read_text().startswith("# Since the baseline: nothing new")
+
+
+def test_a_new_project_is_not_held_against_one_whose_path_ends_the_same(tmp_path, cli):
+    for name in ("hero", "villain"):
+        save(tmp_path / "art" / name, document(["a"]), orbit())
+    cli("batch", tmp_path / "art", "--out", tmp_path / "base")
+    new = save(tmp_path / "art" / "sequel" / "hero", document(["a"]), orbit())
+    assert cli("check", tmp_path / "art" / "hero", "--baseline", tmp_path / "base").code == 0
+    assert "no project in this batch" in cli("check", new, "--baseline", tmp_path / "base").err

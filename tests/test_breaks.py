@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from aval_continuity import check, remedies
+from aval_continuity.verdict import judge_units
 from aval_continuity.verdict.clip import WINDOW_FRAMES
 from tests import drawings
 from tests.characters import ring_clips, save_ring, stride
@@ -202,6 +203,20 @@ def test_an_inside_seam_is_listed_only_while_it_has_a_finding_and_can_be_approve
     assert check(tmp_path).seams[-1].approval.lapsed
     save_loop(tmp_path, stride())
     assert [seam.id for seam in check(tmp_path).seams] == ["a.body:loop"]
+
+
+def test_pruning_keeps_an_approved_step_until_its_frames_change(tmp_path, cli, monkeypatch):
+    """Without its bundle, a fault that only an encoding has looks like one that has gone."""
+    save_loop(tmp_path, replaced(stride(), [5], np.zeros_like))
+    cli("approve", tmp_path, "a.body:inside@5")
+    with monkeypatch.context() as blinded:
+        blinded.setattr(judge_units, "_inside_breaks", lambda _: ())
+        assert (check(tmp_path).notes, cli("approve", tmp_path, "--prune").out) == (
+            (),
+            "Pruned 0 approvals\n",
+        )
+    save_loop(tmp_path, stride())
+    assert cli("approve", tmp_path, "--prune").out.startswith("Pruned 1 approval")
 
 
 def test_one_mistake_in_eight_loops_is_one_problem_whose_id_has_no_size(tmp_path, cli):

@@ -68,10 +68,17 @@ def approve(
 
 
 def _seam_ids(project: Project, jobs: int | None) -> set[str]:
-    """A fault inside a unit is a seam only while it is there, and it takes a check to know that."""
-    if not any(is_inside(project, name) for name in storage.load_approvals(project)):
+    """A fault inside a unit is a seam only while it is there, and it takes a check to know that.
+
+    One that only an encoding shows is not found without its bundle, so those of unchanged frames are kept
+    too.
+    """
+    inside = {name: a for name, a in storage.load_approvals(project).items() if is_inside(project, name)}
+    if not inside:
         return {seam.id for seam in list_seams(project)}
-    return {seam.id for seam in checking.check(project, jobs=jobs).seams}
+    now = {} if project.encoding else checking.inside_fingerprints(project, inside, jobs)
+    unchanged = {name for name, approval in inside.items() if approval.fingerprint == now.get(name)}
+    return unchanged | {seam.id for seam in checking.check(project, jobs=jobs).seams}
 
 
 def _look(

@@ -1,12 +1,14 @@
 """Check a project, from end to end."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aval_continuity.errors import UsageError
 from aval_continuity.machine import usable_cores
 from aval_continuity.project import Project, ProjectLike, load_playable
+from aval_continuity.project.seams import inside_seam
 from aval_continuity.results import Report
 from aval_continuity.results.approvals.standing import apply_approvals
 from aval_continuity.results.approvals.storage import load_approvals
@@ -41,6 +43,18 @@ def check(
     earlier = None if baseline is None else load_earlier(Path(baseline), project.path)
     report = apply_approvals(project, examine(project, jobs=jobs, progress=progress).report, approvals)
     return compared(report, earlier.report) if earlier else report
+
+
+def inside_fingerprints(project: Project, ids: Iterable[str], jobs: int | None) -> dict[str, str]:
+    """Of steps within the units of a source, whether or not they have a finding."""
+    from aval_continuity.measure.plan import plan_for
+    from aval_continuity.measure.run import measuring
+
+    places = (seam_id.split(":inside@") for seam_id in ids)
+    seams = [inside_seam(project.units[unit], int(frame)) for unit, frame in places]
+    with measuring(project, jobs or usable_cores()) as measurer:
+        measured = measurer.run(plan_for(seams))
+        return {seam.id: measured.fingerprint(seam) for seam in seams}
 
 
 def examine(

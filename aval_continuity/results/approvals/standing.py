@@ -5,6 +5,7 @@ from msgspec import structs
 
 from aval_continuity.project import Project
 from aval_continuity.results import ApprovalResult, Report, SeamResult
+from aval_continuity.results.approvals.selection import is_inside
 from aval_continuity.results.approvals.storage import Approval, Approvals
 from aval_continuity.results.tally import build_report
 from aval_continuity.words import count, listing, printable
@@ -30,7 +31,10 @@ def apply_approvals(project: Project, report: Report, approvals: Approvals) -> R
         for seam in seams
         if seam.approval and seam.approval.lapsed
     ]
-    if gone := approvals.keys() - {seam.id for seam in seams}:
+    # A step within a unit is still there without its finding, which an encoding may yet show.
+    if gone := [
+        name for name in approvals.keys() - {seam.id for seam in seams} if not is_inside(project, name)
+    ]:
         notes.append(f"{count(len(gone), 'approved seam')} no longer in the project; run approve --prune")
     return build_report(project, seams, [*report.notes, *notes], report.sources)
 

@@ -92,11 +92,15 @@ def load_earlier(path: Path, project: Path) -> Earlier:
     """From a report, whose page is beside it under the same name; or from a batch that has this project."""
     if not _is_batch(file := _file_of(path)):
         return Earlier(_read(file, Report), _page_beside(file))
-    batch, parts = load_batch(path), Path(os.path.abspath(project)).parts  # noqa: PTH100 - links keep their names
-    for start in range(1, len(parts)):
-        if (name := "/".join(parts[start:])) in batch.rows:
-            return batch.project(name)
-    raise BaselineError(path, f"no project in this batch has a path that {project} ends with.")
+    batch, place = load_batch(path), Path(os.path.abspath(project))  # noqa: PTH100 - links keep their names
+
+    def likelihood(root: Path) -> tuple[int, int]:
+        return sum(os.path.exists(root / name) for name in batch.rows), -len(root.parts)  # noqa: PTH110
+
+    # A new project's path may end with another's, so the batch is laid where most of its projects are found.
+    if (name := place.relative_to(max(place.parents, key=likelihood)).as_posix()) not in batch.rows:
+        raise BaselineError(path, f"no project in this batch is {project}.")
+    return batch.project(name)
 
 
 def files_at_risk(baseline: Path | None, outputs: Iterable[Path]) -> list[Path]:
