@@ -6,7 +6,7 @@ import pytest
 
 from aval_continuity import check
 from tests import drawings
-from tests.characters import ring_clips, save_ring
+from tests.characters import ring_clips, save_ring, stride
 from tests.drawings import SIDE, blank, cycle, disc, found, over, replaced, save_loop, scaled, scenery
 from tests.support import body, document, edge, save
 
@@ -173,3 +173,17 @@ def test_a_facing_that_runs_backwards_or_is_upside_down(tmp_path, name, damage, 
     clips = ring_clips(name=name)
     clips[2] = damage(clips[2])
     assert causes_in(save_ring(tmp_path, clips)) == {(code, "walk_e.body")}
+
+
+@pytest.mark.parametrize("finish", [lambda frame: frame, over], ids=["alpha", "backdrop"])
+def test_a_flicker_among_running_limbs(tmp_path, finish):
+    frames = replaced(stride(name="runner"), [5], lambda frame: scaled(frame, 0.78))
+    assert found(save_loop(tmp_path, list(map(finish, frames)))) == {
+        "a.body:inside@5": [("glitch", "a.body")]
+    }
+
+
+def test_a_facing_in_video_range_shows_in_its_blacks(tmp_path):
+    clips = ring_clips()
+    clips[2][..., :3] = 16 + clips[2][..., :3] * (219 / 255)
+    assert causes_in(save_ring(tmp_path, clips)) == {("colour", "walk_e.body")}

@@ -137,6 +137,13 @@ def test_colour_spread(seed, lift):
     assert np.hstack(found) == pytest.approx(np.hstack(expected), abs=1e-5)
 
 
+@given(st.integers(0, 99), st.booleans())
+def test_log_lumas(seed, cored):
+    image, cover = images(seed, 9, 30), np.sqrt(images(seed + 1, 9, 30)[..., 0])
+    found = aval_kernels.log_lumas(image, cover, LUMA, cored=cored)
+    assert found == pytest.approx(reference.log_lumas(image, cover, LUMA, cored), abs=1e-5)
+
+
 @given(st.integers(0, 99), st.integers(1, 40))
 def test_stand_out(seed, width):
     given = *images(seed, 2, 3, width), np.array([0.4, 0.5, 0.6], np.float32), 0.03
@@ -154,6 +161,7 @@ def test_stand_out(seed, width):
         lambda *_: aval_kernels.ranked_change(images(0, 3, 2, 2), np.ones(3, bool), 1),
         lambda *_: aval_kernels.levelled_distance(images(0, 2, 3), images(0, 2, 2), 1),
         lambda *_: aval_kernels.colour_spread(images(0, 2, 2)[..., :3], LUMA),
+        lambda *_: aval_kernels.log_lumas(images(0, 2, 3), np.ones((2, 2)), LUMA, cored=True),
         lambda *_: aval_kernels.stand_out(images(0, 2, 3), images(0, 2, 2), LUMA, 0),
     ],
 )

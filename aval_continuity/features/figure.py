@@ -37,6 +37,7 @@ class Figure:
     blue: Values  # stops, over green
     contrast: Values  # natural logarithms of the spread of luma, over its mean
     saturation: Values  # natural logarithms of the distance from grey, over luma
+    blacks: Values  # sRGB: how dark the darkest channel gets
     sharpness: Values  # natural logarithm
     edges: Values  # stops by which what is part transparent is brighter than the rest
     opacity: Values  # natural logarithm of the alpha of the most solid parts
@@ -111,6 +112,7 @@ def tones(colours: Image) -> dict[str, Values]:
         "red": red,
         "blue": blue,
         "contrast": np.log(np.array(spreads) / mean + 0.05),
+        "blacks": np.quantile(colours.min(axis=1), [0.02, 0.05, 0.1]),
         "saturation": np.log(np.array([chroma.mean(), np.quantile(chroma, 0.85)]) / mean + 0.04),
     }
     return {name: np.asarray(values, np.float64) for name, values in found.items()}

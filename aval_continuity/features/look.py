@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+import aval_kernels
 from aval_continuity.features.images import LUMA, Image
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.raster import Raster
@@ -148,6 +149,11 @@ class Look:
         """The logarithm of the finest detail's strength, over that of the next finest."""
         (finest, next_finest), floor = self._raster.detail, 0.004 * np.sqrt(self._area)
         return np.array([np.log((finest + floor) / (next_finest + floor))], np.float32)
+
+    @lazy
+    def log_lumas(self) -> Image:
+        """A histogram of the subject's own, in which a backdrop has no part."""
+        return aval_kernels.log_lumas(self.image, self.cover, LUMA, cored=self.grid.backdrop is not None)
 
     @lazy
     def palette(self) -> Image:

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 import aval_kernels
 from aval_continuity.features import steady_parts
 from aval_continuity.features.images import Image, Values, distances, median
+from aval_continuity.features.levels import slides
 from aval_continuity.features.look import Look
 
 # Each is the distance between two frames' vectors of that name.
 _PLAIN = "fine coarse broad centre spread area brightness tint contrast sharpness".split()  # noqa: SIM905
-MEASURES = (*_PLAIN, "stillness", "untouched", "palette", "exposure", "hue", "place")
+MEASURES = (*_PLAIN, "stillness", "untouched", "palette", "exposure", "hue", "place", "levels")
 
 _USUAL = 0.7  # the quantile of a place's changes that counts as usual there
 _STILL_CELL, _STILL_BIN = 0.02, 0.012  # added to the usual change, so that noise is not magnified
@@ -49,7 +50,8 @@ def step_measures(looks: Sequence[Look]) -> Values:
     # In art of flat colours one level moves the whole histogram, so every step is given that much.
     unseen = np.linalg.norm((looks[0].palette_lifted(_UNSEEN) - palettes[0]) * weights)
     tables.append(np.hypot(distances(palettes * weights), unseen))
-    return np.array(tables + _steady_parts(looks, images, moving))
+    levels = slides(np.array([look.log_lumas for look in looks]), aval_kernels.LOG_BIN)
+    return np.array([*tables, *_steady_parts(looks, images, moving), levels])
 
 
 def _steady_parts(looks: Sequence[Look], images: Image, moving: NDArray[np.bool_]) -> list[Values]:

@@ -42,6 +42,7 @@ FLOORS = {
     "exposure": Threshold(0.008, _LOG),
     "hue": Threshold(0.01, _LOG),
     "place": Threshold(0.004, _HEIGHTS),
+    "levels": Threshold(0.007, _LOG),
 }
 _RATIO = "times the largest other step"
 BARS = {
@@ -61,6 +62,7 @@ BARS = {
     "exposure": Threshold(2.6, _RATIO),
     "hue": Threshold(2.2, _RATIO),
     "place": Threshold(1.5, _RATIO),
+    "levels": Threshold(1.5, _RATIO),
 }
 # A unit has many steps that are no seam, and any of them may be an impact, so those must stand out further.
 # That is most true of the measures of motion. Colour and sharpness seldom leap in sound art.
@@ -79,6 +81,9 @@ MARGINS_OF_LOOKS = {
 _USUAL = "times the usual step: one larger than that excuses no other"
 _MOST_MOTION, _MOST_LOOKS = Threshold(2.5, _USUAL), Threshold(1.5, _USUAL)
 _WAVERING = Threshold(5, "times the usual plain difference, by which the floor of a summary grows")
+_RESHADING = Threshold(
+    0.25, "of the usual change in the steady parts' exposure, by which tones slide by chance"
+)
 _TRAVELLING = Threshold(0.08, "subject heights a step, from which a subject has no steady parts")
 _LEAPING = Threshold(0.4, "subject heights a step, from which it leaves its own outline behind", "geometry")
 _FADING = Threshold(0.5, "times the square of the usual change of area: what fades has no steady colour")
@@ -98,8 +103,11 @@ def floors(usual: Values | None) -> Values:
     least = np.array([[FLOORS[name]] for name in MEASURES], np.float64)
     if usual is not None:
         # Fast motion makes every summary waver, so that a small precedent is mere chance.
-        least[only(*_PICTURES) == 0] *= 1 + _WAVERING * usual[0]
-        least[only("brightness", "contrast", "palette") > 0] += usual[MEASURES.index("area")] ** 2 * _FADING
+        least[only(*_PICTURES, "levels") == 0] *= 1 + _WAVERING * usual[0]
+        least[only("brightness", "contrast", "palette", "levels") > 0] += (
+            usual[MEASURES.index("area")] ** 2 * _FADING
+        )
+        least[MEASURES.index("levels")] += _RESHADING * usual[MEASURES.index("exposure")]
         # A subject that travels has no steady parts, and comes to new ground with every step.
         travel = usual[MEASURES.index("centre")]
         least[MEASURES.index("place")] += travel**2 / _TRAVELLING

@@ -226,7 +226,7 @@ class Detector:
                 returns = (self.bridged(into, frames) < _BRIDGED) | (across < smaller[:, into] / 2)
                 strength = float(strength_of(ratios[:, into] * returns, place))
                 if frames == 1 and strength < _FAR_END and window.turns_at(into + 1):
-                    returns &= bars.only("sharpness", "exposure", "hue") > 0
+                    returns &= bars.only("sharpness", "exposure", "levels", "hue") > 0
                     strength = float(strength_of(ratios[:, into] * returns, place))
                 few = window.size / _ENOUGH_STEPS
                 strength *= min(few**2 if frames == 1 else few / 1.25, 1)

@@ -10,6 +10,7 @@ from aval_continuity.verdict.window import Window
 
 UNMOVED = (
     "exposure",
+    "levels",
     "hue",
     "place",
     "sharpness",

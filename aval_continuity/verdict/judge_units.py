@@ -73,6 +73,10 @@ def _on(loop: Site, clip: Clip) -> Site:
 def _judge(book: Casebook, site: Site, loop: Site | None) -> None:
     if not site.window.has(site.step) or not (site.at_seam or site.is_broken):
         return
+    if (
+        site.window.spans[site.step] > 1
+    ):  # frames are to be made here already, and how they will meet is unknown
+        return
     findings = [diagnosis.finding(book.project) for diagnosis in diagnose_step(site)]
     if site.source.unit.kind == "one-shot":  # it may cut from shot to shot, or hold one, as any film does
         findings = [

@@ -33,6 +33,8 @@ _UNLIKE = Threshold(1.7, "times the largest other cut, for both of a state's cut
 _ALIKE = Threshold(0.025, "RMS between two states' mean pictures, added to that cut", "visible")
 _UNLIKE_BY_HEIGHT = Threshold(1.55, "times the largest other cut, between a state's layers and any other's")
 _ALIKE_BY_HEIGHT = Threshold(0.015, "RMS between two states' layers, added to that cut", "visible")
+_MOST_LIFT = Threshold(0.09, "sRGB, from 0 to 1; video range read as full range lifts by 0.063", "geometry")
+_SOFTER = Threshold(0.25, "natural logarithm of sharpness")
 _FLIPPED = Threshold(2, "times as like its twin as like the mirror image of its twin")
 _COPY = Threshold(0.15, "of the smallest other distance between two states, for one to be a copy")
 _SMOOTHER = Threshold(0.09, "fall in the ring's roughness, for another order to be right")
@@ -137,6 +139,9 @@ class RingDetector:
             return found
         outlined = ("across", "down", "size") * (not self.grid.has_outline)
         found |= {name: self._trait(name) for name in TRAITS if name not in outlined}
+        # Blacks also rise where a facing hides its darkest part, or is blurred.
+        is_lift = (np.abs(found["blacks"].sizes) < _MOST_LIFT) & (found["sharpness"].sizes > -_SOFTER)
+        found["blacks"].strengths[~is_lift] = 0
         if self.grid.has_outline:  # a move along a diagonal is shared between the two
             both = np.hypot(found["across"].strengths, found["down"].strengths)
             found["layers"] = self._unlike_by_height()

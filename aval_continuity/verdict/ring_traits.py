@@ -26,12 +26,13 @@ TRAITS = {
     "blue": _Trait((0.07, 0.05, 0.025, 0.012)),
     "contrast": _Trait((0.07, 0.05, 0.025, 0.015)),
     "saturation": _Trait((0.08, 0.06, 0.025, 0.015)),
+    "blacks": _Trait((0.012, 0.01, 0.005, 0.003)),
     "sharpness": _Trait((0.04, 0.04, 0.02, 0.015)),
     "edges": _Trait((0.2, 0.15, 0.06, 0.04)),
     "opacity": _Trait((0.03, 0.02, 0.01, 0.01)),
     "pace": _Trait((0.08, 0.15, 0.05, 0.04)),
 }
-TONES = ("brightness", "red", "blue", "contrast", "saturation")
+TONES = ("brightness", "red", "blue", "contrast", "saturation", "blacks")
 _HEIGHTS, _LOG, _STOPS = "subject heights", "natural logarithm", "stops"
 LEAST = {
     "across": Threshold(0.05, _HEIGHTS),
@@ -42,6 +43,7 @@ LEAST = {
     "blue": Threshold(0.17, _STOPS),
     "contrast": Threshold(0.2, _LOG),
     "saturation": Threshold(0.25, _LOG),
+    "blacks": Threshold(0.032, "sRGB, from 0 to 1"),
     "sharpness": Threshold(0.38, _LOG),
     "edges": Threshold(1.0, _STOPS),
     "opacity": Threshold(0.12, _LOG),
@@ -57,6 +59,7 @@ GAINS = {
     "blue": Threshold(4.2, _GAIN),
     "contrast": Threshold(4.8, _GAIN),
     "saturation": Threshold(4.0, _GAIN),
+    "blacks": Threshold(5.0, _GAIN),
     "sharpness": Threshold(7.0, _GAIN),
     "edges": Threshold(6.5, _GAIN),
     "opacity": Threshold(4.0, _GAIN),

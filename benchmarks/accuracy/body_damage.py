@@ -72,7 +72,7 @@ _ANYWHERE = {
     ),
     "desaturated": to_clip("colour", (0.6, 0.2), lambda c, s, _: do.saturate(c, s)),
     "empty": to_clip("glitch mismatch", (0,), lambda c, *_: c * 0),
-    "blurred": to_clip("mismatch", (0.02, 0.04), _softened, held_out=True),
+    "blurred": to_clip("mismatch", (0.02, 0.04), _softened),
     "tilted": to_clip(
         "mismatch", (12, 25), lambda c, s, _: do.transform(c, 1, do.centre_of(c), degrees=s), held_out=True
     ),

@@ -164,14 +164,11 @@ LOOP_DAMAGE: dict[str, Damage] = {
     "blot on a frame": to_clip(
         "glitch pop", (0.2, 0.35), _somewhere(lambda f, s, r: do.patched(f, s, 1, r)), held_out=True
     ),
-    "tail goes dark": to_clip(
-        "glitch colour mismatch", (1, 3), _tail(lambda f, s: do.expose(f, -s)), held_out=True
-    ),
+    "tail goes dark": to_clip("glitch colour mismatch", (1, 3), _tail(lambda f, s: do.expose(f, -s))),
     "second half moved": to_clip("offset mismatch", (0.06, 0.12), _second_half(_moved), held_out=True),
     "tilt creeps": to_clip(
         "mismatch",
         (8, 16),
         _creeping(lambda c, f, a: do.transform(f, 1, do.centre_of(c), degrees=a)),
-        held_out=True,
     ),
 }

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from aval_kernels.blocks import change_by_cell as change_by_cell
     from aval_kernels.changes import levelled_distance as levelled_distance
     from aval_kernels.changes import ranked_change as ranked_change
+    from aval_kernels.colouring import LOG_BIN as LOG_BIN
     from aval_kernels.colouring import colour_spread as colour_spread
+    from aval_kernels.colouring import log_lumas as log_lumas
     from aval_kernels.colouring import stand_out as stand_out
     from aval_kernels.comparison import Difference as Difference
     from aval_kernels.comparison import difference as difference
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "blocks": ("change_by_cell",),
     "changes": ("levelled_distance", "ranked_change"),
-    "colouring": ("colour_spread", "stand_out"),
+    "colouring": ("LOG_BIN", "colour_spread", "log_lumas", "stand_out"),
     "comparison": ("Difference", "difference"),
     "conversion": ("to_rgba",),
     "plane_reduction": ("busy_box", "reduce_planes"),

@@ -12,6 +12,9 @@ from aval_kernels.image import FLOATS, Image, flat
 
 _LEVELS = 6  # of each channel, in a palette
 _VISIBLE = 0.02  # alpha
+LOG_BIN, _LOG_BINS = 0.03, 96
+_DARK = 0.08  # added before a logarithm, so that noise in the blacks stays small
+_MOST_CELLS = 3000  # of a larger image, every other row and column stands for it
 
 
 class Spread(NamedTuple):
@@ -26,6 +29,21 @@ def colour_spread(image: Image, weights: Image, lift: float = 0) -> Spread:
     """`weights` make luma. `lift` is added to each colour before it goes into the palette."""
     palette = np.zeros(_LEVELS**3, np.float32)
     return Spread(palette, *_spread(flat(image), _three(weights), f32(lift), palette))
+
+
+def log_lumas(image: Image, cover: Image, weights: Image, *, cored: bool) -> Image:
+    """A histogram, from 0 to 1, of the logarithm of the luma of a subject's solid parts. Bins are `LOG_BIN`
+    wide.
+
+    `weights` make luma. If `cored`, a cell on the subject's outline counts for a tenth.
+    """
+    if cover.shape != image.shape[:-1] or cover.ndim != 2:
+        raise ValueError("the image and its cover must have one size")
+    histogram = np.zeros(_LOG_BINS, np.float32)
+    _log_lumas(
+        flat(image), np.asarray(cover, np.float32).ravel(), cover.shape[1], _three(weights), cored, histogram
+    )
+    return histogram
 
 
 def stand_out(image: Image, backdrop: Image, border: Image, dark: float) -> Image:
@@ -87,6 +105,37 @@ def _spread(image: Image, weights: Image, lift: f32, palette: Image) -> tuple[fl
     for at in range(palette.size):
         palette[at] = bins[at] / total
     return math.sqrt(max(squares / total - (lumas / total) ** 2, 0.0)), math.sqrt(chromas / total / 3)
+
+
+@kernel(FLOATS, FLOATS, numba.int64, FLOATS, numba.boolean, numba.float32[::1])
+def _log_lumas(
+    image: Image, cover: Image, columns: int, weights: Image, cored: bool, histogram: Image
+) -> None:
+    rows, most, total, solid = cover.size // columns, f32(1e-6), 0.0, 0
+    for value in cover:
+        most, solid = value if value > most else most, solid + (value > 0.5)
+    step = 1 + (solid > _MOST_CELLS)
+    for y in range(0, rows, step):
+        for x in range(0, columns, step):
+            at = y * columns + x
+            weight = (cover[at] / most) ** 4
+            if cored and weight > 0.04:
+                across = min(cover[at - (x > 0)], cover[at], cover[at + (x < columns - 1)])
+                down = min(cover[at - columns * (y > 0)], cover[at + columns * (y < rows - 1)])
+                weight = (min(across, down) / most) ** 4 + f32(0.1) * weight
+            if weight > 0.05:
+                light = (
+                    image[4 * at] * weights[0]
+                    + image[4 * at + 1] * weights[1]
+                    + image[4 * at + 2] * weights[2]
+                )
+                luma = light / max(image[4 * at + 3], f32(1e-3))
+                place = 4 + math.log1p(luma / _DARK if 0 < luma < 1 else (luma >= 1) / _DARK) / LOG_BIN
+                histogram[int(place)] += weight * (int(place) + 1 - place)
+                histogram[int(place) + 1] += weight * (place - int(place))
+                total += weight
+    for at in range(histogram.size):
+        histogram[at] /= max(total, 1e-6)
 
 
 @helper

@@ -37,7 +37,8 @@ _HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower"
 def at_step(site: Site) -> Iterator[Hypothesis]:
     in_tone = (
         site.is_suspect
-        and site.strength_in("brightness", "tint", "contrast", "palette", "exposure", "hue") > _IN_TONE
+        and site.strength_in("brightness", "tint", "contrast", "palette", "exposure", "hue", "levels")
+        > _IN_TONE
     )
     if not (in_tone or site.twins):
         return

@@ -1,6 +1,7 @@
 """`glitch`: one frame or a few do not belong with their neighbours, or a unit has no picture at all."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -31,6 +32,7 @@ _UNDOES = Threshold(-0.5, "cosine between the step into a long stretch of frames
 _MINORITY = Threshold(0.45, "of the frames; any more are as much the footage as the rest are", "geometry")
 _CARD = Threshold(0.1, "of how far the footage moves meanwhile, within which a stretch is one still picture")
 _BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
+_NOTHING_LEFT = Threshold(0.3, "strength of a step across the frames, below which none is better")
 _LONGEST = 6  # frames
 _TRIED = 5  # runs of frames
 
@@ -39,6 +41,7 @@ _SYMPTOMS = {
     "area": "part of the picture is missing or extra",
     "brightness": "the brightness jumps",
     "exposure": "the brightness jumps",
+    "levels": "the brightness jumps",
     "hue": "the colour jumps",
     "place": "the subject jumps",
     "tint": "the colour jumps",
@@ -54,38 +57,49 @@ def at_step(site: Site) -> Iterator[Hypothesis]:
     if stray := site.detector.stray_at(site.step):
         yield from _astray(site, stray)
     yield from _stretch(site)
-    window, runs = site.window, []
+    for run in _runs(site)[:_TRIED]:
+        shots = [site.window.shot(run.into + offset) for offset in range(1, run.frames + 1)]
+        if len({shot.unit.id for shot in shots}) == 1:
+            message, region = _message(shots, run.measure), _region(site, run.into, run.frames)
+            for remedy in _remedies(site, shots, run.into):
+                yield Hypothesis(
+                    remedy, message, Size(run.frames, "frames"), region, doubtful=not run.is_seen
+                )
+
+
+class _Run(NamedTuple):
+    """Frames from step `into` on. `left` is the strength of a step straight across them."""
+
+    into: int
+    frames: int
+    strays: float
+    measure: str  # in which they stray most
+    left: float
+    is_seen: bool
+
+
+def _runs(site: Site) -> list[_Run]:
+    """Of those that stray most and leave nothing behind, the shortest comes first."""
+    window, detector, runs = site.window, site.detector, []
     for frames in range(1, min(_LONGEST, window.size // 2 - 1) + 1):
         for into in range(site.step - frames, site.step + 1):
-            if window.has(into, into + frames) and _comes_back(site, into, frames):
-                ratios = site.detector.detour(into, frames)
-                if (strays := float(strength_of(ratios, excursion_of(frames)))) > max(
-                    _STRAYS, _STRAYS_ENOUGH * site.strength
-                ):
-                    runs.append(
-                        (
-                            strays,
-                            float(strength_of(site.detector.bridged(into, frames))),
-                            frames,
-                            into,
-                            ratios,
-                        )
-                    )
-    # Of the runs that stray most and leave nothing behind, the shortest.
-    most = max((run[0] for run in runs if run[1] < 1), default=0)
-    runs.sort(key=lambda run: (run[0] < _NEARLY_AS_MUCH * most, max(run[1], 0.3), run[2]))
-    for *_, frames, into, ratios in runs[:_TRIED]:
-        shots = [window.shot(into + offset) for offset in range(1, frames + 1)]
-        if len({shot.unit.id for shot in shots}) == 1:
-            message = _message(shots, MEASURES[int(ratios.argmax())])
-            for remedy in _remedies(site, shots, into):
-                yield Hypothesis(
-                    remedy,
-                    message,
-                    Size(frames, "frames"),
-                    _region(site, into, frames),
-                    not _is_seen(site, into, frames),
+            if not (window.has(into, into + frames) and _comes_back(site, into, frames)):
+                continue
+            ratios = detector.detour(into, frames)
+            strays = float(strength_of(ratios, excursion_of(frames)))
+            if strays > max(_STRAYS, _STRAYS_ENOUGH * site.strength):
+                left, measure = (
+                    float(strength_of(detector.bridged(into, frames))),
+                    MEASURES[int(ratios.argmax())],
                 )
+                runs.append(_Run(into, frames, strays, measure, left, _is_seen(site, into, frames)))
+    most = max((run.strays for run in runs if run.left < 1), default=0)
+
+    def rank(run: _Run) -> tuple[bool, float, int]:
+        left = 0 if run.is_seen and run.left < 1 else run.left
+        return run.strays < _NEARLY_AS_MUCH * most, max(left, _NOTHING_LEFT), run.frames
+
+    return sorted(runs, key=rank)
 
 
 def _stretch(site: Site) -> Iterator[Hypothesis]:
