@@ -81,6 +81,11 @@ def test_a_fix_follows_the_project_though_the_frames_stay(tmp_path, again):
     again(save(tmp_path, doc, orbit(16) * 3 + orbit(16)[:1]))
     doc["units"][2] = body("c.body", 32, 17, [4, 16])
     again(save(tmp_path, doc))
+    write_png(tmp_path / "frames" / "f0020.png", np.zeros_like(orbit(16)[0]))
+    again(tmp_path / "motion.json")
+    (tmp_path / "frames").rename(tmp_path / "moved")
+    doc["sources"][0]["directory"] = "moved"
+    again(save(tmp_path, doc))
     doc["units"][2] = body("c.body", 32, 16)
     again(save(tmp_path, doc))
 

@@ -70,8 +70,7 @@ def approve(
 def _seam_ids(project: Project, jobs: int | None) -> set[str]:
     """A fault inside a unit is a seam only while it is there, and it takes a check to know that.
 
-    One that only an encoding shows is not found without its bundle, so those of unchanged frames are kept
-    too.
+    Without its bundle, one that only an encoding shows is not found. So those of unchanged frames stay.
     """
     inside = {name: a for name, a in storage.load_approvals(project).items() if is_inside(project, name)}
     if not inside:

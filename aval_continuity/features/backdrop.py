@@ -35,8 +35,7 @@ class Backdrop:
     def behind(cls, images: Image, *, cropped: bool = False, detailed: bool = False) -> "Backdrop | None":
         """None if the frames have transparency, or no still backdrop.
 
-        They are `cropped` if little but the subject is left. A `detailed` backdrop is taken from where they
-        show it.
+        If `cropped`, little but the subject is left. A `detailed` backdrop is taken from where they show it.
         """
         if images[..., 3].min() < 0.99 or min(images.shape[1:3]) < 8:
             return None

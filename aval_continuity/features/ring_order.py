@@ -37,9 +37,7 @@ def portrait_distances(figures: Sequence[Figure]) -> tuple[Values, Values]:
 
 
 class RingOrder:
-    """It reads only shapes, each about its own centre, so that a facing out of place is not taken for
-    another.
-    """
+    """It reads only shapes, each about its own centre, so a facing that has moved is still itself."""
 
     def __init__(self, figures: Sequence[Figure], cyclic: bool, height: float) -> None:
         self._cyclic, self._states = cyclic, len(figures)
@@ -51,9 +49,7 @@ class RingOrder:
         self._tracks = [(across, _ACROSS), (down, _DOWN), (parts[:, 0], _ACROSS), (parts[:, 1], _DOWN)]
 
     def terms(self, orders: Orders) -> Values:
-        """(terms, orders): logarithms of how rough each track is, and how unlike neighbours and mirror
-        twins are.
-        """
+        """(terms, orders): logarithms of each track's roughness, and the gaps to neighbours and twins."""
         found = []
         for measures, spectrum in self._tracks:
             values = measures - measures.mean(axis=0)
@@ -90,9 +86,7 @@ class RingOrder:
         return (np.roll(way, turn) for way in (order, order[::-1]) for turn in turns)
 
     def best(self) -> tuple[list[int], float]:
-        """The smoothest order that can be found, as near to the present one as it can be written; and its
-        gain.
-        """
+        """The smoothest order that can be found, written to be most like the present one; and its gain."""
         present = np.arange(self._states)
         order, roughness = self._improved(present)
         if roughness < self.roughness(present[None])[0] - _WORTH_A_SEARCH:

@@ -86,9 +86,7 @@ def _usual_place(steps: int) -> int:
 
 
 def pose_change(a: Look, b: Look) -> Image:
-    """The plain difference, less a slight and even change of exposure: a frozen picture that fades is
-    frozen.
-    """
+    """The plain difference, less a slight change of exposure: a frozen picture that fades is frozen."""
     gain = _gain(a, b)
     plain, levelled = b.fine - a.fine, b.fine - a.fine * np.array([gain, gain, gain, 1], np.float32)
     return min(plain, levelled, key=cv2.norm)

@@ -12,8 +12,7 @@ _UNCLIPPED = 0.985
 
 
 class Grade(NamedTuple):
-    """On sRGB values v from 0 to 1: `gains ** (1 / 2.2) * v ** gamma + lift`, and then `saturation` about
-    luma.
+    """On sRGB values v from 0 to 1: `gains ** (1 / 2.2) * v ** gamma + lift`, then `saturation` about luma.
 
     So `gains` (red, green, blue) multiply linear light.
     """
@@ -81,9 +80,7 @@ def grades_between(a: Image, b: Image) -> dict[str, Grade]:
 
 
 def tone_error(a: Image, b: Image) -> float:
-    """The RMS gap between two sets of colours, by the quantiles of each channel and of the distance from
-    grey.
-    """
+    """The RMS gap between two sets of colours, by the quantiles of each channel and of chroma."""
 
     def quantiles(colours: Image) -> Values:
         chroma = np.sqrt(np.square(colours - (colours @ LUMA)[:, None]).mean(axis=1))

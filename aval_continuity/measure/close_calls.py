@@ -19,11 +19,14 @@ def measure_as_aval(project: Project, measured: Measurements, pairs: Iterable[Pa
     """Returns whether there was anything to measure."""
     rgb = {source.id for source in measured.sources if source.matrix is None}
     chosen = [pair for pair in pairs if any(source in rgb for source, _ in pair)]
-    keys = (key for pair in chosen for key in pair)
+    if not chosen:
+        return False
+    keys = {key for pair in chosen for key in pair}
+    measured.reconsider(keys)
     with closing(ArrayStore(FRAME_BUDGET)) as store:
         frame = decode_into(store, project, keys, lambda pending: (pending.as_aval or pending.load)())
         for a, b in chosen:
             measured.differences[a, b] = pixels.difference(
                 frame(a), frame(b), (project.width, project.height)
             )
-    return bool(chosen)
+    return True

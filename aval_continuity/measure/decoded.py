@@ -36,11 +36,8 @@ class Shelf:
 
     def _keep(self, key: FrameKey, pending: Pending) -> Pending:
         size = pending.planes.size if pending.planes and pending.planes.is_420 else 0
-        if (
-            not 0 < size <= self._room
-            or key in self._pictures
-            or not (key in self.wanted or key in self.needed)
-        ):
+        is_new = key not in self._pictures and (key in self.wanted or key in self.needed)
+        if not (is_new and 0 < size <= self._room):
             return pending
         if key in self.needed and 2 * _CONVERTED * size <= self._room:
             pending, size = pending._replace(load=cache(pending.load)), _CONVERTED * size

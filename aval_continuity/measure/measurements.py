@@ -9,8 +9,8 @@ from aval_continuity.features.sketch import Sketch, SketchPlace
 from aval_continuity.measure.arriving import Arrivals, Arriving
 from aval_continuity.measure.plan import Pair, Plan, pair_of
 from aval_continuity.measure.store import ArrayStore
-from aval_continuity.project import Project, Seam
-from aval_continuity.project.seams import FrameKey
+from aval_continuity.project import Project, Seam, Unit
+from aval_continuity.project.seams import FrameKey, frames_of
 from aval_continuity.results import SourceInfo
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Measurements:
         self.digests: dict[FrameKey, bytes] = {}
         self._described: dict[str, _Description | None] = dict.fromkeys(project.sources)
         self.conclusions: dict[Hashable, Any] = {}
-        self._grounds: dict[Hashable, frozenset[FrameKey]] = {}
+        self._grounds: dict[Hashable, frozenset[Unit]] = {}
 
     @property
     def sources(self) -> list[SourceInfo]:
@@ -72,18 +72,23 @@ class Measurements:
         pairs, sketched = plan.pairs.difference(self.differences), plan.sketched.difference(self.places)
         return Plan(pairs, sketched, plan.shown.difference(self.digests))
 
-    def remember(self, name: Hashable, frames: Iterable[FrameKey], conclusion: object) -> None:
-        """It is in `conclusions` until one of the frames that it came from is forgotten."""
-        self.conclusions[name], self._grounds[name] = conclusion, frozenset(frames)
+    def remember(self, name: Hashable, units: Iterable[Unit], conclusion: object) -> None:
+        """It is in `conclusions` until a frame of one of these units is reconsidered."""
+        self.conclusions[name], self._grounds[name] = conclusion, frozenset(units)
 
-    def forget(self, frames: Set[FrameKey], sources: Iterable[str], changed: Set[str]) -> None:
-        """All that came of these frames, and what was noted of the `changed` ones among the `sources` now."""
+    def reconsider(self, frames: Set[FrameKey]) -> None:
+        units = {unit for grounds in self._grounds.values() for unit in grounds}
+        changed = {unit for unit in units if not frames.isdisjoint(frames_of(unit))}
+        for name in [name for name, grounds in self._grounds.items() if grounds & changed]:
+            del self.conclusions[name], self._grounds[name]
+
+    def forget(self, frames: Set[FrameKey], sources: Iterable[str], unchanged: Set[str]) -> None:
+        """All that came of these frames; and what was noted of the `sources` now, but for the `unchanged`."""
         for key in frames:
             self.digests.pop(key, None)
             if self.places.pop(key, None):
                 self.sketches.drop(key)
         for pair in [pair for pair in self.differences if not frames.isdisjoint(pair)]:
             del self.differences[pair]
-        for name in [name for name, grounds in self._grounds.items() if not grounds.isdisjoint(frames)]:
-            del self.conclusions[name], self._grounds[name]
-        self._described = {name: None if name in changed else self._described.get(name) for name in sources}
+        self.reconsider(frames)
+        self._described = {name: self._described.get(name) if name in unchanged else None for name in sources}

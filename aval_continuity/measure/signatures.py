@@ -1,6 +1,4 @@
-"""A short vector for each frame, such that the distance between two is the RMS difference of their
-pictures.
-"""
+"""A short vector for each frame. The distance between two is the RMS difference of their pictures."""
 
 from collections import deque
 from collections.abc import Callable, Iterable

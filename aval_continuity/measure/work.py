@@ -45,8 +45,7 @@ class Work:
     def take(self, source: str, pending: Pending) -> None:
         plan, keys = self._plan, [(source, number) for number in pending.numbers]
         sketched, planes = [key for key in keys if key in plan.sketched], pending.planes
-        # Subsampled chroma reduces a little differently by the two roads, so such video always takes the
-        # short one.
+        # Subsampled chroma reduces a little differently once converted, so it is always taken from planes.
         if sketched and planes and (planes.is_subsampled or not any(key in self._pairs for key in keys)):
             sketch = sketch_of_planes(planes, (self._results.width, self._results.height))
             for key in sketched:

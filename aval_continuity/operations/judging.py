@@ -87,7 +87,7 @@ class Judging:
         with close_ups(self.project, _around(new.values()), measurer.shelf, measurer.jobs) as close_up:
             for name, seam in new.items():
                 measured.remember(
-                    name, judge_noise.frames_around(seam), judge_noise.renewal_at(seam, close_up)
+                    name, (seam.origin.unit, seam.entry.unit), judge_noise.renewal_at(seam, close_up)
                 )
         return [measured.conclusions[name] for name in names]
 

@@ -43,10 +43,8 @@ class Workspace:
             self._setting = setting
         measurer, collector = replace(self._last[0], project=project, jobs=jobs), self._last[1]
         gone = {key for key, origin in self._origins.items() if origins.get(key) != origin}
-        changed = {source for source, _ in gone & origins.keys()} | (
-            set(project.sources) - {s for s, _ in origins}
-        )
-        measurer.results.forget(gone, project.sources, changed)
+        unchanged = {source for source, _ in origins} - {source for source, _ in gone & origins.keys()}
+        measurer.results.forget(gone, project.sources, unchanged)
         measurer.shelf.forget(gone)
         collector.forget(gone)
         self._origins = origins
@@ -75,10 +73,8 @@ def _origins(project: Project) -> dict[FrameKey, Hashable]:
         if not isinstance(source, PngSource):
             origins |= dict.fromkeys(keys, (source, project.frame_rate, stamps.get(str(place), object())))
         elif keys:
-            files = {
-                n: stamps.get(f"{place}{os.sep}{source.file_name(n)}", object())
-                for n in range(source.frame_count)
-            }
+            paths = (f"{place}{os.sep}{source.file_name(number)}" for number in range(source.frame_count))
+            files = {number: (path, stamps.get(path, object())) for number, path in enumerate(paths)}
             origins |= {key: files.pop(key[1]) for key in keys}
             origins[keys[0]] = origins[keys[0]], *files.values()  # reading one frame vets the unused ones too
     return origins

@@ -126,8 +126,7 @@ def strength_of(ratios: Values, place: Place = "seam", among: Values | None = No
         (MARGINS_OF_MOTION if name in MOTION else MARGINS_OF_LOOKS).get(place, 1.0) for name in MEASURES
     ]
     scales = (np.log([BARS[name] for name in MEASURES]) * margins).reshape(-1, *[1] * (ratios.ndim - 1))
-    # A true change of grade shows in the whole picture too. Alone, one in its steady parts is a passing
-    # shadow.
+    # A true change of grade shows in the whole picture too. One in its steady parts alone is a shadow.
     witness = np.maximum(ratios[only("broad", "brightness", "tint", "palette") > 0].max(axis=0), 0.6)
     ratios, steady = ratios.copy(), only("exposure", "hue") > 0
     ratios[steady] = np.minimum(ratios[steady], _UNWITNESSED * witness**2)

@@ -38,9 +38,7 @@ class Casebook:
         self._doubted: dict[str, set[int]] = defaultdict(set)
 
     def once(self, name: Hashable, units: Sequence[Unit], judge: Callable[[], T]) -> T:
-        """Call `judge`, which looks at these units alone; or repeat what it did when they were last as they
-        are.
-        """
+        """Call `judge`, which looks at these units alone; or, if they are as it last saw them, repeat it."""
         name = name, *((unit, *self.about(unit), frozenset(self._doubted[unit.id])) for unit in units)
         if (earlier := self.measured.conclusions.get(name)) and all(map(self._still_reads, earlier.entries)):
             for entry in earlier.entries:
@@ -49,8 +47,7 @@ class Casebook:
         start, self.strayed = len(self._entries), False
         result = judge()
         if not self.strayed:
-            frames = (key for unit in units for key in frames_of(unit))
-            self.measured.remember(name, frames, _Hearing(self._entries[start:], result))
+            self.measured.remember(name, units, _Hearing(self._entries[start:], result))
         return result
 
     def _still_reads(self, entry: _Entry) -> bool:

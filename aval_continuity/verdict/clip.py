@@ -23,17 +23,14 @@ from aval_continuity.verdict.window import Shot, Window
 Grid = SubjectGrid[FrameKey]
 
 WINDOW_FRAMES = 64  # judged together; a longer unit is taken in pieces, so that memory stays bounded
-# We cannot carry these out, only look away from what they would mend; and that must be done on both sides
-# of a seam.
+# We cannot carry these out, only look away from what they would mend, on both sides of a seam.
 BLINDING = remedies.Repaint, remedies.Reencode
 _KEPT = WINDOW_FRAMES + 16  # looks of one unit
 _DENOISE = 1.5  # cells of blur that stand in for an encoding without noise
 
 
 class Clip:
-    """`suspect` lists frames whose step in is a break that nothing mends, and so no guide to what is
-    ordinary.
-    """
+    """`suspect` lists frames whose step in is a break that nothing mends, and so is no precedent."""
 
     def __init__(
         self,

@@ -1,5 +1,4 @@
-"""Is something broken here? Each step is scored against the footage's own ordinary steps. No cause is
-known.
+"""Is something broken here? Each step is scored against the footage's own, with no cause in mind.
 
 A break is a step that changes too much, a few frames that leave the motion and come back, a frame from
 elsewhere in it, or a rest that nothing explains.

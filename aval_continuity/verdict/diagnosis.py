@@ -43,9 +43,7 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose_step(site: Site) -> list[Diagnosis]:
-    """One cause; or two retouches, such as a creep of both size and light, where neither does alone; or
-    none.
-    """
+    """One cause, or none; or two retouches where neither does alone, as for a creep of size and light."""
     tried = list(_tried(site)) if site.window.has(site.step) else []
     best = _simplest([d for d in tried if _mends(site, d, site.strength)])
     if best and not best.hypothesis.doubtful:
@@ -83,8 +81,7 @@ def _is_fair(site: Site, trial: Site, hypothesis: Hypothesis) -> bool:
 
 
 def _only_hides(site: Site, trial: Site) -> bool:
-    """A retouch is tried without the edges and colours that it loses, and what it leaves may pass for a
-    flourish.
+    """A retouch is tried without the edges and colours that it loses, and may leave a mere flourish.
 
     Either can put a break out of sight, though the retouch has done nothing for it.
     """

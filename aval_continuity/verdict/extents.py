@@ -94,7 +94,6 @@ def _spans(site: Site) -> Iterator[Extent]:
     ends = (there, here or unit.length, True), (here, there or unit.length, False)
     spans = [Extent(unit, first, end, None, leaving) for first, end, leaving in ends if end > first]
     spans.sort(key=lambda span: span.end - span.first)
-    # Were a few frames at one end the odd ones, it would do to retouch all the others, but that is no
-    # mending.
+    # If a few frames at one end are the odd ones, to retouch all the others is no mending.
     if spans and spans[0].end - spans[0].first > min(LONGEST_EXCURSION, unit.length // 4):
         yield from spans

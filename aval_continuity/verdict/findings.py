@@ -24,18 +24,19 @@ def find_all(project: Project, seams: Sequence[Seam], measured: Measurements) ->
         ring.id: [s for s in seams if s.edge and s.edge.ring == ring.id and s.is_cut]
         for ring in project.rings
     }
-    edges, judged = EdgeJudge(book, [s for s in seams if s.kind != "loop" and not s.is_cut]), set[Unit]()
+    edges = EdgeJudge(book, [s for s in seams if s.kind != "loop" and not s.is_cut])
+    in_rings: dict[Unit, None] = {}
     for ring in project.rings:
         bodies = [project.states[state].body for state in ring.states]
         book.once((ring, *cuts[ring.id]), bodies, partial(judge_ring, book, ring, cuts[ring.id]))
-        judged.update(bodies)
+        in_rings |= dict.fromkeys(bodies)
+    edges.admit(*in_rings)
     # In the order that they are decoded, so that judging can keep up with it.
-    order, waiting = list(project.sources), {}
-    edges.judge_between(judged)
-    for unit in sorted(project.units.values(), key=lambda unit: (order.index(unit.source), unit.end)):
-        if unit not in judged:
+    order, waiting = {name: place for place, name in enumerate(project.sources)}, {}
+    for unit in sorted(project.units.values(), key=lambda unit: (order[unit.source], unit.end)):
+        if unit not in in_rings:
             waiting[unit] = book.once("alone", [unit], partial(_judge_alone, book, unit))
-            edges.judge_between(judged := judged | {unit})
+            edges.admit(unit)
     for unit, is_broken in waiting.items():
         if is_broken or (is_broken is not None and book.about(unit)):
             book.once("after its seams", [unit], partial(_judge_after_seams, book, unit, edges))

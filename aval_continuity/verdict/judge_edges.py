@@ -1,7 +1,7 @@
 """Judge the seams between two units that are not a ring's cuts. They should look like any other step."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -19,21 +19,20 @@ _MOST_OTHERS = 4  # of a unit's other seams, on which a retouch is tried too
 
 class EdgeJudge:
     def __init__(self, book: Casebook, seams: Sequence[Seam]) -> None:
-        self._book, self._waiting = (
-            book,
-            sorted(seams, key=lambda seam: sorted(unit.id for unit in _units(seam))),
-        )
+        self._book, self._admitted = book, set[Unit]()
         self._clips = lru_cache(2)(partial(_on_one_grid, book))
         self._of_unit = defaultdict(list)
         for seam in seams:
             for unit in _units(seam):
                 self._of_unit[unit].append(seam)
 
-    def judge_between(self, units: Set[Unit]) -> None:
-        """The seams that join two of these units, and that have not been judged yet."""
-        ready = [seam for seam in self._waiting if _units(seam) <= units]
-        self._waiting = [seam for seam in self._waiting if not _units(seam) <= units]
-        for seam in ready:
+    def admit(self, *units: Unit) -> None:
+        """Judge the seams that join these units to each other, and to those admitted before."""
+        self._admitted.update(units)
+        ready = {
+            seam.id: seam for unit in units for seam in self._of_unit[unit] if _units(seam) <= self._admitted
+        }
+        for seam in sorted(ready.values(), key=lambda seam: sorted(unit.id for unit in _units(seam))):
             port = seam.edge and seam.edge.start.source_port
             name = seam.id, seam.origin, seam.entry, port
             self._book.once(name, [seam.origin.unit, seam.entry.unit], partial(self._judge, seam))

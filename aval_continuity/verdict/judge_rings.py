@@ -39,8 +39,7 @@ def judge_ring(book: Casebook, ring: Ring, cuts: Sequence[Seam]) -> None:
     for seam in cuts:
         _inherit(book, seam)
     if cuts:
-        # A body whose own loop is broken in some unknown way is one problem already, and no guide to the
-        # others.
+        # A body whose loop is broken in some unknown way is one problem already, and no guide.
         broken = {
             s
             for s, clip in zip(ring.states, clips, strict=True)

@@ -60,9 +60,7 @@ def has_breaks(clip: Clip) -> bool:
 
 
 def _on(loop: Site, clip: Clip) -> Site:
-    """AVAL's figures are for the frames as they are, so they no longer hold once the seam's own have
-    changed.
-    """
+    """AVAL's figures are for the frames as they are, and do not hold once the seam's have changed."""
     if clip is loop.source:
         return loop
     site = replace(loop, source=clip, target=clip)

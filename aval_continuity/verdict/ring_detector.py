@@ -1,7 +1,6 @@
 """Does a state fit its ring? A cut changes the picture by design, so each body is held against the others."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,7 +9,7 @@ from aval_continuity import remedies
 from aval_continuity.features import ring_profile
 from aval_continuity.features.figure import Figure, figure_of
 from aval_continuity.features.gait import Gait
-from aval_continuity.features.images import Values, distances
+from aval_continuity.features.images import Values
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.ring_order import RingOrder, portrait_distances
 from aval_continuity.features.ring_profile import Layout
@@ -19,7 +18,8 @@ from aval_continuity.project import Ring, Seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.clip import Clip
-from aval_continuity.verdict.ring_traits import GAINS, LEAST, TONES, TRAITS
+from aval_continuity.verdict.ring_likeness import RingLikeness
+from aval_continuity.verdict.ring_traits import GAINS, LEAST, TONES, TRAITS, Oddness
 from aval_continuity.verdict.strides import Lead, Strides, portal_error
 
 _BLEEDING = Threshold(1.3, "times both, for colour, where a backdrop bleeds into each facing differently")
@@ -29,14 +29,8 @@ _WORN = Threshold(0.4, "of the strength in those measures, that counts against a
 _RIVALRY = Threshold(0.25, "of a mirror twin's gain, if that is about as large, taken off a state's own")
 _AT_AN_END = Threshold(1.5, "times the gain, for a state that has a neighbour on one side only")
 _DIAGONAL = Threshold(0.95, "of the strengths across and down together")
-_UNLIKE = Threshold(1.7, "times the largest other cut, for both of a state's cuts")
-_ALIKE = Threshold(0.025, "RMS between two states' mean pictures, added to that cut", "visible")
-_UNLIKE_BY_HEIGHT = Threshold(1.55, "times the largest other cut, between a state's layers and any other's")
-_ALIKE_BY_HEIGHT = Threshold(0.015, "RMS between two states' layers, added to that cut", "visible")
 _MOST_LIFT = Threshold(0.09, "sRGB, from 0 to 1; video range read as full range lifts by 0.063", "geometry")
 _SOFTER = Threshold(0.25, "natural logarithm of sharpness")
-_FLIPPED = Threshold(2, "times as like its twin as like the mirror image of its twin")
-_COPY = Threshold(0.15, "of the smallest other distance between two states, for one to be a copy")
 _SMOOTHER = Threshold(0.09, "fall in the ring's roughness, for another order to be right")
 _LEAST_TO_ORDER = (
     5  # states; with fewer, a swap gives the same ring run backwards, or is one of too few orders
@@ -46,13 +40,6 @@ _SAMPLED = 24  # frames that stand for a body's usual place, size and colour
 
 _FIGURES: WeakKeyDictionary[Clip, Figure | None] = WeakKeyDictionary()
 _GAITS: WeakKeyDictionary[Clip, Gait] = WeakKeyDictionary()
-
-
-class Oddness(NamedTuple):
-    """By state. A strength of 1 or more is a break."""
-
-    sizes: Values
-    strengths: Values
 
 
 def figure_for(clip: Clip) -> Figure | None:
@@ -137,6 +124,7 @@ class RingDetector:
         found = {"stride": Oddness(np.zeros(states), np.array([lead.strength for lead in self.leads]))}
         if len(self.trusted) < _LEAST_TO_MODEL:
             return found
+        likeness = RingLikeness(self.figures, self.layout, self._portraits)
         outlined = ("across", "down", "size") * (not self.grid.has_outline)
         found |= {name: self._trait(name) for name in TRAITS if name not in outlined}
         # Blacks also rise where a facing hides its darkest part, or is blurred.
@@ -144,20 +132,18 @@ class RingDetector:
         found["blacks"].strengths[~is_lift] = 0
         if self.grid.has_outline:  # a move along a diagonal is shared between the two
             both = np.hypot(found["across"].strengths, found["down"].strengths)
-            found["layers"] = self._unlike_by_height()
+            found["layers"] = likeness.unlike_by_height()
             found["position"] = Oddness(np.zeros(states), both * _DIAGONAL)
         order, strength = self.best_order
         found["order"] = Oddness(np.zeros(states), strength * (np.array(order) != np.arange(states)))
-        return found | {"picture": self._unlike(), "copy": self._copy(), "mirror": self._mirrored()}
+        return found | {"picture": likeness.unlike(), "copy": likeness.copy(), "mirror": likeness.mirrored()}
 
     @lazy
     def strengths(self) -> Values:
         return np.asarray(np.max([odd.strengths for odd in self.oddness.values()], axis=0))
 
     def left_at(self, state: int) -> float:
-        """The state's strength after a retouch, which itself costs some sharpness and may not undo a
-        clipping.
-        """
+        """The state's strength after a retouch, which costs some sharpness and cannot undo clipping."""
         return max(self.strength_in(state, name) * (_WORN if name in _WEARS else 1) for name in self.oddness)
 
     def worst(self) -> int:
@@ -194,78 +180,6 @@ class RingDetector:
             gains[[0, -1]] /= _AT_AN_END
         return Oddness(found.sizes, np.minimum(gains / GAINS[name], np.square(found.sizes / least)))
 
-    def _neighbours(self, state: int) -> list[int]:
-        around = [(state + side) % len(self.clips) if self.ring.cyclic else state + side for side in (-1, 1)]
-        return [other for other in around if other in self.trusted]
-
-    def _unlike(self) -> Oddness:
-        apart, strengths = self._portraits[0], np.zeros(len(self.clips))
-        for state in self.trusted:
-            own = [apart[state, other] for other in self._neighbours(state)]
-            if own and len(rest := self._cuts_without(state, apart)) > 2:
-                strengths[state] = np.log(max(min(own) / (max(rest) + _ALIKE), 1)) / np.log(_UNLIKE)
-        return Oddness(np.zeros_like(strengths), strengths)
-
-    def _unlike_by_height(self) -> Oddness:
-        layers, strengths = np.array([figure.layers for figure in self.figures]), np.zeros(len(self.clips))
-        apart = distances(layers) / np.sqrt(layers[0].size)
-        for state in self.trusted:
-            nearest = min(apart[state, other] for other in self.trusted if other != state)
-            if len(rest := self._cuts_without(state, apart)) > 2:
-                strengths[state] = np.log(max(nearest / (max(rest) + _ALIKE_BY_HEIGHT), 1)) / np.log(
-                    _UNLIKE_BY_HEIGHT
-                )
-        return Oddness(np.zeros_like(strengths), strengths)
-
-    def _cuts_without(self, state: int, apart: Values) -> list[float]:
-        return [apart[a, b] for a in self.trusted for b in self._neighbours(a) if state not in (a, b)]
-
-    def _mirrored(self) -> Oddness:
-        """Two states that should be each other's mirror image face the same way, and no other two do."""
-        (apart, flipped), strengths = self._portraits, np.zeros(len(self.clips))
-        twins = {(a, b) for a in self.trusted if (b := self.layout.twin(a)) in self.trusted and b and a < b}
-        alike = {
-            pair: float(np.log((flipped[pair] + _ALIKE / 3) / (apart[pair] + _ALIKE / 3))) for pair in twins
-        }
-        if len(alike) > 1:
-            *others, pair = sorted(alike, key=alike.__getitem__)
-            if np.median([alike[other] for other in others]) < 0:
-                strengths[min(pair, key=self._leans_with_ring)] = max(alike[pair] / np.log(_FLIPPED), 0)
-        return Oddness(np.zeros_like(strengths), strengths)
-
-    def _leans_with_ring(self, state: int) -> float:
-        """Positive if its parts lie to the same sides as its neighbours' do."""
-
-        def sides(position: int) -> Values:
-            figure = self.figures[position]
-            return np.append(figure.parts[0], figure.across[:3] - figure.across[3])
-
-        return sum(float(sides(state) @ sides(other)) for other in self._neighbours(state))
-
-    def _copy(self) -> Oddness:
-        """Too little change: one pair of states is the same, and no other is.
-
-        Its size is the original's position.
-        """
-        found = Oddness(np.zeros(len(self.clips)), np.zeros(len(self.clips)))
-        apart = distances(np.array([figure.picture for figure in self.figures]))
-        pairs = sorted(
-            ((a, b) for a in self.trusted for b in self.trusted if a < b), key=lambda pair: apart[pair]
-        )
-        if len(self.trusted) > 3 and apart[pairs[0]] < _COPY * apart[pairs[1]]:
-            likeness, mirrored = self._portraits
-
-            def misfit(state: int) -> float:
-                twin = self.layout.twin(state)
-                near = [likeness[state, other] for other in self._neighbours(state) if other not in pairs[0]]
-                return float(np.mean(near or [0]) + (mirrored[state, twin] if twin is not None else 0))
-
-            original, copy = sorted(pairs[0], key=misfit)
-            if self.layout.twin(original) == copy:
-                copy, original = sorted(pairs[0], key=self._leans_with_ring)
-            found.sizes[copy], found.strengths[copy] = original, np.inf
-        return found
-
     def _ends(self, cut: Seam) -> tuple[int, int]:
         assert cut.edge
         return self.states.index(cut.edge.source.id), self.states.index(cut.edge.target.id)
@@ -281,9 +195,7 @@ class RingDetector:
         return portal_error(self.clips[source], cut.origin.index, self.strides.period(source))
 
     def displacement(self, state: int) -> tuple[float, float]:
-        """In pixels. An axis with no clear miss of its own is left out, so that a fix names only what
-        moved.
-        """
+        """In pixels. An axis with no clear miss is left out, so that a fix names only what moved."""
         x, y = (
             float(self.oddness[name].sizes[state]) * (self.strength_in(state, name) > 0.25)
             for name in ("across", "down")

@@ -2,8 +2,16 @@
 
 from typing import NamedTuple
 
+from aval_continuity.features.images import Values
 from aval_continuity.features.ring_profile import Spectrum
 from aval_continuity.thresholds import Threshold
+
+
+class Oddness(NamedTuple):
+    """By state. A strength of 1 or more is a break."""
+
+    sizes: Values
+    strengths: Values
 
 
 class _Trait(NamedTuple):

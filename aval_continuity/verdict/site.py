@@ -34,8 +34,7 @@ def no_others(unit: Unit) -> Iterable["Site"]:
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """Playback goes from the clip `source` to the clip `target`, which are one clip for a step within a
-    unit.
+    """Playback goes from the clip `source` to the clip `target`. Within a unit, they are one clip.
 
     `figures` are AVAL's for the seam. `cycle` is the length that the unit's ring says a loop should have,
     and `habit` what most of the ring's loops do at their seams, if that is too slight to tell in one.
@@ -139,9 +138,7 @@ class Site:
 
     @property
     def keeps_backdrop(self) -> bool:
-        """Whether there is a backdrop, and it is the same on both sides, so that only the subject can be at
-        fault.
-        """
+        """Whether both sides have the same backdrop, so that only the subject can be at fault."""
         return self.grid.backdrop is not None and self.grid.backdrop.is_alike_in(
             *(look.image for look in self.pair)
         )

@@ -47,8 +47,7 @@ class Strides:
         self._layout = layout
         lengths = {len(gait.signals[0]) for gait in self._gaits.values()}
         counts = [gait.cycles for gait in self._gaits.values()]
-        # Bodies of one length are compared whole, even if one of them happens to look alike in both its
-        # halves.
+        # Bodies of one length are compared whole, even if one happens to look alike in both halves.
         self._cycles = {
             s: min(counts) if len(lengths) == 1 else gait.cycles for s, gait in self._gaits.items()
         }
@@ -84,16 +83,14 @@ class Strides:
         mirrored = self._with_ring(state, self._gaits[state].backwards).at(shifts)
         if (backwards := mirrored.max() - scores.max()) > _BACKWARDS * needed / _BETTER:
             return Lead(float(backwards / _BACKWARDS))
-        # A stride is much the same either way, so backwards it looks merely shifted. But the turn fits
-        # better.
+        # Backwards, a stride looks merely shifted. But to turn it round then fits better than any shift.
         if mirrored[0] > max(scores.max() + _PLAINLY_BACKWARDS, scores[0] + needed, _RELATED):
             return Lead(float((mirrored[0] - scores[0]) / needed))
         if not best or scores[best] < _RELATED:
             return Lead(0)
         strength = float(scores[best] - scores[0]) / (needed + doubt[best])
         other = (shifts[best] + 1) % 1 - 0.5
-        # Each neighbour has its say on the half cycle, from what is not alike in a left stride and a right
-        # one.
+        # Each neighbour has its say on the half cycle, from what differs between left and right strides.
         pairs = [
             Agreement.pooled([self._between(o, state)], [_NEAR])
             for o in self._gaits
@@ -106,9 +103,7 @@ class Strides:
         return Lead(strength, frames, otherwise if otherwise and min(margins) < _SETTLED else None)
 
     def usual_length(self, state: int) -> int | None:
-        """The length of the ring's other bodies, if this one has another and yet keeps their pace frame for
-        frame.
-        """
+        """The length of the ring's other bodies, if this one has another and yet keeps their pace."""
         lengths = {other: len(gait.signals[0]) for other, gait in self._gaits.items()}
         common = Counter(lengths.values()).most_common(2)
         if state not in lengths or len(common) < 2 or common[0][1] == common[1][1]:

@@ -1,6 +1,4 @@
-"""Faults of timing: whether one side of a seam shows the other's pictures, early or late, and what mends
-that.
-"""
+"""Faults of timing: whether one side of a seam shows the other's pictures early or late, and the remedies."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

@@ -39,9 +39,7 @@ def _portal(codes: str, sizes: tuple[float, ...]) -> Damage:
 
 
 def _reordered(clips: list[Clip], at: int, states: float, rng: Random) -> Change:
-    """Two states exchanged, or all shuffled; never so that the ring only starts elsewhere or runs
-    backwards.
-    """
+    """Two states exchanged, or all shuffled; but not into the same ring, turned or reversed."""
     size = len(clips)
     while True:
         order = np.arange(size)

@@ -12,6 +12,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from aval_continuity.project.starter import loop_unit
 from benchmarks.accuracy.body_damage import EDGE_DAMAGE, RING_DAMAGE
 from benchmarks.accuracy.damage import Change, Damage
 from benchmarks.accuracy.loop_damage import LOOP_DAMAGE
@@ -152,15 +153,7 @@ def _project(
 
 
 def _body(name: str, length: int, portal: int) -> dict[str, Any]:
-    ports = [{"id": "default", "portalFrames": [portal]}]
-    return {
-        "id": name,
-        "kind": "body",
-        "playback": "loop",
-        "source": name,
-        "range": [0, length],
-        "ports": ports,
-    }
+    return loop_unit(name, name, (0, length)) | {"ports": [{"id": "default", "portalFrames": [portal]}]}
 
 
 def _write_source(folder: Path, clip: Clip, media: str) -> dict[str, Any]:

@@ -54,9 +54,7 @@ class Score(NamedTuple):
 
 
 def rates(scores: Sequence[Score]) -> list[str]:
-    """The faults, and the shares noticed, named and wrongly explained; the sound seams, and the share in
-    review.
-    """
+    """The faults, and the shares noticed, named and wrong; the sound seams, and the share in review."""
     faults, sound = [s for s in scores if s.case.damage], [s for s in scores if not s.case.damage]
     seams, outcomes = (
         sum(s.seams for s in sound),

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any
 from aval_kernels.patch import Patch as Patch
 
 if TYPE_CHECKING:
+    from aval_kernels.backdrop import stand_out as stand_out
     from aval_kernels.blocks import change_by_cell as change_by_cell
     from aval_kernels.changes import levelled_distance as levelled_distance
     from aval_kernels.changes import ranked_change as ranked_change
     from aval_kernels.colouring import LOG_BIN as LOG_BIN
     from aval_kernels.colouring import colour_spread as colour_spread
     from aval_kernels.colouring import log_lumas as log_lumas
-    from aval_kernels.colouring import stand_out as stand_out
     from aval_kernels.comparison import Difference as Difference
     from aval_kernels.comparison import difference as difference
     from aval_kernels.conversion import to_rgba as to_rgba
@@ -29,9 +29,10 @@ if TYPE_CHECKING:
     from aval_kernels.visibility import visible_part as visible_part
 
 _MODULES = {
+    "backdrop": ("stand_out",),
     "blocks": ("change_by_cell",),
     "changes": ("levelled_distance", "ranked_change"),
-    "colouring": ("LOG_BIN", "colour_spread", "log_lumas", "stand_out"),
+    "colouring": ("LOG_BIN", "colour_spread", "log_lumas"),
     "comparison": ("Difference", "difference"),
     "conversion": ("to_rgba",),
     "plane_reduction": ("busy_box", "reduce_planes"),

@@ -1,4 +1,4 @@
-"""The colours of a reduced frame: how they are spread, and where they differ from a backdrop's."""
+"""How the colours of a reduced frame are spread."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from aval_kernels.compiling import helper, kernel
-from aval_kernels.image import FLOATS, Image, flat
+from aval_kernels.image import FLOATS, Image, flat, three
 
 _LEVELS = 6  # of each channel, in a palette
 _VISIBLE = 0.02  # alpha
@@ -28,12 +28,11 @@ class Spread(NamedTuple):
 def colour_spread(image: Image, weights: Image, lift: float = 0) -> Spread:
     """`weights` make luma. `lift` is added to each colour before it goes into the palette."""
     palette = np.zeros(_LEVELS**3, np.float32)
-    return Spread(palette, *_spread(flat(image), _three(weights), f32(lift), palette))
+    return Spread(palette, *_spread(flat(image), three(weights), f32(lift), palette))
 
 
 def log_lumas(image: Image, cover: Image, weights: Image, *, cored: bool) -> Image:
-    """A histogram, from 0 to 1, of the logarithm of the luma of a subject's solid parts. Bins are `LOG_BIN`
-    wide.
+    """A histogram of the logarithm of luma in a subject's solid parts, in bins of `LOG_BIN`.
 
     `weights` make luma. If `cored`, a cell on the subject's outline counts for a tenth.
     """
@@ -41,27 +40,9 @@ def log_lumas(image: Image, cover: Image, weights: Image, *, cored: bool) -> Ima
         raise ValueError("the image and its cover must have one size")
     histogram = np.zeros(_LOG_BINS, np.float32)
     _log_lumas(
-        flat(image), np.asarray(cover, np.float32).ravel(), cover.shape[1], _three(weights), cored, histogram
+        flat(image), np.asarray(cover, np.float32).ravel(), cover.shape[1], three(weights), cored, histogram
     )
     return histogram
-
-
-def stand_out(image: Image, backdrop: Image, border: Image, dark: float) -> Image:
-    """(3, rows, columns): for each cell, its largest difference from the backdrop in any channel; and the
-    least and the greatest of its channels over the backdrop's.
-
-    It is first exposed so that its outermost cells have the mean colour `border`, with `dark` added to
-    both.
-    """
-    if image.shape != backdrop.shape or image.ndim != 3 or not image.size:
-        raise ValueError("the image and the backdrop must have one size")
-    found = np.empty((3, image.size // 4), np.float32)
-    _stand_out(flat(image), image.shape[1], flat(backdrop), _three(border), dark, found)
-    return found.reshape(3, *image.shape[:2])
-
-
-def _three(factors: Image) -> Image:
-    return np.asarray(factors, np.float32).reshape(3)
 
 
 @helper
@@ -136,27 +117,3 @@ def _log_lumas(
                 total += weight
     for at in range(histogram.size):
         histogram[at] /= max(total, 1e-6)
-
-
-@helper
-def _border(image: Image, columns: int, channel: int) -> float:
-    rows, total = image.size // 4 // columns, 0.0
-    for x in range(columns):
-        total += image[4 * x + channel] + image[4 * ((rows - 1) * columns + x) + channel]
-    for y in range(rows):
-        total += image[4 * y * columns + channel] + image[4 * (y * columns + columns - 1) + channel]
-    return total / (2 * (rows + columns))
-
-
-@kernel(FLOATS, numba.int64, FLOATS, FLOATS, numba.float64, numba.float32[:, ::1])
-def _stand_out(image: Image, columns: int, backdrop: Image, border: Image, dark: float, found: Image) -> None:
-    to_red = f32((border[0] + dark) / (_border(image, columns, 0) + dark))
-    to_green = f32((border[1] + dark) / (_border(image, columns, 1) + dark))
-    to_blue = f32((border[2] + dark) / (_border(image, columns, 2) + dark))
-    distance, least, most, tiny = found[0], found[1], found[2], f32(1e-3)
-    for x in range(distance.size):
-        red, green, blue = image[4 * x] * to_red, image[4 * x + 1] * to_green, image[4 * x + 2] * to_blue
-        r, g, b = backdrop[4 * x], backdrop[4 * x + 1], backdrop[4 * x + 2]
-        distance[x] = max(abs(red - r), abs(green - g), abs(blue - b))
-        red, green, blue = red / (r + tiny), green / (g + tiny), blue / (b + tiny)
-        least[x], most[x] = min(red, green, blue), max(red, green, blue)

@@ -14,3 +14,8 @@ def flat(image: Image) -> Image:
     if image.dtype != np.float32 or image.shape[-1] != 4:
         raise ValueError("an image must be a float32 array with four channels")
     return image.ravel()
+
+
+def three(factors: Image) -> Image:
+    """One for each colour."""
+    return np.asarray(factors, np.float32).reshape(3)

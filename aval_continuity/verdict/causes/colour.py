@@ -103,9 +103,7 @@ def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:
 
 
 def _grades_for(ring: RingDetector, state: int) -> list[tuple[str, tone.Grade]]:
-    """Grades that would give the state the colours that its ring expects, the simplest of those that do
-    first.
-    """
+    """Grades that would give the state the colours that its ring expects, the simplest first."""
     colours, expected = ring.figures[state].colours, ring.expected_tones(state)
 
     nearby = ring.figures[min(set(ring.trusted) - {state}, key=lambda other: abs(other - state))].colours

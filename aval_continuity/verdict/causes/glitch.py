@@ -144,9 +144,7 @@ def _astray(site: Site, stray: Stray) -> Iterator[Hypothesis]:
 
 
 def _is_seen(site: Site, into: int, frames: int) -> bool:
-    """Whether the detector finds both the step into these frames and the step out about as strong as this
-    one.
-    """
+    """Whether the detector finds the steps into and out of these frames about as strong as this one."""
     least = max(_BOTH_ENDS * site.detector.step_strengths[site.step], 0.9)
     return any(
         e[:2] == (into % site.window.size, frames) and e.strength >= least for e in site.detector.excursions

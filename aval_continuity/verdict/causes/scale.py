@@ -64,9 +64,7 @@ def _describe(factor: float) -> tuple[str, Size]:
 def _remedy(
     frames: Frames, grid: Grid, factor: float, centre: tuple[float, float], shift: tuple[float, float]
 ) -> remedies.Scale:
-    """Scaling about `centre` and then moving by `shift`, in cells, is one scaling about the point left in
-    place.
-    """
+    """Scaling about `centre` and moving by `shift`, in cells, is one scaling about a fixed point."""
     anchor = np.add(centre, np.divide(shift, 1 - factor))
     if np.abs(anchor - centre).max() > 2 * max(grid.rows, grid.columns):  # too far off to mean anything
         anchor, (x, y) = np.array(centre), np.round(np.multiply(shift, grid.cell), 1).tolist()
