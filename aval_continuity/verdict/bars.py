@@ -130,6 +130,9 @@ def strength_of(ratios: Values, place: Place = "seam", among: Values | None = No
     witness = np.maximum(ratios[only("broad", "brightness", "tint", "palette") > 0].max(axis=0), 0.6)
     ratios, steady = ratios.copy(), only("exposure", "hue") > 0
     ratios[steady] = np.minimum(ratios[steady], _UNWITNESSED * witness**2)
+    # Tones also slide when a wing catches the light, but then the steady parts keep theirs.
+    slid, exposed = MEASURES.index("levels"), MEASURES.index("exposure")
+    ratios[slid] = np.minimum(ratios[slid], ratios[exposed] ** 2)
     ratios *= 1 if among is None else among.reshape(scales.shape)
     return np.asarray(np.sqrt(np.square(np.log(np.maximum(ratios, 1)) / scales).sum(axis=0)), np.float64)
 

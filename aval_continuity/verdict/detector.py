@@ -187,7 +187,10 @@ class Detector:
 
     @lazy
     def _inside_strengths(self) -> Values:
-        strengths = strength_of(self.ratios, "inside") * min(self.window.size / _ENOUGH_STEPS, 1)
+        # Tones that slide once and drift back are a surface that turns to the light.
+        strengths = strength_of(self.ratios, "inside", 1 - bars.only("levels")) * min(
+            self.window.size / _ENOUGH_STEPS, 1
+        )
         for step in np.flatnonzero((strengths >= 1) & ~self._interruptions).tolist():
             strengths[step] *= not flourish.is_slight(self.window, step, 0, self.ratios[:, step])
         return strengths

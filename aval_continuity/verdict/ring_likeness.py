@@ -15,6 +15,7 @@ _UNLIKE = Threshold(1.7, "times the largest other cut, for both of a state's cut
 _ALIKE = Threshold(0.025, "RMS between two states' mean pictures, added to that cut", "visible")
 _UNLIKE_BY_HEIGHT = Threshold(1.55, "times the largest other cut, between a state's layers and any other's")
 _ALIKE_BY_HEIGHT = Threshold(0.015, "RMS between two states' layers, added to that cut", "visible")
+_LEAST_CUTS = 10  # to go by; in a small ring or an open one, a state may have no near neighbour
 _FLIPPED = Threshold(2, "times as like its twin as like the mirror image of its twin")
 _COPY = Threshold(0.15, "of the smallest other distance between two states, for one to be a copy")
 
@@ -46,7 +47,7 @@ class RingLikeness:
         apart = distances(layers) / np.sqrt(layers[0].size)
         for state in self.layout.trusted:
             nearest = min(apart[state, other] for other in self.layout.trusted if other != state)
-            if len(rest := self._cuts_without(state, apart)) > 2:
+            if self.layout.cyclic and len(rest := self._cuts_without(state, apart)) >= _LEAST_CUTS:
                 strengths[state] = np.log(max(nearest / (max(rest) + _ALIKE_BY_HEIGHT), 1)) / np.log(
                     _UNLIKE_BY_HEIGHT
                 )
