@@ -22,8 +22,8 @@ def move_portal(path: Path, turn: int) -> None:
     bodies = [state["bodyUnit"] for state in document["states"] if state["id"] in used or not used]
     unit = next(unit for unit in document["units"] if unit["id"] == bodies[-1])
     length, portals = unit["range"][1] - unit["range"][0], unit["ports"][0]["portalFrames"]
-    free = [frame for frame in range(portals[0] + 1, length) if frame not in portals] or [portals[0] - 1]
-    portals[:] = sorted([free[0], *portals[1:]])
+    free = [frame for frame in range(length) if frame not in portals]
+    portals[:] = sorted([free[len(free) * (turn + 1) // 4], *portals[1:]])  # never to where it has been
     for edge in document.get("edges", []):
         if edge["start"]["type"] == "portal":
             edge["start"]["maxWaitFrames"] = 1000

@@ -6,8 +6,8 @@ from aval_continuity.machine import cgroup_memory_limits, usable_cores
 
 IDLE_WORKER_BYTES = 300 << 20
 
-# Room for a check with a page, on one thread: 900 MB at 1080p, and 2 GB at 8K.
-_CHECK_BYTES = 824 << 20
+# Room for a check with a page, on one thread: 1 GB at 1080p, and 2.1 GB at 8K.
+_CHECK_BYTES = 944 << 20
 _CHECK_BYTES_A_PIXEL = 39
 _THREAD_BYTES_A_PIXEL = 16  # each further thread decodes a frame of its own
 

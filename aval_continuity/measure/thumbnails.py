@@ -24,6 +24,7 @@ _MEMORY = 128 << 20
 # Bytes of compressed pictures, which base64 makes a third larger.
 _LEAST_BUDGET, _BUDGET_A_PICTURE, _MOST_BUDGET = 6_000_000, 17_000, 16_000_000
 _SAMPLED = 8
+_NEARLY_AS_MANY = 0.8
 _SMALLEST_SIDE = 24
 
 
@@ -43,6 +44,7 @@ class ThumbnailCollector:
         self._store = ArrayStore(_MEMORY)
         self._names: dict[FrameKey, bytes] = {}
         self._corners: dict[bytes, tuple[int, int, int, int]] = {}  # x, y, width and height, in cells
+        self._settled = 0, "", 1.0  # how many pictures the last `compress` had, their format and their scale
         self._encoded: dict[tuple[Any, ...], bytes] = {}  # by the last `compress`
         self._lock = threading.Lock()
 
@@ -92,6 +94,8 @@ class ThumbnailCollector:
         budget = min(max(_LEAST_BUDGET, _BUDGET_A_PICTURE * len(names)), _MOST_BUDGET)
         sample = names[:: len(names) // _SAMPLED + 1]
         suffix, scale = ".png" if self._cell == 1 else ".webp", 1.0
+        if earlier and len(names) >= _NEARLY_AS_MANY * self._settled[0]:  # so that those pictures serve again
+            _, suffix, scale = self._settled
         with ThreadPoolExecutor(jobs) as pool:
             while True:
                 encode = partial(encoded, view, suffix, scale)
@@ -103,6 +107,7 @@ class ThumbnailCollector:
                         break
                 scale *= 0.9 * math.sqrt(budget / size) if suffix == ".webp" else 1
                 suffix = ".webp"
+        self._settled = len(names), suffix, scale
         position = {name: index for index, name in enumerate(names)}
         return Compressed(
             Region(*(side * self._cell for side in view)),
