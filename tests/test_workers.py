@@ -82,7 +82,7 @@ def test_as_much_runs_at_once_as_the_canvases_allow(
             return Done(None, "not run")
 
     monkeypatch.setattr(local, "Worker", Stand)
-    for name, value in {"memory": 4.2 * GB, "default_workers": count}.items():
+    for name, value in {"memory": 4.35 * GB, "default_workers": count}.items():
         monkeypatch.setattr(resources, name, lambda value=value: value)
     monkeypatch.setattr(batch, "usable_cores", lambda: 8 * count)
     for number in range(16):
