@@ -62,8 +62,8 @@ def write_clip(path, frames, rate=10, ticks=None):
     }
     with av.open(str(path), "w", container, last.get(container, {})) as output:
         stream = output.add_stream(codec, rate, options=options)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pixels
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = pixels
         stream.codec_context.sample_aspect_ratio, stream.codec_context.field_order = Fraction(1), 1
         for number, rgba in enumerate(frames):
             frame = (

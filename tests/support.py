@@ -121,7 +121,7 @@ def write_video(path, frames, codec="prores_ks", pix_fmt="yuva444p10le", **setti
     timescale = settings.get("timescale", rate.numerator * 100)
     times = settings.get("times") or [round(n * timescale / rate) for n in range(len(frames))]
     muxer = {"video_track_timescale": str(timescale), **settings.get("muxer", {})}
-    options = {"x265-params": "log-level=none"} if codec == "libx265" else {}
+    options = {"x265-params": "log-level=none:frame-threads=1:pools=none"} if codec == "libx265" else {}
     with av.open(str(path), "w", "mp4" if path.suffix == ".mp4" else "mov", muxer) as container:
         stream = container.add_stream(codec, rate, options={**options, **settings.get("options", {})})
         stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]

@@ -36,7 +36,7 @@ def test_all_problems_are_reported_together_and_none_twice():
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        (b'{\n "a": 1,\n}', "line 3, column 1"),
+        (b'{\n "a": 1\n]', "line 3, column 1"),
         (b"[]", "a JSON object"),
         (b"", "line 1"),
         (b'{"a": "\xe9"}', "UTF-8"),

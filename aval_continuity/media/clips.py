@@ -95,7 +95,10 @@ class _File(Clip):
         read_start(path, 64)
         with self._open() as container:
             stream = self._stream(container)
-            self.size, self.length = (stream.width, stream.height), len(stream.index_entries)
+            self.size, self.length = (
+                (stream.codec_context.width, stream.codec_context.height),
+                len(stream.index_entries),
+            )
             self._check_limits()
             assert stream.time_base
             self._tick = Fraction(stream.time_base.numerator, stream.time_base.denominator)
@@ -143,7 +146,11 @@ class _File(Clip):
 
     def _stream(self, container: InputContainer) -> av.VideoStream:
         stream = container.streams.best("video")
-        if not isinstance(stream, av.VideoStream) or not stream.codec_context or not stream.width:
+        if (
+            not isinstance(stream, av.VideoStream)
+            or not stream.codec_context
+            or not stream.codec_context.width
+        ):
             raise MediaError(self.path, "it has no video that can be decoded.")
         return stream
 

@@ -30,7 +30,7 @@ class Header(NamedTuple):
 def read_header(path: Path) -> Header:
     with _opened(path) as container:
         stream = container.streams.video[0]
-        return Header((stream.width, stream.height), stream.codec_context.name)
+        return Header((stream.codec_context.width, stream.codec_context.height), stream.codec_context.name)
 
 
 def read_image(path: Path) -> Original:
@@ -51,10 +51,13 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         # Given an open file, FFmpeg takes no `%` in its name for a pattern.
         with path.open("rb") as file, av.open(file, "r", container_options=_OPENING) as container:
             stream = container.streams.video[0]
-            if not stream.width:
+            if not stream.codec_context.width:
                 raise MediaError(path, _UNREADABLE)
-            if stream.width * stream.height > limits.SHEET_PIXELS:
-                raise MediaError(path, f"{stream.width}×{stream.height} is {_TOO_LARGE}. Split it.")
+            if stream.codec_context.width * stream.codec_context.height > limits.SHEET_PIXELS:
+                raise MediaError(
+                    path,
+                    f"{stream.codec_context.width}×{stream.codec_context.height} is {_TOO_LARGE}. Split it.",
+                )
             yield container
     except av.FFmpegError as error:
         raise MediaError(path, _UNREADABLE) from error

@@ -176,7 +176,11 @@ def _write_opaque_video(clip: Clip, path: Path) -> None:
         stream = container.add_stream(
             "libx264", _FPS, options={"crf": "23", "preset": "veryfast", "threads": "1"}
         )
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+        stream.codec_context.width, stream.codec_context.height, stream.codec_context.pix_fmt = (
+            width,
+            height,
+            "yuv420p",
+        )
         for frame in clip:
             flat = backdrop + (frame[..., :3] - backdrop) * (frame[..., 3:] / np.float32(255))
             container.mux(
