@@ -148,12 +148,21 @@ def test_a_folder_must_be_one_bundle(assets, asset, cli, tmp_path):
 def test_a_crf_is_taken_only_from_the_build_that_made_the_file(project, assets, tmp_path):
     compile_bundle(project, tmp_path, h264=[("full", 9, 1)], vp9=[("full", 7, 1)])
     assert [encoding.crf for encoding in load_playable(tmp_path).bundle.encodings] == [7, 9]
-    (tmp_path / "vp9.avl").unlink()
     (tmp_path / "h264.avl").write_bytes(bytes(assets["h264"]))
     loaded = load_playable(tmp_path)
-    assert (loaded.encoding.crf, len(loaded.notes)) == (None, 2)
+    assert ([encoding.crf for encoding in loaded.bundle.encodings], len(loaded.notes)) == ([7, None], 1)
     (tmp_path / "build.json").write_text("{")
     assert load_playable(tmp_path).notes == ("build.json cannot be read, so no crf is known",)
+
+
+@pytest.mark.parametrize("new_name", ["vp9.bak", "other.avl"])
+def test_a_bundle_must_have_each_file_that_its_build_lists(project, cli, tmp_path, new_name):
+    compile_bundle(project, tmp_path, h264=[("full", 9, 1)], vp9=[("full", 7, 1)])
+    (tmp_path / "vp9.avl").rename(tmp_path / new_name)
+    for arguments in ([tmp_path], [project, "--compiled", tmp_path]):
+        done = cli("check", *arguments)
+        assert (done.code, "build.json lists 'vp9.avl', which it lacks" in done.err) == (2, True)
+    assert cli("check", tmp_path / "h264.avl").code == 0
 
 
 def places(value):
