@@ -80,6 +80,21 @@ def test_each_path_must_hold_a_project(cli, tmp_path):
     assert (done.code, "found no motion.json under volume" in done.err) == (2, True)
 
 
+def test_a_project_that_has_just_become_uncheckable_is_in_the_headline(cli, studio, tmp_path):
+    save(studio / "b", document(["a"]), orbit())
+    cli("batch", "studio", "--out", "main")
+    (studio / "b" / "frames" / "f0003.png").unlink()
+    done = cli("batch", "studio", "--out", "out", "--baseline", "main")
+    headline = "Since the baseline: 1 project newly uncheckable, in 1 of 2 projects"
+    assert (done.code, done.out.splitlines()[0]) == (2, headline)
+    assert all(headline in (tmp_path / "out" / name).read_text() for name in ("summary.md", "index.html"))
+    again = cli("batch", "studio", "--out", "next", "--baseline", "out")
+    assert (again.code, again.out.splitlines()[0]) == (
+        2,
+        "Since the baseline: nothing new or worse, in 2 projects; 1 still could not be checked",
+    )
+
+
 def test_linked_folders_are_followed_once_each(cli, studio, tmp_path):
     save(tmp_path / "elsewhere" / "b", document(["a"]), orbit())
     save(tmp_path / "unrelated", {})

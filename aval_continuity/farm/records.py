@@ -1,4 +1,4 @@
-"""`batch.json`. Shards keep these, so every later release must still read format 1."""
+"""`batch.json`."""
 
 from typing import Literal
 
@@ -40,6 +40,11 @@ class Row(Struct, frozen=True, omit_defaults=True, rename="camel"):
     def has_changed(self) -> bool:
         """Since the baseline. Without one, every project has."""
         return any(structs.astuple(self.changes)) if self.changes else not self.failed_before
+
+    @property
+    def is_newly_uncheckable(self) -> bool:
+        """In a batch with a baseline, which checked this project or lacks it."""
+        return self.summary is None and not self.failed_before
 
     def fails(self, fail_on: FailOn | None) -> bool:
         if self.changes:

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import structs
 
 from aval_continuity.farm.records import Batch, Row, worst_first
-from aval_continuity.report.changes import change_phrases, since_baseline
+from aval_continuity.report.changes import NEWLY_UNCHECKABLE, change_phrases, since_baseline
 from aval_continuity.report.index_page import Entry, render_index
 from aval_continuity.report.names import tally_line
 from aval_continuity.report.stored_page import poster_of
@@ -13,8 +13,9 @@ from aval_continuity.words import count, printable, some
 
 
 def batch_headline(batch: Batch) -> str:
-    line = _problems(batch) if batch.removed is None else _changes(batch)
-    return line + f"; {batch.errors} could not be checked" * bool(batch.errors)
+    if batch.removed is not None:
+        return _changes(batch)
+    return _problems(batch) + f"; {batch.errors} could not be checked" * bool(batch.errors)
 
 
 def removed_line(batch: Batch) -> str:
@@ -24,13 +25,15 @@ def removed_line(batch: Batch) -> str:
 
 
 def index_of(batch: Batch, folder: Path) -> str:
-    entries = [_entry(row, folder) for row in worst_first(batch)]
+    entries = [_entry(row, folder, batch.removed is not None) for row in worst_first(batch)]
     lines = [tally_line(batch.summary), removed_line(batch)]
     return render_index(batch_headline(batch), [line for line in lines if line], entries)
 
 
-def _entry(row: Row, folder: Path) -> Entry:
+def _entry(row: Row, folder: Path, has_baseline: bool) -> Entry:
     changes = change_phrases(*structs.astuple(row.changes)) if row.changes else {}
+    if has_baseline and row.is_newly_uncheckable:
+        changes = {"new": NEWLY_UNCHECKABLE}
     poster = poster_of(folder / row.page) if row.page else None
     folded = not (row.has_changed or row.error)
     return Entry(row.path, row.summary, row.error, row.page or row.report, poster, row.work, changes, folded)
@@ -51,6 +54,9 @@ def _problems(batch: Batch) -> str:
 
 def _changes(batch: Batch) -> str:
     changed = [structs.astuple(row.changes) for row in batch.projects if row.changes and row.has_changed]
-    totals = [sum(column) for column in zip((0, 0, 0, 0), *changed, strict=True)]
-    share = f"{len(changed)} of " * bool(changed)
-    return f"{since_baseline(*totals)}, in {share}{count(len(batch.projects), 'project')}"
+    new, worse, cuts, fixed = (sum(column) for column in zip((0, 0, 0, 0), *changed, strict=True))
+    broken = sum(row.is_newly_uncheckable for row in batch.projects)
+    share = f"{len(changed) + broken} of " * bool(changed or broken)
+    line = since_baseline(new, worse, cuts, fixed, broken)
+    line += f", in {share}{count(len(batch.projects), 'project')}"
+    return line + f"; {batch.errors - broken} still could not be checked" * (batch.errors > broken)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from aval_continuity.results import Changes, Problem, Report
 from aval_continuity.words import count, listing
 
+NEWLY_UNCHECKABLE = "newly uncheckable"
+
 
 class Split(NamedTuple):
     """A report's problems and unapproved cuts: those that lead, and those that are folded away."""
@@ -52,9 +54,10 @@ def change_phrases(new: int, worse: int, cuts: int, fixed: int) -> dict[str, str
     return {kind: phrase for kind, (number, phrase) in phrases.items() if number}
 
 
-def since_baseline(new: int, worse: int, cuts: int, fixed: int) -> str:
-    """`Since the baseline: 1 new problem and 2 problems fixed`."""
-    phrases = ["nothing new or worse"] * (not (new or worse or cuts))
+def since_baseline(new: int, worse: int, cuts: int, fixed: int, uncheckable: int = 0) -> str:
+    """`Since the baseline: 1 new problem and 2 problems fixed`. Only a batch has `uncheckable` projects."""
+    phrases = [f"{count(uncheckable, 'project')} {NEWLY_UNCHECKABLE}"] * bool(uncheckable)
+    phrases += ["nothing new or worse"] * (not (new or worse or cuts or uncheckable))
     return f"Since the baseline: {listing([*phrases, *change_phrases(new, worse, cuts, fixed).values()])}"
 
 
