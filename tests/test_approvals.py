@@ -5,9 +5,12 @@ import sys
 
 import cv2
 import pytest
+from msgspec import structs
 
-from aval_continuity import check
-from aval_continuity.results.approvals.standing import token
+from aval_continuity import check, load_project
+from aval_continuity.results import Finding
+from aval_continuity.results.approvals.standing import apply_approvals, token
+from aval_continuity.results.approvals.storage import Approval
 from tests.support import HARD_CUT, ROOT, document, orbit, read_png, ring_document, save, write_png
 
 STEP = "facing.walk.n.ne"
@@ -98,7 +101,7 @@ def test_an_unknown_name_approves_nothing(cli, ring):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ('{"approvalsVersion": 3, "seams": []}', "newer release"),
+        ('{"approvalsVersion": 4, "seams": []}', "newer release"),
         ("<<<<<<< HEAD", "damaged"),
         ('{"approvalsVersion": 1, "seams": {}, "extra": 1}', "damaged"),
         ('{"approvalsVersion": 1, "seams": {}, "seams": {}}', "damaged"),
@@ -135,16 +138,42 @@ def test_format_1_still_opens_and_its_fingerprints_still_match(ring):
     assert check(ring).summary.approved == 16
 
 
-def test_format_1_stands_whatever_is_now_found_and_survives_being_saved_again(tmp_path, cli):
-    save(tmp_path, document(["a", "b"]), [*orbit(7), orbit(7)[0], *orbit(7), orbit(7)[0]])
-    first, second = check(tmp_path).seams
-    seams = {first.id: {"fingerprint": first.fingerprint, "findings": ["skip"], "note": "fine"}}
-    (tmp_path / "motion.approvals.json").write_text(json.dumps({"approvalsVersion": 1, "seams": seams}))
-    assert cli("approve", tmp_path, second.id).code == 0
+@pytest.mark.parametrize(("version", "extra"), [(1, {}), (2, {}), (2, {"anyCause": True}), (3, {})])
+def test_one_rule_for_every_format(tmp_path, version, extra):
+    save(tmp_path, ring_document(length=12), [*orbit(12), *orbit(12, colour=(20, 60, 200)), *orbit(12) * 6])
+    seam = next(seam for seam in check(tmp_path).seams if seam.id == SEAM)
+    assert [finding.code for finding in seam.causes] == ["colour"]
+
+    def status(*accepted):
+        seams = {SEAM: {"fingerprint": seam.fingerprint, "findings": accepted, **extra}}
+        content = json.dumps({"approvalsVersion": version, "seams": seams})
+        (tmp_path / "motion.approvals.json").write_text(content)
+        return statuses(tmp_path)[SEAM]
+
+    assert [status("colour"), status("pop"), status("jump", "skip")] == ["approved"] * 3
+    assert [status(), status("jump")] == ["review"] * 2
+
+
+def test_a_second_cause_is_no_change_of_code(ring):
+    report = check(ring)
+    seam = next(seam for seam in report.seams if seam.id == SEAM)
+    seam = structs.replace(seam, status="review", findings=(Finding("skip", "", ""), Finding("pop", "", "")))
+    approvals = {SEAM: Approval(seam.fingerprint, ("skip",))}
+    others = [other for other in report.seams if other.id != SEAM]
+    judged = apply_approvals(load_project(ring), structs.replace(report, seams=(seam, *others)), approvals)
+    assert judged.seams[0].approval.reason == "it has a new finding, pop"
+
+
+def test_format_2_still_opens_and_survives_being_saved_again(tmp_path, cli):
+    save(tmp_path, document(["a", "b", "c"]), [*orbit(7), orbit(7)[0]] * 3)
+    shutil.copy(ROOT / "tests/stored/approvals-2.json", file := tmp_path / "motion.approvals.json")
     assert check(tmp_path).summary.approved == 2
-    assert (tmp_path / "motion.approvals.json").read_text() == (
-        ROOT / "tests/stored/approvals-2.json"
-    ).read_text()
+    assert (cli("approve", tmp_path, "c.body:loop").code, check(tmp_path).summary.approved) == (0, 3)
+    assert json.loads(file.read_text())["approvalsVersion"] == 3
+    assert (stored(tmp_path)["a.body:loop"]["findings"], stored(tmp_path)["a.body:loop"]["note"]) == (
+        ["skip"],
+        "fine",
+    )
 
 
 def test_a_ticked_seam_that_has_gone_does_not_stop_the_others(cli, ring):

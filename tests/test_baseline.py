@@ -137,7 +137,9 @@ def test_a_baselines_words_stay_text_and_a_summary_that_is_cut_closes_its_fold(t
     report = check(loops(tmp_path, held=(1, 0)))
     (problem,) = report.problems
     finding = structs.replace(problem.finding, message="<img src=x> @everyone\n# big")
-    before = structs.replace(report, problems=(problem, structs.replace(problem, id="x", finding=finding)))
+    gone = structs.replace(problem, id="x", finding=finding, seams=("gone",))
+    seams = (*report.seams, structs.replace(report.seams[0], id="gone"))
+    before = structs.replace(report, problems=(problem, gone), seams=seams)
     outcome = Outcome("a", compared(report, before))
     assert "`stall: <img src=x> @everyone\\n# big`" in markdown.render_markdown("t", [outcome])
     monkeypatch.setattr(markdown, "MOST_BYTES", 2000)

@@ -13,6 +13,7 @@ import pytest
 from aval_continuity import StaleBundleError, check, load_project, remedies
 from aval_continuity.project import load_playable
 from aval_continuity.remedies.sentences import fix_for
+from aval_continuity.results.approvals.standing import token
 from aval_continuity.verdict.renewal import renewal_in
 from tests.avl_writer import compile_bundle
 from tests.characters import causes, stride
@@ -174,15 +175,43 @@ def test_other_pictures_are_refused(tmp_path, cli, change):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_an_approval_stands_until_encoding_adds_a_code(home, cli, version):
-    project = load_project(home)
-    approval = {"fingerprint": check(home).seams[0].fingerprint, "findings": []}
-    project.approvals_path.write_text(json.dumps({"approvalsVersion": version, "seams": {LOOP: approval}}))
+@pytest.mark.parametrize("findings", [[], ["pulse"]])
+def test_an_approval_that_records_no_encoding_covers_none(home, version, findings):
+    seams = {LOOP: {"fingerprint": check(home).seams[0].fingerprint, "findings": findings}}
+    load_project(home).approvals_path.write_text(json.dumps({"approvalsVersion": version, "seams": seams}))
     (seam,) = check(home, compiled=home / "dist").seams
-    assert (seam.status, "a new finding, pulse" in seam.approval.reason) == ("review", True)
+    assert (seam.status, "not cover h264/coarse, which shows" in seam.approval.reason) == ("review", True)
+
+
+@pytest.mark.parametrize("with_build", [True, False])
+@pytest.mark.parametrize(
+    ("codecs", "is_worse"),
+    [
+        ({"h264": [COARSE]}, False),
+        ({"h264": [("coarse", 29, 0.75)]}, False),
+        ({"h264": [("coarse", 36, 0.75)]}, True),
+        ({"h264": [("coarse", 45, 0.75)]}, True),
+        ({"h264": [("coarse", 32, 0.5)]}, True),
+        ({"h264": [COARSE], "av1": [("coarse", 63, 1)]}, True),
+    ],
+)
+def test_an_approval_or_a_baseline_covers_no_worse_encoding(home, cli, codecs, is_worse, with_build):
+    again = compile_bundle(home, home / "again", **codecs)
+    if not with_build:
+        (again / "build.json").unlink()
+    cli("check", home, "--compiled", home / "dist", "-o", home / "main.json")
+    assert check(home, compiled=again, baseline=home / "main.json").fails("review") == is_worse
     assert cli("approve", home, LOOP, "--compiled", home / "dist").code == 0
-    again = compile_bundle(home, home / "again", h264=[("coarse", 30, 1)])
-    assert check(home, compiled=again).summary.status == "approved"
+    assert check(home, compiled=again).seams[0].status == ("review" if is_worse else "approved")
+
+
+def test_a_tick_covers_the_encodings_of_its_page_and_approvals_add_up(home, cli):
+    tick = f"{LOOP}={token(check(home, compiled=home / 'dist').seams[0])}"
+    coarser = compile_bundle(home, home / "coarser", h264=[FINE, ("coarse", 36, 0.75)])
+    other = compile_bundle(home, home / "other", av1=[("full", 50, 1)])
+    codes = [cli("approve", home, tick, "--compiled", bundle).code for bundle in (coarser, home / "dist")]
+    assert (codes, cli("approve", home, LOOP, "--compiled", other).code) == ([2, 0], 0)
+    assert [check(home, compiled=b).summary.status for b in (home / "dist", other)] == ["approved"] * 2
 
 
 def test_a_bundles_approvals_lie_beside_it_and_lapse_with_its_bytes(home, cli, monkeypatch):
@@ -235,6 +264,8 @@ def test_a_batch_finds_caches_and_shards_bundles(home, cli, tmp_path):
     assert "(cached)" in cli("batch", home / "dist", "--bundles", "--out", tmp_path / "one").err
     assert (cli("batch", home, "--out", tmp_path / "plain").code, rows("plain")) == (0, {"motion.json": 0})
     (home / "dist" / "h264.avl").unlink()
+    assert cli("batch", home / "dist", "--bundles", "--out", tmp_path / "one").code == 2
+    (home / "dist" / "build.json").unlink()
     assert (cli("batch", home / "dist", "--bundles", "--out", tmp_path / "one").code, rows("one")) == (
         0,
         {"dist": 0},

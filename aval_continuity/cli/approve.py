@@ -54,8 +54,7 @@ def approve(
             lines += _drop(approvals, chosen, "Revoked")
         elif names or everything:
             for seam in seen:
-                kept = seam.approval.note if seam.approval and not seam.approval.lapsed else None
-                approvals[seam.id] = standing.approval_of(seam, note or kept)
+                approvals[seam.id] = standing.approval_of(seam, note, approvals.get(seam.id))
             lines += [f"Approved {count(len(seen), 'seam')}", *(f"  {seam.id}" for seam in seen)]
         if prune:
             lines += _drop(approvals, approvals.keys() - present, "Pruned")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,7 +21,7 @@ from aval_continuity.report.junit import render_junit
 from aval_continuity.report.markdown import render_markdown
 from aval_continuity.report.names import headline
 from aval_continuity.report.outcome import Outcome
-from aval_continuity.results import FailOn, Report
+from aval_continuity.results import FailOn, Report, migrations
 from aval_continuity.results.work import work_of
 
 T = TypeVar("T")
@@ -111,10 +112,9 @@ class BatchFolder:
         self._output(BATCH_FILE).write(to_json(batch))
 
     def _with_work(self, batch: Batch) -> Batch:
-        """The rows of an earlier release's shards do not list their work."""
         rows = (
-            structs.replace(row, work=work_of(self.read(row.report, Report)))
-            if row.report and not row.work and row.summary and row.summary.fails("cut-review")
+            structs.replace(row, work=migrations.work(row.work, partial(self.read, row.report, Report)))
+            if row.report and row.summary and row.summary.fails("cut-review")
             else row
             for row in batch.projects
         )
@@ -128,13 +128,14 @@ class BatchFolder:
     def _sarif_results(self, name: str) -> list[sarif.Result]:
         stored = (result for run in self.read(name, _Sarif).runs for result in run.results)
         try:
-            return list(sarif.upgraded(stored))
+            return list(migrations.sarif_results(stored, sarif.line_hash))
         except (LookupError, TypeError, AttributeError) as error:
             raise FarmError(f"{self.path / name} is damaged: a result is not as we write them") from error
 
     def read(self, name: str, kind: type[T]) -> T:
         try:
-            return msgspec.json.decode((self.path / name).read_bytes(), type=kind)
+            data = msgspec.json.decode((self.path / name).read_bytes())
+            return msgspec.convert(migrations.report(data) if kind is Report else data, kind)
         except OSError as error:
             raise FarmError(f"{self.path / name}: cannot read it: {error.strerror}") from error
         except (ValueError, RecursionError, msgspec.DecodeError) as error:

@@ -1,6 +1,6 @@
 """Check every encoding of a bundle: alone, or against the source that it was compiled from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from itertools import groupby
 
@@ -15,15 +15,15 @@ from aval_continuity.operations.seam_thumbnails import (
     observer_for,
 )
 from aval_continuity.project import Project
+from aval_continuity.project.compiled.bundle import Bundle, Encoding
 from aval_continuity.project.compiled.load import as_encoded
 from aval_continuity.project.seams import inside_seam
 from aval_continuity.results import SeamResult
 from aval_continuity.results.examination import Examination
 from aval_continuity.results.tally import build_report
 from aval_continuity.verdict.encodings import Encoded, against_source, in_bundle
-from aval_continuity.verdict.likeness import unlike_frames
+from aval_continuity.verdict.likeness import EncodedCopy
 from aval_continuity.verdict.status import notes_on_cuts
-from aval_continuity.words import count
 
 
 def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Progress | None) -> Examination:
@@ -32,7 +32,8 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
     versions = [as_encoded(project, encoding) for encoding in project.bundle.encodings]
     versions = versions if project.encoding else [project, *versions]
     judged: list[Judging] = []
-    unlike: dict[str, list[str]] = {}
+    finest, unlike = _finest(project.bundle), list[str]()
+    losses: dict[str, dict[str, float]] = {}
     with closing(ThumbnailCollector(project.width, project.height)) as collector, ExitStack() as kept:
         for number, version in enumerate(versions):
             observer = observer_for(collector, version if number else None) if pictures else None
@@ -42,11 +43,16 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
                 judged.append(Judging((passing if version.encoding else kept).enter_context(run)))
                 judged[-1].judge(shown, _share(progress, number, len(versions)))
                 if version.encoding and not project.encoding:
-                    unlike[version.encoding.name] = list(_other_pictures(judged[0], judged[-1]))
+                    copy = _copy_of(judged[0], judged[-1])
+                    losses[version.encoding.name] = dict(_losses(copy, project, judged[-1]))
+                    if version.encoding.name in finest:
+                        file = version.encoding.file.name
+                        unlike += (f"{file}: {how}" for how in copy.differences(project.units.values()))
                 if pictures:
                     collect_mended(judged[-1])
-        _refuse_stale(project, unlike)
-        results = _joined(project, judged)
+        if unlike:
+            raise StaleBundleError(project.bundle.path, project.path, unlike)
+        results = _joined(project, judged, losses)
         thumbnails = arrange_versions(judged, collector.compress(jobs)) if pictures else None
     notes = [*project.notes, *judged[0].measured.notes]
     notes += [] if project.encoding else notes_on_cuts(judged[0].results)
@@ -58,28 +64,32 @@ def _share(progress: Progress | None, number: int, versions: int) -> Progress | 
     return progress and (lambda done, total: progress(number * total + done, versions * total))
 
 
-def _other_pictures(source: Judging, encoded: Judging) -> Iterator[str]:
-    encoding = encoded.project.encoding
-    assert encoding
-    scale = encoding.rendition.alpha_layout.color_rect.width / source.project.width
-    for unit in source.project.units.values():
-        if frames := list(unlike_frames(source.measured, unit, encoded.measured, scale)):
-            yield (
-                f"{encoding.file.name}: unit {unit.id} has other pictures than the source in "
-                f"{len(frames)} of {count(unit.length, 'frame')}, starting at frame {frames[0]}"
-            )
+def _finest(bundle: Bundle) -> set[str]:
+    """One compile made all of a file's renditions, so the one with the most bytes speaks for the rest."""
+
+    def size(encoding: Encoding) -> int:
+        return sum(chunk.length for track in encoding.tracks.values() for chunk in track.chunks)
+
+    return {max(group, key=size).name for _, group in groupby(bundle.encodings, lambda one: one.file)}
 
 
-def _refuse_stale(project: Project, unlike: dict[str, list[str]]) -> None:
-    """One compile made all of a file's renditions, so a fine one vouches for one too coarse to tell."""
-    assert project.bundle
-    files = groupby(project.bundle.encodings, lambda encoding: encoding.file)
-    found = [line for _, group in files for line in min((unlike.get(e.name, []) for e in group), key=len)]
-    if found:
-        raise StaleBundleError(project.bundle.path, project.path, found)
+def _copy_of(source: Judging, encoded: Judging) -> EncodedCopy:
+    assert encoded.project.encoding
+    width = encoded.project.encoding.rendition.alpha_layout.color_rect.width
+    return EncodedCopy(source.measured, encoded.measured, width / source.project.width)
 
 
-def _joined(project: Project, judged: Sequence[Judging]) -> list[SeamResult]:
+def _losses(copy: EncodedCopy, project: Project, encoded: Judging) -> Iterator[tuple[str, float]]:
+    """Of each seam that has a finding in this encoding, where a unit's frames are a source of their own."""
+    for seam, result in zip(encoded.seams, encoded.results, strict=True):
+        if result.findings:
+            frames = [(project.units[unit], index) for unit, index in seam.window]
+            yield seam.id, copy.loss([(unit.source, unit.start + at) for unit, at in frames], seam.window)
+
+
+def _joined(
+    project: Project, judged: Sequence[Judging], losses: Mapping[str, Mapping[str, float]]
+) -> list[SeamResult]:
     """Each seam once. Every version is first given the steps within units that any other one lists."""
     places = {
         (s.entry.unit.id, s.entry.index) for version in judged for s in version.seams if s.kind == "inside"
@@ -92,9 +102,9 @@ def _joined(project: Project, judged: Sequence[Judging]) -> list[SeamResult]:
     results = []
     for seam in ordinary + in_order(seam for seam in judged[0].seams if seam.kind == "inside"):
         encoded = [
-            Encoded(version.project.encoding, found[seam.id])
+            Encoded(encoding, found[seam.id], losses.get(encoding.name, {}).get(seam.id))
             for version, found in zip(judged, by_id, strict=True)
-            if version.project.encoding
+            if (encoding := version.project.encoding)
         ]
         result = in_bundle(encoded) if project.encoding else against_source(by_id[0][seam.id], encoded)
         if result.findings or seam.kind != "inside":

@@ -9,7 +9,7 @@ from aval_continuity.project import Project
 from aval_continuity.report import markdown, sarif
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.outcome import Outcome
-from aval_continuity.results import FailOn, Report
+from aval_continuity.results import FailOn, Report, migrations
 from aval_continuity.results.baseline.comparison import compared
 from aval_continuity.results.baseline.storage import Earlier
 from aval_continuity.results.examination import Thumbnails
@@ -23,7 +23,7 @@ REPORT = Kind(
         ".html": rb'<meta name="generator" content="avl-continuity ',
         ".xml": rb'\A<\?xml [^>]*>\s*<testsuites name="avl-continuity"',
         ".md": rb"\A# (avl-continuity\s+## `|Since the baseline: (\d|nothing new)|"
-        rb"(No p|P)roblems in \d+ |\d+ of \S+ projects? needs? a look)",
+        rb"(No p|P)roblems in \d+ |" + migrations.EARLIER_SUMMARY_TITLE + b")",
         ".sarif": rb'\A\{"\$schema".{,200}"driver": \{"name": "avl-continuity"',
     },
 )

@@ -90,18 +90,6 @@ def failure_of(error: str, shown_path: str) -> Result:
     return _result("could-not-check", "error", error, _uri(shown_path), _line(1))
 
 
-def upgraded(results: Iterable[Result]) -> Iterator[Result]:
-    """One project's stored results, with the fields that those of release 0.1.0 lack."""
-    seen: Counter[tuple[str, str]] = Counter()
-    for result in results:
-        prints, place = result.get("partialFingerprints", {}), result["locations"][0]["physicalLocation"]
-        if "primaryLocationLineHash" not in prints:
-            seen[key := (result["ruleId"], prints.get("seam/v1", ""))] += 1
-            place["region"] = _line(place["region"]["startLine"])
-            result["partialFingerprints"] = _fingerprints(place["artifactLocation"]["uri"], *key, seen[key])
-        yield result
-
-
 def _gravest(results: Iterable[Result]) -> list[Result]:
     kept: dict[tuple[bool, int], list[Result]] = defaultdict(list)
     total = 0
@@ -140,10 +128,10 @@ def _line(number: int) -> dict[str, int]:
     return {"startLine": number, "startColumn": 1, "endLine": number, "endColumn": 2}
 
 
-def _fingerprints(uri: str, rule: str, seam: str, occurrence: int) -> dict[str, str]:
-    """GitHub reads only the line hash. A ring's steps all share one line, so ours hashes the seam."""
+def line_hash(uri: str, rule: str, seam: str, occurrence: int) -> str:
+    """What GitHub tells alerts apart by. A ring's steps all share one line, so ours hashes the seam."""
     digest = xxhash.xxh3_64_hexdigest(f"{uri} {rule} {seam}".encode())
-    return {"primaryLocationLineHash": f"{digest}:{occurrence}"} | ({"seam/v1": seam} if seam else {})
+    return f"{digest}:{occurrence}"
 
 
 def _result(
@@ -154,5 +142,5 @@ def _result(
         "level": level,
         "message": {"text": printable(message).translate(_ESCAPES)},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
-        "partialFingerprints": _fingerprints(uri, rule, seam, occurrence),
+        "partialFingerprints": {"primaryLocationLineHash": line_hash(uri, rule, seam, occurrence)},
     }

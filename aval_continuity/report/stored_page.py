@@ -1,4 +1,4 @@
-"""Take pictures back out of a review page that this release or an earlier one wrote."""
+"""Take pictures back out of a review page."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from aval_continuity.project.seams import WINDOW
-from aval_continuity.results import Region, Report, SeamResult
+from aval_continuity.results import Region, Report, SeamResult, migrations
 from aval_continuity.results.baseline.comparison import place_of
 from aval_continuity.results.examination import Take
 
@@ -23,8 +23,7 @@ _PARTS = re.compile(
 class _Seam(msgspec.Struct):
     id: str
     fingerprint: str
-    takes: tuple[Take, ...] = ()  # up to release 0.2.0
-    versions: dict[str, tuple[Take, ...]] = {}
+    versions: dict[str, tuple[Take, ...]]
 
 
 class _Unit(msgspec.Struct):
@@ -64,11 +63,14 @@ def before_of(page: Path, baseline: Report, report: Report, first_position: int)
     try:
         if not (parts := _PARTS.search(page.read_bytes())):
             return None
-        data, encoded = msgspec.json.decode(parts[1], type=_Data), parts[2].split()
+        data = msgspec.convert(migrations.page(msgspec.json.decode(parts[1])), _Data, str_keys=True)
+        encoded = parts[2].split()
     except (OSError, msgspec.DecodeError):
         return None
-    stored = {seam.id: seam.versions or {"Source": seam.takes} for seam in data.seams}
-    if not stored or _pixels(data.seams) != _pixels(baseline.seams):  # a page of some other run
+    stored = {seam.id: seam.versions for seam in data.seams}
+    if not (stored and all(stored.values())) or _pixels(data.seams) != _pixels(
+        baseline.seams
+    ):  # a page of some other run
         return None
     first_version = next(iter(stored[data.seams[0].id]))  # the one whose whole units a page holds
     positions: dict[int, int] = {}

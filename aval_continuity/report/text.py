@@ -127,6 +127,6 @@ def _detail(seam: SeamResult) -> str:
         text = f"hard cut; best from source frame {best.frame}, worst from {worst.frame}"
     else:
         text = f"{'cut' if seam.cut else seam.kind}, {frames_crossed(seam)}"
-    if showing := [f"{shown.codec}/{shown.rendition}" for shown in seam.encodings if shown.findings]:
+    if showing := [shown.name for shown in seam.encodings if shown.findings]:
         text += "; in every encoding" if len(showing) == len(seam.encodings) else f"; in {listing(showing)}"
     return click.style(f"  ({text})", dim=True)

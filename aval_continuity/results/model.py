@@ -126,6 +126,20 @@ class HardCut(_Result, frozen=True):
     worst: Exit
 
 
+class Disturbance(_Result, frozen=True):
+    """How much the picture changes at a seam, whatever the cause.
+
+    `excess` is the pixels that change across the seam beyond the motion beside it. `largest` and `ordinary`
+    are those that change in the largest step within five frames, and in the median one. A pixel that changes
+    by half its range counts as half. `tone` is the step in mean colour across the seam, in levels of 255.
+    """
+
+    excess: float
+    largest: float
+    ordinary: float
+    tone: float
+
+
 class ApprovalResult(_Result, frozen=True):
     """A stored approval of this seam. If it has lapsed, `reason` says why."""
 
@@ -135,7 +149,10 @@ class ApprovalResult(_Result, frozen=True):
 
 
 class EncodingResult(_Result, frozen=True):
-    """A seam in one encoding: the codes of its `findings`, their `sizes`, and the figures of AVAL's rule."""
+    """A seam in one encoding: the codes of its `findings`, their `sizes`, and the figures of AVAL's rule.
+
+    With findings it has a `disturbance` and, against a project, a `loss`: levels RMS from the source.
+    """
 
     codec: str
     rendition: str
@@ -143,10 +160,19 @@ class EncodingResult(_Result, frozen=True):
     findings: tuple[Code, ...]
     sizes: dict[Code, Size]
     metrics: Metrics | None
+    disturbance: Disturbance | None = None
+    loss: float | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.codec}/{self.rendition}"
 
 
 class SeamResult(_Result, frozen=True):
-    """One seam. `fingerprint` identifies the visible pixels around it."""
+    """One seam. `fingerprint` identifies the visible pixels around it.
+
+    With findings it has a `disturbance`.
+    """
 
     id: str
     kind: Literal["loop", "intro", "departure", "arrival", "cut", "inside"]
@@ -162,6 +188,7 @@ class SeamResult(_Result, frozen=True):
     fingerprint: str
     approval: ApprovalResult | None = None
     encodings: tuple[EncodingResult, ...] = ()
+    disturbance: Disturbance | None = None
 
     @property
     def causes(self) -> tuple[Finding, ...]:
@@ -177,8 +204,8 @@ class Problem(_Result, frozen=True):
 
     finding: Finding
     seams: tuple[str, ...]
-    id: str = ""  # empty only in a report from 0.1.0
-    findings: tuple[Finding, ...] = ()
+    id: str
+    findings: tuple[Finding, ...]
 
 
 class StepResult(_Result, frozen=True):

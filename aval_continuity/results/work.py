@@ -31,7 +31,7 @@ def mending(problems: Iterable[Problem]) -> list[Work]:
     things: Counter[str] = Counter()
     harms: Counter[str] = Counter()
     for problem in problems:
-        findings = problem.findings or (problem.finding,)
+        findings = problem.findings
         things.update(kind for kind, _ in {(_kind(finding), _thing(finding)) for finding in findings})
         for finding in findings:
             harms[_kind(finding)] = max(harms[_kind(finding)], finding.harm)

@@ -7,6 +7,7 @@ from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Point, Seam
 from aval_continuity.results import AvalVerdict, Finding, SeamResult, Side
 from aval_continuity.verdict import aval_rule
+from aval_continuity.verdict.disturbance import disturbance_at
 from aval_continuity.words import count
 
 
@@ -25,6 +26,7 @@ def result_of(seam: Seam, findings: Sequence[Finding], measured: Measurements) -
         aval=AvalVerdict("pass", None) if seam.kind == "inside" else aval_rule.verdict(measured, seam),
         hard_cut=aval_rule.hard_cut(measured, seam) if hard else None,
         fingerprint=measured.fingerprint(seam),
+        disturbance=disturbance_at(seam, measured) if findings else None,
     )
 
 

@@ -1,24 +1,40 @@
 """Whether each approval still holds."""
 
+from collections.abc import Collection, Iterator
+
+import msgspec
 import xxhash
 from msgspec import structs
 
 from aval_continuity.project import Project
-from aval_continuity.results import ApprovalResult, Report, SeamResult
+from aval_continuity.results import ApprovalResult, Code, Report, SeamResult
 from aval_continuity.results.approvals.selection import is_inside
-from aval_continuity.results.approvals.storage import Approval, Approvals
+from aval_continuity.results.approvals.storage import Approval, Approvals, SeenEncoding
+from aval_continuity.results.growth import causes_among, encoding_growth
 from aval_continuity.results.tally import build_report
 from aval_continuity.words import count, listing, printable
 
 
-def approval_of(seam: SeamResult, note: str | None = None) -> Approval:
-    return Approval(seam.fingerprint, tuple(sorted({finding.code for finding in seam.findings})), note)
+def approval_of(seam: SeamResult, note: str | None = None, earlier: Approval | None = None) -> Approval:
+    """An `earlier` approval of the same pixels keeps its note, and the encodings that are not seen now."""
+    # Only an encoding that is held against a source has a loss. Otherwise the fingerprint covers it.
+    added = {name for finding in seam.findings for name in finding.encodings}
+    encodings = {
+        e.name: SeenEncoding(tuple(sorted(e.findings)), e.loss, e.crf, e.disturbance)
+        for e in seam.encodings
+        if e.name in added and e.loss is not None
+    }
+    codes = {finding.code for finding in seam.findings if not (encodings and finding.encodings)}
+    if earlier and earlier.fingerprint == seam.fingerprint:
+        note, encodings = note or earlier.note, earlier.encodings | encodings
+    return Approval(seam.fingerprint, tuple(sorted(codes)), note, dict(sorted(encodings.items())))
 
 
 def token(seam: SeamResult) -> str:
     """A short name for what a reviewer saw. A page puts it in the command that approves the seam."""
     seen = approval_of(seam)
-    return xxhash.xxh3_64(" ".join([seen.fingerprint, *seen.findings]).encode()).hexdigest()[:10]
+    encodings = (msgspec.json.encode(entry).decode() for entry in seen.encodings.items())
+    return xxhash.xxh3_64(" ".join([seen.fingerprint, *seen.findings, *encodings]).encode()).hexdigest()[:10]
 
 
 def apply_approvals(project: Project, report: Report, approvals: Approvals) -> Report:
@@ -42,13 +58,25 @@ def apply_approvals(project: Project, report: Report, approvals: Approvals) -> R
 def _judged(seam: SeamResult, approval: Approval) -> SeamResult:
     if seam.status == "pass":
         return seam
-    # An approval of any cause is of the source's pixels, and says nothing of what an encoder did to them.
-    unexcused = [finding for finding in seam.findings if finding.encodings or not approval.any_cause]
-    new = [finding.code for finding in unexcused if finding.code not in approval.findings]
-    reason = None
-    if approval.fingerprint != seam.fingerprint:
-        reason = "its pixels have changed"
-    elif new:
-        reason = f"it has a new finding, {listing(new)}"
+    reason = next(filter(None, _lapses(approval, approval_of(seam))), None)
     result = ApprovalResult(reason is not None, reason, approval.note and printable(approval.note))
     return structs.replace(seam, status=seam.status if reason else "approved", approval=result)
+
+
+def _lapses(accepted: Approval, now: Approval) -> Iterator[str | None]:
+    if accepted.fingerprint != now.fingerprint:
+        yield "its pixels have changed"
+    yield _gained(accepted.findings, now.findings)
+    for name, encoding in now.encodings.items():
+        if seen := accepted.encodings.get(name):
+            yield _gained(seen.findings, encoding.findings)
+            yield encoding_growth(name, seen, encoding)
+        else:
+            yield f"it does not cover {name}, which shows {listing(encoding.findings)}"
+
+
+def _gained(accepted: Collection[Code], found: Collection[Code]) -> str | None:
+    """A cause that takes the place of an accepted one is the same fault by another name."""
+    if len(causes_among(found)) > len(causes_among(accepted)) or (found and not accepted):
+        return f"it has a new finding, {listing([code for code in found if code not in accepted])}"
+    return None

@@ -10,23 +10,37 @@ import msgspec
 from aval_continuity.errors import ApprovalsError, OutputError
 from aval_continuity.files import write_atomically
 from aval_continuity.project import Project
+from aval_continuity.results import Disturbance, migrations
 
-VERSION: Final = 2
+VERSION: Final = 3
 _MOST_BYTES = 32 << 20
 _PATIENCE = 30  # seconds to wait for another writer
 
 
-class Approval(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, rename="camel"):
-    """With `any_cause`, its `findings` are an older release's, and it holds for whatever is found now."""
+class _Stored(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, rename="camel"):
+    pass
+
+
+class SeenEncoding(_Stored, frozen=True):
+    """What a seam looked like in an encoding that added to the source's findings."""
+
+    findings: tuple[str, ...]
+    loss: float | None = None
+    crf: int | None = None
+    disturbance: Disturbance | None = None
+
+
+class Approval(_Stored, frozen=True):
+    """`findings` are those of the pixels that `fingerprint` covers. `encodings` are beyond it, by name."""
 
     fingerprint: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{32}$")]
     findings: tuple[str, ...]
     note: str | None = None
-    any_cause: bool = False
+    encodings: dict[str, SeenEncoding] = {}
 
 
-class _File(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
-    approvals_version: Literal[1, 2]
+class _File(_Stored, frozen=True):
+    approvals_version: Literal[3]
     seams: dict[str, Approval]
 
 
@@ -47,19 +61,12 @@ def load_approvals(project: Project) -> Approvals:
             raise ApprovalsError(
                 path, f"a newer release wrote this (format {version}). Upgrade avl-continuity."
             )
-        return _migrated(msgspec.convert(data, _File))
+        return msgspec.convert(migrations.approvals(data), _File).seams
     except OSError as error:
         raise ApprovalsError(path, f"cannot read it: {error.strerror}.") from error
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         reason = f"it is damaged ({error}). Mend it, restore it from version control, or delete it."
         raise ApprovalsError(path, reason) from error
-
-
-def _migrated(file: _File) -> Approvals:
-    """Format 1 has the codes of 0.1.0, which gave the same pixels other causes, or none."""
-    if file.approvals_version == VERSION:
-        return file.seams
-    return {seam: msgspec.structs.replace(approval, any_cause=True) for seam, approval in file.seams.items()}
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

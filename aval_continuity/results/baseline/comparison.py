@@ -1,54 +1,58 @@
 """Which of a report's problems and cuts a baseline did not have."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec import structs
 
-from aval_continuity.remedies import MovePortal
 from aval_continuity.results import Changes, Finding, Problem, Report, SeamResult, is_failing
+from aval_continuity.results.baseline.worsening import Case, worsening
 from aval_continuity.words import count, listing
 
-_GROWTH = 1.25  # a measured size wavers when footage is exported again; a count of frames does not
-_COUNTED = ("frames", "steps")
 
+class _Known(NamedTuple):
+    """One of the baseline's cases, and the id of its problem."""
 
-class _Case(NamedTuple):
-    """A seam, and those of its findings that belong to one problem."""
-
-    seam: SeamResult
-    findings: Sequence[Finding]
+    problem: str
+    case: Case
 
 
 def compared(report: Report, baseline: Report | None) -> Report:
     """The report with its `changes`, and with what changed first. With no `baseline`, all of it is new."""
     before, earlier = (baseline.seams, baseline.problems) if baseline else ((), ())
-    by_id = {problem.id: problem for problem in earlier}
+    places: dict[str, list[_Known]] = defaultdict(list)
+    for problem in earlier:
+        for case in _cases(problem, before):
+            places[place_of(case.seam.id)].append(_Known(problem.id, case))
+    ids, lasting = {problem.id for problem in earlier}, {problem.id for problem in report.problems}
     new, worse, unchanged = [], {}, []
     seams: dict[str, None] = {}
     problems = []
     for problem in report.problems:
-        cases = _cases(problem, report.seams)
-        if "" in by_id:
-            known = _known_without_ids(cases, before)
-        else:
-            known = _cases(by_id[problem.id], before) if problem.id in by_id else []
-        grown = dict(_grown(cases, known))
+        cases, grown, is_known = _cases(problem, report.seams), dict[str, str | None](), problem.id in ids
+        for case, known in _paired(problem.id, cases, places):
+            lasting.update(old.problem for old in known)
+            is_known |= bool(known)
+            if not known:
+                grown[case.seam.id] = None
+            elif how := worsening(_joined(known), case):
+                grown[case.seam.id] = how
         seams |= dict.fromkeys(grown)
         problems.append(_led_by([case for case in cases if case.seam.id in grown], problem))
-        if not known:
+        if not is_known:
             new.append(problem.id)
         elif grown:
             worse[problem.id] = _reason(list(grown.values()))
         else:
             unchanged.append(problem.id)
-    gone = list(_gone(earlier, before, report))
+    gone = [problem for problem in earlier if problem.id not in lasting]
     accepted = [problem for problem in gone if _is_approved(problem, report)]
     changes = Changes(
         new=tuple(new),
         worse=worse,
         unchanged=tuple(unchanged),
-        fixed=tuple(problem for problem in gone if problem not in accepted),
+        fixed=tuple(p for p in gone if p not in accepted and _was_touched(p, before, report.seams)),
         approved=tuple(accepted),
         seams=tuple(seams),
         cuts=tuple(name for name in _unseen_cuts(report.seams, before) if name not in seams),
@@ -63,90 +67,69 @@ def place_of(seam_id: str) -> str:
     return seam_id.partition("@")[0]
 
 
-def _cases(problem: Problem, seams: Iterable[SeamResult]) -> list[_Case]:
+def _cases(problem: Problem, seams: Iterable[SeamResult]) -> list[Case]:
     own, shown_at = set(problem.findings), set(problem.seams)
-    return [_Case(s, [f for f in s.findings if f in own]) for s in seams if s.id in shown_at]
+    showing = (seam for seam in seams if seam.id in shown_at and seam.findings)
+    return [Case(seam, [f for f in seam.findings if f in own] or seam.causes) for seam in showing]
 
 
-def _led_by(cases: Sequence[_Case], problem: Problem) -> Problem:
+def _led_by(cases: Sequence[Case], problem: Problem) -> Problem:
     """The same problem, told from the seams that changed."""
     seams = dict.fromkeys([*(case.seam.id for case in cases), *problem.seams])
     findings = tuple(dict.fromkeys([*(f for case in cases for f in case.findings), *problem.findings]))
     return structs.replace(problem, finding=findings[0], seams=tuple(seams), findings=findings)
 
 
-def _known_without_ids(cases: Sequence[_Case], before: Iterable[SeamResult]) -> list[_Case]:
-    """Release 0.1.0 had no ids, and gave the same pixels other causes and sizes. So go by the seams."""
-    known = []
-    for old in (seam for seam in before if seam.status == "review"):
-        for seam, findings in (case for case in cases if place_of(case.seam.id) == place_of(old.id)):
-            alike = [f for f in old.findings if f.code in {finding.code for finding in findings}]
-            if seam.fingerprint == old.fingerprint:
-                known.append(_Case(old, findings))
-                break
-            if alike and not any(case.seam.fingerprint == old.fingerprint for case in cases):
-                known.append(_Case(old, alike))
-                break
-    return known
+def _paired(
+    problem: str, cases: Sequence[Case], places: dict[str, list[_Known]]
+) -> Iterator[tuple[Case, list[_Known]]]:
+    """Each case, with what the baseline had of it: at the same seam, or else at one that has moved there."""
+    taken = {case.seam.id for case in cases}
+    for case in cases:
+        alike = [old for old in places[place_of(case.seam.id)] if _is_same_fault(old, problem, case)]
+        seam: str | None = case.seam.id
+        if all(old.case.seam.id != seam for old in alike):
+            moved = (old.case.seam for old in alike if old.case.seam.id not in taken)
+            seam = next((old.id for old in moved if _can_move(old, case.seam)), None)
+            taken.update([seam] if seam else [])
+        yield case, [old for old in alike if old.case.seam.id == seam]
 
 
-def _grown(cases: Sequence[_Case], known: Sequence[_Case]) -> Iterator[tuple[str, str | None]]:
-    """Each seam that got worse, and how. None means that the problem did not show there."""
-    same = {case.seam.id: case for case in known}
-    present = {case.seam.id for case in cases}
-    moved = [case for case in known if case.seam.id not in present]
-    for seam, findings in cases:
-        old = same.get(seam.id) or next((case for case in moved if _has_moved_to(case.seam, seam)), None)
-        if old in moved:
-            moved.remove(old)
-        if old is None:
-            yield seam.id, None
-        elif how := next(filter(None, (_growth(finding, old.findings) for finding in findings)), None):
-            yield seam.id, how
+def _is_same_fault(old: _Known, problem: str, case: Case) -> bool:
+    """The same pixels are the same fault, whatever it is called. A fingerprint may omit encodings."""
+    if old.problem == problem or _codes(old.case.findings) & _codes(case.findings):
+        return True
+    same_pixels = old.case.seam.fingerprint == case.seam.fingerprint
+    return same_pixels and old.case.is_encoded == case.is_encoded
 
 
-def _has_moved_to(old: SeamResult, seam: SeamResult) -> bool:
+def _codes(findings: Iterable[Finding]) -> set[str]:
+    return {finding.code for finding in findings}
+
+
+def _can_move(old: SeamResult, seam: SeamResult) -> bool:
     """A portal may move to other pictures. A fault inside a unit on other pictures is another fault."""
-    same_fault = seam.kind != "inside" or old.fingerprint == seam.fingerprint
-    return place_of(old.id) == place_of(seam.id) and same_fault
+    return seam.kind != "inside" or old.fingerprint == seam.fingerprint
 
 
-def _growth(finding: Finding, earlier: Sequence[Finding]) -> str | None:
-    if not earlier:
-        return None
-    moves = [abs(old.remedy.frames) for old in earlier if isinstance(old.remedy, MovePortal)]
-    if moves and isinstance(finding.remedy, MovePortal):  # its code says which way it is off, not how far
-        now, was = abs(finding.remedy.frames), max(moves)
-        return f"a portal was {count(was, 'frame')} off, and is now {now}" if now > was else None
-    reached = {name for old in earlier for name in old.encodings}
-    if all(old.encodings for old in earlier) and (not finding.encodings or set(finding.encodings) - reached):
-        further = [name for name in finding.encodings if name not in reached]
-        return f"it now shows in {listing(further) or 'the source'} too"
-    size = finding.size
-    sizes = [old.size.value for old in earlier if old.size and size and old.size.unit == size.unit]
-    if size and sizes and size.value > max(sizes) * (1 if size.unit in _COUNTED else _GROWTH):
-        return f"its size has grown from {max(sizes):g} to {size.value:g} {size.unit}"
-    return None
+def _joined(known: Sequence[_Known]) -> Case:
+    return Case(known[0].case.seam, [finding for old in known for finding in old.case.findings])
 
 
 def _reason(ways: Sequence[str | None]) -> str:
+    """None stands for a seam at which the problem did not show."""
     added = ways.count(None)
     reasons = [f"it shows at {count(added, 'more seam')}"] * bool(added) + [way for way in ways if way][:1]
     return listing(reasons)
 
 
-def _gone(earlier: Iterable[Problem], before: Iterable[SeamResult], report: Report) -> Iterator[Problem]:
-    ids = {problem.id for problem in report.problems}
-    failing = {place_of(seam.id) for seam in report.seams if seam.status == "review"}
-    pixels = {(seam.id, seam.fingerprint) for seam in before}
-    untouched = {s.id for s in report.seams if (s.id, s.fingerprint) in pixels and s.status != "approved"}
-    for problem in earlier:
-        if problem.id:
-            if problem.id not in ids:
-                yield problem
-        # What 0.1.0 found in pixels that have not changed was mended by nobody.
-        elif failing.isdisjoint(map(place_of, problem.seams)) and not untouched.issuperset(problem.seams):
-            yield problem
+def _was_touched(problem: Problem, before: Iterable[SeamResult], now: Iterable[SeamResult]) -> bool:
+    """What is no longer found in the very same pixels was mended by nobody."""
+
+    def pixels(seams: Iterable[SeamResult]) -> dict[str, str]:
+        return {seam.id: seam.fingerprint for seam in seams if seam.id in problem.seams}
+
+    return bool(problem.finding.encodings) or pixels(before) != pixels(now)
 
 
 def _is_approved(problem: Problem, report: Report) -> bool:

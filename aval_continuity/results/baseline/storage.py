@@ -11,7 +11,7 @@ import msgspec
 import xxhash
 
 from aval_continuity.errors import BaselineError
-from aval_continuity.results import Report, Summary
+from aval_continuity.results import Report, Summary, migrations
 from aval_continuity.words import printable
 
 T = TypeVar("T")
@@ -143,7 +143,8 @@ def _is_batch(file: Path) -> bool:
 
 def _read(file: Path, kind: type[T]) -> T:
     try:
-        return msgspec.convert(json.loads(file.read_bytes()), kind)
+        data = json.loads(file.read_bytes())
+        return msgspec.convert(migrations.report(data) if kind is Report else data, kind)
     except OSError as error:
         raise BaselineError(file, f"cannot read this baseline: {error.strerror}.") from error
     except msgspec.ValidationError as error:

@@ -1,0 +1,88 @@
+"""Whether a fault that a baseline had at a seam is worse there now."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from aval_continuity.project.seams import WINDOW
+from aval_continuity.remedies import MovePortal
+from aval_continuity.results import Finding, Metrics, SeamResult
+from aval_continuity.results.growth import GROWTH, boundary_growth, disturbance_growth, encoding_growth
+from aval_continuity.words import count, listing
+
+_COUNTED = ("frames", "steps")  # these do not waver
+_LASTING = ("stall", "glitch")  # their frames may run on beyond those that a fingerprint covers
+
+
+class Case(NamedTuple):
+    """A seam, and those of its findings that belong to one problem."""
+
+    seam: SeamResult
+    findings: Sequence[Finding]
+
+    @property
+    def is_encoded(self) -> bool:
+        """Whether only encodings show it."""
+        return all(finding.encodings for finding in self.findings)
+
+
+def worsening(was: Case, now: Case) -> str | None:
+    """How it is worse, if it is."""
+    if was.is_encoded and not now.is_encoded:
+        return "it now shows in the source too"
+    if was.is_encoded or any(encoding.loss is not None for encoding in now.seam.encodings):
+        how = next(filter(None, _in_encodings(was, now)), None)
+        if how or was.is_encoded:
+            return how
+    if was.seam.fingerprint == now.seam.fingerprint:
+        return _size_growth(filter(_outlasts_the_window, was.findings), now.findings)
+    if (old := _portal_error(was)) and (new := _portal_error(now)):  # its pixels say little of how far
+        return f"a portal was {count(old, 'frame')} off, and is now {new}" if new > old else None
+    return _size_growth(was.findings, now.findings) or _pixel_growth(was, now)
+
+
+def _in_encodings(was: Case, now: Case) -> Iterator[str | None]:
+    reached, showing = ({name for f in case.findings for name in f.encodings} for case in (was, now))
+    if further := sorted(showing - reached):
+        yield f"it now shows in {listing(further)} too"
+    before = {encoding.name: encoding for encoding in was.seam.encodings}
+    for new in now.seam.encodings:
+        if new.name in showing and (old := before.get(new.name)):
+            yield encoding_growth(new.name, old, new)
+            if old.disturbance is None and (how := boundary_growth(old.metrics, new.metrics)):
+                yield f"in {new.name}, {how}"
+    if was.is_encoded and was.seam.fingerprint != now.seam.fingerprint:
+        yield _size_growth(was.findings, now.findings)
+
+
+def _outlasts_the_window(finding: Finding) -> bool:
+    size = finding.size
+    return (
+        finding.code in _LASTING and size is not None and size.unit == "frames" and size.value >= WINDOW - 1
+    )
+
+
+def _portal_error(case: Case) -> int:
+    return max((abs(f.remedy.frames) for f in case.findings if isinstance(f.remedy, MovePortal)), default=0)
+
+
+def _size_growth(earlier: Iterable[Finding], findings: Iterable[Finding]) -> str | None:
+    """Only sizes of one code and unit are compared."""
+    sizes = [(old.code, old.size) for old in earlier if old.size]
+    for code, size in ((finding.code, finding.size) for finding in findings if finding.size):
+        values = [old.value for its_code, old in sizes if (its_code, old.unit) == (code, size.unit)]
+        if values and size.value > max(values) * (1 if size.unit in _COUNTED else GROWTH):
+            return f"its size has grown from {max(values):g} to {size.value:g} {size.unit}"
+    return None
+
+
+def _pixel_growth(was: Case, now: Case) -> str | None:
+    """By the best figures that the baseline has. With none, other pixels cannot be vouched for."""
+    if was.seam.disturbance:
+        return disturbance_growth(was.seam.disturbance, now.seam.disturbance)
+    if figures := _metrics(was.seam):
+        return boundary_growth(figures, _metrics(now.seam))
+    return "its pixels have changed, and the baseline has no figures to hold them against"
+
+
+def _metrics(seam: SeamResult) -> Metrics | None:
+    return seam.hard_cut.best.metrics if seam.hard_cut else seam.aval.metrics
