@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import av
 import numpy as np
+from PIL import Image
 
 from aval_continuity import load_project
 from aval_continuity.media import source_reader
@@ -142,3 +143,12 @@ def played(folder):
 
 def visible(frames):
     return np.asarray(frames) * (np.asarray(frames)[..., 3:] > 0)
+
+
+def write_animation(path, frames, delays, **options):
+    """A GIF, APNG or WebP that plays for ever. `delays` are in milliseconds."""
+    first, *rest = (Image.fromarray(np.ascontiguousarray(frame)) for frame in frames)
+    own = {".gif": {"disposal": 2}, ".webp": {"lossless": True, "method": 0}}.get(path.suffix, {})
+    path.parent.mkdir(parents=True, exist_ok=True)
+    first.save(path, save_all=True, append_images=rest, duration=delays, loop=0, **{**own, **options})
+    return path

@@ -115,6 +115,29 @@ def test_padding_is_not_shared_out_among_the_cells(walk, rows, before, after, tm
         frames_of(padded(write_sheet(tmp_path / "a.png", art), before, after), by="rows")
 
 
+@pytest.mark.parametrize("first", range(3))
+@pytest.mark.parametrize("facing", range(8))
+def test_a_short_strip_in_a_margin_is_never_cut_wrongly(walk, facing, first, tmp_path):
+    art = walk[facing : facing + 1, first::3]
+    sheet = padded(write_sheet(tmp_path / "a.png", art), (2, 2), (2, 2))
+    with pytest.raises(UsageError, match="--cell"):
+        frames_of(sheet)
+    assert np.array_equal(frames_of(sheet, cell=(96, 120)), art)
+
+
+def test_a_drift_that_cancels_a_margin_does_not_hide_it(tmp_path):
+    art = np.array([[np.roll(blocks(1, 1, (24, 24))[0, 0], n - 1, axis=1) for n in range(4)]])
+    with pytest.raises(UsageError, match="Give --cell 24x24, or --cell 25x28"):
+        frames_of(padded(write_sheet(tmp_path / "a.png", art), (2, 2), (2, 2)))
+
+
+def test_thin_and_wide_frames_are_not_paired_up(tmp_path):
+    art = np.zeros((1, 4, 40, 40, 4), np.uint8)
+    art[0, ::2, 4:36, 4:36] = art[0, 1::2, 4:36, 17:23] = 255
+    with pytest.raises(UsageError, match="--cell"):
+        frames_of(write_sheet(tmp_path / "a.png", art))
+
+
 def test_rows_that_touch_are_not_one_row(tmp_path):
     art = np.zeros((2, 4, 24, 32, 4), np.uint8)
     for cell in art.reshape(-1, 24, 32, 4):

@@ -7,10 +7,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from aval_continuity import ContinuityError, MediaError, Player, UsageError, check, init, load_project
 from aval_continuity.media.png import write_png
 from aval_continuity.project.expansion import expand
+from aval_continuity.report.init_text import render_new_project
 from tests import deliveries as made
 from tests.deliveries import blocks, played, visible
 from tests.support import FACINGS, orbit, read_png
@@ -77,9 +79,7 @@ def test_webm_keeps_its_alpha(tmp_path):
     assert np.array_equal(np.array(list(frames.values()))[..., 3], ART[..., 3])
 
 
-def test_what_aval_reads_is_copied_as_it_is(tmp_path):
-    init(clips(".mov")(tmp_path / "a"), tmp_path / "clips")
-    assert (tmp_path / "clips/clips/walk_e.mov").read_bytes() == (tmp_path / "a/walk_right.mov").read_bytes()
+def test_png_frames_of_one_format_are_copied_as_they_are(tmp_path):
     made.write_frames(tmp_path / "b", ART, FOUR, "walk_{name}{number}.png")
     with (original := tmp_path / "b/walk_e1.png").open("ab") as file:
         file.write(b"more than pixels")
@@ -156,6 +156,12 @@ def test_the_command_says_what_it_understood(cli, tmp_path, monkeypatch):
     assert cli("check", "my game").out.startswith(headline)
 
 
+def test_the_projects_own_notes_are_printed(tmp_path):
+    result = init(strips(tmp_path / "art"), tmp_path / "out")
+    noted = replace(result, report=replace(result.report, notes=("avl compile will refuse it",)))
+    assert "avl compile will refuse it" in render_new_project(noted)
+
+
 def test_the_contact_sheet_has_each_facing_in_order(tmp_path):
     result = init(made.write_sheet(tmp_path / "walk.png", ART), tmp_path / "out", facings="s,w,n,e")
     sheet = read_png(result.contact_sheet)
@@ -186,7 +192,7 @@ def damaged(folder):
     [
         (gap, {}, r"e: frame 1 is missing, between 0\.png and 2\.png"),
         (unequal, {}, "is 16×18, but .* is 16×20"),
-        (damaged, {}, r"art.w.2\.png: this PNG is damaged"),
+        (damaged, {}, r"art.w.2\.png: this file is cut short"),
         (
             lambda f: made.write_frames(f, ART[:3], "new", "{name}/{number}.png"),
             {},

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from aval_continuity.art.atlas_file import Atlas, Tag, file_beside, read_atlas
 from aval_continuity.art.loop import Loop, Name
-from aval_continuity.art.names import words
 from aval_continuity.art.options import Options
 from aval_continuity.art.sprites import Canvas, Packed, Texture
+from aval_continuity.art.tags import tagged
 from aval_continuity.errors import MediaError
 from aval_continuity.media.numbering import Numbered, sequences
 from aval_continuity.project import limits
@@ -25,7 +25,7 @@ class PackedSheet:
     """The JSON at `path`, with any more that it names as pages of the same pack. `files` has all they use."""
 
     def __init__(self, path: Path, atlas: Atlas) -> None:
-        self.path, self._tags = path, atlas.meta.tags
+        self.path, self._tags, self._in_order = path, atlas.meta.tags, atlas.in_order
         self.files: list[Path] = []
         self._sprites: list[Packed] = []
         self._animations: dict[str, list[str]] = {}
@@ -48,7 +48,7 @@ class PackedSheet:
 
     def loops(self, name: Name, options: Options, notes: list[str]) -> list[Loop]:
         if self._tags:
-            runs = [run for run in self._tagged() if options.wants((*name, *run[0]))]
+            runs = [run for run in self._tagged(notes) if options.wants((*name, *run[0]))]
         else:
             runs = list(self._animated(name, options) if self._animations else self._named(name, options))
             if any(len(run) > 1 for _, run in runs) and not options.only:
@@ -105,61 +105,12 @@ class PackedSheet:
                     )
                 yield own, [by_name[frame] for frame in frames]
 
-    def _tagged(self) -> Iterator[Run]:
-        """A tag that others divide up, as `n`, `e`, `s` and `w` divide `walk`, is part of their names."""
-        found = self._sequences()
-        timeline = self._timeline(found)
-        parts = {tag: _parts_of(tag, self._tags) for tag in self._tags}
-        for tag in self._tags:
-            if not parts[tag]:
-                outer = [other.name for other in self._tags if tag in parts[other]]
-                frames = _named_after(tag, found) or timeline[tag.first : tag.last + 1]
-                if not frames or len(frames) != tag.last + 1 - tag.first:
-                    raise MediaError(
-                        self.path,
-                        f"the tag {tag.name!r} is frames {tag.first} to {tag.last}, but the sheet has "
-                        f"{len(timeline)}. Export every frame, the empty ones too.",
-                    )
-                yield (*outer, tag.name), _played(frames, tag)
-
-    def _timeline(self, found: Sequence[Numbered[Packed]]) -> list[Packed]:
-        """What the tags count. Not every tool keeps the order of a hash's keys, so their numbers rule."""
-        if len(found) == 1 and found[0].members[0].number is not None:
-            return found[0].items(self.path)
-        reach = max(tag.last for tag in self._tags)
-        layered = len(found) > 1 and all(len(sequence.members) > max(reach, 1) for sequence in found)
-        if layered and not all(_named_after(tag, found) for tag in self._tags):
-            raise MediaError(
-                self.path,
-                f"its tags could be for {some([sequence.stem for sequence in found], 'or')}. "
-                "Export one sprite, without splitting its layers.",
-            )
-        return self._sprites
-
-
-def _named_after(tag: Tag, found: Sequence[Numbered[Packed]]) -> list[Packed]:
-    """The tag's frames, if they carry its name, as they do when tags are split."""
-    ending = words(tag.name)
-    matches = [
-        [member.item for member in sequence.members]
-        for sequence in found
-        if words(sequence.stem)[-len(ending) :] == ending
-        and len(sequence.members) == tag.last + 1 - tag.first
-    ]
-    return matches[0] if len(matches) == 1 else []
-
-
-def _parts_of(tag: Tag, tags: Sequence[Tag]) -> list[Tag]:
-    """The shorter tags inside this one, if between them they cover it."""
-    inside = [
-        t
-        for t in tags
-        if tag.first <= t.first and t.last <= tag.last and t.last - t.first < tag.last - tag.first
-    ]
-    reached = tag.first
-    for part in sorted(inside, key=lambda part: part.first):
-        reached = max(reached, part.last + 1) if part.first <= reached else reached
-    return inside if reached > tag.last else []
+    def _tagged(self, notes: list[str]) -> list[Run]:
+        found = tagged(self.path, self._tags, self._sprites, self._sequences(), in_order=self._in_order)
+        used = {part for name, _, _ in found for part in name}
+        if absent := [tag.name for tag in self._tags if tag.name not in used]:
+            notes.append(f"Listed as tags in {self.path.name}, but not exported: {some(absent)}.")
+        return [(name, _played(frames, tag)) for name, tag, frames in found]
 
 
 def _played(frames: list[Packed], tag: Tag) -> list[Packed]:

@@ -84,6 +84,7 @@ class Atlas(Struct, frozen=True):
     textures: list[Page]
     meta: Details = Details()
     animations: dict[str, list[str]] = {}
+    in_order: bool = True  # not if some tool has sorted the keys of a hash, and the sprites with them
 
 
 def read_atlas(path: Path) -> Atlas | None:
@@ -93,6 +94,8 @@ def read_atlas(path: Path) -> Atlas | None:
         return None
     frames, meta = data.get("frames"), data.get("meta", {})
     if isinstance(frames, dict):
+        first = next(iter(frames.values()), None)
+        data["in_order"] = not isinstance(first, dict) or list(first) != sorted(first)
         frames = [
             {**sprite, "filename": key} if isinstance(sprite, dict) else sprite
             for key, sprite in frames.items()

@@ -1,14 +1,13 @@
 """From the files and folders that were delivered to loops."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
 from aval_continuity.art.atlas import PackedSheet
 from aval_continuity.art.facing_names import named_rings
 from aval_continuity.art.files import FORMS
-from aval_continuity.art.loop import Loop, Name, Video
+from aval_continuity.art.loop import Loop, Name
 from aval_continuity.art.options import Options
 from aval_continuity.art.pieces import Piece, pieces_of
 from aval_continuity.art.sheet import sheet_loops
@@ -18,7 +17,6 @@ from aval_continuity.media.convert import Original, original_rgb
 from aval_continuity.media.png import common_size, decode_png
 from aval_continuity.media.still import read_header, read_image
 from aval_continuity.project import limits
-from aval_continuity.project.schema import VideoSource
 from aval_continuity.words import some
 
 
@@ -88,9 +86,5 @@ def _clip(name: Name, path: Path) -> Loop:
             assert picture.original
             yield picture.original()
 
-    period: Fraction = 1 / clip.rate
-    durations = [len(p.numbers) * period for p in clip.pictures()] if clip.held else [period] * clip.length
-    video = None
-    if clip.readable_by_aval and isinstance(clip.source, VideoSource):
-        video = Video(path, clip.rate, clip.source.timing)
-    return Loop(name, str(path), "clip", clip.size, frames, len(durations), tuple(durations), video=video)
+    durations = tuple(hold / clip.rate for hold in clip.holds)
+    return Loop(name, str(path), "clip", clip.size, frames, len(durations), durations, clip=clip)

@@ -4,20 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from aval_continuity.media.clip import Clip
 from aval_continuity.media.convert import Original
-from aval_continuity.project.schema import Timing
 
 Name = tuple[str, ...]  # folders, then a file, then a tag: outermost first, as the artist wrote them
-
-
-class Video(NamedTuple):
-    """A file that AVAL can read as it is, in a project at this `rate`."""
-
-    path: Path
-    rate: Fraction
-    timing: Timing
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,5 +26,5 @@ class Loop:
     frames: Callable[[], Iterator[Original]]
     length: int
     durations: tuple[Fraction, ...] = ()  # seconds: one for each frame, or none if it is untimed
-    pngs: tuple[Path, ...] = ()  # its frames, if AVAL can read them as they are
-    video: Video | None = None
+    pngs: tuple[Path, ...] = ()  # its frames, if they are PNG files
+    clip: Clip | None = None

@@ -14,7 +14,6 @@ from aval_continuity.art.loop import Name
 from aval_continuity.art.options import Options
 from aval_continuity.errors import MediaError
 from aval_continuity.media import still
-from aval_continuity.media.clips import open_clip
 from aval_continuity.media.numbering import Member, Numbered, sequences
 from aval_continuity.project import limits
 
@@ -105,15 +104,14 @@ def _sorted_out(files: Sequence[Path], options: Options) -> Iterator[tuple[Form,
         by_suffix[file.suffix.lower()].append(file)
     for suffix, paths in by_suffix.items():
         if suffix in CLIP_SUFFIXES:
-            are_sheets = options.cell and suffix == ".gif" and open_clip(paths[0]).length == 1
+            are_sheets = options.cell and suffix == ".gif" and not still.read_header(paths[0]).animated
             yield from singly("image" if are_sheets else "clip", paths)
             continue
         for run in sequences((path.stem, path) for path in paths):
             own = [member.item for member in run.members]
-            header = still.read_header(own[0]) if len(own) > 1 or suffix == ".png" else None
-            if header and header.codec == "apng":
+            if suffix in (".png", ".webp") and any(still.read_header(path).animated for path in own):
                 yield from singly("clip", own)
-            elif header and len(own) > 1 and options.cell in (None, header.size):
+            elif len(own) > 1 and options.cell in (None, still.read_header(own[0]).size):
                 yield "frames", run
             else:
                 yield from singly("image", own)

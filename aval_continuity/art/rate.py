@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from aval_continuity.art.loop import Loop
 from aval_continuity.errors import UsageError
+from aval_continuity.media.cadence import LARGEST_DENOMINATOR
 from aval_continuity.project import limits
-from aval_continuity.project.starter import DEFAULT_RATE
+from aval_continuity.project.starter import DEFAULT_RATE, LEAST_FRAMES
 
-_LARGEST_DENOMINATOR = 1001  # that AVAL takes
 _MILLISECOND = Fraction(1, 1000)  # durations are written in whole ones, so 12 fps is 83
 _SLIGHT = 0.01  # frames a second; 23.976 is further than this from 24
 
@@ -28,7 +28,7 @@ def parse_rate(value: str | float | Fraction) -> Fraction:
         number = Fraction(value) if "/" in str(value) else Fraction(float(value))
     except (ValueError, ZeroDivisionError, OverflowError):
         number = Fraction(0)
-    rate = number.limit_denominator(_LARGEST_DENOMINATOR)
+    rate = number.limit_denominator(LARGEST_DENOMINATOR)
     if not 0 < rate <= limits.AVAL_FRAME_RATE:
         raise UsageError(
             f"--fps is a frame rate such as 12 or 30000/1001, at most AVAL's limit of "
@@ -44,7 +44,10 @@ def pace_of(loops: Sequence[Loop], given: Fraction | None, notes: list[str]) -> 
     if not durations and not given:
         notes.append(f"The art has no frame rate, so it got {DEFAULT_RATE} fps. Give --fps to set one.")
     even = not durations or max(durations) - min(durations) <= _MILLISECOND
-    rate = given or (_own_rate(durations) if durations else DEFAULT_RATE)
+    rates = {loop.clip.rate if loop.clip else None for loop in loops if loop.durations}
+    own = rates.pop() if len(rates) == 1 else None  # clips that agree keep their rate to the last digit
+    own = own if own and own <= limits.AVAL_FRAME_RATE else None
+    rate = given or own or (_own_rate(durations) if durations else DEFAULT_RATE)
     if not even and not _fits(durations, rate):
         notes.append(f"Durations were rounded to whole frames at {float(rate):.5g} fps.")
     if even and given and durations and not _fits(durations, rate, most=1):
@@ -52,7 +55,16 @@ def pace_of(loops: Sequence[Loop], given: Fraction | None, notes: list[str]) -> 
     holds = {}
     for loop in loops:
         held = {duration: max(round(duration * rate), 1) for duration in set(loop.durations)}
-        holds[loop] = [held[d] for d in loop.durations] if held and not even else [1] * loop.length
+        holds[loop] = (
+            [held[d] for d in loop.durations]
+            if held and not (even and (given or not own))
+            else [1] * loop.length
+        )
+        if sum(holds[loop]) < LEAST_FRAMES:
+            holds[loop] = [LEAST_FRAMES]
+            notes.append(
+                f"{loop.origin} is one picture. It is shown twice, as AVAL cannot encode a lone frame."
+            )
     if (total := sum(map(sum, holds.values()))) > limits.FRAMES:
         raise UsageError(
             f"the art has {total:,} frames at {float(rate):.5g} fps, over the limit of {limits.FRAMES:,}. "
@@ -64,14 +76,14 @@ def pace_of(loops: Sequence[Loop], given: Fraction | None, notes: list[str]) -> 
 def _own_rate(durations: Collection[Fraction]) -> Fraction:
     """The lowest at which every picture lasts a whole number of frames; failing that, the highest allowed."""
     shortest, most = min(durations), limits.AVAL_FRAME_RATE
-    if shortest + _MILLISECOND < Fraction(1, most):
+    if max(durations) + _MILLISECOND < Fraction(1, most) or shortest < Fraction(2, 3 * most):
         raise UsageError(
             f"the art has frames at {float(1 / shortest):.4g} fps, over AVAL's limit of {most}. "
             "Export it at a lower rate, or give --fps to slow it down."
         )
     in_milliseconds = all((duration / _MILLISECOND).denominator == 1 for duration in durations)
     for parts in range(1, min(math.ceil(shortest * most), most) + 1):
-        exact = (parts / shortest).limit_denominator(_LARGEST_DENOMINATOR)
+        exact = (parts / shortest).limit_denominator(LARGEST_DENOMINATOR)
         # Durations are rounded, so a whole rate that explains them is likelier than the exact one.
         whole = Fraction(most if abs(shortest - Fraction(parts, most)) < _MILLISECOND else round(exact))
         for rate in [whole] * (in_milliseconds or abs(whole - exact) < _SLIGHT) + [exact]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from aval_continuity.art import compass
 from aval_continuity.art.loop import Loop, Name
+from aval_continuity.art.margins import likelier_cell
 from aval_continuity.art.options import Axis, Options
 from aval_continuity.errors import MediaError, UsageError
 from aval_continuity.features import cells
@@ -76,7 +77,7 @@ def sheet_loops(
 def _size_by_gutters(path: Path, ink: cells.Ink) -> tuple[int, int]:
     size, sheet = cells.cell_size(ink), f"this {ink.shape[1]}×{ink.shape[0]} sheet"
     settle = "--cell WxH, and --spacing if there are gaps between the cells"
-    if size is None:
+    if size is None or _holds_pairs(ink, size[0]) or _holds_pairs(ink.T, size[1]):
         raise UsageError(f"{path}: no clear gutters show the cell size of {sheet}. Give {settle}.")
     if cells.creep(ink, size):
         cell = "{}x{}".format(*size)
@@ -84,11 +85,25 @@ def _size_by_gutters(path: Path, ink: cells.Ink) -> tuple[int, int]:
             f"{path}: cells of {cell} divide {sheet}, but the sprites creep across them, as they would if it "
             f"had a margin or gaps. If it has none, give --cell {cell}; otherwise give {settle}."
         )
+    if other := likelier_cell(ink, size):
+        cell, likelier = ("{}x{}".format(*each) for each in (size, other[0]))
+        spacing = f" --spacing {other[1]}" * bool(other[1])
+        raise UsageError(
+            f"{path}: cells of {cell} divide {sheet}, but so do cells of {likelier} with a margin or gaps. "
+            f"Give --cell {likelier}{spacing}, or --cell {cell}."
+        )
     return size
 
 
+def _holds_pairs(ink: cells.Ink, side: int) -> bool:
+    """Whether each half of every cell has a shape in its middle, as if thin and wide frames took turns."""
+    if side % 2 or cells.cut_share(ink, side // 2):
+        return False
+    return bool(ink[:, side // 4 :: side // 2].any(axis=0).all())
+
+
 def _past_margin(ink: cells.Ink, starts: list[range], cell: tuple[int, int]) -> list[range]:
-    """What the cells leave over is a margin all round, if they spoil less of the art when centred."""
+    """What the cells leave over is a margin all round, unless they spoil more of the art when centred."""
     across, down = (
         whole - at[-1] - side - at[0] for whole, at, side in zip(ink.shape[::-1], starts, cell, strict=True)
     )
@@ -100,7 +115,8 @@ def _past_margin(ink: cells.Ink, starts: list[range], cell: tuple[int, int]) -> 
         return -int(ink[np.ix_(ys, xs)].sum()), _cut_share(ink, grid, cell)
 
     centred = [range(at.start + across // 2, at.stop + across // 2, at.step) for at in starts]
-    return min(starts, centred, key=spoilt)
+    is_texture = all(side.bit_count() == 1 for side in ink.shape)  # which is padded at the right and below
+    return min((starts, centred) if is_texture else (centred, starts), key=spoilt)
 
 
 def _cut_share(ink: cells.Ink, starts: Sequence[range], cell: tuple[int, int]) -> float:

@@ -1,39 +1,24 @@
 """Put a loop into a project's folder, in a form that AVAL reads."""
 
-import shutil
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 
 from aval_continuity.art.loop import Loop
 from aval_continuity.media.convert import Original
-from aval_continuity.media.png import write_png
-from aval_continuity.project.schema import PngSource, Source, VideoSource
-
-
-def is_kept(loop: Loop, rate: Fraction) -> bool:
-    """Whether it is a video that a project at this rate can use as it is."""
-    return loop.video is not None and loop.video.rate == rate
+from aval_continuity.media.movie import Movie
+from aval_continuity.media.png_sequence import can_be_copied, write_sequence
+from aval_continuity.project.schema import PngSource, Source
 
 
 def write_source(folder: Path, name: str, loop: Loop, rate: Fraction, holds: Sequence[int]) -> Source:
-    """Video and PNG files are copied byte for byte. `holds` has the frames that each picture lasts."""
-    if loop.video and is_kept(loop, rate):
-        path = f"clips/{name}{loop.video.path.suffix.lower()}"
-        (folder / path).parent.mkdir(exist_ok=True)
-        shutil.copyfile(loop.video.path, folder / path)
-        return VideoSource(name, path, loop.video.timing)
+    """Nothing is encoded with loss. `holds` has the frames that each picture lasts."""
+    if isinstance(loop.clip, Movie) and (movie := loop.clip.retimed(rate, holds)).is_copied:
+        return movie.copy_to(folder, name, f"clips/{name}")
     length = sum(holds)
     source = PngSource(name, f"frames/{name}", "frame-", max(len(str(length)), 4), ".png", 0, length)
-    (folder / source.directory).mkdir(parents=True)
     files = (folder / source.directory / source.file_name(number) for number in range(length))
-    pictures: Iterable[Path | Original] = loop.pngs or loop.frames()
-    for picture, hold in zip(pictures, holds, strict=True):
-        first = next(files)
-        if isinstance(picture, Path):
-            shutil.copyfile(picture, first)
-        else:
-            write_png(first, picture)
-        for _ in range(hold - 1):
-            shutil.copyfile(first, next(files))
+    pictures: Iterable[Path | Original] = loop.pngs if can_be_copied(loop.pngs) else loop.frames()
+    write_sequence(zip(pictures, (list(islice(files, hold)) for hold in holds), strict=True))
     return source

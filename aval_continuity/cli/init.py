@@ -45,8 +45,8 @@ def init(
 ) -> None:
     """Make a project from an artist's files, and check it.
 
-    ART is a sprite sheet, a sheet's JSON from Aseprite or TexturePacker, a MOV, MP4, WebM, GIF or APNG clip,
-    or a folder of these or of numbered frames.
+    ART is a sprite sheet, a sheet's JSON from Aseprite or TexturePacker, a MOV, MP4, WebM, GIF, APNG or
+    WebP clip, or a folder of these or of numbered frames.
     """
     with shared.progress_bar("Reading frames") as progress:
         made = starting.init(

@@ -53,7 +53,7 @@ def loops(
 ) -> None:
     """Find where to cut a clip so that it loops.
 
-    CLIP is a MOV, MP4, WebM, GIF or APNG file, or a folder of numbered PNG frames.
+    CLIP is a MOV, MP4, WebM, GIF, APNG or WebP file, or a folder of numbered PNG frames.
     """
     if written := Output(page, _PAGE, force) if page else None:
         written.vet([clip])

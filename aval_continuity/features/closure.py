@@ -34,7 +34,6 @@ _NEGLIGIBLE = Threshold(0.12, "of an ordinary step")
 _SAME_LENGTH = Threshold(0.15, "of a range's length, within which an overlapping one is the same loop")
 _RECURRING = Threshold(3, "times its cost, added for a range that the clip does not repeat")
 _REFUTED = (Threshold(0.8, "ordinary steps"), Threshold(0.35, "of how far a range strays"))
-_MAY_CLOSE = Threshold(1.0, "ordinary steps of gap, for a whole clip to be offered first")
 _SHORTLIST = 4  # loops that are tested for that, for each one that is asked for
 _BLOCK = 512  # starts that are scored together
 _CONSIDERED = 4000  # ranges, of those that score best
@@ -99,26 +98,21 @@ def best_loops(signatures: Image, within: Sequence[range], lengths: range, most:
         return loop[0].cost * (1 + _RECURRING * recurrence(signatures, loop[0], within))
 
     loops.sort(key=cost)
-    # A clip that is already a loop is best left whole, unless it is several turns of one.
-    may_be_one = (
-        loops and len(within) == 1 and len(within[0]) in lengths and not _tiles(signatures, loops[0][0])
-    )
-    if may_be_one and (whole := _whole(signatures)) and whole.gap < _MAY_CLOSE:
-        loops = [[whole], *(loop for loop in loops if not _is_same([whole], loop[0]))]
     return loops[:most]
 
 
-def _whole(signatures: Image) -> Closure | None:
-    """By its pictures, however long each is held."""
+def whole_closure(signatures: Image) -> Closure:
+    """All the frames as one loop: by their pictures, however long each is held."""
     pictures = signatures[np.append(True, np.diff(signatures, axis=0).any(axis=1))]
-    pictures = pictures if len(pictures) > 3 else signatures
-    found = next(closures_in(pictures, range(len(pictures)), range(len(pictures), len(pictures) + 1)))
-    return found[0]._replace(end=len(signatures)) if found else None
+    pictures = pictures if len(pictures) > 3 else np.tile(signatures, (1 + 2 * (len(signatures) < 3), 1))
+    every = range(len(pictures))
+    (found,) = next(closures_in(pictures, every, range(len(every), len(every) + 1)))
+    return found._replace(end=len(signatures), refuted=False)
 
 
-def _tiles(signatures: Image, closure: Closure) -> bool:
-    """Whether the whole clip is this loop over and over."""
-    return len(signatures) - closure.length > 1 and _in_steps(signatures, closure.length) < _CLOSES
+def other_than(whole: Closure, loops: Sequence[list[Closure]]) -> list[list[Closure]]:
+    """Those that are not the same loop as the whole."""
+    return [loop for loop in loops if not _is_same([whole], loop[0])]
 
 
 def _in_steps(frames: Image, lag: int) -> float:

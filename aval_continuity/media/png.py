@@ -10,6 +10,7 @@ import cv2
 
 from aval_continuity.errors import MediaError
 from aval_continuity.media.convert import Converter, Original, original_rgb
+from aval_continuity.media.endings import whole_png
 from aval_continuity.media.numbering import numbering_hint
 from aval_continuity.media.reader import Pending, Reader, read_start
 from aval_continuity.project import Project
@@ -61,7 +62,7 @@ def pending_png(path: Path, converter: Converter, number: int) -> Pending:
 
 def decode_png(path: Path) -> av.VideoFrame:
     content = read_start(path)
-    if content.rfind(b"IEND") < 0:  # the decoder accepts a file that stops between chunks
+    if not whole_png(content):  # the decoder accepts a file that stops between chunks
         raise MediaError(path, _DAMAGED)
     decoder = av.CodecContext.create("png", "r")
     decoder.thread_count = 1

@@ -12,7 +12,7 @@ UNSPECIFIED = 2
 _UNUSABLE_MATRICES = (0, 3)  # identity, which YUV cannot be, and reserved
 _MATRICES = {1: "bt709", 4: "fcc", 5: "bt601", 6: "bt601", 7: "smpte240m", 9: "bt2020"}
 _HDR_CURVES = {16: "PQ", 18: "HLG"}
-_FIELDS_UNKNOWN, _FIELDS_PROGRESSIVE = 0, 1
+_FIELDS_UNKNOWN, FIELDS_PROGRESSIVE = 0, 1
 
 
 def is_rgb(codec: str, frame: av.VideoFrame) -> bool:
@@ -59,7 +59,7 @@ def refusal(stream: av.VideoStream, frame: av.VideoFrame, *, any_aspect: bool = 
     if (aspect := stream.sample_aspect_ratio) and aspect != 1 and not any_aspect:
         return f"its pixel aspect is {aspect.numerator}:{aspect.denominator}. Export it with square pixels."
     # An Adam7 PNG sets the frame's flag too, though it has no fields.
-    if context.field_order > _FIELDS_PROGRESSIVE or (frame.interlaced_frame and context.name != "png"):
+    if context.field_order > FIELDS_PROGRESSIVE or (frame.interlaced_frame and context.name != "png"):
         return "it is interlaced. Export it as progressive."
     return None
 

@@ -13,6 +13,7 @@ from av.container import InputContainer
 
 from aval_continuity.errors import MediaError
 from aval_continuity.media.convert import Converter, original_rgb
+from aval_continuity.media.endings import require_whole
 from aval_continuity.media.orientation import is_mirrored
 from aval_continuity.media.planes import planes_of
 from aval_continuity.media.reader import Pending, Reader, read_start
@@ -28,6 +29,7 @@ R = TypeVar("R")
 Decoded = Iterator[tuple[av.VideoFrame, Sequence[int]]]
 
 DAMAGED = "this video is damaged or cut short. Export or copy it again."
+FLIPPED = "it is tagged with a flip. Export it with the flip applied."
 _UNREADABLE_HEVC = (
     "the file is whole, but no frame decodes. The likely cause is alpha: PyAV 18 cannot read the HEVC "
     "with alpha that Apple's encoder writes. Export ProRes 4444 or PNG."
@@ -51,6 +53,7 @@ class VideoReader(Reader):
         if (kind := media_kind(read_start(self._path, 64))) not in (None, MOVIE):
             advice = "Renaming does not convert it: export ProRes 4444, H.264 or a PNG sequence."
             raise MediaError(self._path, f"this is {kind}, whatever its name says. {advice}")
+        require_whole(self._path)
 
     def read(self, wanted: Sequence[int]) -> Generator[Pending, None, None]:
         with self._open() as container:
@@ -91,7 +94,7 @@ class VideoReader(Reader):
         for frame, numbers in decoded:
             reason = refusal(stream, frame)
             if size is None and is_mirrored(frame):
-                reason = "it is tagged with a flip. Export it with the flip applied."
+                reason = FLIPPED
             if reason:
                 raise MediaError(self._path, reason)
             if size is None:

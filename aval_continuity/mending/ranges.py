@@ -9,7 +9,7 @@ from aval_continuity.features import closure
 from aval_continuity.features.images import Image
 from aval_continuity.measure.signatures import Signatures, signatures_of
 from aval_continuity.media import source_reader
-from aval_continuity.media.clips import open_clip
+from aval_continuity.media.movie import Movie
 from aval_continuity.project import Edge, Project, Unit
 from aval_continuity.project.schema import PngSource
 from aval_continuity.thresholds import Threshold
@@ -48,9 +48,7 @@ def _free_frames(project: Project, unit: Unit) -> range:
     if isinstance(source, PngSource):
         length = source.frame_count
     else:
-        clip = open_clip(project.media_path(source))
-        assert clip.rate
-        length = int(clip.length / clip.rate * project.frame_rate + 1e-3)
+        length = int(Movie(project.media_path(source), any_aspect=False).seconds * project.frame_rate + 0.25)
     others = [other for other in project.units.values() if other.source == unit.source]
     reach = min(2 * unit.length, _FURTHEST)
     low = max(0, unit.start - reach, *(other.end for other in others if other.end <= unit.start))

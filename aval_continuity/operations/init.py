@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Literal
 
 from aval_continuity.errors import UsageError
 from aval_continuity.operations.check import check
-from aval_continuity.operations.loops import SHORTEST, loops
+from aval_continuity.operations.loops import range_to_keep
 from aval_continuity.outputs import new_folder
 from aval_continuity.project.document import DEFAULT_NAME
 from aval_continuity.project.ring_starter import Body, Cycle, rings_document
-from aval_continuity.project.schema import PngSource, Source
+from aval_continuity.project.schema import PngSource
 from aval_continuity.project.starter import project_text
 from aval_continuity.results.new_project import NewProject, NewState
 from aval_continuity.words import some
@@ -49,7 +49,8 @@ def init(
     from aval_continuity.art.contact_sheet import contact_sheet, row_of
     from aval_continuity.art.delivery import read_loops
     from aval_continuity.art.rate import pace_of, parse_rate
-    from aval_continuity.art.sources import is_kept, write_source
+    from aval_continuity.art.sources import write_source
+    from aval_continuity.media.clips import open_clip
     from aval_continuity.media.png import write_png
 
     paths = [Path(path) for path in ([art] if isinstance(art, str | os.PathLike) else art)]
@@ -68,14 +69,18 @@ def init(
         actions = actions_of(read_loops(paths, chosen, notes), chosen.facings, notes)
         every = [loop for action in actions for loop in action.loops.values()]
         rate, holds = pace_of(every, given_rate, notes)
-        states, rows, cycles = [], [], {}
+        states, rows, decoded, cycles = [], [], [], {}
         for action in actions:
             bodies = []
             for facing, loop in action.loops.items():
                 name = f"{action.id}_{facing}" if facing else action.id
                 source, span = write_source(folder, name, loop, rate, holds[loop]), (0, sum(holds[loop]))
-                if len(every) == 1 and loop.form in ("clip", "folder"):
-                    span = _best_range(folder, source, span[1], jobs, notes)
+                if len(every) == 1 and loop.clip:
+                    span = range_to_keep(loop.clip.retimed(rate, holds[loop]), jobs, notes)
+                elif len(every) == 1 and loop.form == "folder" and isinstance(source, PngSource):
+                    span = range_to_keep(open_clip(folder / source.directory), jobs, notes)
+                if loop.clip and isinstance(source, PngSource):
+                    decoded.append(loop.origin)
                 bodies.append(Body(facing, source, span))
                 states.append(NewState(name, action.id, facing, action.facings_from, loop.origin, span))
                 rows.append(row_of(states[-1], loop, holds[loop]))
@@ -83,30 +88,10 @@ def init(
                     progress(len(states), len(every))
             cycles[action.id] = Cycle(bodies, compass.go_round([facing for facing in action.loops if facing]))
         size = every[0].size
-        if decoded := [loop.origin for loop in every if loop.form == "clip" and not is_kept(loop, rate)]:
-            notes.append(f"Written as PNG frames, for AVAL to read at this rate: {some(decoded)}.")
+        if decoded:
+            notes.append(f"Written as PNG frames, for AVAL to read: {some(decoded)}.")
         (folder / DEFAULT_NAME).write_bytes(project_text(rings_document(size, rate, cycles, notes)))
         write_png(folder / CONTACT_SHEET, contact_sheet(rows))
         report = check(folder, jobs=jobs, progress=progress)
     written = Path(output, DEFAULT_NAME), Path(output, CONTACT_SHEET)
     return NewProject(*written, size, rate, tuple(states), tuple(notes), report)
-
-
-def _best_range(
-    folder: Path, source: Source, length: int, jobs: int | None, notes: list[str]
-) -> tuple[int, int]:
-    """The source is searched, and not the art, since it has the project's frame numbers."""
-    if length <= SHORTEST:
-        return 0, length
-    try:
-        best = loops(folder / (source.directory if isinstance(source, PngSource) else source.path), jobs=jobs)
-    except UsageError:
-        notes.append(f"No shot of the clip has {SHORTEST} frames, so the loop is all of it.")
-        return 0, length
-    start, end = best.loops[0].range
-    if end - start < length:
-        verdict = "loops best" if best.loops[0].status == "pass" else "comes nearest, but none loops cleanly"
-        notes.append(
-            f"Of its {length} frames, the range [{start}, {end}] {verdict}. The loops command lists others."
-        )
-    return start, end

@@ -1,36 +1,37 @@
 """Find where to cut a clip so that it loops."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from msgspec import structs
 
 from aval_continuity.errors import UsageError
 from aval_continuity.machine import usable_cores
 from aval_continuity.operations.check import examine
 from aval_continuity.outputs import new_folder
-from aval_continuity.project import Project
+from aval_continuity.project import Project, limits
 from aval_continuity.project.document import DEFAULT_NAME
 from aval_continuity.project.load import parse_project
 from aval_continuity.project.schema import PngSource, Source, Timing, VideoSource
 from aval_continuity.project.starter import DEFAULT_RATE, loops_document, project_text
 from aval_continuity.results import Report, worst
 from aval_continuity.results.examination import Thumbnails
-from aval_continuity.results.loops import Loop, Loops
+from aval_continuity.results.loops import Loop, Loops, left_out
+from aval_continuity.thresholds import Threshold
 
 if TYPE_CHECKING:
     from aval_continuity.features.closure import Closure
     from aval_continuity.measure.run import Progress
-    from aval_continuity.media.clips import Clip
+    from aval_continuity.measure.signatures import Signatures
+    from aval_continuity.media.clip import Clip
 
 SHORTEST, LONGEST = 6, 600  # frames, unless others are asked for
 MOST_FRAMES = 5000  # that a loop may be asked to have; the search holds about 5 kB for each, twice over
 _LISTED = 5
+_COMES_ROUND = Threshold(0.6, "ordinary steps of gap, for a range with faults to be a take's cycle")
 _ENTRIES = 3  # of the best loop that are checked, since noise may spoil any one of them
 
 
@@ -45,33 +46,84 @@ def loops(
 ) -> Loops:
     """The ranges of a clip, or of a folder of frames, that loop best, each with the verdict of `check`.
 
-    `output` is a new or empty folder, which gets a project with the first.
+    A clip that was made as a loop comes first, whole. `output` is a new or empty folder, which gets a project
+    with the first.
     Raises `MediaError` or `UsageError`.
     """
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
-    from aval_continuity.features.closure import best_loops, shots
-    from aval_continuity.measure.signatures import signatures_of
     from aval_continuity.media.clips import open_clip
 
-    longest = min(max(LONGEST, 2 * shortest), MOST_FRAMES) if longest is None else longest
-    if not 3 <= shortest <= longest <= MOST_FRAMES:
-        raise UsageError(f"a loop may have from 3 to {MOST_FRAMES} frames, not from {shortest} to {longest}.")
+    most = min(max(LONGEST, 2 * shortest), MOST_FRAMES) if longest is None else longest
+    if not 3 <= shortest <= most <= MOST_FRAMES:
+        raise UsageError(f"a loop may have from 3 to {MOST_FRAMES} frames, not from {shortest} to {most}.")
     opened = open_clip(Path(clip), any_aspect=True)
-    with new_folder(Path(output)) if output else nullcontext() as folder:
-        every = range(opened.length)
-        vectors, contrasts = signatures_of(
-            opened.pictures(), opened.size, every, jobs or usable_cores(), progress
+    if output and opened.rate and opened.rate > limits.AVAL_FRAME_RATE:
+        raise UsageError(
+            f"{clip}: {float(opened.rate):.5g} fps is over AVAL's limit of {limits.AVAL_FRAME_RATE}. "
+            "Export it at a lower rate, or slow it down with init --fps."
         )
-        within = shots(vectors, contrasts)
-        found = best_loops(vectors, within, range(shortest, longest + 1), _LISTED)
-        if not found:
-            most = max(map(len, within))
-            subject = "it has" if len(within) == 1 else "its longest shot has"
-            raise UsageError(f"{clip}: {subject} only {most} of the {shortest} frames that a loop needs.")
-        ranked = _judged(opened, found, jobs)
+    with new_folder(Path(output)) if output else nullcontext() as folder:
+        signatures, whole = _measured(opened, jobs, progress)
+        if opened.length < shortest or (whole and whole > (longest or MOST_FRAMES)):
+            whole = None
+        found = _search(opened, signatures, whole, range(shortest, most + 1), jobs)
         if folder:
-            _write_project(opened, ranked[0].range, folder)
-    return Loops(ranked, len(vectors), tuple(shot.start for shot in within[1:]))
+            _write_project(opened, found.loops[0].range, folder)
+    return found
+
+
+def range_to_keep(clip: "Clip", jobs: int | None, notes: list[str]) -> tuple[int, int]:
+    """For `init`. All of a clip is kept, unless it is a take with a cycle in it."""
+    signatures, whole = _measured(clip, jobs, None)
+    if whole:
+        if outside := left_out((0, whole), clip.length):
+            notes.append(f"Left out: {outside}, as the last picture repeats the first.")
+        return 0, whole
+    try:
+        best = _search(clip, signatures, None, range(SHORTEST, LONGEST + 1), jobs).loops[0]
+    except UsageError:
+        notes.append(f"No shot of the clip has {SHORTEST} frames, so the loop is all of it.")
+        return 0, clip.length
+    if not best.moves or (best.status != "pass" and best.gap > _COMES_ROUND):
+        notes.append("Of its ranges, none loops cleanly, so all of the clip was kept. See the loops command.")
+        return 0, clip.length
+    if outside := left_out(best.range, clip.length):
+        notes.append(
+            f"The clip does not end where it began, so the loop is {list(best.range)}. Left out: {outside}. "
+            "The loops command lists other ranges."
+        )
+    return best.range
+
+
+def _measured(clip: "Clip", jobs: int | None, progress: "Progress | None") -> tuple["Signatures", int | None]:
+    """With the length to keep, if it was made as a loop."""
+    from aval_continuity.features.made_loop import made_length
+    from aval_continuity.measure.signatures import signatures_of
+
+    found = signatures_of(clip.pictures(), clip.size, range(clip.length), jobs or usable_cores(), progress)
+    return found, made_length(found.vectors, plays_for_ever=clip.plays_for_ever)
+
+
+def _search(
+    clip: "Clip", signatures: "Signatures", whole: int | None, lengths: range, jobs: int | None
+) -> Loops:
+    from aval_continuity.features.closure import best_loops, other_than, shots, whole_closure
+
+    within = shots(*signatures)
+    found = best_loops(signatures.vectors, within, lengths, _LISTED)
+    if whole:
+        first = whole_closure(signatures.vectors[:whole])
+        found = [[first], *other_than(first, found)][:_LISTED]
+    if not found:
+        subject = "it has" if len(within) == 1 else "its longest shot has"
+        most = max(map(len, within))
+        raise UsageError(
+            f"{clip.path}: {subject} only {most} of the {lengths.start} frames that a loop needs."
+        )
+    ranked = _judged(clip, found, jobs)
+    if whole:
+        ranked = tuple(sorted(ranked, key=lambda loop: loop.range != (0, whole)))
+    return Loops(ranked, clip.length, tuple(shot.start for shot in within[1:]), made_as_loop=bool(whole))
 
 
 def _judged(clip: "Clip", found: Sequence[Sequence["Closure"]], jobs: int | None) -> tuple[Loop, ...]:
@@ -116,38 +168,36 @@ def _as_project(clip: "Clip", ranges: Sequence[tuple[int, int]]) -> Project:
     place = clip.path.resolve()
     listed = VideoSource("clip", "clip.mov", Timing("exact"))
     document = loops_document(clip.size, clip.rate or DEFAULT_RATE, listed, {_name(r): r for r in ranges})
-    source: Source = ClipSource("clip", place.name, listed.timing)
-    if isinstance(clip.source, VideoSource):
-        source = structs.replace(clip.source, path=place.name)
+    source = ClipSource("clip", place.name, listed.timing, clip)
     return replace(
         parse_project(place.with_name(DEFAULT_NAME), project_text(document)), sources={"clip": source}
     )
 
 
 def _write_project(clip: "Clip", span: tuple[int, int], folder: Path) -> None:
-    """A video that a project can list is copied whole. Of any other clip, the loop's frames become PNGs."""
-    from aval_continuity.media.png import write_png
+    """A video that a project can hold is copied whole. Of any other clip, the loop's frames become PNGs."""
+    from aval_continuity.media.movie import Movie
 
-    source = clip.source
-    if isinstance(source, VideoSource):
-        source = structs.replace(source, path=f"clip{clip.path.suffix.lower()}")
-        shutil.copyfile(clip.path, folder / source.path)
+    source: Source
+    if isinstance(clip, Movie) and clip.is_copied:
+        source = clip.copy_to(folder, "clip", "clip")
     else:
-        start, end = span
-        source = PngSource("clip", "frames", "frame-", max(len(str(end)), 4), ".png", start, end - start)
-        for pending in clip.pictures():
-            assert pending.original
-            for number in pending.numbers:
-                if start <= number < end:
-                    write_png(
-                        folder / source.directory / source.file_name(number - start), pending.original()
-                    )
-            if pending.numbers[-1] >= end - 1:
-                break
-        span = 0, end - start
+        source, span = _write_frames(clip, range(*span), folder), (0, span[1] - span[0])
     document = loops_document(clip.size, clip.rate or DEFAULT_RATE, source, {"loop": span})
     document["canvas"]["pixelAspect"] = list(clip.pixel_aspect)
     (folder / DEFAULT_NAME).write_bytes(project_text(document))
+
+
+def _write_frames(clip: "Clip", span: range, folder: Path) -> PngSource:
+    from aval_continuity.media.png_sequence import write_sequence
+
+    source = PngSource("clip", "frames", "frame-", max(len(str(span.stop)), 4), ".png", span.start, len(span))
+    write_sequence(
+        (pending.original(), [folder / source.directory / source.file_name(n - span.start) for n in numbers])
+        for pending in takewhile(lambda pending: pending.numbers[0] < span.stop, clip.pictures())
+        if pending.original and (numbers := [n for n in pending.numbers if n in span])
+    )
+    return source
 
 
 def pictures_of(clip: Path, found: Loops, jobs: int | None = None) -> tuple[Thumbnails, float]:

@@ -12,6 +12,7 @@ from aval_continuity.project.schema import Source
 Json = dict[str, Any]
 
 DEFAULT_RATE = Fraction(24)  # for frames that come with none
+LEAST_FRAMES = 2  # of a unit: AVAL refuses the H.264 that it makes of one
 
 
 def project_text(document: Json) -> bytes:

@@ -26,7 +26,7 @@ def render_new_project(made: NewProject, width: int | None = None) -> str:
     canvas = f"{made.size[0]}×{made.size[1]} at {float(made.frame_rate):.5g} fps"
     sections = [
         *(_action(name, list(states)) for name, states in groupby(made.states, lambda state: state.action)),
-        [paragraph(printable(note), 0, width, 2) for note in made.notes],
+        [paragraph(printable(note), 0, width, 2) for note in (*made.notes, *made.report.notes)],
         [
             printable(f"Wrote {made.path}: {count(len(made.states), 'state')}, {canvas}."),
             printable(f"Look at {made.contact_sheet} to confirm that each state shows what its name says."),

@@ -1,7 +1,7 @@
 """`loops`, for a terminal."""
 
 from aval_continuity.report.text import heading, join_sections, paragraph, styled_status
-from aval_continuity.results.loops import Loop, Loops
+from aval_continuity.results.loops import Loop, Loops, left_out
 from aval_continuity.words import count
 
 
@@ -9,6 +9,10 @@ def loops_headline(found: Loops) -> str:
     best = found.loops[0]
     if not best.moves:
         return "Nothing moves in this clip, so any range of it is as good as another"
+    if found.made_as_loop and best.status == "pass":
+        return f"This clip is a loop already: {list(best.range)}"
+    if found.made_as_loop and any(loop.status == "pass" for loop in found.loops):
+        return f"This clip seems made as a loop, {list(best.range)}, but it has faults"
     if best.status != "pass":
         return f"No range of this clip loops cleanly. The nearest is {list(best.range)}"
     return f"The best loop is {list(best.range)}"
@@ -25,6 +29,8 @@ def render_loops(found: Loops, width: int | None = None) -> str:
         causes = [finding for finding in loop.findings if finding.code != "jump"] or loop.findings
         lines += [paragraph(f"{finding.code}: {finding.message}", 4, width, 2) for finding in causes[:3]]
     searched = f"Searched {count(found.frames, 'frame')} in {count(len(found.cuts) + 1, 'shot')}."
-    return join_sections(
-        [[heading(loops_headline(found))], lines, [f"{searched} A range leaves out its end."]]
-    )
+    closing = [f"{searched} A range leaves out its end."]
+    if outside := left_out(found.loops[0].range, found.frames):
+        why = ": the last picture repeats the first" * found.made_as_loop
+        closing.insert(0, f"{list(found.loops[0].range)} leaves out {outside}{why}.")
+    return join_sections([[heading(loops_headline(found))], lines, closing])

@@ -19,8 +19,18 @@ class Loop(Struct, frozen=True):
 
 
 class Loops(Struct, frozen=True):
-    """Best first. `cuts` has the first frame of each of the clip's shots but the first."""
+    """Best first. `cuts` has the first frame of each of the clip's shots but the first.
+
+    If the clip was `made_as_loop`, the first is all of it, less a repeated end, whatever its faults.
+    """
 
     loops: tuple[Loop, ...]
     frames: int
     cuts: tuple[int, ...]
+    made_as_loop: bool
+
+
+def left_out(span: tuple[int, int], frames: int) -> str:
+    """`frames 0 to 7 and frame 31`: those of a clip that are outside a range."""
+    parts = [part for part in (range(span[0]), range(span[1], frames)) if part]
+    return " and ".join(f"frames {p[0]} to {p[-1]}" if len(p) > 1 else f"frame {p[0]}" for p in parts)
