@@ -227,3 +227,13 @@ def test_a_source_has_one_pixel_format_and_one_dpi(odd, tmp_path):
 def test_a_lone_picture_is_shown_twice(tmp_path):
     made = init(write_aseprite(tmp_path / "a.json", blocks(1, 1), ["idle"]), tmp_path / "out")
     assert np.array_equal(only_state(made), blocks(1, 1)[0, [0, 0]])
+
+
+def test_a_slower_video_is_held_and_not_decoded(tmp_path):
+    rates = {"idle": 12, "run": 24}
+    clips = [
+        write_video(tmp_path / f"{n}.mp4", orbit(12), "libx264", "yuv420p", rate=r) for n, r in rates.items()
+    ]
+    made = init(clips, tmp_path / "out")
+    assert packets(tmp_path / "out/clips/idle.mp4") == packets(clips[0])
+    assert np.array_equal(played(made.path)["idle"], np.repeat(list(open_clip(clips[0]).frames()), 2, axis=0))

@@ -69,3 +69,11 @@ def test_a_take_is_cut_and_what_is_left_out_is_named(form, tmp_path):
 def test_a_take_whose_cycle_is_not_whole_frames_long_is_still_a_take(tmp_path):
     frames = [drawings.pendulum(number / 14.4) for number in range(37)]
     assert not loops(delivered(tmp_path, frames, "folder")).made_as_loop
+
+
+@pytest.mark.parametrize(("order", "kept"), [([0, 4], 2), ([0, 4, 0], 2), ([0, 4, 8], 3), ([0, 4, 8, 0], 3)])
+def test_the_shortest_loops(order, kept, tmp_path):
+    clip = delivered(tmp_path, [stride()[at] for at in order], ".apng")
+    assert init(clip, tmp_path / "out").states[0].range == (0, kept)
+    if len(order) > 2:
+        assert loops(clip, shortest=3).loops[0].range == (0, kept)

@@ -26,7 +26,7 @@ def _is_round(cell: tuple[int, int]) -> bool:
 
 
 def _layouts(ink: Ink, size: tuple[int, int]) -> Iterator[tuple[tuple[int, int], int]]:
-    drawn = ink.any(axis=0), ink.any(axis=1)
+    drawn = [np.asarray(ink.any(axis=axis)) for axis in (0, 1)]
     for gap, margin in product(range(_WIDEST + 1), repeat=2):
         if gap in (0, margin) or margin == 0:
             width, height = (_side(along, side, margin, gap) for along, side in zip(drawn, size, strict=True))

@@ -8,9 +8,7 @@ from aval_continuity.thresholds import Threshold
 _SAME = Threshold(0.0002, "RMS over the canvas, from 0 to 1: below it, a picture is held", "visible")
 _TWIN = Threshold(0.25, "of the steps beside two pictures, within which they are one picture again")
 _BETWEEN = Threshold(0.65, "of a step: where a cycle is not whole frames long, a twin is half a step away")
-_ORDINARY = Threshold(2.5, "times the steps near the ends, for a wrap to skip a frame at most")
 _FAULTY = Threshold(4, "times the steps near the ends, for a wrap to be a loop's own fault")
-_RETURNED = Threshold(0.75, "of how far the clip strays from its start, for such a wrap")
 _STRAY = Threshold(2, "times the usual step, for a picture at either end to be a fault")
 _MOST_LAGS = 64  # earlier showings of the last picture that are followed back
 _NEAR = 4  # steps at each end
@@ -75,5 +73,4 @@ def _returns(pictures: Image, steps: Values) -> bool:
     step = max(np.median(steps[:_NEAR]), np.median(steps[-_NEAR:]), np.median(steps))
     first, last = (int(end > _STRAY * step) for end in steps[[0, -1]])
     wrap = min(_apart(pictures[[-1, -1 - last]], pictures[[0, first]])) - (first + last) * step
-    reach = np.median(_apart(pictures[2:], pictures[1]))
-    return bool(wrap <= _ORDINARY * step or wrap <= min(_FAULTY * step, _RETURNED * reach))
+    return bool(wrap <= _FAULTY * step)

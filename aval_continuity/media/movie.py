@@ -1,5 +1,6 @@
 """A video as an artist has it, and its copy for a project."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import accumulate, pairwise, zip_longest
@@ -70,8 +71,8 @@ class Movie(Clip):
         times = [stamp.pts for stamp in self._stamps if stamp.shown]
         first, last = min(times), max(times)
         is_spliced = any(first <= stamp.pts <= last for stamp in self._stamps if not stamp.shown)
-        # Where pictures are stored out of order, the last may be given the length of any other.
-        ends_surely = self.holds[-1] == min(self.holds) or times == sorted(times)
+        # Where pictures are stored out of order, FFmpeg may give the last only one tick.
+        ends_surely = self.holds[-1] == math.gcd(*self.holds) or times == sorted(times)
         fits = self.codec in _IN_MP4 + _IN_QUICKTIME and not self._has_side_alpha
         return fits and self.pixel_aspect == (1, 1) and ends_surely and not is_spliced
 
@@ -82,31 +83,34 @@ class Movie(Clip):
             name, f"{stem}.{form}", Timing("exact" if max(self.holds) == 1 else "normalize-hold")
         )
         (target := folder / source.path).parent.mkdir(exist_ok=True)
-        options = {
-            "video_track_timescale": str(self.rate.numerator),
-            "movie_timescale": str(self.rate.numerator),
-        }
+        unit = math.gcd(*self.holds)
+        rate = self.rate / unit
+        options = dict.fromkeys(("video_track_timescale", "movie_timescale"), str(rate.numerator))
         with self._open() as container, av.open(str(target.absolute()), "w", form, options) as output:
             stream = self._stream(container)
             copied = output.add_stream_from_template(stream, opaque=True)
             copied.metadata.clear()
             copied.codec_context.sample_aspect_ratio = Fraction(1)
             copied.codec_context.field_order = FIELDS_PROGRESSIVE
-            for stamps, packet in zip(self._new_stamps(), self._packets(container, stream), strict=False):
-                packet.stream, packet.time_base = copied, 1 / self.rate
+            for stamps, packet in zip(self._new_stamps(unit), self._packets(container, stream), strict=False):
+                packet.stream, packet.time_base = copied, 1 / rate
                 packet.pts, packet.dts, packet.duration = stamps
                 output.mux(packet)
         return source
 
-    def _new_stamps(self) -> list[tuple[int, int, int]]:
-        """For each packet up to the last that is shown: its pts, dts and duration, in frames.
+    def _new_stamps(self, unit: int) -> list[tuple[int, int, int]]:
+        """For each packet up to the last that is shown: its pts, dts and duration, in `unit`s of frames.
 
         Hidden pictures at the start come before 0, where the muxer's edit list hides them again.
         """
         used = self._stamps[: max(at for at, stamp in enumerate(self._stamps) if stamp.shown) + 1]
         order = sorted(range(len(used)), key=used.__getitem__)
         hidden = next(rank for rank, at in enumerate(order) if used[at].shown)
-        lengths = [1] * hidden + list(self.holds) + [1] * (len(used) - hidden - len(self.holds))
+        lengths = (
+            [1] * hidden
+            + [hold // unit for hold in self.holds]
+            + [1] * (len(used) - hidden - len(self.holds))
+        )
         starts = list(accumulate(lengths, initial=-hidden))
         shown_at = dict(zip(order, starts, strict=False))
         early = max(starts[at] - shown_at[at] for at in shown_at)

@@ -63,9 +63,10 @@ def loops(
             "Export it at a lower rate, or slow it down with init --fps."
         )
     with new_folder(Path(output)) if output else nullcontext() as folder:
-        signatures, whole = _measured(opened, jobs, progress)
-        if opened.length < shortest or (whole and whole > (longest or MOST_FRAMES)):
-            whole = None
+        signatures = _signatures(opened, jobs, progress)
+        may_be_whole = shortest <= opened.length <= (longest or MOST_FRAMES) + opened.holds[-1]
+        whole = _made_length(opened, signatures) if may_be_whole else None
+        whole = whole if whole and whole <= (longest or MOST_FRAMES) else None
         found = _search(opened, signatures, whole, range(shortest, most + 1), jobs)
         if folder:
             _write_project(opened, found.loops[0].range, folder)
@@ -74,8 +75,8 @@ def loops(
 
 def range_to_keep(clip: "Clip", jobs: int | None, notes: list[str]) -> tuple[int, int]:
     """For `init`. All of a clip is kept, unless it is a take with a cycle in it."""
-    signatures, whole = _measured(clip, jobs, None)
-    if whole:
+    signatures = _signatures(clip, jobs, None)
+    if whole := _made_length(clip, signatures):
         if outside := left_out((0, whole), clip.length):
             notes.append(f"Left out: {outside}, as the last picture repeats the first.")
         return 0, whole
@@ -95,13 +96,16 @@ def range_to_keep(clip: "Clip", jobs: int | None, notes: list[str]) -> tuple[int
     return best.range
 
 
-def _measured(clip: "Clip", jobs: int | None, progress: "Progress | None") -> tuple["Signatures", int | None]:
-    """With the length to keep, if it was made as a loop."""
-    from aval_continuity.features.made_loop import made_length
+def _signatures(clip: "Clip", jobs: int | None, progress: "Progress | None") -> "Signatures":
     from aval_continuity.measure.signatures import signatures_of
 
-    found = signatures_of(clip.pictures(), clip.size, range(clip.length), jobs or usable_cores(), progress)
-    return found, made_length(found.vectors, plays_for_ever=clip.plays_for_ever)
+    return signatures_of(clip.pictures(), clip.size, range(clip.length), jobs or usable_cores(), progress)
+
+
+def _made_length(clip: "Clip", signatures: "Signatures") -> int | None:
+    from aval_continuity.features.made_loop import made_length
+
+    return made_length(signatures.vectors, plays_for_ever=clip.plays_for_ever)
 
 
 def _search(
