@@ -3,20 +3,22 @@
 import filecmp
 import os
 import re
-import tempfile
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from aval_continuity.errors import OutputError, UsageError
-from aval_continuity.files import replacing, write_pieces
+from aval_continuity.files import identity, replacing, scratch_name, write_pieces
 from aval_continuity.words import listing
 
 APPROVALS_SUFFIX = ".approvals.json"
 
 _APPROVALS = re.compile(rb'\A[^{]{0,8}\{\s*"approvalsVersion"|"approvalsVersion":\s*\d+\s*\}\s*\Z')
 _TAIL_BYTES = 256
+_PROJECT_FILE, _BUILD_REPORT = "motion.json", "build.json"
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # which looking at a folder leaves, on macOS and Windows
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Output:
         names = self.path.name, self._target.name
         if any(name.lower().endswith(APPROVALS_SUFFIX) for name in names) or _APPROVALS.search(self._ends()):
             raise UsageError(f"{self.path} is for approvals, which are never replaced. Choose another name.")
+        if any(map(_spoils_bundle, (self.path, self._target))):
+            raise UsageError(f"{self.path} would spoil the bundle in its folder. Choose another name.")
         if self.kind.marks[self._suffix] and self._is_protected():  # ours will have the mark, and differ
             raise foreign(self.path)
 
@@ -73,14 +77,16 @@ class Output:
 
     def withdraw(self, inputs: Iterable[Path] = ()) -> None:
         """Remove our earlier output, so that a run that fails leaves nothing that reads as its result."""
-        if _is_among(self.path, inputs):
-            return
         try:
-            if os.path.isfile(self.path) and self._is_ours(self._ends()):  # noqa: PTH113 - see _ends
+            if not is_among(self.path, inputs) and self.is_ours():
                 self._mode = self._target.stat().st_mode
                 self._target.unlink(missing_ok=True)
         except OSError as error:
             raise OutputError(f"{self.path}: cannot remove the old one: {error.strerror}") from error
+
+    def is_ours(self) -> bool:
+        """Whether a file is there, with our mark."""
+        return os.path.isfile(self.path) and self._has_mark(self._ends())  # noqa: PTH113 - see _ends
 
     @property
     def _suffix(self) -> str:
@@ -90,12 +96,12 @@ class Output:
     def _target(self) -> Path:
         return Path(os.path.realpath(self.path))
 
-    def _is_ours(self, ends: bytes) -> bool:
+    def _has_mark(self, ends: bytes) -> bool:
         mark = self.kind.marks.get(self._suffix)
         return bool(mark and re.search(mark, ends))
 
     def _is_protected(self) -> bool:
-        return not self.force and bool(ends := self._ends()) and not self._is_ours(ends)
+        return not self.force and bool(ends := self._ends()) and not self._has_mark(ends)
 
     def _ends(self) -> bytes:
         """The start and the end of the file that is there. Empty if there is none."""
@@ -112,6 +118,15 @@ class Output:
             raise OutputError(f"{self.path}: cannot read what is there: {error.strerror}") from error
 
 
+def _spoils_bundle(path: Path) -> bool:
+    """A folder of `.avl` files is a bundle only while it has no project file."""
+    return (
+        path.name.lower() in (_PROJECT_FILE, _BUILD_REPORT)
+        and not os.path.lexists(path.with_name(_PROJECT_FILE))
+        and any(path.parent.glob("[!.]*.[aA][vV][lL]"))
+    )
+
+
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Yield a scratch folder, whose contents go to `path` only if the block succeeds.
@@ -120,16 +135,20 @@ def new_folder(path: Path) -> Iterator[Path]:
     """
     target = Path(os.path.realpath(path))
     try:
-        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        if target.exists() and (not target.is_dir() or {e.name for e in target.iterdir()} - _LITTER):
             raise UsageError(f"{path} is there already, and is not an empty folder. Choose a new name.")
         # Within an empty folder that is there, since that may be a mount, or the shell's own.
         nearest = next(folder for folder in (target, *target.parents) if folder.exists())
-        with tempfile.TemporaryDirectory(".part", ".", nearest) as scratch:
-            yield Path(scratch)
+        with ExitStack() as cleanup, ExitStack() as undo:
+            # Not from `tempfile`: on Windows, all that is made in its folders stays private after a move.
+            cleanup.callback(shutil.rmtree, scratch := nearest / scratch_name(), ignore_errors=True)
+            scratch.mkdir()
+            yield scratch
             target.mkdir(parents=True, exist_ok=True)
             # The project file goes last: until it is there, the folder is no project.
-            for entry in sorted(Path(scratch).iterdir(), key=lambda entry: entry.name == "motion.json"):
-                entry.rename(target / entry.name)
+            for entry in sorted(scratch.iterdir(), key=lambda entry: entry.name == _PROJECT_FILE):
+                undo.callback(entry.replace(target / entry.name).rename, entry)
+            undo.pop_all()
     except OSError as error:
         raise OutputError(f"{path}: cannot write it: {error.strerror or error}") from error
 
@@ -143,17 +162,9 @@ def foreign(path: Path) -> UsageError:
 
 def refuse_inputs(output: Path, inputs: Iterable[Path]) -> None:
     """Raise if `output` is one of `inputs` under any name, even one that is not there yet."""
-    if _is_among(output, inputs):
+    if is_among(output, inputs):
         raise UsageError(f"{output} is one of this command's inputs. Choose another name for the output.")
 
 
-def _is_among(path: Path, others: Iterable[Path]) -> bool:
-    return _identity(path) in map(_identity, others)
-
-
-def _identity(path: Path) -> tuple[int, int] | str:
-    try:
-        status = path.stat()
-    except OSError:
-        return os.path.realpath(path)
-    return status.st_dev, status.st_ino
+def is_among(path: Path, others: Iterable[Path]) -> bool:
+    return identity(path) in map(identity, others)

@@ -1,11 +1,14 @@
 """The one rule for what a command may write, and what a failed run leaves."""
 
 import os
+import shutil
 import signal
 import subprocess
 
 import pytest
 
+from aval_continuity.errors import OutputError
+from aval_continuity.outputs import new_folder
 from aval_continuity.project.schema import PngSource
 from tests.support import (
     PROGRAM,
@@ -121,6 +124,103 @@ def test_a_failed_check_leaves_no_report(cli, tmp_path, damaged, options):
     if damaged:
         (tmp_path / damaged).write_text("junk")
     assert (cli("check", ".", *options, *outputs).code, list(tmp_path.glob("a.*"))) == (2, [])
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ". --basline a.json",
+        "--basline a.json",
+        ". --basline=./a.json",
+        ". -ba.json",
+        ". a.json",
+        "a.json",
+        ". --compiled a.json",
+        ". --jobs a.json",
+        ". --format --baseline a.json",
+        ". --baseline a.json --baseline b.json --bad",
+    ],
+)
+def test_a_mistyped_check_spares_what_may_be_its_baseline(cli, tmp_path, words):
+    cli("check", "-o", "a.json", "-o", "a.html", "-o", "b.xml")
+    assert cli("check", *words.split(), "-o", "a.json", "--output=a.html", "-ob.xml").code == 2
+    assert sorted(path.name for path in tmp_path.glob("[ab].*")) == ["a.html", "a.json"]
+
+
+def test_a_page_named_after_the_project_is_no_baseline(cli, tmp_path):
+    cli("check", "-o", "motion.html")
+    assert cli("check", "motion.json", "--bad", "-o", "motion.html").code == 2
+    assert not (tmp_path / "motion.html").exists()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "batch . --basline old --out old",
+        "batch . --basline=old/batch.json --out old",
+        "batch . old --out old",
+        "batch . old/batch.json --out old",
+        "merge --shards old --out old",
+        "check . --basline old -o old/projects/motion.report.json",
+    ],
+)
+def test_a_mistyped_command_spares_a_batch_that_may_be_its_input(cli, tmp_path, words):
+    (tmp_path / "old" / "projects").mkdir(parents=True)
+    (tmp_path / "old" / "batch.json").write_text('{"batchVersion": 1}')
+    cli("check", "-o", "old/projects/motion.report.json")
+    before = contents(tmp_path)
+    assert (cli(*words.split()).code, contents(tmp_path)) == (2, before)
+
+
+@pytest.mark.parametrize("command", ["check", "check dist", "expand", "suggest"])
+@pytest.mark.parametrize("name", ["motion.json", "Build.json"])
+def test_no_output_spoils_a_bundle(cli, tmp_path, command, name):
+    (tmp_path / "dist").mkdir()
+    (tmp_path / "dist" / "h264.avl").touch()
+    done = cli(*command.split(), "-o", f"dist/{name}", "--force")
+    assert (done.code, "spoil the bundle" in done.err, os.listdir("dist")) == (2, True, ["h264.avl"])  # noqa: PTH208
+
+
+@pytest.mark.parametrize("page", ["motion.json/a.html", f"new/{'long' * 99}.html"])
+def test_loops_writes_no_project_if_its_page_fails(cli, tmp_path, page):
+    before = sorted(tmp_path.iterdir())
+    assert (cli("loops", "frames", "-o", "new", "--page", page).code, sorted(tmp_path.iterdir())) == (
+        2,
+        before,
+    )
+
+
+def test_the_page_of_loops_may_lie_in_its_folder(cli, tmp_path):
+    assert cli("loops", "frames", "-o", "new", "--page", "new/a.html").code == 0
+    assert (tmp_path / "new" / "a.html").is_file() and cli("check", "new").code == 0
+
+
+def test_a_folder_that_cannot_be_filled_gets_nothing(tmp_path):
+    with pytest.raises(OutputError), new_folder(tmp_path / "new") as scratch:
+        for name in ("clip.mov", "motion.json"):
+            (scratch / name).touch()
+        (tmp_path / "new" / "motion.json").mkdir(parents=True)
+    assert (contents(tmp_path / "new"), list(tmp_path.glob(".*"))) == ({}, [])
+
+
+@pytest.mark.parametrize("how", ["remove", "remove from within", "move the folder above"])
+def test_watch_says_when_the_project_is_gone_and_takes_it_up_again(tmp_path, how):
+    home = save(tmp_path / "art" / "hero", document(["a"]), orbit()).parent
+    report, log = tmp_path / "a.xml", tmp_path / "log"
+    cwd, name = (home, ".") if "within" in how else (tmp_path, home)
+    with log.open("w") as errors:
+        command = [*PROGRAM, "check", name, "--watch", "-o", report]
+        process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=errors)
+    try:
+        wait_for(lambda: "Watching" in log.read_text())
+        shutil.rmtree(home) if "remove" in how else home.parent.rename(tmp_path / "away")
+        wait_for(lambda: "hero is gone" in log.read_text())
+        assert not report.exists()
+        shutil.copytree(save(tmp_path / "next", document(["a"]), orbit()).parent, home)
+        assert wait_for(report.exists)
+    finally:
+        process.send_signal(signal.SIGINT)
+    assert process.wait() == 130
 
 
 def test_a_failed_check_removes_nothing_of_anyone_elses(cli, project, tmp_path):

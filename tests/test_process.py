@@ -43,6 +43,40 @@ def test_an_interruption_leaves_nothing(tmp_path, how):
     assert (process.stderr.read().strip(), process.wait(), list(tmp_path.iterdir())) == ("", 130, [])
 
 
+@pytest.mark.parametrize(
+    ("module", "how"),
+    [
+        ("click", "stop()"),
+        ("msgspec", "stop()"),
+        ("aval_continuity.errors", "stop()"),
+        ("numpy", "fail_otherwise()"),
+        ("av", "Finalized()"),
+    ],
+)
+def test_an_interruption_during_an_import_is_quiet(module, how):
+    program = f"""
+import signal, sys
+def stop(*_):
+    signal.raise_signal(signal.SIGINT)
+def fail_otherwise():
+    try:
+        stop()
+    except KeyboardInterrupt:
+        raise ImportError from None
+class Finalized:
+    __del__ = stop
+class Finder:
+    def find_spec(name, *_):
+        if name == {module!r}:
+            {how}
+sys.meta_path.insert(0, Finder)
+from aval_continuity.cli.main import run
+run()
+"""
+    done = subprocess.run([sys.executable, "-c", program, "check", FIXTURE], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr.strip()) == (130, "", "")
+
+
 def test_kernels_compile_with_nowhere_to_cache_them(tmp_path):
     """A file in the way of each cache folder stops even root from writing there."""
     kernels = shutil.copytree(

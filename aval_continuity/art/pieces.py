@@ -1,6 +1,5 @@
 """Sort the delivered files into pieces of art: sheets, runs of frames, and clips."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from aval_continuity.art.files import CLIP_SUFFIXES, absolute, art_files
 from aval_continuity.art.loop import Name
 from aval_continuity.art.options import Options
 from aval_continuity.errors import MediaError
+from aval_continuity.files import common_folder
 from aval_continuity.media import still
 from aval_continuity.media.clips import open_clip
 from aval_continuity.media.numbering import Member, Numbered, sequences
@@ -33,7 +33,7 @@ class Piece(NamedTuple):
 def pieces_of(art: Sequence[Path], options: Options) -> list[Piece]:
     """In the order of `art`, and within a folder in the natural order of names. Only headers are read."""
     files = art_files(art)
-    top = Path(os.path.commonpath([absolute(path if path.is_dir() else path.parent) for path in art]))
+    top = common_folder([absolute(path if path.is_dir() else path.parent) for path in art])
 
     def name_of(folder: Path) -> Name:
         return top.name, *absolute(folder).relative_to(top).parts

@@ -2,12 +2,12 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 from msgspec import structs
@@ -17,7 +17,7 @@ from aval_continuity.cli.gate import Gate
 from aval_continuity.errors import UsageError
 from aval_continuity.farm.records import Batch, Row, Shard, batch_of, worst_first
 from aval_continuity.machine import usable_cores
-from aval_continuity.outputs import refuse_inputs
+from aval_continuity.outputs import is_among, refuse_inputs
 from aval_continuity.report.changes import change_phrases
 from aval_continuity.report.names import tally_line
 from aval_continuity.report.text import heading
@@ -35,13 +35,14 @@ _out_option = click.option(
 )
 
 
-def _withdraw(given: Mapping[str, Any], reads_places: bool = False) -> None:
+def _withdraw(outputs: Sequence[Path], others: Sequence[Path]) -> None:
     from aval_continuity.farm.folder import BatchFolder
 
-    if out := given["out"]:
-        refuse_inputs(out, given["places"] or () if reads_places else ())
-        _spare(given.get("baseline"), out)
-        BatchFolder(out).withdraw()
+    for out in outputs:
+        with suppress(UsageError):  # the bad argument is the error to show
+            for path in others:
+                _spare(path, out)
+            BatchFolder(out).withdraw()
 
 
 def _spare(baseline: Path | None, out: Path) -> None:
@@ -56,8 +57,10 @@ def _spare(baseline: Path | None, out: Path) -> None:
             refuse_inputs(out / name, [baseline])
 
 
-@click.command(cls=Gate, withdraw=_withdraw)
-@click.argument("places", metavar="PATH...", type=shared.PATH, nargs=-1, required=True)
+@click.command(cls=Gate, output="out", withdraw=_withdraw)
+@click.argument(
+    "places", metavar="PATH...", type=shared.PATH, nargs=-1, required=True, callback=shared.expand_wildcards
+)
 @_out_option
 @shared.baseline_option
 @shared.force_option
@@ -107,9 +110,13 @@ def batch(
     """Check every motion.json under the PATHs, into one folder of reports."""
     from aval_continuity.farm import cache, digests, discovery, shards
     from aval_continuity.farm.coordinator import Coordinator
-    from aval_continuity.farm.folder import BatchFolder
+    from aval_continuity.farm.folder import BATCH_FILE, BatchFolder
 
     _spare(baseline, out)
+    for place in places:
+        if is_among(place, [out, out / BATCH_FILE]):  # with no projects, it was meant as a baseline
+            refuse_inputs(out / BATCH_FILE, [place])
+            discovery.find_projects([place], patterns, bundles=bundles)
     folder = BatchFolder(out, force)
     with folder.renewing():
         earlier = load_batch(baseline) if baseline else None
@@ -138,8 +145,10 @@ def batch(
     return _conclude(result, out, fail_on)
 
 
-@click.command(cls=Gate, withdraw=partial(_withdraw, reads_places=True))
-@click.argument("places", metavar="DIR...", type=shared.PATH, nargs=-1, required=True)
+@click.command(cls=Gate, output="out", withdraw=_withdraw)
+@click.argument(
+    "places", metavar="DIR...", type=shared.PATH, nargs=-1, required=True, callback=shared.expand_wildcards
+)
 @_out_option
 @shared.force_option
 @shared.fail_on_option

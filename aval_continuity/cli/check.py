@@ -1,10 +1,10 @@
 """`check`."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -25,13 +25,19 @@ if TYPE_CHECKING:
     from aval_continuity.operations.workspace import Workspace
 
 
-def _withdraw_given(given: Mapping[str, Any]) -> None:
-    for path in given["outputs"] or ():
-        inputs = [given["project_path"], *files_at_risk(given["baseline"], [path])]
-        Output(path, formats.REPORT).withdraw(filter(None, inputs))
+def _withdraw_given(outputs: Sequence[Path], others: Sequence[Path]) -> None:
+    spared = _with_their_files(others, outputs)
+    for path in outputs:
+        Output(path, formats.REPORT).withdraw(spared)
 
 
-@click.command(cls=Gate, withdraw=_withdraw_given)
+def _with_their_files(paths: Sequence[Path], outputs: Sequence[Path]) -> list[Path]:
+    """A JSON report or a batch may have been meant as a baseline, wherever in the command it stands."""
+    reports = (path for path in paths if formats.is_baseline(path))
+    return [*paths, *(file for report in reports for file in files_at_risk(report, outputs))]
+
+
+@click.command(cls=Gate, output="outputs", withdraw=_withdraw_given)
 @shared.project_argument
 @shared.compiled_option
 @shared.baseline_option
@@ -84,7 +90,7 @@ def check(
         from aval_continuity.operations.workspace import Workspace
 
         with closing(Workspace()) as run.workspace:
-            keep_checking(project_path, compiled, run)
+            keep_checking(project_path, compiled, run, run.withdraw)
     return run()
 
 
@@ -101,7 +107,9 @@ class _Check:
     workspace: "Workspace | None" = None
 
     def __post_init__(self) -> None:
-        self.inputs = [self.project_path, *files_at_risk(self.baseline, (r.path for r in self.reports))]
+        outputs = [report.path for report in self.reports]
+        named = [self.project_path, *filter(None, [self.compiled])]
+        self.inputs = [*_with_their_files(named, outputs), *files_at_risk(self.baseline, outputs)]
 
     def __call__(self) -> int:
         try:

@@ -11,7 +11,7 @@ from aval_continuity.report.init_text import render_new_project
 
 
 @click.command()
-@click.argument("art", nargs=-1, required=True, type=shared.PATH)
+@click.argument("art", nargs=-1, required=True, type=shared.PATH, callback=shared.expand_wildcards)
 @click.option(
     "--output", "-o", type=shared.PATH, required=True, metavar="FOLDER", help="A new or empty folder."
 )

@@ -1,12 +1,15 @@
 """`loops`."""
 
+import os
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from aval_continuity.cli import shared
 from aval_continuity.operations import loops as finding
-from aval_continuity.outputs import Kind, Output
+from aval_continuity.outputs import Kind, Output, new_folder
 from aval_continuity.report.formats import REPORT
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.loops_page import render_loops_page
@@ -56,13 +59,21 @@ def loops(
     CLIP is a MOV, MP4, WebM, GIF or APNG file, or a folder of numbered PNG frames.
     """
     if written := Output(page, _PAGE, force) if page else None:
-        written.vet([clip])
-    with shared.progress_bar("Decoding frames") as progress:
-        found = finding.loops(
-            clip, shortest=shortest, longest=longest, output=output, jobs=jobs, progress=progress
-        )
-    if written:
-        written.write(render_loops_page(printable(clip.name), found, *finding.pictures_of(clip, found, jobs)))
+        written.vet(filter(None, (clip, output)))
+    with new_folder(output) if output else nullcontext() as folder:  # which appears only if the page does
+        with shared.progress_bar("Decoding frames") as progress:
+            found = finding.loops(
+                clip, shortest=shortest, longest=longest, output=folder, jobs=jobs, progress=progress
+            )
+        if written:
+            text = render_loops_page(printable(clip.name), found, *finding.pictures_of(clip, found, jobs))
+            (_within(written, output, folder) if output and folder else written).write(text)
     shared.emit(to_json(found) if format_name == "json" else render_loops(found, shared.terminal_width()))
     for path in filter(None, (output, page)):
         shared.tell(f"Wrote {path}")
+
+
+def _within(page: Output, output: Path, scratch: Path) -> Output:
+    """A page that lies in the new folder is made along with the rest of it."""
+    file, folder = (Path(os.path.realpath(path)) for path in (page.path, output))
+    return replace(page, path=scratch / file.relative_to(folder)) if file.is_relative_to(folder) else page

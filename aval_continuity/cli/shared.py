@@ -1,11 +1,14 @@
 """Options and terminal output that the commands share."""
 
+import errno
+import glob
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,7 +17,29 @@ from aval_continuity.words import printable
 
 FAILED, COULD_NOT_CHECK = 1, 2
 
-PATH = click.Path(path_type=Path, readable=False)
+_SHELL_EXPANDS = sys.platform != "win32"
+
+
+class _UserPath(click.Path):
+    def convert(
+        self, value: str | os.PathLike[str], param: click.Parameter | None, ctx: click.Context | None
+    ) -> Any:
+        return super().convert(value if _SHELL_EXPANDS else os.path.expanduser(value), param, ctx)  # noqa: PTH111
+
+
+def expand_wildcards(
+    _context: click.Context, _parameter: click.Parameter, paths: Sequence[Path]
+) -> tuple[Path, ...]:
+    """Windows leaves `*` and `?` to the program. Brackets are ordinary characters there."""
+
+    def matches(path: Path) -> list[Path]:
+        found = [] if _SHELL_EXPANDS else glob.glob(str(path).replace("[", "[[]"))  # noqa: PTH207 - may be absolute
+        return [Path(name) for name in sorted(found)] or [path]
+
+    return tuple(match for path in paths for match in matches(path))
+
+
+PATH = _UserPath(path_type=Path, readable=False)
 project_argument = click.argument("project_path", metavar="[PROJECT]", type=PATH, default=".")
 compiled_option = click.option(
     "--compiled", type=PATH, metavar="BUNDLE", help="Hold this bundle or .avl file against the project too."
@@ -50,10 +75,9 @@ def emit(text: str) -> None:
     """Write a result to standard output. A reader that stops early, such as `head`, is not an error."""
     try:
         click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
-    except BrokenPipeError:
-        pass
     except OSError as error:
-        raise OutputError(f"cannot write to standard output: {error.strerror}") from error
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second for a closed pipe
+            raise OutputError(f"cannot write to standard output: {error.strerror}") from error
 
 
 def tell(text: str) -> None:

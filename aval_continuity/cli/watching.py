@@ -10,6 +10,7 @@ import watchfiles
 
 from aval_continuity.cli import shared
 from aval_continuity.errors import ContinuityError, UsageError
+from aval_continuity.files import identity
 from aval_continuity.project import load_playable
 from aval_continuity.project.compiled import build_report
 from aval_continuity.project.document import ASSET_SUFFIX, is_compiled, read_project_file
@@ -19,36 +20,52 @@ _QUIET = 250  # milliseconds without a change, so that an export in progress is 
 _BRIEF = 40  # the same, after one save of a small file
 
 
-def keep_checking(project_path: Path, compiled: Path | None, check: Callable[[], object]) -> None:
+def keep_checking(
+    project_path: Path, compiled: Path | None, check: Callable[[], object], withdraw: Callable[[], None]
+) -> None:
     """Ends only with Ctrl-C. A project that cannot be checked is reported, and watched like any other."""
     # A compile replaces a bundle's folder whole, so it is watched from the folder above, as a file is.
     file = _real(project_path) if is_compiled(project_path) else read_project_file(project_path)[0]
+    here = Path.cwd()
+    folders = {_real(file.parent), _real(compiled).parent if compiled else _real(file.parent)}
     try:
         while True:
-            _watch(file, compiled, check)
-            while not file.parent.is_dir():
+            if gone := [folder for folder in folders if not folder.is_dir()]:
+                withdraw()
+                shared.tell(f"error: {min(gone)} is gone.\n\nWaiting for it to come back. Ctrl-C stops.\n")
+            while not all(folder.is_dir() for folder in folders):
                 time.sleep(_QUIET / 1000)
+            with suppress(FileNotFoundError):  # a folder may go again at any moment
+                if here.is_dir():
+                    os.chdir(here)  # it may be one of those that were replaced
+                _watch(folders, file, compiled, check)
     except OSError as error:
         raise UsageError(f"cannot watch {file.parent}: {error}") from error
 
 
-def _watch(file: Path, compiled: Path | None, check: Callable[[], object]) -> None:
-    """Returns if the project's folder is itself removed or replaced, since a watch follows the old one."""
-    home = _real(file.parent)
+def _watch(folders: set[Path], file: Path, compiled: Path | None, check: Callable[[], object]) -> None:
+    """Returns if one of the `folders` is itself removed or replaced, since a watch follows the old one."""
+    watched = list(map(identity, folders))
     is_input: Callable[[Path], bool] | None = None
     due: float | None = 0
     # The first batch is an empty one, which comes once the watcher is listening: no change is missed.
     for changes in watchfiles.watch(
-        *{home, _real(compiled).parent if compiled else home},
+        *folders,
         watch_filter=None,
         step=_BRIEF,
         rust_timeout=_QUIET,
         yield_on_timeout=True,
         ignore_permission_denied=True,
     ):
-        changed = {_real(path) for _, path in changes}
-        if home in changed:
+        removed = {Path(path) for change, path in changes if change == watchfiles.Change.deleted}
+        if removed & folders or watched != list(map(identity, folders)):
             return
+        # Windows calls a folder modified when any file is written in it, even our report.
+        changed = {
+            _real(path)
+            for change, path in changes
+            if change != watchfiles.Change.modified or not Path(path).is_dir()
+        }
         if inputs := list(filter(is_input, changed)) if is_input else []:
             is_one_save = due is None and len(inputs) == 1 and inputs[0].suffix.lower() in (".json", ".png")
             due = 0 if is_one_save else time.monotonic() + _QUIET / 1000

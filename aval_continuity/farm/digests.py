@@ -45,6 +45,7 @@ def content_digest(project: Project) -> str | None:
                 is_link = os.path.islink(path)  # noqa: PTH114 - paths cost more than reading a small PNG
                 if not inside(path if is_link else place) or not os.path.isfile(path):  # noqa: PTH113
                     return None
+                digest.update(b"link" * is_link)  # AVAL refuses these, and the report says so
                 with open(path, "rb", buffering=0) as file:  # noqa: PTH123
                     while chunk := file.read(_CHUNK):
                         digest.update(chunk)

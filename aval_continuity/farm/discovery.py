@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from aval_continuity.errors import UsageError
+from aval_continuity.files import common_folder
 from aval_continuity.project import limits
 from aval_continuity.project.document import ASSET_SUFFIX, DEFAULT_NAME, is_compiled
 from aval_continuity.words import count, listing
@@ -56,7 +57,7 @@ def find_projects(places: Sequence[Path], patterns: Sequence[str] = (), *, bundl
             folders[-1] = folders[-1].parent
         files += taken
         others += left
-    root, chosen = Path(os.path.commonpath(folders)), _once_each(files)
+    root, chosen = common_folder(folders), _once_each(files)
     passed_over = [file for real, file in _once_each(others).items() if real not in chosen]
     paths, rest = (
         sorted(f.relative_to(root).as_posix() for f in some) for some in (chosen.values(), passed_over)
@@ -69,6 +70,8 @@ def _search(top: Path, patterns: Sequence[str], bundles: bool) -> tuple[list[Pat
     taken, left, holders = [], [], set()
     for entry in _files_under(top):
         name = entry.name.lower()
+        if name.startswith("._"):  # macOS puts one beside each file on a foreign disk or in an archive
+            continue
         if bundles and name.endswith(ASSET_SUFFIX):
             holders.add(Path(entry).parent)
         elif any(PurePath(entry.path.lower()).match(pattern.lower()) for pattern in patterns):

@@ -117,7 +117,8 @@ def run_locally(
     try:
         running = {callers.submit(workers.run, job, timeout): job for job in islice(waiting, ahead)}
         while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            # On Windows, Ctrl-C cannot end a wait that has no timeout.
+            for future in wait(running, 0.5, FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
                 running |= {callers.submit(workers.run, job, timeout): job for job in islice(waiting, 1)}
     finally:

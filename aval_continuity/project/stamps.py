@@ -1,6 +1,7 @@
 """Notice that a project's media was touched, even if it was then put back as it was."""
 
 import os
+import sys
 import time
 from contextlib import suppress
 from itertools import chain
@@ -15,7 +16,7 @@ _COARSE_TICK, _FINE_TICK = 2 * _SECOND, _SECOND // 50
 
 
 class Stamp(NamedTuple):
-    """No program can set the time `changed` back, as it can `modified`."""
+    """No program can set the time `changed` back, as it can `modified`. Windows gives only the second."""
 
     inode: int
     size: int
@@ -57,4 +58,7 @@ def stamps_of(project: Project) -> Stamps:
 def _stamps(path: Path | str) -> tuple[Stamp, ...]:
     """Of a link and of what it leads to."""
     both = os.lstat(path), os.stat(path)  # noqa: PTH116 - paths cost more than these calls
-    return tuple(Stamp(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in both)
+    return tuple(
+        Stamp(s.st_ino, s.st_size, s.st_mtime_ns, s.st_mtime_ns if sys.platform == "win32" else s.st_ctime_ns)
+        for s in both
+    )

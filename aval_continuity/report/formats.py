@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from aval_continuity.outputs import Kind
+from aval_continuity.outputs import Kind, Output
 from aval_continuity.project import Project
+from aval_continuity.project.document import DEFAULT_NAME
 from aval_continuity.report import markdown, sarif
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.outcome import Outcome
@@ -27,6 +28,13 @@ REPORT = Kind(
         ".sarif": rb'\A\{"\$schema".{,200}"driver": \{"name": "avl-continuity"',
     },
 )
+
+
+def is_baseline(path: Path) -> bool:
+    """Whether this is a JSON report of ours, or a batch's folder that holds no project of its own."""
+    if os.path.isdir(path):  # noqa: PTH112 - never raises
+        return Output(path / "batch.json", REPORT).is_ours() and not os.path.lexists(path / DEFAULT_NAME)
+    return path.suffix.lower() == ".json" and Output(path, REPORT).is_ours()
 
 
 class Checked(NamedTuple):

@@ -1,9 +1,9 @@
 """What `init` prints."""
 
-import shlex
 from itertools import groupby
 
 from aval_continuity.report.names import headline
+from aval_continuity.report.shell import shell_word
 from aval_continuity.report.text import heading, join_sections, paragraph
 from aval_continuity.results.new_project import FacingsFrom, NewProject, NewState
 from aval_continuity.words import count, printable
@@ -21,7 +21,7 @@ def render_new_project(made: NewProject, width: int | None = None) -> str:
     folder = made.path.parent
     # A name that starts with a hyphen would be taken for an option.
     quoted = [
-        shlex.quote(f"./{p}" if str(p).startswith("-") else str(p)) for p in (folder, folder / "report.html")
+        shell_word(f"./{p}" if str(p).startswith("-") else str(p)) for p in (folder, folder / "report.html")
     ]
     canvas = f"{made.size[0]}×{made.size[1]} at {float(made.frame_rate):.5g} fps"
     sections = [

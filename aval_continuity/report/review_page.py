@@ -1,7 +1,6 @@
 """The review page of one project."""
 
 import base64
-import shlex
 from pathlib import PurePath
 
 import msgspec
@@ -51,8 +50,8 @@ def render_page(
     if earlier and earlier.report and earlier.page:
         before = before_of(earlier.page, earlier.report, report, len(thumbnails.pictures))
     data = {
-        "command": f"avl-continuity approve {shlex.quote(argument)}"
-        + (f" --compiled={shlex.quote(compiled)}" if compiled else ""),
+        "project": argument,
+        "compiled": compiled,
         "fps": float(project.frame_rate),
         "view": thumbnails.view,
         "baselineView": before and before.view,

@@ -7,9 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from aval_continuity import check
+from aval_continuity.report import shell
 from tests.pages.support import HOSTILE, make_page, press
 from tests.support import FIXTURE, orbit, read_png, ring_document, save, write_png
 
@@ -91,6 +93,22 @@ def test_two_tabs_share_ticks_and_a_browser_that_keeps_none_says_so(visit, fixtu
     press(other, "jjjx")
     expect(other.locator("#ticked")).to_have_text("2 seams ticked")
     expect(other.locator("#warning")).to_contain_text("will not keep ticks")
+
+
+@pytest.mark.parametrize("note", ["fine", "Ann's & Bo's", "in C:\\", 'say "$(hi)", it\'s \u2019', "%PATH%"])
+def test_on_windows_the_command_is_quoted_for_its_shells(visit, tmp_path, monkeypatch, note):
+    shutil.copytree(FIXTURE, tmp_path / "my art")
+    monkeypatch.chdir(tmp_path)
+    page = visit(make_page("my art", tmp_path))
+    page.add_init_script("Object.defineProperty(navigator, 'platform', {value: 'Win32'})")
+    page.reload()
+    press(page, "jx")
+    page.fill("#note", note)
+    monkeypatch.setattr(shell, "_ON_WINDOWS", True)
+    command, quoted = page.input_value("#command"), shell.shell_word(note)
+    assert command.startswith('avl-continuity approve "my art/motion.json" ')
+    assert command.endswith(f" --note={quoted}")
+    assert ("PowerShell" in page.inner_text("#warning")) == quoted.startswith("'")
 
 
 def test_the_copied_command_approves_what_was_ticked_and_unchanged(visit, tmp_path, monkeypatch):

@@ -1,3 +1,16 @@
+const ON_WINDOWS = navigator.platform.startsWith("Win");
+
+/** Whether, on Windows, double quotes would leave some of this text to be run or expanded. */
+const needsPowerShell = (text) => ON_WINDOWS && /[$`"\u201c-\u201e]|%.*%/.test(text);
+
+/** One word of a command. Double quotes come first, since sh, cmd.exe and PowerShell all take them. */
+function shellWord(text) {
+  if (/^[\w./:-]+$/.test(text)) return text;
+  if (needsPowerShell(text)) return `'${text.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
+  if (ON_WINDOWS) return `"${text.replace(/\\+$/, "$&$&")}"`;
+  return /[$`"\\!]/.test(text) ? `'${text.replaceAll("'", "'\\''")}'` : `"${text}"`;
+}
+
 /** The tick boxes, and the bar with the one command that approves what is ticked. */
 class Approval {
   constructor() {
@@ -62,8 +75,13 @@ class Approval {
     for (const [box, seam] of this.boxes) box.checked = all.includes(seam);
     this.current.checked = all.includes(this.seam);
     if ($("note").value !== note) $("note").value = note;
-    const quoted = note.trim() ? [`--note='${note.trim().replaceAll("'", "'\\''")}'`] : [];
-    $("command").value = [data.command, ...all.map(({ id, token }) => `${id}=${token}`), ...quoted].join(" ");
+    const option = (name, value) => (value ? [`--${name}=${shellWord(value)}`] : []);
+    $("command").value = [
+      `avl-continuity approve ${shellWord(data.project)}`,
+      ...option("compiled", data.compiled),
+      ...all.map(({ id, token }) => `${id}=${token}`),
+      ...option("note", note.trim()),
+    ].join(" ");
     $("ticked").textContent = all.length || !this.cleared ? `${count(all.length, "seam")} ticked` : `Cleared ${count(this.cleared.seams.length, "tick")}`;
     $("warning").textContent = this.warning(all);
     $("approval").hidden = !all.length && !this.cleared;
@@ -77,6 +95,7 @@ class Approval {
     const codes = codesOf({ findings: faulty.flatMap(({ findings }) => findings) });
     return [
       faulty.length && `This accepts a finding (${codes}) at ${faulty.length === 1 ? faulty[0].title : count(faulty.length, "seam")}.`,
+      [data.project, data.compiled ?? "", ticks.note].some(needsPowerShell) && "Paste this into PowerShell: cmd.exe would misread its quotes.",
       !stored.lasting && "This browser will not keep ticks once you leave the page.",
     ].filter(Boolean).join(" ");
   }

@@ -3,7 +3,8 @@
  * token of the pixels that were seen, so it can neither move to another seam nor outlive a change.
  */
 const ticks = {
-  key: (seam) => `tick ${data.command} ${seam.id}=${seam.token}`,
+  scope: `avl-continuity approve ${data.project}${data.compiled ? ` --compiled=${data.compiled}` : ""}`,
+  key: (seam) => `tick ${ticks.scope} ${seam.id}=${seam.token}`,
 
   has(seam) {
     return needsLook(seam) && stored.get(this.key(seam)) !== null;
@@ -18,11 +19,11 @@ const ticks = {
   },
 
   get note() {
-    return stored.get(`note ${data.command}`) ?? "";
+    return stored.get(`note ${ticks.scope}`) ?? "";
   },
 
   set note(text) {
-    stored.set(`note ${data.command}`, text);
+    stored.set(`note ${ticks.scope}`, text);
   },
 
   /** A tick that has become an approval is spent, and so is the note that went with it. */
