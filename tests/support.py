@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from aval_continuity.project import parse_project
+from aval_continuity.project.starter import default_encodings
 
 ROOT = Path(__file__).parent.parent
 FIXTURE = ROOT / "fixtures" / "eight-way-facing"
@@ -52,9 +53,10 @@ def hard_cut(source, target, **extra):
 def document(states, length=8, size=(SIZE, SIZE), spare=0):
     """Looping states, one after another in a PNG sequence, and then `spare` unused frames."""
     source = {"id": "art", "type": "png-sequence", "directory": "frames", "prefix": "f", "digits": 4}
+    canvas = {"width": size[0], "height": size[1]}
     return {
         "projectVersion": "1.0",
-        "canvas": {"width": size[0], "height": size[1]},
+        "canvas": canvas | {"fit": "contain", "pixelAspect": [1, 1], "colorSpace": "srgb"},
         "frameRate": {"numerator": 30, "denominator": 1},
         "sources": [
             {**source, "suffix": ".png", "firstNumber": 0, "frameCount": len(states) * length + spare}
@@ -63,6 +65,9 @@ def document(states, length=8, size=(SIZE, SIZE), spare=0):
         "initialState": states[0],
         "states": [{"id": state, "bodyUnit": f"{state}.body"} for state in states],
         "edges": [],
+        "alpha": "auto",
+        "encodings": default_encodings(*size),
+        "bindings": [],
     }
 
 

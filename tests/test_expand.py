@@ -104,32 +104,47 @@ TRIGGER_FAULTS = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("doc", "words"),
-    [
-        *TRIGGER_FAULTS,
-        ({**cut_ring(), "bindings": [BINDING]}, ["the event go, which fires no edge"]),
-        ({**triggered(GO, ["ab"]), "bindings": [BINDING] * 2}, ["activate is listed more than once"]),
-        ({**cut_ring(), "bindings": [{**BINDING, "source": "click"}]}, ["click", "$.bindings[0].source"]),
-        ({**cut_ring(), "alpha": True}, ["alpha: "]),
-        (encoded((64, 64)), ["64×64 is larger than the 32×32 canvas"]),
-        (encoded(("auto", 33)), ["34×33 is larger"]),
-        (encoded((32, 16), ("auto", "auto")), ["another aspect ratio", "only one of", "r is listed more"]),
-        (encoded((32, 32), crf=0), ["crf must be from 1 to 51"]),
-        (encoded((32, 32), threads=2), ["threads"]),
-        (use_video(cut_ring(), "take:1.mov"), ["for a URL"]),
-        ({**document(["a"]), "frameRate": {"numerator": 120, "denominator": 1}}, ["at most 60"]),
-        (many_rings(5, 8), ["40 states: 8 over", "80 edges: 16 over"]),
-        (reverse_only(), ["pivot.n.ne is played reverse by facing.walk.ne.n"]),
-        (with_spare_unit(), ["spare is used 0 times"]),
-        (ring_document(id="r" * 61), ["66 characters: 2 over"]),
-        ({**pivot_ring(), "encodings": [{"renditions": [{}] * 9}]}, ["16 units × 9 renditions: 16 over"]),
-    ],
-)
+REFUSED = [
+    *TRIGGER_FAULTS,
+    (document(["a"], 1), ["h264 cannot encode a unit of one frame, as in a.body"]),
+    (encoded(("auto", 15)), ["'auto' makes it 16×15"]),
+    ({**cut_ring(), "bindings": [BINDING]}, ["the event go, which fires no edge"]),
+    ({**triggered(GO, ["ab"]), "bindings": [BINDING] * 2}, ["activate is listed more than once"]),
+    ({**cut_ring(), "bindings": [{**BINDING, "source": "click"}]}, ["click", "$.bindings[0].source"]),
+    ({**cut_ring(), "alpha": True}, ["alpha: "]),
+    (encoded((64, 64)), ["64×64 is larger than the 32×32 canvas"]),
+    (encoded(("auto", 33)), ["34×33 is larger"]),
+    (encoded((32, 16), ("auto", "auto")), ["another aspect ratio", "only one of", "r is listed more"]),
+    (encoded((32, 32), crf=0), ["crf must be from 1 to 51"]),
+    (encoded((32, 32), threads=2), ["threads"]),
+    (use_video(cut_ring(), "take:1.mov"), ["for a URL"]),
+    ({**document(["a"]), "frameRate": {"numerator": 120, "denominator": 1}}, ["at most 60"]),
+    (many_rings(5, 8), ["40 states: 8 over", "80 edges: 16 over"]),
+    (reverse_only(), ["pivot.n.ne is played reverse by facing.walk.ne.n"]),
+    (with_spare_unit(), ["spare is used 0 times"]),
+    (ring_document(id="r" * 61), ["66 characters: 2 over"]),
+    ({**pivot_ring(), "encodings": [{"renditions": [{}] * 9}]}, ["16 units × 9 renditions: 16 over"]),
+]
+
+
+@pytest.mark.parametrize(("doc", "words"), REFUSED)
 def test_what_aval_would_refuse_is_not_written(cli, tmp_path, doc, words):
     done = cli("expand", save(tmp_path, doc), "-o", tmp_path / "flat.json")
     assert (done.code, (tmp_path / "flat.json").exists()) == (2, False)
     assert all(word in done.err for word in words)
+
+
+@pytest.mark.parametrize(("doc", "words"), REFUSED)
+def test_what_aval_would_refuse_is_noted(cli, tmp_path, doc, words):
+    notes = json.loads(cli("inspect", save(tmp_path, doc), "--format", "json").out)["notes"]
+    assert all(any(word in note and "avl compile will refuse" in note for note in notes) for word in words)
+
+
+@pytest.mark.parametrize("settings", [{"codec": "h265"}, {"codec": "vp9", "cpuUsed": 4}])
+def test_other_codecs_need_no_preset_and_take_a_unit_of_one_frame(settings):
+    doc = document(["a"], 1)
+    doc["encodings"] = [{**settings, "threads": 1, "renditions": doc["encodings"][0]["renditions"]}]
+    assert json.loads(expand(parse(doc)).content) == doc
 
 
 def test_a_project_that_aval_takes_is_copied_byte_for_byte_but_never_over_itself(cli, tmp_path):
@@ -157,7 +172,9 @@ def test_a_project_without_rings_is_spelt_as_aval_needs(cli, tmp_path, right, wr
     sound = expand(parse(cut_ring())).content
     assert right in sound
     (tmp_path / "motion.json").write_bytes(sound.replace(right, wrong, 1))
+    assert "expand writes such a copy" in cli("inspect", tmp_path).out
     assert cli("expand", tmp_path, "-o", tmp_path / "flat.json").code == 0
+    assert "refuse" not in cli("inspect", tmp_path / "flat.json").out
     written = json.loads((tmp_path / "flat.json").read_text(), parse_float=str)
     assert written == json.loads(sound)
 
@@ -174,5 +191,5 @@ def test_frames_beside_the_project_file_need_a_copy_one_folder_up(cli, tmp_path)
 
 @pytest.mark.parametrize(("doc", "words"), TRIGGER_FAULTS)
 def test_check_notes_a_trigger_that_no_player_can_honour(tmp_path, doc, words):
-    (note,) = check(save(tmp_path, doc, orbit() * 3)).notes
+    note = check(save(tmp_path, doc, orbit() * 3)).notes[0]
     assert all(word in note for word in words)

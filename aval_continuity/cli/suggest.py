@@ -7,6 +7,7 @@ import click
 from aval_continuity.cli import shared
 from aval_continuity.operations import suggest as suggesting
 from aval_continuity.project import load_project
+from aval_continuity.project.expansion import refusal_notes
 from aval_continuity.project.relocation import copy_output, relocated
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.suggestions_text import render_suggestions
@@ -29,5 +30,7 @@ def suggest(project_path: Path, format_name: str, output: Path | None, force: bo
     shared.emit(
         to_json(found) if format_name == "json" else render_suggestions(found, shared.terminal_width())
     )
-    if output:
+    if copy:
+        for note in refusal_notes(load_project(copy.path)):
+            shared.tell(f"note: {note}")
         shared.tell(f"Wrote {output}")

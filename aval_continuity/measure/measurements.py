@@ -30,6 +30,7 @@ class Measurements:
         self.arrivals = Arrivals()
         self.places = Arriving[FrameKey, SketchPlace](self.arrivals)
         self.differences = Arriving[Pair, "Difference"](self.arrivals)
+        self.claims_opaque, self.transparent = project.claims_opaque, set[FrameKey]()  # which belie that
         self.digests: dict[FrameKey, bytes] = {}
         self._described: dict[str, _Description | None] = dict.fromkeys(project.sources)
         self.conclusions: dict[Hashable, Any] = {}
@@ -84,6 +85,7 @@ class Measurements:
 
     def forget(self, frames: Set[FrameKey], sources: Iterable[str], unchanged: Set[str]) -> None:
         """All that came of these frames; and what was noted of the `sources` now, but for the `unchanged`."""
+        self.transparent -= frames
         for key in frames:
             self.digests.pop(key, None)
             if self.places.pop(key, None):

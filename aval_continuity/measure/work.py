@@ -51,9 +51,11 @@ class Work:
             for key in sketched:
                 self._results.keep(key, sketch)
             sketched = []
-        if not sketched and plan.full_size.isdisjoint(keys):
+        frame = pending.load() if sketched or not plan.full_size.isdisjoint(keys) else None
+        if self._results.claims_opaque and not pending.is_opaque(frame):
+            self._results.transparent.update(keys)
+        if frame is None:
             return
-        frame = pending.load()
         if self._observer and not plan.full_size.isdisjoint(keys):
             self._observer(keys, frame)
         for key in keys:

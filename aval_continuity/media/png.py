@@ -9,10 +9,12 @@ import av
 import cv2
 
 from aval_continuity.errors import MediaError
+from aval_continuity.media.aval_sequence import sequence_objections
 from aval_continuity.media.convert import Converter, Original, original_rgb
 from aval_continuity.media.numbering import numbering_hint
 from aval_continuity.media.reader import Pending, Reader, read_start
 from aval_continuity.project import Project
+from aval_continuity.project.aval_notes import source_note
 from aval_continuity.project.schema import PngSource
 from aval_continuity.project.signatures import media_kind
 from aval_continuity.results import SourceInfo
@@ -43,6 +45,8 @@ class PngReader(Reader):
         self._check_size(first, *_size(first))
         size = common_size(map(self._path, range(self._source.frame_count)))
         self.info = SourceInfo(self._source.id, "png", *size, matrix=None)
+        if refused := list(sequence_objections(self._folder, self._source)):
+            self.notes = [source_note(self._source.id, refused)]
         for frame in wanted:
             yield pending_png(self._path(frame), self._converter, frame)
 

@@ -30,6 +30,13 @@ class Pending(NamedTuple):
     original: Callable[[], Original] | None = None
     as_aval: Callable[[], Frame] | None = None
 
+    def is_opaque(self, loaded: Frame | None = None) -> bool:
+        """A picture whose planes tell is not converted."""
+        if (planes := self.planes) and (planes.alpha is None or planes.alpha.min() == planes.alpha_levels[1]):
+            return True
+        frame = loaded or self.load()
+        return bool(frame.pixels.min(initial=frame.fill) >> 24 == 255)
+
 
 class Reader(ABC):
     """`info` and `notes` are complete once `read` has run to its end."""

@@ -12,6 +12,7 @@ import av
 from av.container import InputContainer
 
 from aval_continuity.errors import MediaError
+from aval_continuity.media.aval_timing import timing_objection
 from aval_continuity.media.convert import Converter, original_rgb
 from aval_continuity.media.orientation import is_mirrored
 from aval_continuity.media.planes import planes_of
@@ -19,6 +20,7 @@ from aval_continuity.media.reader import Pending, Reader, read_start
 from aval_continuity.media.tags import aval_objections, is_rgb, matrix_name, refusal
 from aval_continuity.media.timing import Timed, Timeline
 from aval_continuity.project import Project, limits
+from aval_continuity.project.aval_notes import source_note
 from aval_continuity.project.schema import VideoSource
 from aval_continuity.project.signatures import MOVIE, media_kind
 from aval_continuity.results import SourceInfo
@@ -106,9 +108,10 @@ class VideoReader(Reader):
         self._check_hevc(stream)
         self._check_length(timeline.length, wanted[-1])
         refused = aval_objections(container, stream)
-        refused += ["its timestamps are up to a tick off the exact grid"] * timeline.jittery
+        if not hold and (untimely := timing_objection(stream, self._project.frame_rate, timeline.jittery)):
+            refused.append(untimely)
         if refused:
-            self.notes.append(f"avl compile will refuse source {self._source.id}: {'; '.join(refused)}")
+            self.notes.append(source_note(self._source.id, refused))
 
     def _prepare(self, container: InputContainer) -> av.VideoStream:
         stream = container.streams.best("video")

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from aval_continuity.errors import UsageError
 from aval_continuity.machine import usable_cores
 from aval_continuity.project import Project, ProjectLike, load_playable
+from aval_continuity.project.aval_notes import opacity_notes
+from aval_continuity.project.expansion import refusal_notes
 from aval_continuity.project.seams import inside_seam
 from aval_continuity.results import Report
 from aval_continuity.results.approvals.standing import apply_approvals
@@ -90,4 +92,5 @@ def examine(
             collect_mended(source)
             thumbnails = arrange_versions([source], collector.compress(jobs, measurer.seen))
         notes = [*project.notes, *source.measured.notes, *notes_on_cuts(source.results)]
+        notes += [*opacity_notes(project, source.measured.transparent), *refusal_notes(project)]
         return Examination(build_report(project, source.results, notes, source.measured.sources), thumbnails)

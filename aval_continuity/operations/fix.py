@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 
 from aval_continuity import remedies
 from aval_continuity.errors import ProjectError, UsageError
+from aval_continuity.files import identity
 from aval_continuity.machine import usable_cores
 from aval_continuity.operations.check import check
 from aval_continuity.operations.suggest import broken_loops, doubtful_ranges, suggest_portals
 from aval_continuity.outputs import new_folder
 from aval_continuity.project import Project, ProjectLike, as_project
+from aval_continuity.project.aval_notes import is_aval_note
 from aval_continuity.project.document import DEFAULT_NAME
 from aval_continuity.project.load import parse_project
 from aval_continuity.results import Finding, Report
@@ -38,6 +40,7 @@ def fix(
     With `blend`, a loop that nothing else closes gets a dissolve of so many frames.
     Raises what `check` does, and `UsageError` or `OutputError`.
     """
+    from aval_continuity.mending.compilable import made_compilable
 
     if blend is not None and blend < 1:
         raise UsageError(f"a blend needs at least 1 frame, not {blend}")
@@ -47,15 +50,18 @@ def fix(
         bench = _Bench(_copied(original, folder), report, jobs or usable_cores(), progress)
         while bench.apply_remedies() or bench.search_ranges() or bench.search_portals() or bench.blend(blend):
             pass
-        project = bench.project
+        # The first check was of the original, which may have links, and whose file may have another name.
+        report = bench.report
+        if not bench.changes and (original.path.name != DEFAULT_NAME or any(map(is_aval_note, report.notes))):
+            report = check(bench.project, jobs=jobs, progress=progress)
+        project, prepared = made_compilable(bench.project, report.notes)
+        if prepared:
+            report = check(project, jobs=jobs, progress=progress)
         project.path.write_bytes(project.content)
         _remove_unused(project)
-    # The first check was of the original, whose file may have another name.
-    renamed = not bench.changes and original.path.name != DEFAULT_NAME
-    report = check(Path(output), jobs=jobs, progress=progress) if renamed else bench.report
     left = {(f.code, f.unit) for problem in report.problems for f in problem.findings}
     refused = (Refusal(*key, reason) for key, reason in bench.refused.items() if key in left)
-    return Fixes(tuple(bench.changes), tuple(refused), report)
+    return Fixes(tuple(bench.changes), tuple(refused), report, tuple(prepared))
 
 
 @dataclass
@@ -211,9 +217,10 @@ def _copied(project: Project, folder: Path) -> Project:
 
 def _remove_unused(project: Project) -> None:
     """Frames of changes that were not kept, and sources that have been replaced."""
-    used = {project.path, project.approvals_path, *project.media_files()}
+    # A disk may ignore letter case, or spell accents its own way.
+    used = set(map(identity, (project.path, project.approvals_path, *project.media_files())))
     for path in sorted(project.path.parent.rglob("*"), reverse=True):
-        if path.is_file() and path not in used:
+        if path.is_file() and identity(path) not in used:
             path.unlink()
         elif path.is_dir() and not any(path.iterdir()):
             path.rmdir()

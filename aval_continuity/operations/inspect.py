@@ -2,6 +2,7 @@
 
 from aval_continuity.project import Edge, Project, Ring, limits
 from aval_continuity.project.compiled.bundle import Encoding
+from aval_continuity.project.expansion import refusal_notes
 from aval_continuity.project.usage import limit_usage
 from aval_continuity.results import Report, worst
 from aval_continuity.results.inspection import EdgeInfo, EncodingInfo, Inspection, LimitInfo, RingInfo
@@ -25,7 +26,9 @@ def inspect_project(project: Project, report: Report | None = None) -> Inspectio
             LimitInfo("sources", len(project.sources), limits.SOURCES),
             *(LimitInfo(total.name, total.used, total.limit) for total in totals),
         ),
-        notes=report.notes if report else project.notes,
+        notes=report.notes
+        if report
+        else (*project.notes, *(() if project.bundle else refusal_notes(project))),
         encodings=tuple(map(_encoding, project.bundle.encodings if project.bundle else ())),
     )
 

@@ -64,10 +64,8 @@ def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
         trims = {
             f.remedy: f.message for f in findings if isinstance(f.remedy, Trim) and f.remedy.unit == unit.id
         }
-        if trims:
-            yield RangeSuggestion(
-                unit.id, (unit.start, unit.end), range_after(unit, trims), next(iter(trims.values()))
-            )
+        if trims and len(range(*(ends := range_after(unit, trims)))) > 1:  # AVAL's H.264 needs two frames
+            yield RangeSuggestion(unit.id, (unit.start, unit.end), ends, next(iter(trims.values())))
 
 
 def broken_loops(report: Report) -> dict[str, tuple[Finding, ...]]:

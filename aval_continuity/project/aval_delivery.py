@@ -1,4 +1,4 @@
-"""What AVAL's 1.x compiler demands of `alpha`, `encodings` and `bindings`, which a check never reads."""
+"""What AVAL's 1.x compiler demands of `alpha`, `encodings` and `bindings`."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from aval_continuity.project.schema import Id, Positive
+from aval_continuity.words import some
 
 _Threads = Annotated[int, Meta(ge=1, le=64)]
 _TileCount = Literal[1, 2, 4, 8, 16, 32, 64]
@@ -38,14 +39,14 @@ class _H264(_Encoding, tag="h264"):
 
 
 class _H265(_Encoding, tag="h265"):
-    preset: _Preset
     threads: _Threads
+    preset: _Preset = "veryslow"
 
 
 class _Vp9(_Encoding, tag="vp9"):
-    deadline: Literal["best", "good", "realtime"]
     cpu_used: Annotated[int, Meta(ge=-8, le=8)]
     threads: _Threads
+    deadline: Literal["best", "good", "realtime"] = "best"
 
 
 class _Tiles(_Strict):
@@ -102,6 +103,10 @@ def delivery_objections(data: dict[str, Any], events: set[str]) -> Iterator[str]
         yield from _repeats(f"{codec}: the rendition", (rendition.id for rendition in encoding.renditions))
         if isinstance(encoding, _Av1) and encoding.tiles.columns * encoding.tiles.rows > _MOST_TILES:
             yield f"{codec}: AVAL allows {_MOST_TILES} tiles in all"
+        if codec == "h264" and (
+            stills := [u["id"] for u in data["units"] if u["range"][1] - u["range"][0] == 1]
+        ):
+            yield f"h264 cannot encode a unit of one frame, as in {some(stills)}; hold it for two frames"
         least, most = _CRF_RANGES[codec]
         for rendition in encoding.renditions:
             if not least <= rendition.crf <= most:
@@ -128,7 +133,11 @@ def _size_fault(rendition: _Rendition, canvas_width: int, canvas_height: int) ->
             return "only one of width and height may be 'auto'"
     if width > canvas_width or height > canvas_height:
         return f"{width}×{height} is larger than {canvas}"
-    return None if width and height else f"{width}×{height} has no pixels"
+    if not (width and height):
+        return f"{width}×{height} has no pixels"
+    if width * canvas_height != height * canvas_width:
+        return f"'auto' makes it {width}×{height}, which has another aspect ratio than {canvas}"
+    return None
 
 
 def _nearest_even(numerator: int, denominator: int) -> int:

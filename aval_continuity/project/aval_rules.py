@@ -55,11 +55,16 @@ def objections(data: dict[str, Any]) -> Iterator[str]:
     for source in data["sources"]:
         if all(unit["source"] != source["id"] for unit in data["units"]):
             yield f"source {source['id']} is not used; remove it"
-        yield from _place(source)
-        if source["type"] == "png-sequence":
-            yield from _sequence(source)
+        yield from source_objections(source)
     events = {edge["trigger"].get("name") for edge in data["edges"] if "trigger" in edge}
     yield from delivery_objections(data, events)
+
+
+def source_objections(source: dict[str, Any]) -> Iterator[str]:
+    """To the names of its files."""
+    yield from _place(source)
+    if source["type"] == "png-sequence":
+        yield from _sequence(source)
 
 
 def _over(what: str, amount: int, most: int) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from copy import deepcopy
 from fractions import Fraction
 from pathlib import PureWindowsPath
 from typing import NamedTuple
@@ -9,13 +10,15 @@ from typing import NamedTuple
 import msgspec
 
 from aval_continuity.errors import ExpansionError
+from aval_continuity.project.aval_notes import project_note
 from aval_continuity.project.aval_rules import objections
 from aval_continuity.project.model import Edge, Project
-from aval_continuity.project.starter import Json, default_encodings
+from aval_continuity.project.starter import Json, default_encodings, project_text
 from aval_continuity.project.triggers import trigger_faults
 from aval_continuity.words import listing
 
 _RUNWAY = 6  # frames; the least that AVAL allows
+_MOST_NOTED = 20
 
 
 class Expansion(NamedTuple):
@@ -31,25 +34,69 @@ def expand(project: Project, content: bytes | None = None) -> Expansion:
     A file that AVAL takes as it is comes back unchanged. Raises `ExpansionError` if AVAL would refuse.
     """
     content = content or project.content
+    data, notes, refusals = _written_out(project, content)
+    if refusals := [*trigger_faults(project.edges), *refusals]:
+        raise ExpansionError(project.path, refusals)
+    if _is_written_as(content, data):
+        return Expansion(content, ())
+    return Expansion(json.dumps(data, indent=2).encode() + b"\n", tuple(notes))
+
+
+def refusal_notes(project: Project) -> list[str]:
+    """For a report: why AVAL would refuse this file, but for its triggers, which `project.notes` has.
+
+    A file with rings must be expanded in any case, so what that mends is not listed.
+    """
+    data, _, refusals = _written_out(project, project.content)
+    if (more := len(refusals) - _MOST_NOTED) > 1:
+        refusals[_MOST_NOTED:] = [f"{more} more faults, which expand lists"]
+    written = json.loads(project.content)
+    if not written.get("rings") and not _is_written_as(project.content, data):
+        keys = [
+            key
+            for key in data | written
+            if key not in data.keys() & written.keys() or _canonical(data[key]) != _canonical(written[key])
+        ]
+        what = (
+            f"{listing(keys)} must be added, dropped or respelt" if keys else "it must be UTF-8 with no BOM"
+        )
+        refusals.append(f"{what}; expand writes such a copy")
+    return list(map(project_note, refusals))
+
+
+def respelt(project: Project) -> Expansion:
+    """The file in AVAL's form, whatever else that may refuse. One with rings is left to `expand`."""
+    data, notes, _ = _written_out(project, project.content)
+    if (
+        json.loads(project.content).get("rings")
+        or _is_written_as(project.content, data)
+        or _settle_pivots(deepcopy(data), project)
+    ):
+        return Expansion(project.content, ())
+    return Expansion(project_text(data), ("spelt the project file as AVAL 1.x needs", *notes))
+
+
+def _written_out(project: Project, content: bytes) -> tuple[Json, list[str], list[str]]:
+    """The project as AVAL would have it, notes on what that changed, and what AVAL would still refuse."""
     data = json.loads(content, parse_float=_whole_if_it_is)
     data.pop("rings", None)
     notes = _complete(data, project)
     authored = {edge["id"]: edge for edge in data.get("edges", ())}
     data["edges"] = [_ordinary(edge, authored.get(edge.id, {})) for edge in project.edges]
-    refusals = [*_settle_pivots(data, project), *trigger_faults(project.edges), *objections(data)]
-    if refusals:
-        raise ExpansionError(project.path, refusals)
+    refusals = [*_settle_pivots(data, project), *objections(data)]
     notes += [
         f"pivot {unit['id']} is now reversible, so a player may turn it back part way"
         for unit in data["units"]
         if unit["kind"] == "reversible" and project.units[unit["id"]].kind == "bridge"
     ]
-    if json.detect_encoding(content) == "utf-8" and _canonical(json.loads(content)) == _canonical(data):
-        return Expansion(content, ())
-    return Expansion(json.dumps(data, indent=2).encode() + b"\n", tuple(notes))
+    return data, notes, refusals
 
 
-def _canonical(data: Json) -> str:
+def _is_written_as(content: bytes, data: Json) -> bool:
+    return json.detect_encoding(content) == "utf-8" and _canonical(json.loads(content)) == _canonical(data)
+
+
+def _canonical(data: object) -> str:
     """Text, since 1.0 equals 1 in Python, and AVAL refuses the first."""
     return json.dumps(data, sort_keys=True)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from aval_continuity.project import footage, limits, rings, schema
+from aval_continuity.project.aval_notes import project_note
 from aval_continuity.project.document import parse_json, read_project_file
 from aval_continuity.project.edges import resolve_edge
 from aval_continuity.project.issues import Catalogue, Issues, JsonPath
@@ -87,8 +88,9 @@ def parse_project(path: Path, content: bytes, *, compiled: bool = False) -> Proj
         notes=(
             *expander.notes,
             *ring_hints(edges, {state for ring in expanded for state in ring.states}),
-            *(f"avl compile will refuse this: {fault}" for fault in trigger_faults(edges)),
+            *map(project_note, trigger_faults(edges)),
         ),
+        claims_opaque=not compiled and fields["alpha"] == "opaque",
     )
 
 

@@ -138,6 +138,7 @@ class Project:
     edges: tuple[Edge, ...]
     rings: tuple[Ring, ...]
     notes: tuple[str, ...]
+    claims_opaque: bool = False  # its `alpha` is "opaque", and AVAL holds it to that
     bundle: "Bundle | None" = None
     encoding: "Encoding | None" = None
 

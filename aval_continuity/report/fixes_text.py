@@ -16,7 +16,8 @@ def render_fixes(fixes: Fixes, width: int | None = None) -> str:
     changes = fixes.changes
     sections = [
         section(count(len(changes), "change"), (f"{c.code}: {c.done}" for c in changes))
-        or [heading("Nothing was changed")],
+        or [heading("No seam was changed" if fixes.prepared else "Nothing was changed")],
+        section("So that it compiles", fixes.prepared),
         section("Invented, so look at these", (change.invented for change in changes)),
         section("Cropped", (change.cropped for change in changes)),
         section(
@@ -25,5 +26,6 @@ def render_fixes(fixes: Fixes, width: int | None = None) -> str:
         ),
         [heading(f"Now: {headline(fixes.report)}")],
         *(list(explain(problem, problem.seams, width)) for problem in fixes.report.problems),
+        section("Notes", fixes.report.notes),
     ]
     return join_sections(sections)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from aval_continuity.project.aval_notes import new_refusal
 from aval_continuity.remedies import Remedy
 from aval_continuity.results.model import Code, Finding, Report
 from aval_continuity.words import listing
@@ -30,11 +31,12 @@ class Refusal(Struct, frozen=True):
 
 
 class Fixes(Struct, frozen=True):
-    """`report` is the check of the new project."""
+    """`report` is the check of the new project. `prepared` says what else was done, for it to compile."""
 
     changes: tuple[Change, ...]
     refused: tuple[Refusal, ...]
     report: Report
+    prepared: tuple[str, ...]
 
 
 def objection(before: Report, after: Report, mended: Sequence[Finding]) -> str | None:
@@ -43,6 +45,8 @@ def objection(before: Report, after: Report, mended: Sequence[Finding]) -> str |
     if lost := [seam.id for seam in before.seams if seam.status == "approved" and seam.id not in still]:
         more = f" and {len(lost) - 1} more" * (len(lost) > 1)
         return f"it would change the approved seam {lost[0]}{more}"
+    if refusal := new_refusal(before.notes, after.notes):
+        return f"avl compile would refuse the result ({refusal})"
     old, new = _faults(before), _faults(after)
     if added := new - old:
         return f"it would bring {listing([f'{code} in {place}' for code, place in added][:3])}"

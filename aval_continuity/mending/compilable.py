@@ -1,0 +1,62 @@
+"""Make a project's copy one that AVAL compiles, with every frame of every unit as it was."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from aval_continuity.media import source_reader
+from aval_continuity.media.convert import Original
+from aval_continuity.mending.sequences import save_sequence
+from aval_continuity.project import Project, parse_project
+from aval_continuity.project.aval_notes import source_note
+from aval_continuity.project.aval_rules import source_objections
+from aval_continuity.project.expansion import respelt
+from aval_continuity.project.schema import PngSource, Source
+from aval_continuity.project.starter import project_text
+
+
+def made_compilable(project: Project, notes: Sequence[str]) -> tuple[Project, list[str]]:
+    """`notes` are those of its check. Also returns a sentence for each thing that was done.
+
+    What takes a decision of the author's, such as a binding that fires no edge, is left.
+    """
+    data, done = json.loads(project.content), []
+    used = {unit.source for unit in project.units.values()}
+    entries = []
+    for entry, source in zip(data["sources"], project.sources.values(), strict=True):
+        is_refused = any(note.startswith(source_note(source.id, [])) for note in notes)
+        if source.id not in used:
+            done.append(f"Left out source {source.id}, which no unit uses.")
+        elif is_refused or any(source_objections(msgspec.to_builtins(source))):
+            new = _rewritten(project, source)
+            entries.append(msgspec.to_builtins(new) | {"id": source.id})
+            place = new.directory if isinstance(new, PngSource) else new.path
+            done.append(f"Wrote source {source.id} again, with the same pictures, as {place}.")
+        else:
+            entries.append(entry)
+    if done:
+        project = parse_project(project.path, project_text(data | {"sources": entries}))
+    content, respellings = respelt(project)
+    return parse_project(project.path, content), done + [f"{n[0].upper()}{n[1:]}." for n in respellings]
+
+
+def _rewritten(project: Project, source: Source) -> Source:
+    """Its frames keep their numbers."""
+    if isinstance(source, PngSource):
+        files: list[Path] = [
+            project.media_path(source) / source.file_name(n) for n in range(source.frame_count)
+        ]
+        return save_sequence(project, source.id, len(files), files)
+    length = max(unit.end for unit in project.units.values() if unit.source == source.id)
+    return save_sequence(project, source.id, length, _pictures(project, source, length))
+
+
+def _pictures(project: Project, source: Source, length: int) -> Iterator[Original]:
+    """At the canvas's size, since scaling them later would not give the very pixels that were checked."""
+    reader, canvas = source_reader(project, source.id), (project.width, project.height)
+    for pending in reader.read(range(length)):
+        assert pending.original
+        is_scaled = (reader.info.width, reader.info.height) != canvas
+        yield from [pending.load().rgba(*canvas) if is_scaled else pending.original()] * len(pending.numbers)
