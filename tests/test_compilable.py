@@ -8,7 +8,7 @@ from PIL import Image
 
 from aval_continuity import check, fix, load_project
 from aval_continuity.project.aval_notes import new_refusal, project_note
-from tests.support import body, document, orbit, save, use_video, write_png, write_video
+from tests.support import body, document, edge, orbit, save, use_video, write_png, write_video
 
 H264 = {"codec": "libx264", "pix_fmt": "yuv420p", "options": {"crf": "10"}}
 
@@ -154,6 +154,15 @@ def test_fix_spells_a_file_for_aval_and_notes_what_only_its_author_can_mend(cli,
     assert "unit spare is used 0 times" in cli("fix", tmp_path / "art", "-o", tmp_path / "out").out
     written = json.loads(load_project(tmp_path / "out").content)
     assert (written["projectVersion"], written.keys()) == ("1.0", document(["a"]).keys())
+
+
+@pytest.mark.parametrize("playback", ["loop", "finite"])
+def test_fix_holds_a_still_for_two_frames(tmp_path, playback):
+    doc = document(["a", "b"], 1) | {"edges": [edge("a", "b")]}
+    doc["units"][0]["playback"] = playback
+    fixes = fix(save(tmp_path / "art", doc, orbit()[:1] * 2), tmp_path / "out")
+    assert [unit.length for unit in load_project(tmp_path / "out").units.values()] == [2, 2]
+    assert (len(fixes.prepared), fixes.report.notes, fixes.report.problems) == (2, (), ())
 
 
 def test_an_edit_may_bring_no_new_refusal():

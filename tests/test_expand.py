@@ -106,7 +106,8 @@ TRIGGER_FAULTS = [
 
 REFUSED = [
     *TRIGGER_FAULTS,
-    (document(["a"], 1), ["h264 cannot encode a unit of one frame, as in a.body"]),
+    (document(["a"], 1), ["a.body has one frame"]),
+    (triggered(GO, ["ab"], 1, "finite"), ["c.body has one frame"]),
     (encoded(("auto", 15)), ["'auto' makes it 16×15"]),
     ({**cut_ring(), "bindings": [BINDING]}, ["the event go, which fires no edge"]),
     ({**triggered(GO, ["ab"]), "bindings": [BINDING] * 2}, ["activate is listed more than once"]),
@@ -143,6 +144,7 @@ def test_what_aval_would_refuse_is_noted(cli, tmp_path, doc, words):
 @pytest.mark.parametrize("settings", [{"codec": "h265"}, {"codec": "vp9", "cpuUsed": 4}])
 def test_other_codecs_need_no_preset_and_take_a_unit_of_one_frame(settings):
     doc = document(["a"], 1)
+    doc["units"][0]["playback"] = "finite"
     doc["encodings"] = [{**settings, "threads": 1, "renditions": doc["encodings"][0]["renditions"]}]
     assert json.loads(expand(parse(doc)).content) == doc
 

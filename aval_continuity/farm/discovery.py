@@ -34,7 +34,7 @@ def find_projects(places: Sequence[Path], patterns: Sequence[str] = (), *, bundl
     """
     patterns = patterns or [DEFAULT_NAME]
     if not all(PurePath(pattern).parts for pattern in patterns):
-        raise UsageError("--glob takes a pattern for file names, such as '*.motion.json'")
+        raise UsageError('--glob takes a pattern for file names, such as "*.motion.json"')
     folders: list[Path] = []
     files: list[Path] = []
     others: list[Path] = []

@@ -52,6 +52,13 @@ def with_range(project: Project, unit: Unit, start: int, end: int) -> Edit:
     return Edit(with_units(project, [trimmed(unit, start, end)]), done)
 
 
+def held(project: Project, unit: Unit) -> Edit:
+    """A unit of one frame, with that frame twice."""
+    with reel_of(project, unit) as reel:
+        longer = trimmed(unit, unit.start, unit.end + 1, 1)
+        return Edit(_saved(reel, [0, 0], longer), f"Held the one frame of {unit.id} for two.")
+
+
 def _recuts(reel: Reel, finding: Finding) -> Iterator[Edit]:
     unit = reel.unit
     frames: list[Take] = list(range(unit.length))

@@ -17,6 +17,7 @@ from aval_continuity.outputs import new_folder
 from aval_continuity.project import Project, ProjectLike, as_project
 from aval_continuity.project.aval_notes import is_aval_note
 from aval_continuity.project.document import DEFAULT_NAME
+from aval_continuity.project.expansion import refusal_notes
 from aval_continuity.project.load import parse_project
 from aval_continuity.results import Finding, Report
 from aval_continuity.results.fixes import Change, Fixes, Refusal, objection
@@ -51,7 +52,7 @@ def fix(
         while bench.apply_remedies() or bench.search_ranges() or bench.search_portals() or bench.blend(blend):
             pass
         # The first check was of the original, which may have links, and whose file may have another name.
-        report = bench.report
+        stills, report = bench.hold_stills(), bench.report
         if not bench.changes and (original.path.name != DEFAULT_NAME or any(map(is_aval_note, report.notes))):
             report = check(bench.project, jobs=jobs, progress=progress)
         project, prepared = made_compilable(bench.project, report.notes)
@@ -61,7 +62,7 @@ def fix(
         _remove_unused(project)
     left = {(f.code, f.unit) for problem in report.problems for f in problem.findings}
     refused = (Refusal(*key, reason) for key, reason in bench.refused.items() if key in left)
-    return Fixes(tuple(bench.changes), tuple(refused), report, tuple(prepared))
+    return Fixes(tuple(bench.changes), tuple(refused), report, (*stills, *prepared))
 
 
 @dataclass
@@ -152,6 +153,20 @@ class _Bench:
                 if self._keep_first("portal", findings, [[(findings[0], Edit(project, done))]]):
                     return True
         return False
+
+    def hold_stills(self) -> list[str]:
+        """AVAL refuses most units of one frame. Returns what was done to those that it does."""
+        from aval_continuity.mending.edits import held
+
+        done = []
+        for name in [unit.id for unit in self.project.units.values() if unit.length == 1]:
+            edit = held(self.project, self.project.units[name])
+            if set(refusal_notes(self.project)) - set(refusal_notes(edit.project)):
+                report = check(edit.project, jobs=self.jobs, progress=self.progress)
+                if not objection(self.report, report, []):
+                    self.project, self.report = edit.project, report
+                    done.append(edit.done)
+        return done
 
     def _is_new(self, attempt: object) -> bool:
         is_new = attempt not in self._tried

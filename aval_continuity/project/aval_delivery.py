@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Meta, Struct
 
 from aval_continuity.project.schema import Id, Positive
-from aval_continuity.words import some
 
 _Threads = Annotated[int, Meta(ge=1, le=64)]
 _TileCount = Literal[1, 2, 4, 8, 16, 32, 64]
@@ -99,14 +98,13 @@ def delivery_objections(data: dict[str, Any], events: set[str]) -> Iterator[str]
             yield f"the binding of {binding.source} sends the event {binding.event}, which fires no edge"
     codecs = [encoding.__struct_config__.tag for encoding in encodings]
     yield from _repeats("encodings: the codec", codecs)
+    for unit in data["units"]:
+        if unit["range"][1] - unit["range"][0] == 1 and (unit.get("playback") == "loop" or "h264" in codecs):
+            yield f"unit {unit['id']} has one frame, and a loop or any unit in h264 needs two; hold it longer"
     for codec, encoding in zip(codecs, encodings, strict=True):
         yield from _repeats(f"{codec}: the rendition", (rendition.id for rendition in encoding.renditions))
         if isinstance(encoding, _Av1) and encoding.tiles.columns * encoding.tiles.rows > _MOST_TILES:
             yield f"{codec}: AVAL allows {_MOST_TILES} tiles in all"
-        if codec == "h264" and (
-            stills := [u["id"] for u in data["units"] if u["range"][1] - u["range"][0] == 1]
-        ):
-            yield f"h264 cannot encode a unit of one frame, as in {some(stills)}; hold it for two frames"
         least, most = _CRF_RANGES[codec]
         for rendition in encoding.renditions:
             if not least <= rendition.crf <= most:
