@@ -84,6 +84,22 @@ REFUSED = {
         video(opaque(8, (64, 64)), name="clip.mp4", tags={"sample_aspect_ratio": 0}, **H264),
         "aspect",
     ),
+    "held": (
+        video(
+            opaque(4), mode="normalize-hold", rate=15, tags={"field_order": 0}, codec="qtrle", pix_fmt="argb"
+        ),
+        "field order",
+    ),
+    "uneven": (
+        video(
+            mode="normalize-hold",
+            times=[100 * n + n % 2 for n in range(8)],
+            tags={"field_order": 0},
+            codec="qtrle",
+            pix_fmt="argb",
+        ),
+        "field order",
+    ),
     "fast": (video(opaque(32), mode="normalize-hold", rate=120), "120 fps"),
 }
 SOUND = {
@@ -107,6 +123,8 @@ def test_it_is_noted_refused_and_mended(cli, tmp_path, name):
     assert (fixes.report, fixes.report.notes) == (check(out), ())
     assert [seam.fingerprint for seam in fixes.report.seams] == [seam.fingerprint for seam in before.seams]
     assert cli("expand", out, "-o", out / "flat.json").code == 0
+    is_video = not any(art.rglob("*.png")) and name not in ("fast", "uneven")  # whose times must change
+    assert any(out.rglob("*.png")) != is_video
 
 
 @pytest.mark.parametrize("name", SOUND)

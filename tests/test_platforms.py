@@ -92,7 +92,7 @@ def test_a_batch_passes_over_the_files_that_macos_adds(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("unit", "folder"), [("aux.body", "frames-aux.body"), ("end.", "end"), ("cone", "cone")]
+    ("unit", "folder"), [("aux.body", "new-aux.body"), ("end.", "end"), ("cone", "cone")]
 )
 def test_mended_frames_go_in_a_folder_that_windows_allows(tmp_path, unit, folder):
     project = aval_continuity.load_project(save(tmp_path, document(["a"])))

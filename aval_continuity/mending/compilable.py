@@ -2,18 +2,22 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 import msgspec
 
-from aval_continuity.media import source_reader
+from aval_continuity.errors import MediaError
+from aval_continuity.media import Pending, source_reader
 from aval_continuity.media.convert import Original
-from aval_continuity.mending.sequences import save_sequence
+from aval_continuity.media.movie import Movie
+from aval_continuity.mending.sequences import FOLDER, free_name, save_sequence
 from aval_continuity.project import Project, parse_project
 from aval_continuity.project.aval_notes import source_note
 from aval_continuity.project.aval_rules import source_objections
 from aval_continuity.project.expansion import respelt
-from aval_continuity.project.schema import PngSource, Source
+from aval_continuity.project.schema import PngSource, Source, VideoSource
 from aval_continuity.project.starter import project_text
 
 
@@ -50,7 +54,45 @@ def _rewritten(project: Project, source: Source) -> Source:
         ]
         return save_sequence(project, source.id, len(files), files)
     length = max(unit.end for unit in project.units.values() if unit.source == source.id)
+    copy = _stream_copied(project, source)
+    if copy and _shows_the_same(project, copy, length):
+        return copy
     return save_sequence(project, source.id, length, _pictures(project, source, length))
+
+
+def _stream_copied(project: Project, source: VideoSource) -> VideoSource | None:
+    """Not encoded again, but stating what AVAL asks; and with `exact` timing, put on the project's grid."""
+    try:
+        movie = Movie(project.media_path(source), any_aspect=False)
+    except MediaError:  # it is faulty beyond the frames that are used
+        return None
+    if source.timing.mode == "exact":
+        movie = movie.retimed(project.frame_rate, [1] * len(movie.holds))
+    if not movie.is_copied:
+        return None
+    copy = movie.copy_to(project.path.parent, source.id, f"{FOLDER}/{free_name(project, source.id)}")
+    return msgspec.structs.replace(copy, timing=source.timing)
+
+
+def _shows_the_same(project: Project, copy: VideoSource, length: int) -> bool:
+    """Held pictures may fall on other frames once their times are evened out."""
+    readers = [
+        source_reader(version, copy.id)
+        for version in (project, replace(project, sources={**project.sources, copy.id: copy}))
+    ]
+
+    def seen(pending: Pending | None) -> object:
+        return pending and (
+            list(pending.numbers),
+            pending.load().rgba(project.width, project.height).tobytes(),
+        )
+
+    try:
+        pairs = zip_longest(*(reader.read(range(length)) for reader in readers))
+        is_same = all(seen(old) == seen(new) for old, new in pairs)
+    except MediaError:  # it has come out too short
+        return False
+    return is_same and not readers[1].notes
 
 
 def _pictures(project: Project, source: Source, length: int) -> Iterator[Original]:
