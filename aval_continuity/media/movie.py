@@ -90,6 +90,8 @@ class Movie(Clip):
             stream = self._stream(container)
             copied = output.add_stream_from_template(stream, opaque=True)
             copied.metadata.clear()
+            if self.codec == "prores":  # whose tag alone tells 4444 from 422, and so its depth
+                copied.codec_context.codec_tag = stream.codec_context.codec_tag
             copied.codec_context.sample_aspect_ratio = Fraction(1)
             copied.codec_context.field_order = FIELDS_PROGRESSIVE
             for stamps, packet in zip(self._new_stamps(unit), self._packets(container, stream), strict=False):
