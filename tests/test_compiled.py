@@ -215,7 +215,7 @@ def test_the_other_commands_and_formats(home, cli):
     )
     assert "Give the project that made it" in cli("suggest", bundle).err
     assert "compiled already" in cli("check", bundle, "--compiled", bundle).err
-    assert "inputs" in cli("check", home, "--compiled", bundle, "-o", bundle / "build.json", "--force").err
+    assert "spoil" in cli("check", home, "--compiled", bundle, "-o", bundle / "build.json", "--force").err
 
 
 def test_a_batch_finds_caches_and_shards_bundles(home, cli, tmp_path):

@@ -1,12 +1,15 @@
 """The `avl-continuity` program. It imports next to nothing until it is ready for Ctrl-C."""
 
+import _thread
 import gc
 import io
 import os
 import signal
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import suppress
+from types import FrameType
 
 _INTERRUPTED = 128 + signal.SIGINT
 
@@ -52,18 +55,23 @@ class _Interruption:
         if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # as it is for a job in the background
             signal.signal(signal.SIGINT, self._raise)
 
-    def _raise(self, *_: object) -> None:
+    def _raise(self, _signal: int, frame: FrameType | None) -> None:
         self.has_come = True
-        raise KeyboardInterrupt
+        if frame and frame.f_code is self._raise_later.__code__:  # where it would be lost for good
+            _thread.start_new_thread(_interrupt_soon, ())
+        else:
+            raise KeyboardInterrupt
 
     def _raise_later(self, lost: "sys.UnraisableHookArgs") -> None:
         if lost.exc_type is KeyboardInterrupt:
-            import _thread
-            import threading
-
-            threading.Timer(0.01, _thread.interrupt_main, [signal.SIGTERM]).start()
+            _thread.start_new_thread(_interrupt_soon, ())  # `threading` would wait here for it to start
         elif not self.has_come:
             sys.__unraisablehook__(lost)
+
+
+def _interrupt_soon() -> None:
+    time.sleep(0.01)
+    _thread.interrupt_main(signal.SIGTERM)
 
 
 def _tune() -> None:
