@@ -1,4 +1,4 @@
-"""What AVAL's 1.x compiler demands of `alpha`, `encodings` and `bindings`, which a check never reads."""
+"""What AVAL's 1.x compiler demands of `alpha`, `encodings` and `bindings`."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -38,14 +38,14 @@ class _H264(_Encoding, tag="h264"):
 
 
 class _H265(_Encoding, tag="h265"):
-    preset: _Preset
     threads: _Threads
+    preset: _Preset = "veryslow"
 
 
 class _Vp9(_Encoding, tag="vp9"):
-    deadline: Literal["best", "good", "realtime"]
     cpu_used: Annotated[int, Meta(ge=-8, le=8)]
     threads: _Threads
+    deadline: Literal["best", "good", "realtime"] = "best"
 
 
 class _Tiles(_Strict):
@@ -98,6 +98,9 @@ def delivery_objections(data: dict[str, Any], events: set[str]) -> Iterator[str]
             yield f"the binding of {binding.source} sends the event {binding.event}, which fires no edge"
     codecs = [encoding.__struct_config__.tag for encoding in encodings]
     yield from _repeats("encodings: the codec", codecs)
+    for unit in data["units"]:
+        if unit["range"][1] - unit["range"][0] == 1 and (unit.get("playback") == "loop" or "h264" in codecs):
+            yield f"unit {unit['id']} has one frame, and a loop or any unit in h264 needs two; hold it longer"
     for codec, encoding in zip(codecs, encodings, strict=True):
         yield from _repeats(f"{codec}: the rendition", (rendition.id for rendition in encoding.renditions))
         if isinstance(encoding, _Av1) and encoding.tiles.columns * encoding.tiles.rows > _MOST_TILES:
@@ -128,7 +131,11 @@ def _size_fault(rendition: _Rendition, canvas_width: int, canvas_height: int) ->
             return "only one of width and height may be 'auto'"
     if width > canvas_width or height > canvas_height:
         return f"{width}×{height} is larger than {canvas}"
-    return None if width and height else f"{width}×{height} has no pixels"
+    if not (width and height):
+        return f"{width}×{height} has no pixels"
+    if width * canvas_height != height * canvas_width:
+        return f"'auto' makes it {width}×{height}, which has another aspect ratio than {canvas}"
+    return None
 
 
 def _nearest_even(numerator: int, denominator: int) -> int:
