@@ -187,3 +187,10 @@ def test_an_edit_may_bring_no_new_refusal():
     over, further = (project_note(f"{32 + n} sources: {n} over AVAL's limit of 32") for n in (1, 2))
     assert new_refusal([], [over]) == "33 sources: 1 over AVAL's limit of 32"
     assert new_refusal([over], [further, "another note"]) is None
+
+
+@pytest.mark.parametrize("key", ["alpha", "encodings", "bindings"])
+def test_a_key_that_only_the_compiler_needs_may_be_left_out(tmp_path, key):
+    doc = document(["a"])
+    del doc[key]
+    assert check(save(tmp_path, doc, orbit())).summary.passed == 1

@@ -90,7 +90,7 @@ def parse_project(path: Path, content: bytes, *, compiled: bool = False) -> Proj
             *ring_hints(edges, {state for ring in expanded for state in ring.states}),
             *map(project_note, trigger_faults(edges)),
         ),
-        claims_opaque=not compiled and fields["alpha"] == "opaque",
+        claims_opaque=not compiled and lists.data.get("alpha") == "opaque",
     )
 
 
