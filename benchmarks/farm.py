@@ -11,9 +11,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks.accuracy.subjects import rendered
 from benchmarks.timing import OURS, WORK, Command, Run, prepare, print_table
-from fixtures.character import write_png_sequence
+from fixtures.character import CAST, FACINGS, render_many, write_png_sequence
 from fixtures.character.project import png_source, ring_document, write_document
 
 _SIDE, _LENGTH = 96, 8
@@ -23,7 +22,8 @@ def studio(count: int) -> Path:
     """Eight-way rings of our character, each with its own colours."""
     folder = WORK / f"studio-{count}"
     if not (folder / str(count - 1) / "motion.json").exists():
-        frames = np.concatenate(rendered("walker", _SIDE, _LENGTH))
+        shots = [(facing, frame / _LENGTH) for facing in FACINGS.values() for frame in range(_LENGTH)]
+        frames = np.array(list(render_many(CAST["walker"], _SIDE, _SIDE, shots)))
         for number in range(count):
             gains = [*(1 - 0.03 * (number // 10**digit % 10) for digit in range(3)), 1]
             written = write_png_sequence(

@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-from itertools import product
 from pathlib import Path
 
 import cv2
@@ -15,15 +14,16 @@ from aval_continuity.media import source_reader
 from aval_continuity.project import list_seams
 from aval_continuity.project.editing import with_portals
 from aval_continuity.project.seams import inside_seam
-from benchmarks.accuracy.cases import DAMAGE, write_cases
-from benchmarks.accuracy.subjects import Clip
+from benchmarks.accuracy.cases import write_cases
+from training.art.library import Artwork
+from training.pictures import Picture, premultiplied
 
 FIXTURE = Path("fixtures/eight-way-facing")
 PICTURES = Path("docs/pictures")
 _PAPER, _SEAM = 238, (31, 95, 214)
 
 
-def frames(project: Project, source: str, numbers: range) -> Clip:
+def frames(project: Project, source: str, numbers: range) -> Picture:
     pictures = source_reader(project, source).read(numbers)
     return np.array([picture.load().rgba(project.width, project.height) for picture in pictures])
 
@@ -53,11 +53,13 @@ def draw_strip(project: Project, result: SeamResult, code: str) -> None:
 def draw_findings(scratch: Path) -> None:
     fixture = load_project(FIXTURE)
     bodies = [fixture.states[state].body for state in fixture.rings[0].states]
-    clips = [frames(fixture, body.source, range(body.start, body.end)) for body in bodies]
+    takes = [
+        list(map(premultiplied, frames(fixture, body.source, range(body.start, body.end)))) for body in bodies
+    ]
     examples: dict[str, tuple[Project, SeamResult]] = {}
-    for shape, seed in product(("ring", "lone loop"), range(3)):
-        for case in write_cases(scratch / str(seed), "fixture", clips, shape, seed=seed):
-            if case.damage and case.media == "png" and (code := DAMAGE[case.damage].codes[0]) not in examples:
+    for seed in range(12):
+        for case in write_cases(scratch / str(seed), Artwork("cast", "fixture", takes), takes[0], seed):
+            if case.truth and not case.lossy and (code := case.truth.codes[0]) not in (*examples, "mismatch"):
                 for seam in check(case.path).seams:
                     if any(finding.code == code for finding in seam.findings):
                         examples.setdefault(code, (load_project(case.path), seam))

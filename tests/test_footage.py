@@ -5,8 +5,8 @@ import json
 import pytest
 
 from aval_continuity import check, loops
-from benchmarks.accuracy.subjects import sheet_clips
 from tests.support import CORPUS, document, ring_document, save, write_png
+from training.art.library import sheet_rows
 
 FOOTAGE = CORPUS.with_name("footage") if CORPUS else None
 pytestmark = pytest.mark.skipif(not (FOOTAGE and FOOTAGE.is_dir()), reason="no footage beside AVL_CORPUS")
@@ -14,9 +14,7 @@ FLAWED = {"freedroid-hunter": "stall", "adwaita-watch": "glitch", "breeze-wait":
 
 
 def clips_of(name):
-    return sheet_clips(
-        FOOTAGE / f"{name}.png", json.loads((FOOTAGE / "index.json").read_text())[name]["cell"]
-    )
+    return sheet_rows(FOOTAGE / f"{name}.png", json.loads((FOOTAGE / "index.json").read_text())[name]["cell"])
 
 
 def checked(folder, name):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from aval_continuity import check
-from benchmarks.accuracy.retouching import expose
 from tests.characters import SIDE, causes, picture, stride
+from tests.retouching import expose
 from tests.support import CORPUS, body, document, edge, needs_corpus, orbit, save
 
 CANVAS = (SIDE, SIDE)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from aval_continuity import check
-from benchmarks.accuracy.retouching import expose, transform
 from tests.characters import SIDE, causes, ring_clips, save_ring, stride
+from tests.retouching import expose, transform
 from tests.support import HARD_CUT
 
 MIDDLE = (SIDE / 2, SIDE / 2)

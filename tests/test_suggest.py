@@ -5,8 +5,8 @@ import numpy as np
 
 from aval_continuity import check, load_project
 from aval_continuity.operations.suggest import suggest
-from benchmarks.accuracy.retouching import transform
 from tests.characters import causes, ring_clips, save_ring
+from tests.retouching import transform
 from tests.support import CORPUS, FIXTURE, needs_corpus, portal
 
 

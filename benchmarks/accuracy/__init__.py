@@ -1,1 +1,1 @@
-"""Damage sound rings in known ways, and count what `check` names."""
+"""Damage sound art in known places, and count what `check` finds there."""

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from aval_continuity import Finding, Project, Report, check, fix, load_project, remedies
 from aval_continuity.media import source_reader
-from benchmarks.accuracy.cases import MEDIA, Case, write_cases
-from benchmarks.accuracy.shapes import SHAPES
-from benchmarks.accuracy.subjects import Subject, all_subjects
+from benchmarks.accuracy.cases import Case
+from benchmarks.accuracy.runs import add_art_options, all_cases
 from benchmarks.timing import print_table
 
 Bodies = list[NDArray[np.float32]]
@@ -77,8 +76,13 @@ def _is_ours(finding: Finding, project: Project) -> bool:
     return True
 
 
+def _outcome(case: Case) -> Outcome:
+    with tempfile.TemporaryDirectory() as folder:
+        return _try(case, Path(folder))
+
+
 def _try(case: Case, folder: Path) -> Outcome:
-    own = _faults(check(case.sound, jobs=1)) if case.damage else set()
+    own = _faults(check(case.sound, jobs=1)) if case.truth else set()
     found = [
         f for seam in check(case.path, jobs=1).seams for f in seam.findings if (f.code, f.unit) not in own
     ]
@@ -111,18 +115,6 @@ def _try(case: Case, folder: Path) -> Outcome:
     )
 
 
-def _outcomes(subject: Subject) -> list[Outcome]:
-    with tempfile.TemporaryDirectory() as name:
-        folder, clips = Path(name), subject.load()
-        shapes = [name for name, shape in SHAPES.items() if shape.plain]
-        cases = [
-            c
-            for shape in shapes
-            for c in write_cases(folder, subject.name, clips, shape, held_out=not subject.tuning)
-        ]
-        return [_try(case, folder / str(number)) for number, case in enumerate(cases)]
-
-
 def _row(name: str, outcomes: Sequence[Outcome]) -> list[str]:
     shares = zip(*((o.removed, o.removed and o.left <= 0.5, o.left > 1.05) for o in outcomes), strict=True)
     return [name, str(len(outcomes)), *(f"{np.mean(share):.1%}" for share in shares)]
@@ -130,28 +122,29 @@ def _row(name: str, outcomes: Sequence[Outcome]) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--held-out", action="store_true", help="the art and the damage that tuning must not see"
-    )
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="take one subject in N")
-    options = parser.parse_args()
-    subjects = [subject for subject in all_subjects() if subject.tuning != options.held_out][:: options.every]
-    with ProcessPoolExecutor() as pool:
-        outcomes = [outcome for some in pool.map(_outcomes, subjects) for outcome in some]
-    faults = [outcome for outcome in outcomes if outcome.case.damage and outcome.has_remedy]
-    kinds = sorted({outcome.case.damage or "" for outcome in faults})
+    add_art_options(parser)
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor() as pool:
+        outcomes = list(pool.map(_outcome, all_cases(Path(folder), parser.parse_args())))
+    faults = [outcome for outcome in outcomes if outcome.case.truth and outcome.has_remedy]
+    kinds = sorted({o.case.truth.codes[0] for o in faults if o.case.truth})
     rows = [
         _row("all", faults),
         _row("of those, with a remedy that `fix` has", [outcome for outcome in faults if outcome.is_ours]),
         *(
-            _row(f"of those, in {media}", [o for o in faults if o.is_ours and o.case.media == media])
-            for media in MEDIA
+            _row(f"of those, in {media}", [o for o in faults if o.is_ours and o.case.lossy == lossy])
+            for lossy, media in enumerate(("PNG", "lossy video"))
         ),
-        *(_row(kind, [outcome for outcome in faults if outcome.case.damage == kind]) for kind in kinds),
+        *(
+            _row(
+                kind,
+                [outcome for outcome in faults if outcome.case.truth and outcome.case.truth.codes[0] == kind],
+            )
+            for kind in kinds
+        ),
     ]
-    print(f"{len(subjects)} subjects\n")
+    print(f"{len({outcome.case.art for outcome in outcomes})} pieces of art\n")
     print_table(["Damage", "With a remedy", "Removed", "And halfway back", "Worse"], rows)
-    sound = [outcome for outcome in outcomes if not outcome.case.damage]
+    sound = [outcome for outcome in outcomes if not outcome.case.truth]
     changed, repainted = sum(o.changed for o in sound), sum(o.pixels_changed for o in sound)
     print(f"Of {len(sound)} sound projects, {changed} were changed, {repainted} of them in their frames.")
     print(f"A second run changed {sum(not outcome.settled for outcome in outcomes)} of {len(outcomes)}.")

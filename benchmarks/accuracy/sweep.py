@@ -1,7 +1,7 @@
-"""Move each threshold down and up, and print what that does on the tuning art.
+"""Move each threshold down and up, and print what that does. It refuses the test teams.
 
-python -m benchmarks.accuracy.sweep --list
-python -m benchmarks.accuracy.sweep 'rests|skip' --subjects 12
+python -m benchmarks.accuracy.sweep SHEETS --list
+python -m benchmarks.accuracy.sweep SHEETS --only 'rests|skip' --every 8
 """
 
 import argparse
@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Any
 
 import aval_continuity.verdict
+from aval_continuity import check
 from aval_continuity.thresholds import Threshold
-from benchmarks.accuracy.cases import Case, write_cases
-from benchmarks.accuracy.scoring import rates, score_cases
-from benchmarks.accuracy.shapes import SHAPES
-from benchmarks.accuracy.subjects import all_subjects
+from benchmarks.accuracy.cases import Case
+from benchmarks.accuracy.runs import add_art_options, all_cases
+from benchmarks.accuracy.scoring import scored, share
 from benchmarks.timing import print_table
 
 _FACTORS = 0.8, 1.25
@@ -43,6 +43,14 @@ def thresholds() -> Iterator[tuple[str, dict[str, Any], str]]:
                 )
 
 
+def _rates(cases: Sequence[Case]) -> list[str]:
+    reports = {case.path: check(case.path, jobs=1) for case in cases}
+    scores = [scored(case, reports) for case in cases]
+    faults = [(score.noticed, score.named, score.wrong) for score in scores if score.case.truth]
+    accused = [score.review > 0 for score in scores if not score.case.truth]
+    return [share(column) for column in (*zip(*faults, strict=True), accused)]
+
+
 def _trial(cases: Sequence[Case], change: tuple[str, float]) -> list[str]:
     name, factor = change
     places = list(thresholds())
@@ -51,7 +59,7 @@ def _trial(cases: Sequence[Case], change: tuple[str, float]) -> list[str]:
     for table, key in holders:
         table[key] = Threshold(table[key] * factor, table[key].unit)
     try:
-        return [name, f"{old * factor:.3g}" if old else "", *rates(list(score_cases(cases)))]
+        return [name, f"{old * factor:.3g}" if old else "", *_rates(cases)]
     finally:
         for table, key in holders:
             table[key] = old
@@ -59,32 +67,22 @@ def _trial(cases: Sequence[Case], change: tuple[str, float]) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "pattern", nargs="?", default="", help="a regular expression for the thresholds' names"
-    )
+    add_art_options(parser)
+    parser.add_argument("--only", default="", help="a regular expression for the thresholds' names")
     parser.add_argument("--list", action="store_true", help="only print them, with their units and origins")
-    parser.add_argument("--subjects", type=int, default=8, help="how many to try each on")
-    parser.add_argument("--setting", choices=["loop", "edge", "ring"], help="only projects of this kind")
     options = parser.parse_args()
+    if options.part == "test":
+        parser.error("the test teams are not for tuning")
     named = {id(table[key]): (name, table[key]) for name, table, key in thresholds()}.values()
-    chosen = {name: value for name, value in named if re.search(options.pattern, name)}
+    chosen = {name: value for name, value in named if re.search(options.only, name)}
     if options.list:
         rows = [[name, f"{value:g}", value.unit, value.origin] for name, value in chosen.items()]
         print_table(["Threshold", "Value", "Unit", "Origin"], rows)
         return
-    subjects = [subject for subject in all_subjects() if subject.tuning]
-    shapes = [name for name, shape in SHAPES.items() if options.setting in (None, shape.setting)]
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor() as pool:
-        cases: list[Case] = []
-        for subject in subjects[:: max(len(subjects) // options.subjects, 1)][: options.subjects]:
-            clips = subject.load()
-            cases += [
-                c
-                for shape in shapes
-                for c in write_cases(Path(folder, subject.name), subject.name, clips, shape)
-            ]
+        cases = all_cases(Path(folder), options)
         changes = [("as they are", 1.0), *((name, factor) for name in chosen for factor in _FACTORS)]
-        headings = ["Threshold", "Value", "Faults", "Noticed", "Named", "Wrong", "Sound seams", "In review"]
+        headings = ["Threshold", "Value", "Noticed", "Named", "Wrong", "Sound projects in review"]
         print_table(headings, list(pool.map(partial(_trial, cases), changes)))
 
 

@@ -1,0 +1,1 @@
+"""Sound art, and damage for it. docs/accuracy.md has the method."""
