@@ -12,7 +12,7 @@ from PIL import Image
 
 from aval_continuity import MediaError, UsageError, init, load_project, loops
 from aval_continuity.media.clips import open_clip
-from aval_continuity.media.png_sequence import leading_chunks
+from aval_continuity.media.png_chunks import leading_chunks
 from tests.deliveries import blocks, played, visible, write_animation, write_aseprite, write_clip, write_sheet
 from tests.support import orbit, read_png, write_video
 

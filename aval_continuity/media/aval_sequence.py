@@ -1,15 +1,13 @@
 """What AVAL's compiler demands of a PNG sequence's files, beyond what we do. Only headers are read."""
 
 import os
-import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from aval_continuity.media.png_chunks import leading_chunks
 from aval_continuity.project.schema import PngSource
 
-_IMAGE_HEADER = struct.Struct(">24xBB7x")  # the depth and the colour type
-_CHUNK = struct.Struct(">I4s")
 _GREY, _RGB = 0, 2
 _COLOUR_TYPES = {_GREY: "grey", _RGB: "RGB", 3: "indexed", 4: "grey with alpha", 6: "RGBA"}
 _WITH_ALPHA = 4  # added to a colour type
@@ -54,17 +52,12 @@ def sequence_objections(folder: Path, source: PngSource) -> Iterator[str]:
 
 def encoding_of(path: str | Path) -> Encoding:
     """A file that stops short is left for the decoder to refuse, if a unit uses it."""
-    density = None
-    with open(path, "rb") as file:  # noqa: PTH123 - paths cost more than reading a header
-        depth, colour = _IMAGE_HEADER.unpack(file.read(_IMAGE_HEADER.size).ljust(_IMAGE_HEADER.size))
-        while len(head := file.read(_CHUNK.size)) == _CHUNK.size and head[4:] != b"IDAT":
-            length, kind = _CHUNK.unpack(head)
-            end = file.tell() + length + 4
-            if kind == b"tRNS" and colour in (_GREY, _RGB):
-                colour += _WITH_ALPHA
-            elif kind == b"pHYs":
-                density = int.from_bytes(file.read(4)), int.from_bytes(file.read(4))
-            file.seek(end)
+    chunks = leading_chunks(path)
+    depth, colour = chunks.get(b"IHDR", b"")[8:10].ljust(2)
+    if b"tRNS" in chunks and colour in (_GREY, _RGB):
+        colour += _WITH_ALPHA
+    stated = chunks.get(b"pHYs")
+    density = None if stated is None else (int.from_bytes(stated[:4]), int.from_bytes(stated[4:8]))
     bits = 1 if (depth, colour) == (1, _GREY) else max(depth, 8)
     return Encoding(bits, _COLOUR_TYPES.get(colour, "unknown"), density)
 

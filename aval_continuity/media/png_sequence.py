@@ -4,7 +4,6 @@ FFmpeg starts its count of frames again wherever the pixel format or the dpi cha
 wrong ones.
 """
 
-import os
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,18 +12,7 @@ import numpy as np
 
 from aval_continuity.media.convert import Original, original_rgb
 from aval_continuity.media.png import decode_png, write_png
-
-
-def leading_chunks(path: Path) -> dict[bytes, bytes]:
-    """The first bytes of each chunk that comes before the pixels, by its name."""
-    chunks = {}
-    with path.open("rb") as file:
-        file.seek(8)
-        while len(header := file.read(8)) == 8 and header[4:] != b"IDAT":
-            length = int.from_bytes(header[:4])
-            chunks[header[4:]] = file.read(min(length, 16))
-            file.seek(length - len(chunks[header[4:]]) + 4, os.SEEK_CUR)
-    return chunks
+from aval_continuity.media.png_chunks import leading_chunks
 
 
 def can_be_copied(files: Iterable[Path]) -> bool:

@@ -11,7 +11,7 @@ from aval_continuity.media.convert import Original, original_rgb
 from aval_continuity.media.endings import require_whole
 from aval_continuity.media.pillow import TOO_LARGE, in_rgba, opened
 from aval_continuity.media.png import common_size, decode_png
-from aval_continuity.media.png_sequence import leading_chunks
+from aval_continuity.media.png_chunks import leading_chunks
 from aval_continuity.media.reader import read_start
 from aval_continuity.project import limits
 
