@@ -18,8 +18,13 @@ def make_page(project, folder, *options):
 
 
 def settle(page):
-    """Wait for the pictures that the page has asked for."""
-    page.evaluate("async () => { await Promise.all(pictures.loading.values()) }")
+    """Wait for the storage and the pictures that the page has asked for."""
+    page.evaluate("async () => { await Promise.all([stored.ready, ...pictures.loading.values()]) }")
+
+
+def reload(page):
+    page.reload()
+    settle(page)
 
 
 def press(page, keys):

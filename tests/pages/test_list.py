@@ -114,7 +114,6 @@ def test_the_theme_is_remembered(visit, fixture_page):
     dark = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.click("#theme")
     expect(page.locator("body")).not_to_have_css("background-color", dark)
-    page.wait_for_timeout(200)  # the browser writes its storage in another process
     page.reload()
     expect(page.locator("body")).not_to_have_css("background-color", dark)
     page.click("#theme")

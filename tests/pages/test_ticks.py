@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from aval_continuity import check
 from aval_continuity.report import shell
-from tests.pages.support import HOSTILE, make_page, press
+from tests.pages.support import HOSTILE, make_page, press, reload, settle
 from tests.support import FIXTURE, orbit, read_png, ring_document, save, write_png
 
 
@@ -38,6 +38,7 @@ def test_ticks_do_not_move_to_other_seams_when_the_page_is_remade(visit, cli, tm
     assert cli(*command[1:]).code == 0
     make_page(path, tmp_path)
     page.go_back()
+    settle(page)
     expect(page.locator("#filters")).to_contain_text("approved 4")
     assert (ticked(page), page.input_value("#note")) == ([], "")
     expect(page.locator("#approval")).to_be_hidden()
@@ -49,13 +50,33 @@ def test_a_tick_lasts_as_long_as_its_pixels(visit, tmp_path):
     press(page, "aaa")
     page.fill("#note", "it's fine")
     before = ticked(page)
-    page.reload()
+    reload(page)
     assert (len(before), ticked(page), page.input_value("#note")) == (3, before, "it's fine")
     frames[16] = frames[16].copy()  # walk_e's first
     frames[16][16, 20, 0] -= 1
     make_page(save(tmp_path, ring_document(), frames), tmp_path)
-    page.reload()
+    reload(page)
     assert set(before) - set(ticked(page)) == {"facing.walk.ne.e:departure@7"}
+
+
+def test_storage_is_left_alone_until_the_browser_has_answered(visit, fixture_page):
+    """Asked any sooner, Chromium now and then gives a storage that is empty and keeps nothing."""
+    page = visit(fixture_page)
+    press(page, "x")
+    page.add_init_script(
+        """const real = Object.getOwnPropertyDescriptor(window, "localStorage").get;
+        window.asked = 0;
+        Object.defineProperty(window, "localStorage", { get: () => (asked++, real.call(window)) });
+        const listen = addEventListener;
+        window.addEventListener = (type, ...rest) => ((asked += type === "storage"), listen(type, ...rest));
+        navigator.permissions.query = () => new Promise((resolve) => (window.answer = resolve));"""
+    )
+    page.reload()
+    for key in "jx":
+        page.keyboard.press(key)
+    assert page.evaluate("asked") == 0
+    page.evaluate("answer()")
+    expect(page.locator("#ticked")).to_have_text("2 seams ticked")
 
 
 def test_clear_has_an_undo_and_the_bar_warns_of_findings(visit, fixture_page):
@@ -88,6 +109,7 @@ def test_two_tabs_share_ticks_and_a_browser_that_keeps_none_says_so(visit, fixtu
     other = page.context.new_page()
     other.add_init_script("Storage.prototype.setItem = () => { throw new Error('refused') }")
     other.goto(fixture_page.as_uri())
+    settle(other)
     press(page, "jjx")
     expect(other.locator("#ticked")).to_have_text("1 seam ticked")
     press(other, "jjjx")
@@ -101,7 +123,7 @@ def test_on_windows_the_command_is_quoted_for_its_shells(visit, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     page = visit(make_page("my art", tmp_path))
     page.add_init_script("Object.defineProperty(navigator, 'platform', {value: 'Win32'})")
-    page.reload()
+    reload(page)
     press(page, "jx")
     page.fill("#note", note)
     monkeypatch.setattr(shell, "_ON_WINDOWS", True)

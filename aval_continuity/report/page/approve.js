@@ -16,7 +16,7 @@ class Approval {
   constructor() {
     this.boxes = new Map(); // each one's seam; a seam that shows two problems has two
     this.cleared = null;
-    ticks.forgetSpent();
+    stored.ready.then(() => ticks.forgetSpent());
     this.current = $("seam-tick").firstChild;
     // A browser that restores a form may set boxes by position and send `change`. It never clicks.
     this.current.addEventListener("click", () => this.toggle(this.seam));

@@ -12,5 +12,4 @@ const theme = {
   },
 };
 
-theme.apply();
 stored.watch(theme.apply);
