@@ -165,3 +165,9 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.01)
     return result
+
+
+def with_noise(frames, seed=0):
+    """Two levels of it, as from another render."""
+    noise = np.random.default_rng(seed).normal(0, 2, np.shape(frames)) * (1, 1, 1, 0)
+    return list(np.rint(frames + noise).clip(0, 255).astype(np.uint8))

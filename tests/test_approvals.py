@@ -30,9 +30,9 @@ def stored(folder):
     return json.loads((folder / "motion.approvals.json").read_text())["seams"]
 
 
-def touch_pixel(folder, number):
+def mark(folder, number):
     frame = read_png(path := folder / "frames" / f"f{number:04d}.png")
-    frame[16, 16, 0] ^= 1
+    frame[15:17, 15:17] = (20, 20, 250, 255)
     write_png(path, frame)
 
 
@@ -52,9 +52,9 @@ def test_the_gate_fails_only_on_what_nobody_has_seen(cli, ring):
         return cli("check", ring, "--fail-on", "cut-review")
 
     assert (gate().code, cli("approve", ring, "--all").code, gate().code) == (1, 0, 0)
-    touch_pixel(ring, 11)
-    assert (gate().code, f"{SEAM} has lapsed: its pixels have changed" in gate().out) == (1, True)
-    assert check(ring).summary.cut_review == 2
+    mark(ring, 11)
+    assert (gate().code, f"{SEAM} has lapsed: a detail has changed" in gate().out) == (1, True)
+    assert sum(seam.approval.lapsed for seam in check(ring).seams if seam.approval) == 2
 
 
 def test_an_approval_survives_what_changes_no_pixel_near_it(cli, ring, tmp_path):
@@ -63,15 +63,16 @@ def test_an_approval_survives_what_changes_no_pixel_near_it(cli, ring, tmp_path)
     frame = read_png(path := moved / "frames" / "f0011.png")
     frame[frame[..., 3] == 0] = (255, 255, 255, 0)
     cv2.imwrite(str(path), frame[..., [2, 1, 0, 3]].astype("uint16") * 257)
-    touch_pixel(moved, 5)
+    mark(moved, 5)
     assert statuses(moved)[SEAM] == "approved"
 
 
 def test_a_hard_cut_is_tied_to_the_whole_source_body(cli, tmp_path):
     path = save(tmp_path, ring_document(length=12, turn={"mode": "cut", "start": HARD_CUT}), orbit(12) * 8)
     cli("approve", path, STEP)
-    touch_pixel(tmp_path, 5)
-    assert statuses(path)[f"{STEP}:cut"] == "cut-review"
+    mark(tmp_path, 5)
+    (seam,) = (seam for seam in check(path).seams if seam.id == f"{STEP}:cut")
+    assert seam.approval.lapsed
 
 
 def test_a_new_finding_makes_it_lapse(cli, ring):

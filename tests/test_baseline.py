@@ -78,18 +78,15 @@ def test_a_portal_that_moves_is_the_same_problem(tmp_path):
     assert further.changes.worse == {"portals:facing.walk": "a portal was 2 frames off, and is now 3"}
 
 
-def test_a_cut_is_new_if_its_pixels_changed_or_its_approval_has_gone(cli, tmp_path):
+def test_a_cut_is_new_if_it_looks_different_or_its_approval_has_gone(cli, tmp_path):
     path = ring(tmp_path)
     cli("approve", path, "facing.walk.a.b")
     baseline = stored(tmp_path / "main.json", check(path))
     assert cli("check", path, "--baseline", baseline, "--fail-on", "cut-review").code == 0
     cli("approve", path, "--revoke", "--all")
-    ring(tmp_path, last=(231, 120, 40))
-    steps = {
-        cut.partition(":")[0].removeprefix("facing.walk.")
-        for cut in check(path, baseline=baseline).changes.cuts
-    }
-    assert steps == {"a.b", "a.c", "c.a", "b.c", "c.b"}
+    assert len(check(ring(tmp_path, last=(231, 120, 40)), baseline=baseline).changes.cuts) == 1
+    save(tmp_path, ring_document(["a", "b", "c"]), orbit(colour=(200, 100, 30)) * 3)
+    assert len(check(path, baseline=baseline).changes.cuts) == 6
     codes = [
         cli("check", path, "--baseline", baseline, "--fail-on", gate).code
         for gate in ("review", "cut-review")

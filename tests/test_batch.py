@@ -88,7 +88,7 @@ def test_the_cache_follows_content_and_approvals_apply_after_it(cli, tmp_path):
     entry.write_bytes(entry.read_bytes()[:-9] + b"corrupted")
     assert [run(), run(), run("--no-cache")] == [(0, False), (0, True), (0, False)]
     before = (frame := folder / "ring 0" / "frames" / "f0007.png").stat()
-    write_png(frame, orbit(colour=(201, 0, 0))[7])
+    write_png(frame, orbit(colour=(0, 90, 200))[7])
     os.utime(frame, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert run("--fail-on", "cut-review", "--no-pages") == (1, False)
     assert_whole(tmp_path / "out")

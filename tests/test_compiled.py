@@ -214,7 +214,7 @@ def test_a_tick_covers_the_encodings_of_its_page_and_approvals_add_up(home, cli)
     assert [check(home, compiled=b).summary.status for b in (home / "dist", other)] == ["approved"] * 2
 
 
-def test_a_bundles_approvals_lie_beside_it_and_lapse_with_its_bytes(home, cli, monkeypatch):
+def test_a_bundles_approvals_lie_beside_it_and_lapse_with_a_coarser_encoding(home, cli, monkeypatch):
     monkeypatch.chdir(home / "dist")
     assert cli("approve", ".", "--all").code == 0
     assert (home / "dist.bundle.approvals.json").is_file()

@@ -11,7 +11,8 @@ from aval_continuity.operations import check as checking
 from aval_continuity.project import Project, list_seams, load_playable
 from aval_continuity.results import SeamResult, is_failing
 from aval_continuity.results.approvals import standing, storage
-from aval_continuity.results.approvals.selection import choose, is_inside
+from aval_continuity.results.approvals.selection import Choice, choose, is_inside
+from aval_continuity.results.resemblance import change_between
 from aval_continuity.words import count, printable
 
 
@@ -34,17 +35,21 @@ def approve(
     compiled: Path | None,
     jobs: int | None,
 ) -> int:
-    """Record that you have looked at seams, and accept them until their pixels change."""
+    """Record that you have looked at seams, and accept them while they look the same."""
     if not (names or everything or (prune and not revoke)):
         raise UsageError("name a seam, a step or a ring, or give --all")
     project = load_playable(project_path, compiled)
+    seams: Sequence[SeamResult] = ()
     seen: list[SeamResult] = []
     refused: list[str] = []
     if not revoke and (names or everything):
-        seen, refused = _look(project, names, everything, jobs)
+        choices = choose(project, names)
+        seams = _checked(project, jobs)
+        seen, refused = _look(project, seams, choices, everything)
     present = _seam_ids(project, jobs) if prune else set()
     lines = []
     with storage.editing(project) as approvals:
+        standing.add_signatures(approvals, seams)
         if revoke:
             chosen = (
                 set(approvals)
@@ -74,18 +79,21 @@ def _seam_ids(project: Project, jobs: int | None) -> set[str]:
     inside = {name: a for name, a in storage.load_approvals(project).items() if is_inside(project, name)}
     if not inside:
         return {seam.id for seam in list_seams(project)}
-    now = {} if project.encoding else checking.inside_fingerprints(project, inside, jobs)
-    unchanged = {name for name, approval in inside.items() if approval.fingerprint == now.get(name)}
+    now = {} if project.encoding else checking.looks_inside(project, inside, jobs)
+    unchanged = {name for name, look in now.items() if not change_between(inside[name], look)}
     return unchanged | {seam.id for seam in checking.check(project, jobs=jobs).seams}
 
 
+def _checked(project: Project, jobs: int | None) -> Sequence[SeamResult]:
+    with shared.progress_bar("Decoding frames") as progress:
+        return checking.check(project, jobs=jobs, progress=progress).seams
+
+
 def _look(
-    project: Project, names: Sequence[str], everything: bool, jobs: int | None
+    project: Project, checked: Sequence[SeamResult], choices: Sequence[Choice], everything: bool
 ) -> tuple[list[SeamResult], list[str]]:
     """The seams to approve, and the ids of those that are no longer as a page showed them."""
-    choices = choose(project, names)
-    with shared.progress_bar("Decoding frames") as progress:
-        seams = {seam.id: seam for seam in checking.check(project, jobs=jobs, progress=progress).seams}
+    seams = {seam.id: seam for seam in checked}
     tokens = {name: standing.token(seam) for name, seam in seams.items()}
     refused = [name for name, token in choices if token not in (None, tokens.get(name))]
     named = {choice.seam for choice in choices}

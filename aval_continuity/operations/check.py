@@ -13,7 +13,7 @@ from aval_continuity.project.expansion import refusal_notes
 from aval_continuity.project.seams import inside_seam
 from aval_continuity.results import Report
 from aval_continuity.results.approvals.standing import apply_approvals
-from aval_continuity.results.approvals.storage import load_approvals
+from aval_continuity.results.approvals.storage import Approval, load_approvals
 from aval_continuity.results.baseline.comparison import compared
 from aval_continuity.results.baseline.storage import load_earlier
 from aval_continuity.results.examination import Examination
@@ -47,16 +47,20 @@ def check(
     return compared(report, earlier.report) if earlier else report
 
 
-def inside_fingerprints(project: Project, ids: Iterable[str], jobs: int | None) -> dict[str, str]:
-    """Of steps within the units of a source, whether or not they have a finding."""
+def looks_inside(project: Project, ids: Iterable[str], jobs: int | None) -> dict[str, Approval]:
+    """The pixels of steps within the units of a source, whether or not they have a finding."""
     from aval_continuity.measure.plan import plan_for
     from aval_continuity.measure.run import measuring
+    from aval_continuity.operations.signing import signatures_of
 
     places = (seam_id.split(":inside@") for seam_id in ids)
     seams = [inside_seam(project.units[unit], int(frame)) for unit, frame in places]
     with measuring(project, jobs or usable_cores()) as measurer:
-        measured = measurer.run(plan_for(seams))
-        return {seam.id: measured.fingerprint(seam) for seam in seams}
+        measured = measurer.run(plan_for(seams, {seam.entry.unit for seam in seams}))
+        signatures = signatures_of(seams, measured)
+        return {
+            s.id: Approval(measured.fingerprint(s), (), signature=signatures[s.id].as_text()) for s in seams
+        }
 
 
 def examine(
@@ -76,6 +80,7 @@ def examine(
     # Imported late: reading a project must not cost the start-up of PyAV and OpenCV.
     from aval_continuity.operations.judging import Judging
     from aval_continuity.operations.seam_thumbnails import arrange_versions, collect_mended, frames_to_show
+    from aval_continuity.operations.signing import signed
     from aval_continuity.operations.workspace import afresh
     from aval_continuity.verdict.status import notes_on_cuts
 
@@ -93,4 +98,5 @@ def examine(
             thumbnails = arrange_versions([source], collector.compress(jobs, measurer.seen))
         notes = [*project.notes, *source.measured.notes, *notes_on_cuts(source.results)]
         notes += [*opacity_notes(project, source.measured.transparent), *refusal_notes(project)]
-        return Examination(build_report(project, source.results, notes, source.measured.sources), thumbnails)
+        results = signed(source.results, source.seams, source.measured)
+        return Examination(build_report(project, results, notes, source.measured.sources), thumbnails)

@@ -14,6 +14,7 @@ from aval_continuity.operations.seam_thumbnails import (
     frames_to_show,
     observer_for,
 )
+from aval_continuity.operations.signing import signatures_of, signed, signed_in_bundle
 from aval_continuity.project import Project
 from aval_continuity.project.compiled.bundle import Bundle, Encoding
 from aval_continuity.project.compiled.load import as_encoded
@@ -34,6 +35,7 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
     judged: list[Judging] = []
     finest, unlike = _finest(project.bundle), list[str]()
     losses: dict[str, dict[str, float]] = {}
+    signatures = []
     with closing(ThumbnailCollector(project.width, project.height)) as collector, ExitStack() as kept:
         for number, version in enumerate(versions):
             observer = observer_for(collector, version if number else None) if pictures else None
@@ -48,11 +50,17 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
                     if version.encoding.name in finest:
                         file = version.encoding.file.name
                         unlike += (f"{file}: {how}" for how in copy.differences(project.units.values()))
+                if project.encoding:
+                    signatures.append(signatures_of(judged[-1].seams, judged[-1].measured))
                 if pictures:
                     collect_mended(judged[-1])
         if unlike:
             raise StaleBundleError(project.bundle.path, project.path, unlike)
         results = _joined(project, judged, losses)
+        if project.encoding:
+            results = [signed_in_bundle(result, signatures) for result in results]
+        else:
+            results = signed(results, judged[0].seams, judged[0].measured)
         thumbnails = arrange_versions(judged, collector.compress(jobs)) if pictures else None
     notes = [*project.notes, *judged[0].measured.notes]
     notes += [] if project.encoding else notes_on_cuts(judged[0].results)

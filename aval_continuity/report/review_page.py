@@ -57,7 +57,7 @@ def render_page(
         "baselineView": before and before.view,
         "groups": groups,
         "seams": [
-            msgspec.to_builtins(seam)
+            msgspec.to_builtins(msgspec.structs.replace(seam, signature=None))
             | {
                 "title": titles[seam.id],
                 "token": token(seam),

@@ -171,7 +171,7 @@ class EncodingResult(_Result, frozen=True):
 class SeamResult(_Result, frozen=True):
     """One seam. `fingerprint` identifies the visible pixels around it.
 
-    With findings it has a `disturbance`.
+    With findings it has a `disturbance`. Unless it passes, its `signature` says how those pixels look.
     """
 
     id: str
@@ -189,6 +189,7 @@ class SeamResult(_Result, frozen=True):
     approval: ApprovalResult | None = None
     encodings: tuple[EncodingResult, ...] = ()
     disturbance: Disturbance | None = None
+    signature: str | None = None
 
     @property
     def causes(self) -> tuple[Finding, ...]:

@@ -1,6 +1,6 @@
 """Whether each approval still holds."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import msgspec
 import xxhash
@@ -11,12 +11,13 @@ from aval_continuity.results import ApprovalResult, Code, Report, SeamResult
 from aval_continuity.results.approvals.selection import is_inside
 from aval_continuity.results.approvals.storage import Approval, Approvals, SeenEncoding
 from aval_continuity.results.growth import causes_among, encoding_growth
+from aval_continuity.results.resemblance import change_between
 from aval_continuity.results.tally import build_report
 from aval_continuity.words import count, listing, printable
 
 
 def approval_of(seam: SeamResult, note: str | None = None, earlier: Approval | None = None) -> Approval:
-    """An `earlier` approval of the same pixels keeps its note, and the encodings that are not seen now."""
+    """An `earlier` approval that looks the same keeps its note, and the encodings that are not seen now."""
     # Only an encoding that is held against a source has a loss. Otherwise the fingerprint covers it.
     added = {name for finding in seam.findings for name in finding.encodings}
     encodings = {
@@ -25,9 +26,18 @@ def approval_of(seam: SeamResult, note: str | None = None, earlier: Approval | N
         if e.name in added and e.loss is not None
     }
     codes = {finding.code for finding in seam.findings if not (encodings and finding.encodings)}
-    if earlier and earlier.fingerprint == seam.fingerprint:
+    if earlier and not change_between(earlier, seam):
         note, encodings = note or earlier.note, earlier.encodings | encodings
-    return Approval(seam.fingerprint, tuple(sorted(codes)), note, dict(sorted(encodings.items())))
+    return Approval(
+        seam.fingerprint, tuple(sorted(codes)), note, dict(sorted(encodings.items())), seam.signature
+    )
+
+
+def add_signatures(approvals: Approvals, seams: Iterable[SeamResult]) -> None:
+    """To those that have none, where the pixels are still the very ones that were approved."""
+    for seam in seams:
+        if (old := approvals.get(seam.id)) and not old.signature and old.fingerprint == seam.fingerprint:
+            approvals[seam.id] = structs.replace(old, signature=seam.signature)
 
 
 def token(seam: SeamResult) -> str:
@@ -64,8 +74,7 @@ def _judged(seam: SeamResult, approval: Approval) -> SeamResult:
 
 
 def _lapses(accepted: Approval, now: Approval) -> Iterator[str | None]:
-    if accepted.fingerprint != now.fingerprint:
-        yield "its pixels have changed"
+    yield change_between(accepted, now)
     yield _gained(accepted.findings, now.findings)
     for name, encoding in now.encodings.items():
         if seen := accepted.encodings.get(name):

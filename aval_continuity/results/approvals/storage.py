@@ -31,12 +31,16 @@ class SeenEncoding(_Stored, frozen=True):
 
 
 class Approval(_Stored, frozen=True):
-    """`findings` are those of the pixels that `fingerprint` covers. `encodings` are beyond it, by name."""
+    """`findings` are those of the pixels that `fingerprint` covers. `encodings` are beyond it, by name.
+
+    Other pixels are held against the `signature` of those. Without one, they make it lapse.
+    """
 
     fingerprint: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{32}$")]
     findings: tuple[str, ...]
     note: str | None = None
     encodings: dict[str, SeenEncoding] = {}
+    signature: str | None = None
 
 
 class _File(_Stored, frozen=True):
@@ -96,6 +100,15 @@ def editing(project: Project) -> Iterator[Approvals]:
         yield (approvals := dict(before))
         if approvals != before:
             data = msgspec.to_builtins(_File(VERSION, dict(sorted(approvals.items()))))
-            write_atomically(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n", durable=True)
+            write_atomically(path, _laid_out(data) + "\n", durable=True)
     finally:
         lock.release()
+
+
+def _laid_out(value: object, depth: int = 0) -> str:
+    """JSON with a line for each field of an approval, and for each of its encodings."""
+    if not (isinstance(value, dict) and value and depth < 4):
+        return json.dumps(value, ensure_ascii=False)
+    indent = "\n" + "  " * depth
+    fields = (f"{indent}  {_laid_out(key)}: {_laid_out(item, depth + 1)}" for key, item in value.items())
+    return "{" + ",".join(fields) + indent + "}"

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from aval_continuity.results import Changes, Finding, Problem, Report, SeamResult, is_failing
 from aval_continuity.results.baseline.worsening import Case, worsening
+from aval_continuity.results.resemblance import change_between
 from aval_continuity.words import count, listing
 
 
@@ -96,11 +97,10 @@ def _paired(
 
 
 def _is_same_fault(old: _Known, problem: str, case: Case) -> bool:
-    """The same pixels are the same fault, whatever it is called. A fingerprint may omit encodings."""
+    """What looks the same is the same fault, whatever it is called. A fingerprint may omit encodings."""
     if old.problem == problem or _codes(old.case.findings) & _codes(case.findings):
         return True
-    same_pixels = old.case.seam.fingerprint == case.seam.fingerprint
-    return same_pixels and old.case.is_encoded == case.is_encoded
+    return old.case.is_encoded == case.is_encoded and not change_between(old.case.seam, case.seam)
 
 
 def _codes(findings: Iterable[Finding]) -> set[str]:
@@ -109,7 +109,7 @@ def _codes(findings: Iterable[Finding]) -> set[str]:
 
 def _can_move(old: SeamResult, seam: SeamResult) -> bool:
     """A portal may move to other pictures. A fault inside a unit on other pictures is another fault."""
-    return seam.kind != "inside" or old.fingerprint == seam.fingerprint
+    return seam.kind != "inside" or not change_between(old, seam)
 
 
 def _joined(known: Sequence[_Known]) -> Case:
@@ -137,9 +137,11 @@ def _is_approved(problem: Problem, report: Report) -> bool:
 
 
 def _unseen_cuts(seams: Iterable[SeamResult], before: Iterable[SeamResult]) -> Iterator[str]:
-    """The cuts that wait for a person, unless the same pixels waited in the baseline too."""
-    waited = {(place_of(s.id), s.fingerprint) for s in before if is_failing(s.status, "cut-review")}
+    """The cuts that wait for a person, unless one that looks the same waited in the baseline too."""
+    waited = defaultdict(list)
+    for old in (seam for seam in before if is_failing(seam.status, "cut-review")):
+        waited[place_of(old.id)].append(old)
     for seam in seams:
         waits = seam.cut and is_failing(seam.status, "cut-review")
-        if waits and (place_of(seam.id), seam.fingerprint) not in waited:
+        if waits and all(change_between(old, seam) for old in waited[place_of(seam.id)]):
             yield seam.id

@@ -1,0 +1,1 @@
+"""How often an approval holds through a new render, and lapses at a real change."""
