@@ -10,7 +10,8 @@ import pytest
 import yaml
 from msgspec import structs
 
-from aval_continuity import BaselineError, check
+from aval_continuity import BaselineError, check, load_project
+from aval_continuity.project import editing
 from aval_continuity.report import markdown
 from aval_continuity.report.json_format import report_schema, to_json
 from aval_continuity.report.outcome import Outcome
@@ -49,17 +50,19 @@ def stored(path, report):
         ({"held": (1, 0)}, {"held": (1, 0), "colour": (20, 90, 200)}, "unchanged", []),
         ({"held": (3, 0)}, {"held": (1, 0)}, "unchanged", []),
         ({"held": (1, 0)}, {"held": (3, 0)}, "worse", ["a.body:loop"]),
-        ({"held": (1, 0)}, {"held": (1, 1)}, "worse", ["b.body:loop"]),
-        ({"held": (1, 0)}, {"held": (0, 1)}, "worse", ["b.body:loop"]),
-        ({"blank": 8}, {"blank": 12}, "worse", ["a.body:inside@12"]),
+        ({"held": (1, 0)}, {"held": (1, 1)}, "new unchanged", ["b.body:loop"]),
+        ({"held": (1, 0)}, {"held": (0, 1)}, "new fixed", ["b.body:loop"]),
+        ({"blank": 8}, {"blank": 12}, "new fixed", ["a.body:inside@12"]),
         ({"held": (1, 0)}, {}, "fixed", []),
+        ({"held": (1, 1)}, {"held": (1, 0)}, "unchanged fixed", []),
+        ({"held": (1, 1)}, {"held": (1, 3)}, "worse unchanged", ["b.body:loop"]),
     ],
 )
 def test_a_problem_is_new_worse_unchanged_or_fixed(tmp_path, before, now, expected, gated):
     baseline = stored(tmp_path / "main.json", check(loops(tmp_path / "main", **before)))
     report = check(loops(tmp_path / "branch", **now), baseline=baseline)
     found = {name: len(getattr(report.changes, name)) for name in ("new", "worse", "unchanged", "fixed")}
-    assert found == dict.fromkeys(found, 0) | {expected: 1}
+    assert found == dict.fromkeys(found, 0) | dict.fromkeys(expected.split(), 1)
     assert [problem.seams[0] for problem in report.problems][: len(gated)] == gated
     assert (list(report.changes.seams), report.fails("review")) == (gated, bool(gated))
 
@@ -76,6 +79,23 @@ def test_a_portal_that_moves_is_the_same_problem(tmp_path):
     assert (nearer.changes.unchanged, len(nearer.changes.cuts)) == (("portals:facing.walk",), 2)
     assert (nearer.fails("review"), nearer.fails("cut-review")) == (False, True)
     assert further.changes.worse == {"portals:facing.walk": "a portal was 2 frames off, and is now 3"}
+
+
+def test_each_seam_of_a_problem_is_accounted_for(tmp_path):
+    def with_portals(nw, s):
+        portals = {("walk_nw.body", "default"): (nw,), ("walk_s.body", "default"): (s,)}
+        return check(editing.with_portals(load_project(FIXTURE), portals))
+
+    def units(report, kind):
+        own = getattr(report.changes, kind)
+        problems = own if kind == "fixed" else [p for p in report.problems if p.id in own]
+        return {seam.split(".")[2] for problem in problems for seam in problem.seams}
+
+    before, both, other = with_portals(8, 11), with_portals(8, 7), with_portals(11, 7)
+    kinds, divided = ("new", "worse", "unchanged", "fixed"), compared(both, before)
+    assert [units(divided, kind) for kind in kinds] == [{"s"}, set(), {"nw"}, set()]
+    assert [units(compared(other, before), kind) for kind in kinds] == [{"s"}, set(), set(), {"nw"}]
+    assert compared(both, divided).changes == compared(both, both).changes
 
 
 def test_a_cut_is_new_if_it_looks_different_or_its_approval_has_gone(cli, tmp_path):
@@ -134,7 +154,7 @@ def test_a_baselines_words_stay_text_and_a_summary_that_is_cut_closes_its_fold(t
     report = check(loops(tmp_path, held=(1, 0)))
     (problem,) = report.problems
     finding = structs.replace(problem.finding, message="<img src=x> @everyone\n# big")
-    gone = structs.replace(problem, id="x", finding=finding, seams=("gone",))
+    gone = structs.replace(problem, id="x", finding=finding, findings=(finding,), seams=("gone",))
     seams = (*report.seams, structs.replace(report.seams[0], id="gone"))
     before = structs.replace(report, problems=(problem, gone), seams=seams)
     outcome = Outcome("a", compared(report, before))
@@ -241,6 +261,8 @@ def test_a_batch_leads_with_the_projects_that_changed(cli, studio, tmp_path):
     )
     assert ElementTree.parse(tmp_path / "junit.xml").find("testsuite").get("name") == "z-hero/motion.json"
     assert projects(tmp_path)[3]["changes"] == {"new": 1, "worse": 0, "cuts": 0, "fixed": 0}
+    index = (tmp_path / "index.html").read_text()
+    assert (">new: 1 stall<" in index, ">fixed: 1 stall<" in index) == (True, True)
     assert '"baseline":{"Source"' in (tmp_path / "projects/z-hero/motion.report.html").read_text()
     assert_whole(tmp_path)
     again = batch(cli, studio, tmp_path / "next", "--baseline", tmp_path, "--fail-on", "cut-review")
@@ -304,3 +326,10 @@ def test_a_new_project_is_not_held_against_one_whose_path_ends_the_same(tmp_path
     new = save(tmp_path / "art" / "sequel" / "hero", document(["a"]), orbit())
     assert cli("check", tmp_path / "art" / "hero", "--baseline", tmp_path / "base").code == 0
     assert "no project in this batch" in cli("check", new, "--baseline", tmp_path / "base").err
+
+
+def test_a_batch_of_only_errors_does_not_say_that_it_has_no_problems(cli, tmp_path):
+    save(tmp_path / "art" / "typo", {"projectVersion": "1.0"})
+    for out, options, says in ("a", (), ""), ("a", (), ""), ("b", ("--baseline", tmp_path / "a"), "still "):
+        assert cli("batch", tmp_path / "art", "--out", tmp_path / out, "-j1", *options).code == 2
+        assert f"<h1>1 project {says}could not be checked</h1>" in (tmp_path / out / "index.html").read_text()

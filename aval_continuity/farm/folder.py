@@ -11,7 +11,7 @@ import msgspec
 from msgspec import structs
 
 from aval_continuity.errors import FarmError, OutputError
-from aval_continuity.farm.records import Batch, ChangeCounts, Row, worst_first
+from aval_continuity.farm.records import Batch, ChangeCounts, Row, changed_work, worst_first
 from aval_continuity.farm.summary import batch_headline, index_of
 from aval_continuity.files import is_scratch, write_atomically
 from aval_continuity.outputs import Output, foreign
@@ -73,9 +73,8 @@ class BatchFolder:
         }
         report = checked.report
         files = names["json"], names.get("html"), names["sarif"]
-        return Row(
-            path, report.summary, None, headline(report), *files, work_of(report), ChangeCounts.of(report)
-        )
+        changes = ChangeCounts.of(report), changed_work(report)
+        return Row(path, report.summary, None, headline(report), *files, work_of(report), *changes)
 
     def add_error(self, path: str, error: str, shown_path: str, *, compiled: bool = False) -> Row:
         results = "".join(sarif.render_sarif([sarif.failure_of(error, shown_path)]))

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from aval_continuity.results import FailOn, Report, Summary
-from aval_continuity.results.work import LAPSED, Work
+from aval_continuity.results.work import LAPSED, Work, mending
 
 
 class ChangeCounts(Struct, frozen=True):
@@ -22,6 +22,18 @@ class ChangeCounts(Struct, frozen=True):
         return cls(len(found.new), len(found.worse), len(found.cuts), len(found.fixed)) if found else None
 
 
+def changed_work(report: Report) -> dict[str, tuple[Work, ...]]:
+    """What is `new`, `worse` and `fixed`, where anything is."""
+    if (changes := report.changes) is None:
+        return {}
+    problems = {
+        "new": [problem for problem in report.problems if problem.id in changes.new],
+        "worse": [problem for problem in report.problems if problem.id in changes.worse],
+        "fixed": list(changes.fixed),
+    }
+    return {kind: tuple(mending(own)) for kind, own in problems.items() if own}
+
+
 class Row(Struct, frozen=True, omit_defaults=True, rename="camel"):
     """One project. It has a `summary` or an `error`. The file names count from the batch's folder."""
 
@@ -34,6 +46,7 @@ class Row(Struct, frozen=True, omit_defaults=True, rename="camel"):
     sarif: str | None = None
     work: tuple[Work, ...] = ()
     changes: ChangeCounts | None = None
+    changed_work: dict[str, tuple[Work, ...]] = {}
     failed_before: bool = False  # the baseline could not check it either
 
     @property

@@ -9,12 +9,15 @@ from aval_continuity.report.changes import NEWLY_UNCHECKABLE, change_phrases, si
 from aval_continuity.report.index_page import Entry, render_index
 from aval_continuity.report.names import tally_line
 from aval_continuity.report.stored_page import poster_of
+from aval_continuity.report.work import work_line
 from aval_continuity.words import count, printable, some
 
 
 def batch_headline(batch: Batch) -> str:
     if batch.removed is not None:
         return _changes(batch)
+    if batch.errors and batch.errors == len(batch.projects):
+        return f"{count(batch.errors, 'project')} could not be checked"
     return _problems(batch) + f"; {batch.errors} could not be checked" * bool(batch.errors)
 
 
@@ -32,6 +35,7 @@ def index_of(batch: Batch, folder: Path) -> str:
 
 def _entry(row: Row, folder: Path, has_baseline: bool) -> Entry:
     changes = change_phrases(*structs.astuple(row.changes)) if row.changes else {}
+    changes |= {kind: f"{kind}: {work_line(work)}" for kind, work in row.changed_work.items()}
     if has_baseline and row.is_newly_uncheckable:
         changes = {"new": NEWLY_UNCHECKABLE}
     poster = poster_of(folder / row.page) if row.page else None
@@ -55,6 +59,8 @@ def _problems(batch: Batch) -> str:
 def _changes(batch: Batch) -> str:
     changed = [structs.astuple(row.changes) for row in batch.projects if row.changes and row.has_changed]
     new, worse, cuts, fixed = (sum(column) for column in zip((0, 0, 0, 0), *changed, strict=True))
+    if batch.errors and all(row.failed_before and row.error for row in batch.projects):
+        return f"{count(batch.errors, 'project')} still could not be checked"
     broken = sum(row.is_newly_uncheckable for row in batch.projects)
     share = f"{len(changed) + broken} of " * bool(changed or broken)
     line = since_baseline(new, worse, cuts, fixed, broken)

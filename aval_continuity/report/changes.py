@@ -43,6 +43,15 @@ def why_worse(problem: Problem, changes: Changes | None) -> str:
     return f"Worse than in the baseline: {reason}." if reason else ""
 
 
+def gone_line(problem: Problem) -> str:
+    """Of one that was fixed or approved. The words are the baseline's, so they may be anyone's."""
+    others = len(problem.seams) - 1
+    return (
+        f"{problem.finding.code}: {problem.finding.message}"
+        + f" Also at {count(others, 'more seam')}." * bool(others)
+    )
+
+
 def change_phrases(new: int, worse: int, cuts: int, fixed: int) -> dict[str, str]:
     """By kind of change, without those that did not happen."""
     phrases = {

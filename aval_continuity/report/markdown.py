@@ -69,8 +69,8 @@ def _blocks(outcome: Outcome, compare: bool = True) -> Iterator[Block]:
     yield "project", f"{title}**{changes.changes_headline(report.changes)}.** {tally_line(report.summary)}.\n"
     yield from _items(report, parts.problems, parts.cuts, "New or changed cuts")
     for label, problems in (("Fixed", report.changes.fixed), ("Approved", report.changes.approved)):
-        for problem in problems:  # the words are the baseline's, so they may be anyone's
-            yield "problem", f"- **{label}:** {_code(f'{problem.finding.code}: {problem.finding.message}')}\n"
+        for problem in problems:
+            yield "problem", f"- **{label}:** {_code(changes.gone_line(problem))}\n"
     unchanged = changes.unchanged_line(parts)
     rest = [*_items(report, parts.old_problems, parts.old_cuts), *notes]
     yield from _fold(f"Unchanged: {unchanged}" if unchanged else "Notes", iter(rest))

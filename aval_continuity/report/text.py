@@ -93,7 +93,7 @@ def _changes(report: Report, place: Callable[[str], str], width: int | None) -> 
     if parts.cuts:
         yield [heading("New or changed cuts, to look at once"), *(f"  {place(cut)}" for cut in parts.cuts)]
     for title, problems in (("Fixed", report.changes.fixed), ("Approved", report.changes.approved)):
-        said = [printable(f"{problem.finding.code}: {problem.finding.message}") for problem in problems]
+        said = [printable(changes.gone_line(problem)) for problem in problems]
         yield [heading(title)] * bool(said) + [paragraph(line, 2, width, 2) for line in said]
     if unchanged := changes.unchanged_line(parts):
         listed = (f"  {problem.id}, at {count(len(problem.seams), 'seam')}" for problem in parts.old_problems)

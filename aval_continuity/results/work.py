@@ -32,7 +32,7 @@ def mending(problems: Iterable[Problem]) -> list[Work]:
     harms: Counter[str] = Counter()
     for problem in problems:
         findings = problem.findings
-        things.update(kind for kind, _ in {(_kind(finding), _thing(finding)) for finding in findings})
+        things.update(kind for kind, _ in {(_kind(finding), thing_of(finding)) for finding in findings})
         for finding in findings:
             harms[_kind(finding)] = max(harms[_kind(finding)], finding.harm)
     found = (Work(kind, number, harms[kind]) for kind, number in things.items())
@@ -43,7 +43,8 @@ def _kind(finding: Finding) -> str:
     return PORTAL if isinstance(finding.remedy, MovePortal) else finding.code
 
 
-def _thing(finding: Finding) -> object:
+def thing_of(finding: Finding) -> object:
+    """Equal for findings that one change mends."""
     match finding.remedy:
         case MovePortal(unit=unit, port=port, portal=portal):
             return unit, port, portal

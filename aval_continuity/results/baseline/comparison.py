@@ -1,7 +1,8 @@
 """Which of a report's problems and cuts a baseline did not have."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import structs
@@ -9,7 +10,10 @@ from msgspec import structs
 from aval_continuity.results import Changes, Finding, Problem, Report, SeamResult, is_failing
 from aval_continuity.results.baseline.worsening import Case, worsening
 from aval_continuity.results.resemblance import change_between
+from aval_continuity.results.work import thing_of
 from aval_continuity.words import count, listing
+
+_PART = "+"  # in an id, before the name of a part of a problem
 
 
 class _Known(NamedTuple):
@@ -19,48 +23,85 @@ class _Known(NamedTuple):
     case: Case
 
 
+class _Fate(NamedTuple):
+    """One of the report's cases. If the baseline had it, `growth` says how it is worse, if it is."""
+
+    case: Case
+    is_known: bool
+    growth: str | None
+
+    @property
+    def has_changed(self) -> bool:
+        return not self.is_known or self.growth is not None
+
+
 def compared(report: Report, baseline: Report | None) -> Report:
-    """The report with its `changes`, and with what changed first. With no `baseline`, all of it is new."""
+    """The report with its `changes`, and with what changed first. With no `baseline`, all of it is new.
+
+    A problem is divided where some of its mistakes are new, worse or fixed, and others are not.
+    """
     before, earlier = (baseline.seams, baseline.problems) if baseline else ((), ())
     places: dict[str, list[_Known]] = defaultdict(list)
     for problem in earlier:
         for case in _cases(problem, before):
             places[place_of(case.seam.id)].append(_Known(problem.id, case))
-    ids, lasting = {problem.id for problem in earlier}, {problem.id for problem in report.problems}
-    new, worse, unchanged = [], {}, []
-    seams: dict[str, None] = {}
-    problems = []
+    parts: dict[str, list[Problem]] = {"new": [], "worse": [], "unchanged": []}
+    worse, seams, lasting = {}, dict[str, None](), set[tuple[str, str]]()
     for problem in report.problems:
-        cases, grown, is_known = _cases(problem, report.seams), dict[str, str | None](), problem.id in ids
-        for case, known in _paired(problem.id, cases, places):
-            lasting.update(old.problem for old in known)
-            is_known |= bool(known)
-            if not known:
-                grown[case.seam.id] = None
-            elif how := worsening(_joined(known), case):
-                grown[case.seam.id] = how
-        seams |= dict.fromkeys(grown)
-        problems.append(_led_by([case for case in cases if case.seam.id in grown], problem))
-        if not is_known:
-            new.append(problem.id)
-        elif grown:
-            worse[problem.id] = _reason(list(grown.values()))
-        else:
-            unchanged.append(problem.id)
-    gone = [problem for problem in earlier if problem.id not in lasting]
-    accepted = [problem for problem in gone if _is_approved(problem, report)]
+        fates = []
+        for case, known in _paired(problem.id, _cases(problem, report.seams), places):
+            lasting.update((old.problem, old.case.seam.id) for old in known)
+            fates.append(_Fate(case, bool(known), worsening(_joined(known), case) if known else None))
+        seams |= dict.fromkeys(fate.case.seam.id for fate in fates if fate.has_changed)
+        for number, (kind, own) in enumerate(_divided(fates)):
+            part = _part(problem, [fate.case for fate in own], problem.id + f"{_PART}{kind}" * bool(number))
+            parts[kind].append(part)
+            if kind == "worse":
+                worse[part.id] = _reason([fate.growth for fate in own if fate.has_changed])
+    fixed, approved = _gone(earlier, before, report.seams, lasting)
     changes = Changes(
-        new=tuple(new),
+        new=tuple(problem.id for problem in parts["new"]),
         worse=worse,
-        unchanged=tuple(unchanged),
-        fixed=tuple(p for p in gone if p not in accepted and _was_touched(p, before, report.seams)),
-        approved=tuple(accepted),
+        unchanged=tuple(problem.id for problem in parts["unchanged"]),
+        fixed=tuple(fixed),
+        approved=tuple(approved),
         seams=tuple(seams),
         cuts=tuple(name for name in _unseen_cuts(report.seams, before) if name not in seams),
     )
-    order = [*new, *worse, *unchanged]
-    problems.sort(key=lambda problem: order.index(problem.id))
-    return structs.replace(report, changes=changes, problems=tuple(problems))
+    return structs.replace(report, changes=changes, problems=tuple(chain(*parts.values())))
+
+
+def _divided(fates: Sequence[_Fate]) -> Iterator[tuple[str, list[_Fate]]]:
+    """Seams that show one mistake stay together. The part that the baseline had comes first."""
+    mistakes: dict[object, list[_Fate]] = defaultdict(list)
+    for fate in fates:
+        mistakes[thing_of(fate.case.findings[0])].append(fate)
+    found: dict[str, list[_Fate]] = {"unchanged": [], "worse": [], "new": []}
+    for own in mistakes.values():
+        is_known, has_changed = any(f.is_known for f in own), any(f.has_changed for f in own)
+        found["new" if not is_known else "worse" if has_changed else "unchanged"] += own
+    for kind, own in found.items():
+        if own:
+            yield kind, sorted(own, key=lambda fate: not fate.has_changed)
+
+
+def _gone(
+    earlier: Iterable[Problem],
+    before: Sequence[SeamResult],
+    seams: Iterable[SeamResult],
+    lasting: Set[tuple[str, str]],
+) -> tuple[list[Problem], list[Problem]]:
+    """What of the baseline's problems was fixed, and what approved. `lasting` has problem and seam ids."""
+    now = {seam.id: seam for seam in seams}
+    fixed: list[Problem] = []
+    approved: list[Problem] = []
+    for problem in earlier:
+        ended = [case for case in _cases(problem, before) if (problem.id, case.seam.id) not in lasting]
+        accepted = [case for case in ended if _is_approved(now.get(case.seam.id))]
+        mended = [c for c in ended if c not in accepted and _was_touched(c, now.get(c.seam.id))]
+        for found, cases in (fixed, mended), (approved, accepted):
+            found += [_part(problem, cases, problem.id)] if cases else []
+    return fixed, approved
 
 
 def place_of(seam_id: str) -> str:
@@ -74,11 +115,11 @@ def _cases(problem: Problem, seams: Iterable[SeamResult]) -> list[Case]:
     return [Case(seam, [f for f in seam.findings if f in own] or seam.causes) for seam in showing]
 
 
-def _led_by(cases: Sequence[Case], problem: Problem) -> Problem:
-    """The same problem, told from the seams that changed."""
-    seams = dict.fromkeys([*(case.seam.id for case in cases), *problem.seams])
-    findings = tuple(dict.fromkeys([*(f for case in cases for f in case.findings), *problem.findings]))
-    return structs.replace(problem, finding=findings[0], seams=tuple(seams), findings=findings)
+def _part(problem: Problem, cases: Sequence[Case], name: str) -> Problem:
+    """The problem as these cases have it."""
+    own = [finding for case in cases for finding in case.findings if finding in problem.findings]
+    findings = tuple(dict.fromkeys(own)) or problem.findings
+    return Problem(findings[0], tuple(case.seam.id for case in cases), name, findings)
 
 
 def _paired(
@@ -98,7 +139,7 @@ def _paired(
 
 def _is_same_fault(old: _Known, problem: str, case: Case) -> bool:
     """What looks the same is the same fault, whatever it is called. A fingerprint may omit encodings."""
-    if old.problem == problem or _codes(old.case.findings) & _codes(case.findings):
+    if old.problem.partition(_PART)[0] == problem or _codes(old.case.findings) & _codes(case.findings):
         return True
     return old.case.is_encoded == case.is_encoded and not change_between(old.case.seam, case.seam)
 
@@ -123,17 +164,13 @@ def _reason(ways: Sequence[str | None]) -> str:
     return listing(reasons)
 
 
-def _was_touched(problem: Problem, before: Iterable[SeamResult], now: Iterable[SeamResult]) -> bool:
+def _was_touched(was: Case, now: SeamResult | None) -> bool:
     """What is no longer found in the very same pixels was mended by nobody."""
-
-    def pixels(seams: Iterable[SeamResult]) -> dict[str, str]:
-        return {seam.id: seam.fingerprint for seam in seams if seam.id in problem.seams}
-
-    return bool(problem.finding.encodings) or pixels(before) != pixels(now)
+    return was.is_encoded or now is None or now.fingerprint != was.seam.fingerprint
 
 
-def _is_approved(problem: Problem, report: Report) -> bool:
-    return any(s.status == "approved" and s.findings and s.id in problem.seams for s in report.seams)
+def _is_approved(seam: SeamResult | None) -> bool:
+    return seam is not None and seam.status == "approved" and bool(seam.findings)
 
 
 def _unseen_cuts(seams: Iterable[SeamResult], before: Iterable[SeamResult]) -> Iterator[str]:
