@@ -101,6 +101,8 @@ def _look(
         raise UsageError(
             f"{project.path} has no finding at {absent[0]}, so there is nothing to approve there"
         )
+    # A page's command lists the ticks of an earlier one too, and those keep the note that they were given.
+    named -= {name for name, token in choices if token and name in seams and seams[name].status == "approved"}
     wanted = [
         s for s in seams.values() if s.id in named or (everything and is_failing(s.status, "cut-review"))
     ]

@@ -89,13 +89,13 @@ def examine(
         from aval_continuity.operations.check_compiled import examine_compiled
 
         return examine_compiled(project, pictures, jobs, progress)
-    shown = list(frames_to_show(project.units.values())) if pictures else []
+    shown = list(frames_to_show(project)) if pictures else []
     with (workspace.resumed if workspace else afresh)(project, jobs, pictures) as (measurer, collector):
         source, thumbnails = Judging(measurer), None
         source.judge(shown, progress)
         if pictures:
             collect_mended(source)
-            thumbnails = arrange_versions([source], collector.compress(jobs, measurer.seen))
+            thumbnails = arrange_versions([source], collector, jobs, measurer.seen)
         notes = [*project.notes, *source.measured.notes, *notes_on_cuts(source.results)]
         notes += [*opacity_notes(project, source.measured.transparent), *refusal_notes(project)]
         results = signed(source.results, source.seams, source.measured)

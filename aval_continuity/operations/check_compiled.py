@@ -39,7 +39,7 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
     with closing(ThumbnailCollector(project.width, project.height)) as collector, ExitStack() as kept:
         for number, version in enumerate(versions):
             observer = observer_for(collector, version if number else None) if pictures else None
-            shown = list(frames_to_show(version.units.values())) if pictures and not number else []
+            shown = list(frames_to_show(version)) if pictures and not number else []
             with ExitStack() as passing:  # only the source's sketches are needed later
                 run = measuring(version, jobs, observer)
                 judged.append(Judging((passing if version.encoding else kept).enter_context(run)))
@@ -61,7 +61,7 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
             results = [signed_in_bundle(result, signatures) for result in results]
         else:
             results = signed(results, judged[0].seams, judged[0].measured)
-        thumbnails = arrange_versions(judged, collector.compress(jobs)) if pictures else None
+        thumbnails = arrange_versions(judged, collector, jobs) if pictures else None
     notes = [*project.notes, *judged[0].measured.notes]
     notes += [] if project.encoding else notes_on_cuts(judged[0].results)
     sources = [source for version in judged for source in version.measured.sources]

@@ -24,7 +24,9 @@ REPORT = Kind(
         ".html": rb'<meta name="generator" content="avl-continuity ',
         ".xml": rb'\A<\?xml [^>]*>\s*<testsuites name="avl-continuity"',
         ".md": rb"\A# (avl-continuity\s+## `|Since the baseline: (\d|nothing new)|"
-        rb"(No p|P)roblems in \d+ |" + migrations.EARLIER_SUMMARY_TITLE + b")",
+        rb"(No p|P)roblems in \d+ |\d+ projects? (still )?could not be checked|"
+        + migrations.EARLIER_SUMMARY_TITLE
+        + b")",
         ".sarif": rb'\A\{"\$schema".{,200}"driver": \{"name": "avl-continuity"',
     },
 )
@@ -65,18 +67,25 @@ def sarif_path(path: Path) -> str:
     return shown_path(real if real.is_relative_to(Path.cwd()) else path)
 
 
+def page_of(checked: Checked, index: str | None = None, revision: int | None = None) -> str:
+    from aval_continuity.report.review_page import render_page
+
+    project, report, thumbnails, earlier = checked
+    assert thumbnails
+    beside = None if project.encoding else project.bundle
+    compiled = shown_path(beside.path) if beside else None
+    return render_page(
+        project, report, thumbnails, shown_path(project.path), compiled, earlier, index, revision
+    )
+
+
 def render(name: str, checked: Checked, fail_on: FailOn | None = None, index: str | None = None) -> str:
     """`index` is the link from a page to its batch's index."""
-    project, report, thumbnails, earlier = checked
+    project, report = checked.project, checked.report
     path = shown_path(project.path)
     match name:
         case "html":
-            from aval_continuity.report.review_page import render_page
-
-            assert thumbnails
-            beside = None if project.encoding else project.bundle
-            compiled = shown_path(beside.path) if beside else None
-            return render_page(project, report, thumbnails, path, compiled, earlier, index)
+            return page_of(checked, index)
         case "junit":
             from aval_continuity.report.junit import render_junit
 

@@ -1,7 +1,9 @@
-"""Pages that stand alone: their style and script are inside them, and they may load nothing."""
+"""Pages that stand alone: their style and scripts are inside them, and they may load nothing."""
 
 import base64
 import hashlib
+import json
+import re
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -19,20 +21,45 @@ _ENVIRONMENT = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_IMPORT = re.compile(r'(?<=from ")\./([\w-]+\.js)(?=";$)', re.MULTILINE)
 
 
-def render_html(template: str, styles: tuple[str, ...], scripts: tuple[str, ...], **values: Any) -> str:
-    (style, style_hash), (script, script_hash) = _bundle(styles), _bundle(scripts)
-    theme, theme_hash = _bundle(("stored.js", "theme.js"))  # runs first, so no other theme flashes
-    policy = f"default-src 'none'; img-src data:; style-src '{style_hash}'"
-    policy += f"; script-src '{theme_hash}' '{script_hash}'"
+def render_html(
+    template: str, styles: tuple[str, ...], script: str, is_served: bool = False, **values: Any
+) -> str:
+    """`script` is the module that starts the page. One that `is_served` may talk to its server."""
+    style = "\n".join(map(_read, styles))
+    values |= {
+        "style": Markup(style),
+        "script": script,
+        "modules": _import_map(script),
+        "version": __version__,
+    }
     page = _ENVIRONMENT.get_template(template)
-    return page.render(style=style, script=script, theme=theme, policy=policy, version=__version__, **values)
+    # Imports inherit a nonce, and not a hash. No text in the page can know one that is the page's own digest.
+    nonce = _digest(page.render(values, policy="", nonce=""))
+    policy = f"default-src 'none'; base-uri 'none'; style-src 'sha256-{_digest(style)}'"
+    policy += f"; script-src 'nonce-{nonce}'"
+    policy += "; img-src data: 'self'; connect-src 'self'" if is_served else "; img-src data:"
+    return page.render(values, policy=policy, nonce=nonce)
 
 
 @cache
-def _bundle(names: tuple[str, ...]) -> tuple[Markup, str]:
-    """Our own files joined, and the hash by which the page's policy allows them and nothing else."""
-    folder = resources.files("aval_continuity.report") / "page"
-    text = "\n".join((folder / name).read_text("utf-8") for name in names)
-    return Markup(text), "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+def _import_map(script: str) -> Markup:
+    """Every module that the page needs, as a data URL. Those have no folder, so each is imported by name."""
+    wanted, urls = ["theme.js", script], {}
+    for name in wanted:
+        if name not in urls:
+            wanted += _IMPORT.findall(text := _read(name))
+            linked = _IMPORT.sub(r"\1", text) + f"//# sourceURL={name}"
+            urls[name] = f"data:text/javascript;base64,{base64.b64encode(linked.encode()).decode()}"
+    return Markup(json.dumps({"imports": urls}))
+
+
+@cache
+def _read(name: str) -> str:
+    return (resources.files("aval_continuity.report") / "page" / name).read_text("utf-8")
+
+
+def _digest(text: str) -> str:
+    return base64.b64encode(hashlib.sha256(text.encode(errors="replace")).digest()).decode()

@@ -15,7 +15,7 @@ _KEY = {
     "error": "The project could not be checked.",
     "review": "A seam has a finding. Mend it, or look and approve it.",
     "cut-review": "No finding, but nobody has approved a cut. Numbers cannot vouch for a pose.",
-    "approved": "A person accepted all that needed a look, with these pixels.",
+    "approved": "A person accepted all that needed a look, as it looks now.",
     "pass": "No finding, and no cut.",
 }
 
@@ -42,6 +42,11 @@ class Entry(NamedTuple):
         counts = msgspec.to_builtins(self.summary) or {}
         return ", ".join(f"{counts[status]} {status}" for status in WORST_FIRST if counts.get(status))
 
+    @property
+    def other_words(self) -> str:
+        """For a search: its kinds of work by every name that the page has for them."""
+        return " ".join(f"{work.kind} {noun_of(work.kind, 1)} {noun_of(work.kind)}" for work in self.work)
+
 
 def render_index(headline: str, lines: Sequence[str], entries: Sequence[Entry]) -> str:
     """`entries` comes worst first."""
@@ -50,7 +55,7 @@ def render_index(headline: str, lines: Sequence[str], entries: Sequence[Entry]) 
     return render_html(
         "index.html",
         ("base.css", "index.css"),
-        ("dom.js", "search.js", "index.js"),
+        "index.js",
         headline=headline,
         lines=lines,
         key=_KEY,

@@ -3,7 +3,7 @@
 import base64
 
 from aval_continuity.report.html import render_html
-from aval_continuity.report.loops_text import describe, loops_headline
+from aval_continuity.report.loops_text import describe, in_clip, loops_headline
 from aval_continuity.results.examination import Thumbnails
 from aval_continuity.results.loops import Loops
 
@@ -14,10 +14,16 @@ def render_loops_page(name: str, found: Loops, shown: Thumbnails, rate: float) -
     return render_html(
         "loops.html",
         ("base.css", "loops.css"),
-        ("loops.js",),
+        "loops.js",
         title=name,
         headline=loops_headline(found),
         loops=[(loop, describe(loop)) for loop in found.loops],
+        in_clip=in_clip,
         view=shown.view,
-        data={"rate": rate, "pictures": pictures, "frames": frames},
+        data={
+            "rate": rate,
+            "pictures": pictures,
+            "frames": frames,
+            "starts": [loop.range[0] for loop in found.loops],
+        },
     )

@@ -1,8 +1,12 @@
 """`loops`, for a terminal."""
 
+import re
+
 from aval_continuity.report.text import heading, join_sections, paragraph, styled_status
 from aval_continuity.results.loops import Loop, Loops, left_out
 from aval_continuity.words import count
+
+_FRAMES = re.compile(r"\b[Ff]rames? \d+(?:(?:, | to | and )\d+\b(?![.%]\d|%| frames?| pixels?))*")
 
 
 def loops_headline(found: Loops) -> str:
@@ -22,12 +26,25 @@ def describe(loop: Loop) -> str:
     return f"{count(loop.range[1] - loop.range[0], 'frame')}, with a gap of {loop.gap:.2f} steps"
 
 
+def in_clip(message: str, loop: Loop) -> str:
+    """A finding counts frames from its unit's start. This counts them as the loop's range does."""
+    start, end = loop.range
+
+    def shifted(frames: re.Match[str]) -> str:
+        return re.sub(r"\d+", lambda number: str(start + int(number[0])), frames[0])
+
+    return _FRAMES.sub(shifted, message).replace(f"loop-{start}-{end}", "the clip")
+
+
 def render_loops(found: Loops, width: int | None = None) -> str:
     lines = []
     for loop in found.loops:
         lines.append(f"{list(loop.range)} — {styled_status(loop.status)}  ({describe(loop)})")
         causes = [finding for finding in loop.findings if finding.code != "jump"] or loop.findings
-        lines += [paragraph(f"{finding.code}: {finding.message}", 4, width, 2) for finding in causes[:3]]
+        lines += [
+            paragraph(f"{finding.code}: {in_clip(finding.message, loop)}", 4, width, 2)
+            for finding in causes[:3]
+        ]
     searched = f"Searched {count(found.frames, 'frame')} in {count(len(found.cuts) + 1, 'shot')}."
     closing = [f"{searched} A range leaves out its end."]
     if outside := left_out(found.loops[0].range, found.frames):

@@ -1,6 +1,6 @@
 """The page's list: each problem with its seams, then the cuts to look at, then all that needs nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -27,12 +27,12 @@ class Group(Struct, frozen=True):
     folded: bool = False
 
 
-def groups_of(report: Report) -> list[Group]:
-    """Every seam is in at least one."""
+def groups_of(report: Report, gone: Collection[str] = ()) -> list[Group]:
+    """Every seam is in at least one. `gone` has those of the baseline that the page can show besides."""
     parts = changes.split(report)
     groups = [_problem(report, problem) for problem in parts.problems]
     groups += _cuts(parts.cuts, "new" if report.changes else "")
-    groups += _fixed(report)
+    groups += _fixed(report, gone)
     groups += [_problem(report, problem) for problem in parts.old_problems]
     groups += _cuts(parts.old_cuts, "unchanged")
     for status, title in (("approved", "{} approved"), ("pass", "{} with no finding")):
@@ -71,7 +71,7 @@ def _cuts(cuts: Sequence[str], change: str) -> list[Group]:
     )
 
 
-def _fixed(report: Report) -> Iterator[Group]:
+def _fixed(report: Report, gone: Collection[str]) -> Iterator[Group]:
     """Each lists the seams that have taken the place of its own, so that the two can be compared."""
     present = {seam.id for seam in report.seams}
     for problem in report.changes.fixed if report.changes else ():
@@ -81,5 +81,6 @@ def _fixed(report: Report) -> Iterator[Group]:
             for seam in report.seams
             if seam.id in problem.seams or (seam.kind != "inside" and place_of(seam.id) in moved)
         ]
+        heirs += [name for name in problem.seams if name in gone]
         title, says = (printable(text) for text in (work_line(mending([problem])), problem.finding.message))
         yield Group(title, "pass", heirs, "fixed", f"In the baseline: {says}")

@@ -1,32 +1,30 @@
 """The review page of one project."""
 
 import base64
+import os
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import PurePath
+from typing import Any
 
 import msgspec
+import xxhash
 from markupsafe import Markup
+from msgspec import structs
 
 from aval_continuity.project import Project
-from aval_continuity.report.changes import changes_headline
 from aval_continuity.report.html import render_html
-from aval_continuity.report.names import frames_crossed, seam_titles, tally_line
+from aval_continuity.report.names import frames_crossed, seam_titles
 from aval_continuity.report.page_graph import graph_of
-from aval_continuity.report.page_groups import first_seam, groups_of
-from aval_continuity.report.stored_page import before_of
-from aval_continuity.report.work import spell_work
-from aval_continuity.results import WORST_FIRST, Report
+from aval_continuity.report.page_groups import groups_of
+from aval_continuity.report.page_standing import standing_of
+from aval_continuity.report.stored_page import HeldUnit, before_of, take_within
+from aval_continuity.results import WORST_FIRST, Report, SeamResult
 from aval_continuity.results.approvals.standing import token
 from aval_continuity.results.baseline.storage import Earlier
-from aval_continuity.results.examination import Thumbnails
-from aval_continuity.results.work import work_of
-from aval_continuity.words import count
+from aval_continuity.results.examination import Take, Thumbnails
 
-_STYLES = ("base.css", "review.css", "list.css", "seam.css", "timeline.css", "dial.css")
-_SCRIPTS = (
-    *("dom.js", "search.js", "controls.js", "data.js", "pictures.js", "retouch.js", "reel.js"),
-    *("compare.js", "plot.js", "viewer.js", "reading.js", "timeline.js", "turn.js", "dial-face.js"),
-    *("dial.js", "ticks.js", "approve.js", "list.js", "route.js", "keys.js", "main.js"),
-)
+_STYLES = ("base.css", "review.css", "list.css", "seam.css", "timeline.css", "dial.css", "try-it.css")
 
 
 def render_page(
@@ -37,51 +35,59 @@ def render_page(
     compiled: str | None = None,
     earlier: Earlier | None = None,
     index: str | None = None,
+    revision: int | None = None,
 ) -> str:
     """`shown_path` is how the page, and the command that it offers, name the project.
 
     `compiled` is the same for a bundle that it was held against. `index` links to a batch's index.
+    A page that `review` serves has the `revision` of the check that it shows.
     """
-    titles, groups, by_id = seam_titles(report), groups_of(report), {seam.id: seam for seam in report.seams}
-    seams = [by_id[name] for name in dict.fromkeys(name for group in groups for name in group.seams)]
-    argument = f"./{shown_path}" if shown_path.startswith("-") else shown_path
     versions = ({} if project.encoding else {"Source": thumbnails.takes}) | thumbnails.encodings
+    mended = list(_mended_inside(project, report, thumbnails, earlier))
+    gone = {seam.id: seam for seam, _ in mended}
+    titles, groups = seam_titles(report) | {name: name for name in gone}, groups_of(report, gone)
     before = None
     if earlier and earlier.report and earlier.page:
-        before = before_of(earlier.page, earlier.report, report, len(thumbnails.pictures))
+        before = before_of(earlier.page, earlier.report, report, gone.values(), len(thumbnails.pictures))
+
+    def entry(seam: SeamResult, takes: Mapping[str, tuple[Take, ...]]) -> dict[str, Any]:
+        baseline = before.takes.get(seam.id, {}) if before else {}
+        extra = {"title": titles[seam.id], "token": token(seam), "versions": takes, "baseline": baseline}
+        return {**msgspec.to_builtins(structs.replace(seam, signature=None)), **extra}
+
+    by_id = {seam.id: seam for seam in report.seams}
+    seams = [
+        by_id[name] for name in dict.fromkeys(n for group in groups for n in group.seams) if name in by_id
+    ]
+    standing = standing_of(report)
     data = {
-        "project": argument,
+        "project": f"./{shown_path}" if shown_path.startswith("-") else shown_path,
         "compiled": compiled,
+        "home": xxhash.xxh3_64_hexdigest(os.fsencode(project.path.absolute())),
+        "revision": revision,
         "fps": float(project.frame_rate),
+        "canvas": {"x": 0, "y": 0, "width": project.width, "height": project.height},
         "view": thumbnails.view,
         "baselineView": before and before.view,
         "groups": groups,
-        "seams": [
-            msgspec.to_builtins(msgspec.structs.replace(seam, signature=None))
-            | {
-                "title": titles[seam.id],
-                "token": token(seam),
-                "versions": {name: takes[seam.id] for name, takes in versions.items()},
-                "baseline": before.takes.get(seam.id, {}) if before else {},
-            }
-            for seam in seams
-        ],
+        "standing": standing,
+        "seams": [entry(seam, {name: takes[seam.id] for name, takes in versions.items()}) for seam in seams],
+        "mended": [entry(_as_mended(seam), {next(iter(versions)): (take,)}) for seam, take in mended],
         **graph_of(project, report, thumbnails),
     }
     pictures = [*map(base64.b64encode, thumbnails.pictures), *(before.pictures if before else ())]
     return render_html(
         "review.html",
         _STYLES,
-        _SCRIPTS,
+        "main.js",
+        is_served=revision is not None,
+        served=revision is not None,
         path=shown_path,
         index=index,
         icon=f"data:image/webp;base64,{base64.b64encode(thumbnails.poster).decode()}",
-        headline=changes_headline(report.changes) if report.changes else _headline(report),
-        tally=tally_line(report.summary),
-        work=[(work, spell_work(work), first_seam(work, groups, seams)) for work in work_of(report)],
-        statuses=[(status, sum(seam.status == status for seam in seams)) for status in WORST_FIRST],
+        standing=standing,
+        statuses=WORST_FIRST,
         where=_where_to_run(shown_path),
-        report=report,
         groups=groups,
         titles=titles,
         versions=[(name, name) for name in versions],
@@ -91,10 +97,22 @@ def render_page(
     )
 
 
-def _headline(report: Report) -> str:
-    problems, cuts = len(report.problems), report.summary.cut_review
-    line = f"{count(problems, 'problem')} to fix" if problems else "Nothing to fix"
-    return line + f"; {count(cuts, 'cut')} to look at" * bool(cuts)
+def _mended_inside(
+    project: Project, report: Report, thumbnails: Thumbnails, earlier: Earlier | None
+) -> Iterator[tuple[SeamResult, Take]]:
+    """The baseline's seams within units, which went with their faults, and what is there now."""
+    if not (earlier and earlier.report and report.changes):
+        return
+    fixed = {name for problem in report.changes.fixed for name in problem.seams}
+    fixed -= {seam.id for seam in report.seams}
+    units = {name: HeldUnit(unit.loops, thumbnails.units[name]) for name, unit in project.units.items()}
+    for seam in earlier.report.seams:
+        if seam.id in fixed and re.fullmatch(r"[\w.-]+:inside@[0-9]{1,7}", seam.id):
+            yield from ((seam, take) for take in take_within(seam, units))
+
+
+def _as_mended(seam: SeamResult) -> SeamResult:
+    return structs.replace(seam, status="pass", findings=(), approval=None, encodings=())
 
 
 def _where_to_run(shown_path: str) -> str:

@@ -1,16 +1,18 @@
 """Take pictures back out of a review page."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec import structs
 
 from aval_continuity.project.seams import WINDOW
-from aval_continuity.results import Region, Report, SeamResult, migrations
+from aval_continuity.results import Finding, Region, Report, SeamResult, migrations
 from aval_continuity.results.baseline.comparison import place_of
-from aval_continuity.results.examination import Take
+from aval_continuity.results.examination import CloseUp, Take
 
 _HEAD_BYTES = 64 << 10
 _POSTER = re.compile(rb'<link rel="icon" href="(data:image/webp;base64,[A-Za-z0-9+/=]+)">')
@@ -26,8 +28,9 @@ class _Seam(msgspec.Struct):
     versions: dict[str, tuple[Take, ...]]
 
 
-class _Unit(msgspec.Struct):
-    length: int
+class HeldUnit(msgspec.Struct):
+    """`frames` has the position of each picture that a page holds of it."""
+
     loops: bool
     frames: dict[int, int]
 
@@ -35,7 +38,7 @@ class _Unit(msgspec.Struct):
 class _Data(msgspec.Struct):
     view: Region
     seams: list[_Seam]
-    units: dict[str, _Unit]
+    units: dict[str, HeldUnit]
 
 
 class Before(NamedTuple):
@@ -53,12 +56,15 @@ def poster_of(page: Path) -> str | None:
     return found[1].decode() if found else None
 
 
-def before_of(page: Path, baseline: Report, report: Report, first_position: int) -> Before | None:
+def before_of(
+    page: Path, baseline: Report, report: Report, gone: Iterable[SeamResult], first_position: int
+) -> Before | None:
     """The baseline's pictures of each seam that now looks different, numbered from `first_position`.
 
+    `gone` adds seams that only the baseline has.
     None if there is no such seam, or no page that we can read: the baseline is its JSON, and pages are extra.
     """
-    if not (changed := list(_counterparts(baseline, report))):
+    if not (changed := [*_counterparts(baseline, report), *((seam, seam) for seam in gone)]):
         return None
     try:
         if not (parts := _PARTS.search(page.read_bytes())):
@@ -75,13 +81,25 @@ def before_of(page: Path, baseline: Report, report: Report, first_position: int)
     first_version = next(iter(stored[data.seams[0].id]))  # the one whose whole units a page holds
     positions: dict[int, int] = {}
     takes: dict[str, dict[str, list[Take]]] = {}
+
+    def moved(frames: Iterable[int]) -> tuple[int, ...]:
+        return tuple(positions.setdefault(at, first_position + len(positions)) for at in frames)
+
     for seam, old in changed:
-        versions = stored[old.id] if old else {first_version: tuple(_within(seam, data))}
+        versions = stored[old.id] if old else {first_version: tuple(take_within(seam, data.units))}
         for version, found in versions.items():
             for take in (take for take in found if _is_whole(take, len(encoded))):
-                frames = [positions.setdefault(at, first_position + len(positions)) for at in take.frames]
-                own = takes.setdefault(seam.id, {}).setdefault(version, [])
-                own.append(msgspec.structs.replace(take, frames=tuple(frames), mended=None))
+                findings = take.findings if take.findings is not None else _findings_in(old, version)
+                own = structs.replace(
+                    take,
+                    frames=moved(take.frames),
+                    close_up=take.close_up and CloseUp(take.close_up.view, moved(take.close_up.frames)),
+                    mended=None,
+                    places=(),
+                    findings=findings,
+                    aval=take.aval or (old and old.aval.status),
+                )
+                takes.setdefault(seam.id, {}).setdefault(version, []).append(own)
     return Before(data.view, [encoded[at] for at in positions], takes) if takes else None
 
 
@@ -102,17 +120,29 @@ def _counterparts(baseline: Report, report: Report) -> Iterator[tuple[SeamResult
             yield seam, old
 
 
-def _within(seam: SeamResult, data: _Data) -> Iterator[Take]:
-    """The same stretch of the unit, if the page holds all its frames. It has no figures to plot."""
-    name, entry = seam.to.unit, int(seam.id.rpartition("@")[2])
-    if (unit := data.units.get(name)) and entry < unit.length:
-        span = [at for at in range(entry - WINDOW, entry + WINDOW) if unit.loops or 0 <= at < unit.length]
-        frames = [at % unit.length for at in span]
-        if all(frame in unit.frames for frame in frames):
-            names = tuple(f"{name}, frame {frame}" for frame in frames)
-            yield Take(tuple(unit.frames[frame] for frame in frames), names, span.index(entry), (), ())
+def _findings_in(seam: SeamResult | None, version: str) -> tuple[Finding, ...]:
+    findings = seam.findings if seam else ()
+    return tuple(finding for finding in findings if not finding.encodings or version in finding.encodings)
+
+
+def take_within(seam: SeamResult, units: Mapping[str, HeldUnit]) -> Iterator[Take]:
+    """The stretch of its unit where a fault inside one lies, or lay. It has no figures to plot.
+
+    Of a long unit, a page holds only some frames, and then it is the nearest of those.
+    """
+    name = seam.to.unit
+    if (unit := units.get(name)) and len(held := sorted(unit.frames)) > 1:
+        entry = min(max(bisect_left(held, int(seam.id.rpartition("@")[2])), 1), len(held) - 1)
+        span = [at for at in range(entry - WINDOW, entry + WINDOW) if unit.loops or 0 <= at < len(held)]
+        places = tuple((name, held[at % len(held)]) for at in span)
+        names = tuple(f"{name}, frame {frame}" for _, frame in places)
+        yield Take(
+            tuple(unit.frames[at] for _, at in places), names, span.index(entry), (), (), places=places
+        )
 
 
 def _is_whole(take: Take, pictures: int) -> bool:
-    fits = 0 < take.entry < len(take.frames) == len(take.names) and len(take.colour) == len(take.alpha)
-    return fits and all(0 <= position < pictures for position in take.frames)
+    close = take.close_up.frames if take.close_up else take.frames
+    fits = 0 < take.entry < len(take.frames) == len(take.names) == len(close)
+    positions = (*take.frames, *close)
+    return fits and len(take.colour) == len(take.alpha) and all(0 <= at < pictures for at in positions)

@@ -4,6 +4,7 @@ import base64
 
 import cv2
 import numpy as np
+from playwright.sync_api import expect
 
 from aval_continuity.cli.main import main
 
@@ -19,7 +20,13 @@ def make_page(project, folder, *options):
 
 def settle(page):
     """Wait for the storage and the pictures that the page has asked for."""
-    page.evaluate("async () => { await Promise.all([stored.ready, ...pictures.loading.values()]) }")
+    page.evaluate(
+        """async () => {
+          const names = ["stored.js", "pictures.js", "main.js"];
+          const [{ stored }, { pictures }, { viewer }] = await Promise.all(names.map((name) => import(name)));
+          await Promise.all([stored.ready, viewer.drawn, ...pictures.loading.values()]);
+        }"""
+    )
 
 
 def reload(page):
@@ -47,10 +54,10 @@ def pixels(page):
 def captions(page):
     """Of each frame of the take, in order."""
     return page.evaluate(
-        """() => Array.from({ length: Number($("scrub").max) + 1 }, (_, frame) => {
-          $("scrub").value = frame;
-          $("scrub").dispatchEvent(new Event("input"));
-          return $("caption").textContent;
+        """() => Array.from({ length: Number(scrub.max) + 1 }, (_, frame) => {
+          scrub.value = frame;
+          scrub.dispatchEvent(new Event("input"));
+          return caption.textContent;
         })"""
     )
 
@@ -61,3 +68,9 @@ def overflow(page):
         "all => all.map(node => node.getBoundingClientRect().right)"
     )
     return max(max(boxes) - page.viewport_size["width"], 0)
+
+
+def open_seam(page, seam):
+    page.evaluate("seam => { location.hash = seam }", seam)
+    expect(page.locator("#facts a")).to_have_text(seam)
+    settle(page)

@@ -6,7 +6,7 @@ import random
 from playwright.sync_api import expect
 
 from aval_continuity import Player
-from tests.pages.support import make_page, press
+from tests.pages.support import STILL, make_page, press
 from tests.support import HARD_CUT, body, document, edge, orbit, ring_document, save
 from tests.test_player import FINISH, add_pivot
 
@@ -92,13 +92,13 @@ def test_the_dial_follows_completion_edges_as_the_player_does(visit, tmp_path):
             ]
         scripts.append(script)
     played = page.evaluate(
-        """scripts => JSON.stringify(scripts.flatMap((script) => {
+        """scripts => import("turn.js").then(({ Turn }) => JSON.stringify(scripts.flatMap((script) => {
           const turn = new Turn("walk_n");
           return script.flatMap(([target, ticks]) => {
             turn.request(target);
             return Array.from({ length: ticks }, () => (turn.tick(), [turn.state, turn.unit, turn.frame]));
           });
-        }))""",
+        })))""",
         scripts,
     )
     assert json.loads(played) == expected
@@ -134,3 +134,55 @@ def test_a_wait_with_too_few_frames_says_so(visit, tmp_path):
     page = visit(make_page(path, tmp_path))
     press(page, ["r", "Tab", "Enter"])
     expect(page.locator(".progress")).to_contain_text("of its 200 frames")
+
+
+def test_north_is_at_the_top_and_the_dial_marks_and_explains(visit, tmp_path):
+    names = ["south", "south_east", "east", "north_east", "north", "north_west", "west", "south_west"]
+    long = [f"{word}_of_a_very_long_name" for word in ("alpha", "another", "apart")]
+    doc = document([*names, *long]) | TEN_A_SECOND
+    doc["rings"] = [
+        {"id": name, "states": states, "cyclic": True, "turn": {"mode": "cut"}, "maxChainedSteps": 2}
+        for name, states in (("walk", names), ("long", long))
+    ]
+    frames = orbit() * 11
+    frames[19] = frames[19] * 0  # in east
+    page = visit(make_page(save(tmp_path, doc, frames), tmp_path), **STILL)
+    places = {name: page.locator(f".state[title={name}]").bounding_box() for name in names}
+    assert (min(names, key=lambda n: places[n]["y"]), max(names, key=lambda n: places[n]["x"])) == (
+        "north",
+        "east",
+    )
+    page.get_by_role("button", name="Turn to north", exact=True).click()
+    expect(page.locator(".progress").first).to_contain_text(
+        "takes 4 steps, and this ring's maxChainedSteps is 2"
+    )
+    expect(page.locator(".names")).to_contain_text("2: another")
+    crossed = page.evaluate(
+        """() => [...document.querySelectorAll(".state span")].filter((label) => {
+          const box = label.getBoundingClientRect();
+          return [...label.closest(".dial").querySelectorAll(".shaft")].some((shaft) =>
+            Array.from({ length: 21 }, (_, at) => shaft.getPointAtLength((shaft.getTotalLength() * at) / 20))
+              .map((point) => new DOMPoint(point.x, point.y).matrixTransform(shaft.getScreenCTM()))
+              .some(({ x, y }) => box.left < x && x < box.right && box.top < y && y < box.bottom));
+        }).map((label) => label.textContent)"""
+    )
+    assert crossed == []
+    expect(page.locator(".dial [data-state]")).to_have_attribute("data-state", "east")
+    page.click(".dial [data-state] .badge")
+    expect(page.locator("#seam-title")).to_contain_text("east.body:")
+
+
+def test_a_red_arrow_opens_its_steps_worst_seam_against_a_baseline(visit, cli, tmp_path):
+    doc, baseline = ring_document(["a", "b"], 12, cyclic=False), tmp_path / "main.json"
+    frames = orbit(12) * 2
+    frames[5] = frames[5] * 0
+    doc["units"][0]["ports"][0]["portalFrames"] = [5]
+    cli("check", save(tmp_path, doc, frames), "-o", baseline)
+    doc["units"][0]["ports"][0]["portalFrames"] = [5, 11]
+    page = visit(make_page(save(tmp_path, doc), tmp_path, "--baseline", baseline), **STILL)
+    arrow = page.locator('.step[data-edge="facing.walk.a.b"]')
+    assert page.locator("#seams a").first.get_attribute("href") == "#facing.walk.a.b:departure@11"
+    assert [arrow.get_attribute(name) for name in ("data-status", "href")] == [
+        "review",
+        "#facing.walk.a.b:departure@5",
+    ]

@@ -69,7 +69,19 @@ def test_search_filter_and_sort_outlast_a_visit_to_a_project(visit, index):
     assert (listed(page), page.inner_text("#shown")) == ([RANKED[2]], "1 of 5 projects")
     page.click(".path a:visible")
     page.get_by_role("link", name="All projects").click()
-    expect(page).to_have_url(index.as_uri())
+    expect(page.locator("#shown")).to_have_text("1 of 5 projects")
+    assert (page.input_value("#search"), page.input_value("#sort")) == ("STALL", "path")
+
+
+def test_search_knows_the_pages_words_and_a_link_keeps_a_filter_that_finds_nothing(visit, index):
+    page = visit(index)
+    for words, found in ("glitches", ["blank"]), ("stalls", [RANKED[2]]), ("cut to approve", ["ring"]):
+        page.fill("#search", words)
+        assert listed(page) == found
+    for choice in "work=offset", "status=approved":
+        page.goto(f"{index.as_uri()}#{choice}")
+        expect(page.locator("#finder")).to_contain_text(choice.partition("=")[2])
+        assert (listed(page), page.inner_text("#shown")) == ([], "No project matches.")
 
 
 def test_what_a_baseline_had_is_folded_until_it_is_searched_for(visit, tmp_path):

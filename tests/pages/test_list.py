@@ -90,7 +90,7 @@ def test_a_link_or_an_arrow_uncovers_its_row_every_time(visit, fixture_page):
     expect(current).to_be_visible()
     page.get_by_role("button", name="review 2").click()
     for link in (arrow, arrow, current):
-        page.evaluate("scrollTo(0, 9999); $('seams').scrollTop = 0")
+        page.evaluate("scrollTo(0, 9999); seams.scrollTop = 0")
         expect(page.locator("#seam-title")).not_to_be_in_viewport()
         link.dispatch_event("click")
         expect(page.locator("#seam-title")).to_be_in_viewport()
@@ -149,3 +149,21 @@ def test_open_shows_the_page(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("webbrowser.open", lambda url: not opened.append(url))
     assert cli("check", FIXTURE, "--open", "-o", tmp_path / "a.html").code == 0
     assert opened == [(tmp_path / "a.html").as_uri()]
+
+
+def test_the_bar_covers_no_row_on_show_and_the_dial_has_a_link(visit, fixture_page):
+    page = visit(fixture_page, viewport={"width": 1200, "height": 600}, **STILL)
+    press(page, "j" * 14 + "x")
+    is_clear = """() => document.querySelector("#seams [aria-current]").getBoundingClientRect().bottom
+        <= approval.getBoundingClientRect().top"""
+    for size in None, {"width": 844, "height": 390}:
+        page.set_viewport_size(size or page.viewport_size)
+        expect(page.locator("#seams [aria-current]")).to_be_in_viewport(ratio=1)
+        press(page, "kj")
+        assert (page.evaluate(is_clear), page.locator("#seams").bounding_box()["height"] > 200) == (
+            True,
+            True,
+        )
+    page.set_viewport_size(PHONE)
+    page.get_by_role("button", name="Dial", exact=True).click()
+    expect(page.locator(".dial")).to_be_in_viewport(ratio=1)

@@ -12,8 +12,8 @@ from playwright.sync_api import expect
 
 from aval_continuity import check
 from aval_continuity.report import shell
-from tests.pages.support import HOSTILE, make_page, press, reload, settle
-from tests.support import FIXTURE, orbit, read_png, ring_document, save, write_png
+from tests.pages.support import HOSTILE, STILL, make_page, open_seam, press, reload, settle
+from tests.support import FIXTURE, HARD_CUT, orbit, read_png, ring_document, save, write_png
 
 
 def ticked(page):
@@ -72,6 +72,7 @@ def test_storage_is_left_alone_until_the_browser_has_answered(visit, fixture_pag
         navigator.permissions.query = () => new Promise((resolve) => (window.answer = resolve));"""
     )
     page.reload()
+    expect(page.locator("#seam-title")).not_to_be_empty()
     for key in "jx":
         page.keyboard.press(key)
     assert page.evaluate("asked") == 0
@@ -157,3 +158,53 @@ def test_the_copied_command_approves_what_was_ticked_and_unchanged(visit, tmp_pa
     assert not (tmp_path / "pwned").exists()
     page = visit(make_page(HOSTILE, tmp_path), "#facing.walk.n.ne:departure@11")
     expect(page.locator("#findings")).to_contain_text(HOSTILE)
+
+
+def test_a_note_stays_with_its_project_and_with_its_own_ticks(visit, cli, tmp_path, monkeypatch):
+    pages = []
+    for name in "first", "twin":
+        save(tmp_path / name, ring_document(["a", "b"], cyclic=False), orbit() * 2)
+        monkeypatch.chdir(tmp_path / name)
+        pages.append(make_page(".", tmp_path / name))
+    page = visit(pages[0])
+    press(page, "x")
+    page.fill("#note", "of the first project")
+    page.goto(pages[1].as_uri())
+    settle(page)
+    for keys, note in ("x", "one"), ("jx", "two"):
+        press(page, keys)
+        assert "first project" not in page.input_value("#command")
+        page.fill("#note", note)
+        press(page, ["Enter"])
+        assert cli(*shlex.split(page.input_value("#command"))[1:]).code == 0
+    assert [seam.approval.note for seam in check(".").seams if seam.cut] == ["one", "two"]
+
+
+def test_only_what_is_on_show_can_be_ticked(visit, fixture_page):
+    page = visit(fixture_page, **STILL)
+    first, title = ["facing.walk.nw.n:departure@8"], page.locator("#seam-title")
+    for box in page.locator("#seam-tick input"), page.locator("#seams input").first:
+        box.click()
+        press(page, ["j", "Space", "k"])
+        assert ticked(page) == first
+        press(page, "x")
+    press(page, "f")
+    assert page.locator("input[type=checkbox]:enabled").count() == 0
+    expect(page.locator("#objection")).to_contain_text("Now")
+    page.get_by_role("button", name="cut-review 13").click()
+    expect(title).to_have_text("facing.walk: n->ne")
+    page.locator("#seams input:visible").last.click()
+    expect(page.locator("#facts a")).to_have_text(ticked(page))
+    page.fill("#search", "no-such")
+    press(page, ["Enter", "x", "a"])
+    assert (len(ticked(page)), page.is_visible("#seam")) == (1, False)
+
+
+def test_a_hard_cut_opens_and_is_ticked_at_its_worst_exit(visit, tmp_path):
+    doc = ring_document(["a", "b"], cyclic=False, turn={"mode": "cut", "start": HARD_CUT})
+    page = visit(make_page(save(tmp_path, doc, orbit() * 2), tmp_path), **STILL)
+    page.get_by_label("Best exit").check()
+    press(page, "x")
+    assert ticked(page) == []
+    open_seam(page, "facing.walk.b.a:cut")
+    expect(page.get_by_label("Worst exit")).to_be_checked()

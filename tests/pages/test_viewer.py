@@ -1,6 +1,7 @@
 """The viewer: its views, a seam with its fix, and a seam as a baseline had it."""
 
 import shlex
+from typing import get_args
 
 import numpy as np
 from playwright.sync_api import expect
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 from aval_continuity import check, load_project
 from aval_continuity.measure import thumbnails as pictures
 from aval_continuity.operations.check import examine
+from aval_continuity.remedies import Remedy, Retouch
 from tests.avl_writer import compile_bundle
 from tests.characters import ring_clips, save_ring
 from tests.pages.support import STILL, captions, make_page, pixels, press, screen, settle
@@ -31,6 +33,7 @@ def test_every_view_and_the_keyboard(visit, fixture_page):
     shown = {before, after}
     for keys in ("3", ".", "4", "5"):
         press(page, keys)
+        assert page.locator(".side:visible").all_inner_texts() == ["◀ Before", "After ▶"] * (keys in "3.")
         shown.add(screen(page))
     assert len(shown) == 6
     press(page, "1s")
@@ -92,7 +95,7 @@ def test_a_retouch_brings_back_the_sound_picture_and_its_region_is_marked(visit,
     clips[3] = np.roll(clips[3], 8, axis=2)
     clips[6][..., :3] = clips[6][..., :3] * 0.7
     page = visit(make_page(save_ring(tmp_path, clips), tmp_path), **STILL)
-    x, y, width, height = page.evaluate("Object.values(data.view)")
+    x, y, width, height = page.evaluate("import('data.js').then(({ data }) => Object.values(data.view))")
     for step, state in (("e.se", 3), ("sw.w", 6)):
         page.click(f'#seams a[href^="#facing.walk.{step}:"]')
         expect(page.locator("#seam-title")).to_contain_text(step.replace(".", "->"))
@@ -109,11 +112,11 @@ def test_a_retouch_brings_back_the_sound_picture_and_its_region_is_marked(visit,
     page.click('#seams a[href^="#facing.walk.e.se:"]')
     expect(page.locator("#seam-title")).to_contain_text("e->se")
     marked = screen(page)
-    page.evaluate("viewer.seam = {...viewer.seam, findings: []}; viewer.draw()")
+    page.evaluate("import('main.js').then(({ viewer }) => (viewer.seam.findings = [], viewer.draw()))")
     assert screen(page) != marked
 
 
-def test_a_fault_inside_a_unit_is_on_its_timeline(visit, cli, tmp_path):
+def test_a_fault_inside_a_unit_is_on_its_timeline_and_can_be_opened_once_fixed(visit, cli, tmp_path):
     frames, baseline = orbit(20), tmp_path / "main.json"
     cli("check", save(tmp_path, document(["a"], 20), frames), "-o", baseline, "-o", tmp_path / "main.html")
     frames[10] = np.zeros_like(frames[10])
@@ -131,6 +134,16 @@ def test_a_fault_inside_a_unit_is_on_its_timeline(visit, cli, tmp_path):
         press(page, "f")
         assert (page.inner_text("#when-label"), pixels(page)[..., 1].max() > 100) == (label, True)
     expect(page.locator("#caveat")).to_contain_text("stands in")
+
+    cli("check", tmp_path, "-o", baseline, "-o", tmp_path / "main.html")
+    mended = save(tmp_path, document(["a"], 20), orbit(20))
+    page = visit(make_page(mended, tmp_path, "--baseline", baseline), **STILL)
+    expect(page.locator("#seams summary").first).to_contain_text("fixed")
+    press(page, ".")
+    for words, is_whole in ("No fault found", True), ("In the baseline: ", False):
+        assert page.inner_text("#seam-title") == "a.body:inside@10"
+        assert (words in page.inner_text("#findings"), pixels(page)[..., 1].max() > 100) == (True, is_whole)
+        press(page, "f")
 
 
 def test_a_fix_in_a_long_unit_has_the_frames_that_it_needs(tmp_path):
@@ -184,9 +197,10 @@ def test_pictures_shrink_to_their_budget(tmp_path, monkeypatch):
     )
 
 
-def test_a_seam_switches_between_the_source_and_each_encoding(visit, tmp_path, cli):
+def test_a_seam_switches_between_the_source_and_each_encoding(visit, tmp_path, cli, monkeypatch):
     project = save_meadow(tmp_path)
     bundle = compile_bundle(project, tmp_path / "it's out", h264=[("fine", 1, 1), ("coarse", 32, 1)])
+    monkeypatch.setattr(pictures, "_MOST_BUDGET", 1_000_000)
     assert cli("check", project, "--compiled", bundle, "-o", tmp_path / "report.html").code == 0
     page = visit(tmp_path / "report.html", reduced_motion="reduce")
     expect(page.locator("#versions label")).to_have_text(["Source", "h264/fine", "h264/coarse"])
@@ -196,7 +210,49 @@ def test_a_seam_switches_between_the_source_and_each_encoding(visit, tmp_path, c
     for _ in range(2):
         press(page, "e")
         shown.add(screen(page))
+        expect(page.locator("#findings")).to_contain_text(
+            f"No fault in {page.input_value('#versions :checked')}"
+        )
+        expect(page.locator("#facts dd").nth(3)).to_have_text("pass")
+        expect(page.locator("#seam-tick input")).to_be_disabled()
     assert len(shown) == 3
-    press(page, "x")
+    press(page, "ex")
     assert cli(*shlex.split(page.input_value("#command"))[1:]).code == 0
     assert check(project, compiled=bundle).summary.approved == 1
+
+
+def test_the_frames_at_a_finding_are_lossless_when_the_rest_are_not(visit, tmp_path, monkeypatch):
+    noise = np.random.default_rng(0).integers(0, 24, (160, 240, 4), np.uint8) * np.uint8([1, 1, 1, 0])
+    frames = [np.maximum(frame // 2, np.uint8([60, 60, 60, 255])) + noise for frame in orbit(20, (240, 160))]
+    frames[10] = 255 - frames[10] * np.uint8([1, 1, 1, 0])
+    monkeypatch.setattr(pictures, "_MOST_BUDGET", 1_200_000)
+    path = make_page(save(tmp_path, document(["a"], 20, (240, 160)), frames), tmp_path)
+    page = visit(path, "#a.body:inside@10", **STILL)
+    expect(page.locator("#quality")).to_contain_text("Compressed")
+    press(page, "z")
+    x, y, width, height = page.evaluate(
+        "import('main.js').then(({ viewer }) => Object.values(viewer.reel.stage.view))"
+    )
+    shown = pixels(page)
+    zoom, inner = shown.shape[0] // height, np.s_[4:-4, 4:-4]  # clear of the region's outline
+    same = (shown[::zoom, ::zoom] == frames[9][y : y + height, x : x + width, 2::-1]).all(axis=2)
+    assert (width < 240, same[inner].mean() > 0.95, page.inner_text("#quality")) == (True, True, "")
+
+
+def test_a_remedy_that_the_page_does_not_know_is_an_error(visit, fixture_page):
+    page = visit(fixture_page, **STILL)
+    known = [kind.__struct_config__.tag for kind in get_args(Remedy) if issubclass(kind, Retouch)]
+    source = (ROOT / "aval_continuity/report/page/retouch.js").read_text()
+    assert [kind for kind in known if f'remedy.kind === "{kind}"' not in source] == []
+    page.evaluate(
+        """import("main.js").then(({ viewer }) => {
+          const { mended } = viewer.showing.now;
+          mended.retouches = [{ kind: "blur" }];
+          for (const frame of mended.frames) frame.shares = [1];
+        })"""
+    )
+    press(page, "f")
+    assert ('remedy "blur"' in page.get_attribute("#stage", "data-trouble"), page.is_visible("#screen")) == (
+        True,
+        False,
+    )

@@ -14,7 +14,7 @@ from aval_continuity.project.document import refuse
 
 Json = dict[str, Any]
 
-_AS_IN_A_PROJECT = ("canvas", "frameRate", "initialState", "states")
+_AS_IN_A_PROJECT = ("canvas", "frameRate", "initialState", "states", "bindings")
 
 
 class Asset(NamedTuple):

@@ -1,10 +1,22 @@
+import { blank, dissolve, paint } from "./pictures.js";
+
 const LINEAR = Float32Array.from({ length: 256 }, (_, level) => {
   const value = level / 255;
   return value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4;
 });
-const HEAT = [[0, 0, 0], [70, 16, 110], [190, 55, 85], [250, 140, 10], [255, 255, 170]];
+const HEAT = [
+  [0, 0, 0],
+  [70, 16, 110],
+  [190, 55, 85],
+  [250, 140, 10],
+  [255, 255, 170],
+];
 
-/** Where two pictures differ, in linear-light premultiplied RGBA as seams are measured. */
+/**
+ * Where two pictures differ, in linear-light premultiplied RGBA as seams are measured.
+ * @param {Picture} first
+ * @param {Picture} second
+ */
 function heatMap(first, second) {
   const context = blank(first);
   const { canvas } = context;
@@ -28,22 +40,25 @@ function heatMap(first, second) {
   return canvas;
 }
 
-/** Ways to paint the two frames that meet at a seam, one over the other. */
-const COMPARISONS = {
+/**
+ * Ways to paint the two frames that meet at a seam, one over the other.
+ * @type {Record<string, (context: CanvasRenderingContext2D, before: Picture, after: Picture, mix: number) => void>}
+ */
+export const COMPARISONS = {
   wipe(context, before, after, mix) {
     const { width, height } = context.canvas;
     const edge = Math.round(width * mix);
-    context.paint(after);
+    paint(context, after);
     context.save();
     context.rect(0, 0, edge, height);
     context.clip();
     context.clearRect(0, 0, edge, height);
-    context.paint(before);
+    paint(context, before);
     context.restore();
     context.fillStyle = "#2f7bff";
     context.fillRect(edge - 0.75, 0, 1.5, height);
   },
 
-  onion: (context, before, after, mix) => context.paint(dissolve(before, after, mix)),
-  heat: (context, before, after) => context.paint(heatMap(before, after)),
+  onion: (context, before, after, mix) => paint(context, dissolve(before, after, mix).canvas),
+  heat: (context, before, after) => paint(context, heatMap(before, after)),
 };

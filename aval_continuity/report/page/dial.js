@@ -1,106 +1,96 @@
+import { DialFace } from "./dial-face.js";
+import { count, html, say } from "./dom.js";
+import { Playback } from "./playback.js";
+import { Turn, unitsReached } from "./turn.js";
+
 /** A ring's card: its face, with the character in the middle, turning as a player would turn it. */
-class Dial {
+export class Dial {
+  refusal = "";
+
+  /** @param {Ring} ring */
   constructor(ring) {
     this.ring = ring;
     this.states = ring.states.map(({ id }) => id);
-    this.turn = new Turn(ring.start);
-    this.clock = new Clock(() => this.advance());
-    this.canvas = html("canvas", { role: "img", "aria-label": `What a player shows on ring ${ring.id}` });
-    this.face = new DialFace(ring, this.canvas, (state) => this.request(state));
+    const label = `What a player shows on ring ${ring.id}`;
+    this.playback = new Playback(new Turn(ring.start), unitsReached(this.states), label, () => this.draw());
+    this.face = new DialFace(ring, this.playback.canvas, (state) => this.request(state));
     this.progress = html("p", { class: "progress", role: "status" });
-    this.toggle = html("button", { type: "button", click: () => this.setIdling(!this.clock.running) });
     this.reset = html("button", { type: "button", click: () => this.startOver() }, "Back to the ring");
+    const tools = html("div", { class: "tools" }, this.reset, this.playback.toggle);
     this.element = html(
       "section",
       { class: "card ring", "aria-label": `Ring ${ring.id}` },
-      html("div", { class: "heading" }, html("h2", {}, ring.id), html("div", { class: "tools" }, this.reset, this.toggle)),
+      html("div", { class: "heading" }, html("h2", {}, ring.id), tools),
       this.face.element,
       this.progress,
-      html("p", { class: "muted" }, "Dashed arrow, round badge: cut. Solid, square: pivot."),
+      this.face.key && html("p", { class: "names" }, this.face.key),
+      html("p", { class: "muted" }, "Dashed arrow, round badge: cut. Solid, square: pivot. On a state: its own fault."),
     );
-    this.setIdling(false);
+    this.playback.setIdling(false);
   }
 
   /** Put the keyboard on the state that is showing. */
   focus() {
-    this.face.buttons[Math.max(this.states.indexOf(this.turn.state), 0)].focus();
+    this.face.buttons[Math.max(this.states.indexOf(this.playback.turn.state), 0)].focus();
   }
 
-  /** Move the keyboard round the ring. */
+  /**
+   * Move the keyboard round the ring.
+   * @param {number} by Clockwise.
+   */
   focusNext(by) {
-    const { buttons } = this.face;
-    const index = buttons.indexOf(document.activeElement);
+    const { buttons, way } = this.face;
+    const index = buttons.findIndex((button) => button.matches(":focus"));
     if (index < 0) this.focus();
-    else buttons[(index + by + buttons.length) % buttons.length].focus();
+    else buttons[(index + by * way + buttons.length) % buttons.length].focus();
   }
 
-  /** While idling, the body plays on between turns. Otherwise the dial stops once no edge is left to take. */
-  async setIdling(idling) {
-    this.idling = idling;
-    this.clock.stop();
-    if (idling) await this.run();
-    else await pictures.load([this.picture()]);
-    this.draw();
+  /** @param {string} target */
+  request(target) {
+    const { turn } = this.playback;
+    const { origin } = turn;
+    this.refusal = turn.request(target)
+      ? ""
+      : `There is no route from ${origin} to ${target}: ${this.why(origin, target)}. `;
+    this.playback.follow();
   }
 
-  async request(target) {
-    const origin = this.turn.origin;
-    this.refusal = this.turn.request(target) ? "" : `There is no route from ${origin} to ${target}. `;
-    this.idling ||= !stillness.matches;
-    if (!this.clock.running) await this.run();
-    this.draw();
+  /**
+   * @param {string} origin
+   * @param {string} target
+   */
+  why(origin, target) {
+    const { states, ring } = this;
+    if (!states.includes(origin)) return `${origin} is outside this ring, and no edge joins them`;
+    const apart = Math.abs(states.indexOf(origin) - states.indexOf(target));
+    const steps = ring.cyclic ? Math.min(apart, states.length - apart) : apart;
+    return `it takes ${count(steps, "step")}, and this ring's maxChainedSteps is ${ring.mostSteps}`;
   }
 
   startOver() {
-    this.turn = new Turn(this.ring.start);
+    this.playback.turn = new Turn(this.ring.start);
     this.refusal = "";
-    this.setIdling(this.idling);
+    this.playback.setIdling(this.playback.idling);
     this.focus();
   }
 
-  async run() {
-    await pictures.load(unitsReached(this.states).flatMap((unit) => Object.values(data.units[unit].frames)));
-    if (this.idling || this.turn.edge) this.clock.start(1000 / data.fps);
-  }
-
-  advance() {
-    this.turn.tick();
-    if (!this.idling && !this.turn.edge) this.clock.stop();
-    this.draw();
-    return 1000 / data.fps;
-  }
-
-  /** The frame on screen, or the latest before it that the page holds. */
-  picture() {
-    const { frames } = data.units[this.turn.unit];
-    let frame = this.turn.frame;
-    while (frames[frame] === undefined) frame--;
-    return frames[frame];
-  }
-
   draw() {
-    const { state, target, unit, frame } = this.turn;
-    const image = pictures.loaded.get(this.picture());
-    if (image) prepare(this.canvas, image).paint(image);
+    const { state, target, unit, frame } = this.playback.turn;
     Object.assign(this.element.dataset, { state, unit, frame });
     this.face.buttons.forEach((button, index) => {
-      button.setAttribute("aria-current", this.states[index] === state);
+      button.setAttribute("aria-current", String(this.states[index] === state));
       button.classList.toggle("target", this.states[index] === target);
     });
     this.reset.hidden = this.states.includes(state);
-    this.toggle.textContent = this.clock.running ? "Pause" : "Play";
-    const text = (this.refusal ?? "") + this.describe();
-    if (this.progress.textContent !== text) this.progress.textContent = text;
+    say(this.progress, this.refusal + this.describe());
   }
 
   describe() {
-    const { state, target, unit, crossing, edge } = this.turn;
-    if (!edge) return this.states.includes(state) ? `In ${state}. Click a state to turn to it.` : `In ${state}, outside this ring.`;
-    if (!target) return `In ${state}, which goes on to ${edge.to} when it ends.`;
-    const doing = crossing ? `playing ${unit}` : edge.exits ? `waiting for a portal of ${state}` : `cutting from ${state}`;
-    const { frames, length } = data.units[unit];
-    const held = Object.keys(frames).length;
-    const gaps = held < length ? ` This page holds only ${held} of its ${length} frames, so the wait is right but jerky.` : "";
-    return `Turning to ${target}: ${doing}.${gaps}`;
+    const { state, target, edge } = this.playback.turn;
+    if (target) return `Turning to ${target}: ${this.playback.progress}`;
+    if (edge) return `In ${state}, which goes on to ${edge.to} when it ends.`;
+    return this.states.includes(state)
+      ? `In ${state}. Click a state to turn to it.`
+      : `In ${state}, outside this ring.`;
   }
 }

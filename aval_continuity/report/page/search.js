@@ -1,7 +1,10 @@
+import { $, field, sourceOf } from "./dom.js";
+
 /** A search box. Every word typed must be in a text, in any letter case. */
-class Search {
+export class Search {
+  /** @param {() => void} changed */
   constructor(changed) {
-    this.input = $("search");
+    this.input = field("search");
     this.input.addEventListener("input", changed);
     this.input.addEventListener("keydown", (event) => {
       if (event.key !== "Escape") return;
@@ -19,20 +22,24 @@ class Search {
   /** A test of lower-case text. */
   get test() {
     const { words } = this;
-    return (text) => words.every((word) => text.includes(word));
+    return (/** @type {string} */ text) => words.every((word) => text.includes(word));
   }
 }
 
 /** Buttons that each show only one status. Pressed again, they show all. */
-class StatusFilter {
+export class StatusFilter {
+  /** @param {() => void} changed */
   constructor(changed) {
-    this.buttons = [...$("filters").children];
-    for (const button of this.buttons) {
-      button.addEventListener("click", () => {
-        this.status = button.value === this.status ? "" : button.value;
-        changed();
-      });
-    }
+    $("filters").addEventListener("click", (event) => {
+      const button = sourceOf(event, "button");
+      if (!(button instanceof HTMLButtonElement)) return;
+      this.status = button.value === this.status ? "" : button.value;
+      changed();
+    });
+  }
+
+  get buttons() {
+    return [...$("filters").querySelectorAll("button")];
   }
 
   /** Empty for all. */
@@ -41,6 +48,6 @@ class StatusFilter {
   }
 
   set status(status) {
-    for (const button of this.buttons) button.setAttribute("aria-pressed", button.value === status);
+    for (const button of this.buttons) button.setAttribute("aria-pressed", String(button.value === status));
   }
 }

@@ -1,35 +1,41 @@
+import { data, needsLook } from "./data.js";
+import { stored } from "./stored.js";
+
+/** @param {Seam} seam */
+const keyOf = ({ id, token }) => `tick ${data.home} ${data.compiled ?? ""} ${id}=${token}`;
+
 /**
- * The seams that the reviewer has ticked, and the note. A tick is kept under its project, its seam and the
- * token of the pixels that were seen, so it can neither move to another seam nor outlive a change.
+ * The seams that the reviewer has ticked. A tick is kept under its project, its seam and the token of the pixels
+ * that were seen, so it can neither move to another seam nor outlive a change. The note is kept in the ticks.
  */
-const ticks = {
-  scope: `avl-continuity approve ${data.project}${data.compiled ? ` --compiled=${data.compiled}` : ""}`,
-  key: (seam) => `tick ${ticks.scope} ${seam.id}=${seam.token}`,
+export const ticks = {
+  /** @param {Seam} seam */
+  has: (seam) => needsLook(seam) && stored.get(keyOf(seam)) !== null,
 
-  has(seam) {
-    return needsLook(seam) && stored.get(this.key(seam)) !== null;
-  },
-
+  /**
+   * @param {Seam} seam
+   * @param {boolean} ticked
+   */
   set(seam, ticked) {
-    stored.set(this.key(seam), ticked && needsLook(seam) ? "1" : "");
+    stored.set(keyOf(seam), ticked && needsLook(seam) ? this.note : null);
   },
 
   get all() {
-    return data.seams.filter((seam) => this.has(seam));
+    return data.seams.filter(this.has);
   },
 
+  /** @returns {string} */
   get note() {
-    return stored.get(`note ${ticks.scope}`) ?? "";
+    const first = data.seams.find(this.has);
+    return (first && stored.get(keyOf(first))) ?? "";
   },
 
   set note(text) {
-    stored.set(`note ${ticks.scope}`, text);
+    for (const seam of this.all) stored.set(keyOf(seam), text);
   },
 
-  /** A tick that has become an approval is spent, and so is the note that went with it. */
+  /** A tick that has become an approval is spent. */
   forgetSpent() {
-    const spent = data.seams.filter((seam) => seam.status === "approved" && stored.get(this.key(seam)));
-    for (const seam of spent) this.set(seam, false);
-    if (spent.length && !this.all.length) this.note = "";
+    for (const seam of data.seams) if (seam.status === "approved") this.set(seam, false);
   },
 };
