@@ -12,7 +12,7 @@ from aval_continuity.version import __version__
 
 _JOBS = {
     "Start from art": ("init", "loops"),
-    "Check and mend": ("check", "fix", "suggest", "approve"),
+    "Check and mend": ("check", "fix", "suggest", "review", "approve"),
     "Understand a project": ("inspect", "plan", "preview"),
     "Ship": ("expand", "batch", "merge"),
 }

@@ -43,7 +43,7 @@ def stamps_of(project: Project) -> Stamps:
     stamps, home = Stamps({}, []), project.path.parent
     with suppress(OSError):  # the check will say what is missing
         for place, names in project.media_names():
-            below = place.relative_to(home)
+            below = place.relative_to(home) if place.is_relative_to(home) else place.absolute()  # a bundle
             stamps.folders.extend(s for folder in (below, *below.parents) for s in _stamps(home / folder))
             stamps.files.update(
                 (path, _stamps(path)) for path in (f"{place}{os.sep}{name}" for name in names)
