@@ -131,7 +131,7 @@ def test_watch_follows_the_project_its_media_and_its_approvals(cli, tmp_path):
         assert becomes("cut-review", 16)
         cli("approve", path, "--all")
         assert becomes("approved", 16)
-        write_png(path.parent / "frames" / "f0007.png", orbit(colour=(231, 120, 40))[7])
+        write_png(path.parent / "frames" / "f0007.png", orbit(colour=(0, 90, 200))[7])
         assert becomes("approved", 14)
         path.write_text("{")
         wait_for(lambda: "not valid JSON" in process.stderr.readline())

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, median
 from typing import NamedTuple, Protocol
 
+import msgspec
+
 from aval_continuity.results.signature import BINS, STEP, Glimpse, Signature
 from aval_continuity.words import count
 
@@ -55,7 +57,7 @@ def change_between(was: Seen, now: Seen) -> str | None:
         return None
     try:
         signatures = [Signature.from_text(seen.signature or "") for seen in (was, now)]
-    except ValueError:
+    except (ValueError, msgspec.DecodeError):
         return "its pixels have changed"
     return visible_change(*signatures)
 

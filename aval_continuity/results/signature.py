@@ -42,7 +42,7 @@ class Signature(msgspec.Struct, frozen=True, array_like=True):
 
     @classmethod
     def from_text(cls, text: str) -> "Signature":
-        """Raises `ValueError` if it is damaged, or of another recipe."""
+        """Raises `ValueError` or `msgspec.DecodeError` if it is damaged, or of another recipe."""
         if not text.startswith(_PREFIX):
             raise ValueError("another recipe")
         return msgspec.msgpack.decode(base64.b64decode(text.removeprefix(_PREFIX), validate=True), type=cls)
