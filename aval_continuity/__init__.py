@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from aval_continuity.operations.fix import fix
     from aval_continuity.operations.init import init
     from aval_continuity.operations.loops import loops
+    from aval_continuity.operations.preview import preview
+    from aval_continuity.operations.suggest import suggest
     from aval_continuity.project import Project, load_project
     from aval_continuity.results import Finding, Report, SeamResult
     from aval_continuity.results.new_project import NewProject
@@ -52,11 +54,13 @@ __all__ = [
     "init",
     "load_project",
     "loops",
+    "preview",
+    "suggest",
 ]
 
 _MODULES = {
     **{name: "errors" for name in __all__ if name.endswith("Error")},
-    **{name: f"operations.{name}" for name in ("check", "fix", "init", "loops")},
+    **{name: f"operations.{name}" for name in ("check", "fix", "init", "loops", "preview", "suggest")},
     **dict.fromkeys(("Project", "load_project"), "project"),
     **dict.fromkeys(("Finding", "Report", "SeamResult"), "results"),
     "NewProject": "results.new_project",

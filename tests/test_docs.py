@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,10 +21,17 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-def test_the_tutorial(tmp_path):
+@pytest.mark.parametrize(
+    ("page", "art", "ending"),
+    [
+        ("docs/tutorial.md", "walk.png", b"Approved 16 seams"),
+        ("docs/hover-tutorial.md", "hover", b"0 review"),
+    ],
+)
+def test_the_tutorials(page, art, ending, tmp_path):
     (tmp_path / "fixtures").mkdir()
-    shutil.copy(ROOT / "fixtures" / "walk.png", tmp_path / "fixtures")
-    script = "".join(blocks("docs/tutorial.md", "sh")).replace(". .venv/bin/activate", "")
+    (tmp_path / "fixtures" / art).symlink_to(ROOT / "fixtures" / art)
+    script = "".join(blocks(page, "sh")).replace(". .venv/bin/activate", "")
     # AVAL's compiler needs Node, so our own writer stands in for `npx avl compile PROJECT --out FOLDER`.
     writer = (
         "import sys, pathlib, tests.avl_writer as w; w.compile_bundle(sys.argv[3], pathlib.Path(sys.argv[5]))"
@@ -38,8 +44,8 @@ def test_the_tutorial(tmp_path):
     done = subprocess.run(
         ["sh", "-ec", script], cwd=tmp_path, env=os.environ | environment, capture_output=True
     )
-    assert (done.returncode, b"Approved 16 seams" in done.stdout) == (0, True), done.stderr
-    for quoted in blocks("docs/tutorial.md", "text"):
+    assert (done.returncode, ending in done.stdout) == (0, True), done.stderr
+    for quoted in blocks(page, "text"):
         assert quoted in done.stdout.decode()
 
 

@@ -1,7 +1,11 @@
 """`loops`, and the clips that it takes."""
 
+import html
 import json
+import re
+import shlex
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
@@ -14,8 +18,9 @@ from aval_continuity.media.encode import write_video as encode
 from aval_continuity.project.expansion import expand
 from tests import drawings
 from tests.characters import stride
+from tests.deliveries import write_clip
 from tests.drawings import cycle, over
-from tests.support import read_png, write_png, write_video
+from tests.support import orbit, read_png, write_png, write_video
 
 
 def folder_of(path, frames, name="{}.png"):
@@ -169,3 +174,19 @@ def test_the_page_has_every_candidate_and_keeps_a_name_as_text(tmp_path, cli):
     assert cli("loops", clip, "--page", tmp_path / "loops.html").code == 0
     page = (tmp_path / "loops.html").read_text()
     assert page.count("<canvas") == len(loops(clip).loops) and "<b>walk" not in page
+
+
+def test_any_range_can_be_picked_and_each_card_has_its_command(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    clip = write_clip(tmp_path / "my <b>take.mov", (orbit(12) * 3)[:31]).name
+    assert cli("loops", clip, "--page", "loops.html").code == 0
+    commands = re.findall("<code>(.*?)</code>", (tmp_path / "loops.html").read_text())
+    assert len(commands) == len(loops(clip).loops)
+    words = shlex.split(html.unescape(commands[-1]))
+    assert ("<" in commands[-1], cli(*words[1:]).code) == (False, 0)
+    unit = load_project(words[-1]).units["loop"]
+    assert (unit.start, unit.end) == loops(clip).loops[-1].range
+    assert [loops(clip, pick=pick).loops[0].status for pick in ("3:27", (3, 10))] == ["pass", "review"]
+    assert loops(clip, pick="[29, 31]").loops[0].range == (29, 31)
+    for pick in ("3", "9:3", "3:4", "20:32", "-1:5"):
+        assert (cli("loops", clip, "--pick", pick, "-o", "bad").code, Path("bad").exists()) == (2, False)

@@ -66,7 +66,7 @@ def test_it_starts_in_the_initial_state_and_ends_with_a_whole_cycle():
     for cues, length in ([Cue("walk_ne")], 16), ([Cue("walk_e"), Cue("walk_n", 3)], 16), ([Cue("walk_n")], 8):
         ticks = play(project, cues)
         assert (ticks[0].state, len(ticks)) == ("walk_n", length)
-        assert [(tick.state, tick.frame) for tick in ticks[-8:]] == [(cues[-1].state, n) for n in range(8)]
+        assert [(tick.state, tick.frame) for tick in ticks[-8:]] == [(cues[-1].name, n) for n in range(8)]
     assert len(play(project, [Cue("walk_s")], turn_policy="direct")) == 9
     with pytest.raises(UsageError, match="too early"):
         play(project, [Cue("walk_e", 9), Cue("walk_n", 3)])

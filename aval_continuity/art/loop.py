@@ -1,8 +1,9 @@
 """One run of frames, whatever form it came in."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -28,3 +29,18 @@ class Loop:
     durations: tuple[Fraction, ...] = ()  # seconds: one for each frame, or none if it is untimed
     pngs: tuple[Path, ...] = ()  # its frames, if they are PNG files
     clip: Clip | None = None
+
+    def pictures_at(self, wanted: Collection[int]) -> Iterator[tuple[int, Original]]:
+        """Some of its pictures, by position. The others of a clip are not converted."""
+        if not self.clip:
+            frames = islice(enumerate(self.frames()), max(wanted) + 1)
+            yield from ((at, frame) for at, frame in frames if at in wanted)
+            return
+        for at, pending in islice(enumerate(self.clip.pictures()), max(wanted) + 1):
+            if at in wanted and pending.original:
+                yield at, pending.original()
+
+    def still(self, at: int) -> "Loop":
+        """One of its pictures, as a loop."""
+        origin = f"{self.origin} {'last' if at else 'first'} frame"
+        return Loop(self.name, origin, "sheet", self.size, lambda: (p for _, p in self.pictures_at([at])), 1)

@@ -1,7 +1,7 @@
 """`init`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import click
 
@@ -15,6 +15,18 @@ from aval_continuity.report.init_text import render_new_project
 @click.option(
     "--output", "-o", type=shared.PATH, required=True, metavar="FOLDER", help="A new or empty folder."
 )
+@click.option(
+    "--as",
+    "kind",
+    type=click.Choice(["loop", "hover", "toggle"], case_sensitive=False),
+    help="What to make.  [default: from the names, and from which ends meet]",
+)
+@click.option(
+    "--cuts",
+    metavar="A,B,C,D[,END]",
+    help="Where a take's idle, in, hover and out start.  [default: where every seam is sound]",
+)
+@shared.max_wait_option
 @click.option("--cell", metavar="WxH", help="A sheet's cell size.  [default: from its gutters]")
 @click.option("--spacing", type=click.IntRange(0), default=0, metavar="PIXELS", help="The gap between cells.")
 @click.option(
@@ -32,33 +44,15 @@ from aval_continuity.report.init_text import render_new_project
     "--only", default="", metavar="NAME,...", help="Take only loops with one of these in their name."
 )
 @shared.jobs_option
-def init(
-    art: tuple[Path, ...],
-    output: Path,
-    cell: str | None,
-    spacing: int,
-    by: Literal["rows", "columns"] | None,
-    facings: str | None,
-    fps: str | None,
-    only: str,
-    jobs: int | None,
-) -> None:
+def init(art: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Make a project from an artist's files, and check it.
 
     ART is a sprite sheet, a sheet's JSON from Aseprite or TexturePacker, a MOV, MP4, WebM, GIF, APNG or
     WebP clip, or a folder of these or of numbered frames.
+
+    Clips with names such as idle, hover-in, hover-loop and hover-out make a hover, and so does one take that
+    has all of those.
     """
     with shared.progress_bar("Reading frames") as progress:
-        made = starting.init(
-            art,
-            output,
-            cell=cell,
-            spacing=spacing,
-            by=by,
-            facings=facings,
-            fps=fps,
-            only=only,
-            jobs=jobs,
-            progress=progress,
-        )
+        made = starting.init(art, output, **options, progress=progress)
     shared.emit(render_new_project(made, shared.terminal_width()))

@@ -14,7 +14,6 @@ from aval_continuity.report.formats import REPORT
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.loops_page import render_loops_page
 from aval_continuity.report.loops_text import render_loops
-from aval_continuity.words import printable
 
 _PAGE = Kind("a page", {suffix: mark for suffix, mark in REPORT.marks.items() if suffix.startswith(".htm")})
 _LENGTH = click.IntRange(3, finding.MOST_FRAMES)
@@ -37,9 +36,16 @@ _LENGTH = click.IntRange(3, finding.MOST_FRAMES)
     metavar="FRAMES",
     help=f"The longest loop.  [default: {finding.LONGEST}]",
 )
+@click.option(
+    "--pick", metavar="START:END", help="Take this range, which leaves out its end, and search no other."
+)
 @shared.text_or_json_option
 @click.option(
-    "--output", "-o", type=shared.PATH, metavar="FOLDER", help="Write a project with the best loop."
+    "--output",
+    "-o",
+    type=shared.PATH,
+    metavar="FOLDER",
+    help="Write a project with the best loop, or the one picked.",
 )
 @click.option("--page", type=shared.PATH, metavar="FILE.html", help="Write a page on which they all play.")
 @shared.force_option
@@ -48,6 +54,7 @@ def loops(
     clip: Path,
     shortest: int,
     longest: int | None,
+    pick: str | None,
     format_name: str,
     output: Path | None,
     page: Path | None,
@@ -63,10 +70,16 @@ def loops(
     with new_folder(output) if output else nullcontext() as folder:  # which appears only if the page does
         with shared.progress_bar("Decoding frames") as progress:
             found = finding.loops(
-                clip, shortest=shortest, longest=longest, output=folder, jobs=jobs, progress=progress
+                clip,
+                shortest=shortest,
+                longest=longest,
+                pick=pick,
+                output=folder,
+                jobs=jobs,
+                progress=progress,
             )
         if written:
-            text = render_loops_page(printable(clip.name), found, *finding.pictures_of(clip, found, jobs))
+            text = render_loops_page(clip, found, *finding.pictures_of(clip, found, jobs))
             (_within(written, output, folder) if output and folder else written).write(text)
     shared.emit(to_json(found) if format_name == "json" else render_loops(found, shared.terminal_width()))
     for path in filter(None, (output, page)):

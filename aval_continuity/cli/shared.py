@@ -53,6 +53,12 @@ baseline_option = click.option(
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="Threads to use.  [default: one a core]"
 )
+max_wait_option = click.option(
+    "--max-wait",
+    type=click.IntRange(0, 1_000_000),
+    metavar="FRAMES",
+    help="The longest that a body should play on before it reaches a portal.",
+)
 fail_on_option = click.option(
     "--fail-on",
     type=click.Choice(["review", "cut-review"], case_sensitive=False),

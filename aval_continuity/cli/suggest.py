@@ -15,16 +15,24 @@ from aval_continuity.report.suggestions_text import render_suggestions
 
 @click.command()
 @shared.project_argument
+@shared.max_wait_option
 @shared.text_or_json_option
 @click.option("--output", "-o", type=shared.PATH, metavar="PROJECT_FILE", help="Write a corrected copy.")
 @shared.force_option
 @shared.jobs_option
-def suggest(project_path: Path, format_name: str, output: Path | None, force: bool, jobs: int | None) -> None:
+def suggest(
+    project_path: Path,
+    max_wait: int | None,
+    format_name: str,
+    output: Path | None,
+    force: bool,
+    jobs: int | None,
+) -> None:
     """Find better portals and loop ranges."""
     project = load_project(project_path)
     copy = copy_output(project, output, force) if output else None
     with shared.progress_bar("Decoding frames") as progress:
-        found, corrected = suggesting.suggest(project, jobs=jobs, progress=progress)
+        found, corrected = suggesting.suggest(project, max_wait=max_wait, jobs=jobs, progress=progress)
     if copy:
         copy.write(relocated(project, corrected.content, copy.path))
     shared.emit(

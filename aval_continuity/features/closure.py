@@ -110,6 +110,15 @@ def whole_closure(signatures: Image) -> Closure:
     return found._replace(end=len(signatures), refuted=False)
 
 
+def closure_of(signatures: Image, span: range) -> Closure:
+    """Of one range, however it compares with those beside it."""
+    if len(span) < 3:
+        return whole_closure(signatures[span.start : span.stop])._replace(start=span.start, end=span.stop)
+    starts = np.array([span.start])
+    band = _Band(signatures, range(len(signatures)), starts, len(span))
+    return _closures(band, starts, np.array([len(span)]))[0]
+
+
 def other_than(whole: Closure, loops: Sequence[list[Closure]]) -> list[list[Closure]]:
     """Those that are not the same loop as the whole."""
     return [loop for loop in loops if not _is_same([whole], loop[0])]

@@ -4,17 +4,16 @@ import os
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 from aval_continuity.errors import UsageError
-from aval_continuity.operations.check import check
-from aval_continuity.operations.loops import range_to_keep
+from aval_continuity.machine import usable_cores
+from aval_continuity.operations.rechecking import rechecking
 from aval_continuity.outputs import new_folder
 from aval_continuity.project.document import DEFAULT_NAME
-from aval_continuity.project.ring_starter import Body, Cycle, rings_document
 from aval_continuity.project.schema import PngSource
-from aval_continuity.project.starter import project_text
-from aval_continuity.results.new_project import NewProject, NewState
+from aval_continuity.results.new_project import NewProject, ProjectKind
+from aval_continuity.results.waits import event_waits, overlong_waits
 from aval_continuity.words import some
 
 if TYPE_CHECKING:
@@ -29,6 +28,9 @@ def init(
     art: PathLike | Sequence[PathLike],
     output: PathLike,
     *,
+    kind: ProjectKind | None = None,
+    cuts: str | Sequence[int] | None = None,
+    max_wait: int | None = None,
     cell: str | tuple[int, int] | None = None,
     spacing: int = 0,
     by: Literal["rows", "columns"] | None = None,
@@ -41,17 +43,22 @@ def init(
     """Write a project for sheets, clips or folders of frames, with a contact sheet, and check it.
 
     `output` is a new or empty folder, which gets the whole project or nothing. The other arguments are the
-    command's options. Raises `MediaError`, `OutputError`, or `UsageError` if the art leaves something open.
+    command's options; `kind` is `--as`.
+    Raises `MediaError`, `OutputError`, or `UsageError` if the art leaves something open.
     """
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
-    from aval_continuity.art import compass, options
+    from aval_continuity.art import options
     from aval_continuity.art.actions import actions_of
-    from aval_continuity.art.contact_sheet import contact_sheet, row_of
+    from aval_continuity.art.contact_sheet import contact_sheet
     from aval_continuity.art.delivery import read_loops
-    from aval_continuity.art.rate import pace_of, parse_rate
-    from aval_continuity.art.sources import write_source
-    from aval_continuity.media.clips import open_clip
+    from aval_continuity.art.graph_outline import outline
+    from aval_continuity.art.rate import parse_rate
+    from aval_continuity.art.signing import Signer
+    from aval_continuity.art.switch import Wishes, switch_of
+    from aval_continuity.art.takes import parse_cuts
     from aval_continuity.media.png import write_png
+    from aval_continuity.operations.init_actions import draft_actions
+    from aval_continuity.operations.init_switch import draft_switch
 
     paths = [Path(path) for path in ([art] if isinstance(art, str | os.PathLike) else art)]
     if not paths:
@@ -63,35 +70,48 @@ def init(
         None if facings is None else options.parse_facings(facings),
         options.listed(only),
     )
-    given_rate = None if fps is None else parse_rate(fps)
+    if kind not in (None, *get_args(ProjectKind)):
+        raise UsageError(f"--as must be loop, hover or toggle, not {kind!r}")
+    if max_wait is not None and max_wait < 0:
+        raise UsageError(f"--max-wait is a number of frames, not {max_wait}")
+    wishes = Wishes(
+        None if kind == "loop" else kind,
+        None if fps is None else parse_rate(fps),
+        () if cuts is None else parse_cuts(cuts),
+    )
+    is_switch = bool(wishes.kind or wishes.cuts)
+    if is_switch and (kind == "loop" or chosen.facings):
+        raise UsageError("--as hover, --as toggle and --cuts do not go with --as loop or --facings")
     notes: list[str] = []
-    with new_folder(Path(output)) as folder:
-        actions = actions_of(read_loops(paths, chosen, notes), chosen.facings, notes)
-        every = [loop for action in actions for loop in action.loops.values()]
-        rate, holds = pace_of(every, given_rate, notes)
-        states, rows, decoded, cycles = [], [], [], {}
-        for action in actions:
-            bodies = []
-            for facing, loop in action.loops.items():
-                name = f"{action.id}_{facing}" if facing else action.id
-                source, span = write_source(folder, name, loop, rate, holds[loop]), (0, sum(holds[loop]))
-                if len(every) == 1 and loop.clip:
-                    span = range_to_keep(loop.clip.retimed(rate, holds[loop]), jobs, notes)
-                elif len(every) == 1 and loop.form == "folder" and isinstance(source, PngSource):
-                    span = range_to_keep(open_clip(folder / source.directory), jobs, notes)
-                if loop.clip and isinstance(source, PngSource):
-                    decoded.append(loop.origin)
-                bodies.append(Body(facing, source, span))
-                states.append(NewState(name, action.id, facing, action.facings_from, loop.origin, span))
-                rows.append(row_of(states[-1], loop, holds[loop]))
-                if progress:
-                    progress(len(states), len(every))
-            cycles[action.id] = Cycle(bodies, compass.go_round([facing for facing in action.loops if facing]))
-        size = every[0].size
-        if decoded:
+    signer = Signer(jobs or usable_cores(), progress)
+    with new_folder(Path(output)) as folder, rechecking(jobs, progress) as checked:
+        loops = read_loops(paths, chosen, notes)
+        may_be_switch = is_switch or (kind is None and chosen.facings is None)
+        if switch := switch_of(loops, wishes, signer, notes) if may_be_switch else None:
+            draft = draft_switch(switch, folder, signer, checked, max_wait, notes)
+        else:
+            draft = draft_actions(
+                actions_of(loops, chosen.facings, notes), folder, wishes.rate, signer, notes
+            )
+        project = draft.project
+        pngs = [name for name, source in project.sources.items() if isinstance(source, PngSource)]
+        if decoded := [draft.media[name].origin for name in pngs if draft.media[name].clip]:
             notes.append(f"Written as PNG frames, for AVAL to read: {some(decoded)}.")
-        (folder / DEFAULT_NAME).write_bytes(project_text(rings_document(size, rate, cycles, notes)))
-        write_png(folder / CONTACT_SHEET, contact_sheet(rows))
-        report = check(folder, jobs=jobs, progress=progress)
-    written = Path(output, DEFAULT_NAME), Path(output, CONTACT_SHEET)
-    return NewProject(*written, size, rate, tuple(states), tuple(notes), report)
+        notes += [] if max_wait is None else overlong_waits(project, max_wait)
+        project.path.write_bytes(project.content)
+        write_png(
+            folder / CONTACT_SHEET, contact_sheet(draft.rows, outline(project, draft.states, draft.rows))
+        )
+        report = checked(project)
+    return NewProject(
+        Path(output, DEFAULT_NAME),
+        Path(output, CONTACT_SHEET),
+        (project.width, project.height),
+        project.frame_rate,
+        tuple(draft.states),
+        tuple(notes),
+        report,
+        draft.kind,
+        tuple(draft.parts),
+        event_waits(project),
+    )

@@ -1,6 +1,7 @@
 """Find where to cut a clip so that it loops."""
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
@@ -16,7 +17,7 @@ from aval_continuity.project import Project, limits
 from aval_continuity.project.document import DEFAULT_NAME
 from aval_continuity.project.load import parse_project
 from aval_continuity.project.schema import PngSource, Source, Timing, VideoSource
-from aval_continuity.project.starter import DEFAULT_RATE, loops_document, project_text
+from aval_continuity.project.starter import DEFAULT_RATE, LEAST_FRAMES, loops_document, project_text
 from aval_continuity.results import Report, worst
 from aval_continuity.results.examination import Thumbnails
 from aval_continuity.results.loops import Loop, Loops, left_out
@@ -40,14 +41,15 @@ def loops(
     *,
     shortest: int = SHORTEST,
     longest: int | None = None,
+    pick: str | tuple[int, int] | None = None,
     output: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     progress: "Progress | None" = None,
 ) -> Loops:
     """The ranges of a clip, or of a folder of frames, that loop best, each with the verdict of `check`.
 
-    A clip that was made as a loop comes first, whole. `output` is a new or empty folder, which gets a project
-    with the first.
+    A clip that was made as a loop comes first, whole. With `pick`, there is no search, and that range is the
+    only one. `output` is a new or empty folder, which gets a project with the first.
     Raises `MediaError` or `UsageError`.
     """
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
@@ -63,19 +65,45 @@ def loops(
             "Export it at a lower rate, or slow it down with init --fps."
         )
     with new_folder(Path(output)) if output else nullcontext() as folder:
+        span = None if pick is None else _picked(pick, opened)
         signatures = _signatures(opened, jobs, progress)
-        may_be_whole = shortest <= opened.length <= (longest or MOST_FRAMES) + opened.holds[-1]
-        whole = _made_length(opened, signatures) if may_be_whole else None
-        whole = whole if whole and whole <= (longest or MOST_FRAMES) else None
-        found = _search(opened, signatures, whole, range(shortest, most + 1), jobs)
+        if span:
+            found = _only(opened, signatures, span, jobs)
+        else:
+            may_be_whole = shortest <= opened.length <= (longest or MOST_FRAMES) + opened.holds[-1]
+            whole = _made_length(opened, signatures) if may_be_whole else None
+            whole = whole if whole and whole <= (longest or MOST_FRAMES) else None
+            found = _search(opened, signatures, whole, range(shortest, most + 1), jobs)
         if folder:
             _write_project(opened, found.loops[0].range, folder)
     return found
 
 
-def range_to_keep(clip: "Clip", jobs: int | None, notes: list[str]) -> tuple[int, int]:
+def _picked(pick: str | tuple[int, int], clip: "Clip") -> tuple[int, int]:
+    """`8:32`, or as a project or the list writes it, `[8, 32]`."""
+    found = re.fullmatch(r"[\[(]?\s*([0-9]{1,9})\s*[:,]\s*([0-9]{1,9})\s*[\])]?", str(pick).strip())
+    if not found:
+        raise UsageError(f"--pick is a range that leaves out its end, such as 8:32, not {pick!r}")
+    start, end = int(found[1]), int(found[2])
+    if end - start < LEAST_FRAMES or end > clip.length:
+        raise UsageError(
+            f"--pick {start}:{end}: a loop has {LEAST_FRAMES} frames or more, within 0:{clip.length}"
+        )
+    return start, end
+
+
+def _only(clip: "Clip", signatures: "Signatures", span: tuple[int, int], jobs: int | None) -> Loops:
+    from aval_continuity.features.closure import closure_of, shots
+
+    judged = _judged(clip, [[closure_of(signatures.vectors, range(*span))]], jobs)
+    cuts = tuple(shot.start for shot in shots(*signatures)[1:])
+    return Loops(judged, clip.length, cuts, made_as_loop=False, picked=True)
+
+
+def range_to_keep(
+    clip: "Clip", signatures: "Signatures", jobs: int | None, notes: list[str]
+) -> tuple[int, int]:
     """For `init`. All of a clip is kept, unless it is a take with a cycle in it."""
-    signatures = _signatures(clip, jobs, None)
     if whole := _made_length(clip, signatures):
         if outside := left_out((0, whole), clip.length):
             notes.append(f"Left out: {outside}, as the last picture repeats the first.")

@@ -1,105 +1,70 @@
-"""A video of exactly the frames that the player shows."""
+"""Play some requests and events, and make a video of that."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
-from fractions import Fraction
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import av
-import cv2
-import numpy as np
+from aval_continuity.errors import UsageError
+from aval_continuity.outputs import Output
+from aval_continuity.project import ProjectLike, load_playable
+from aval_continuity.project.compiled.load import as_encoded
+from aval_continuity.turns import Tick, TurnPolicy, script
 
-from aval_continuity.errors import OutputError
-from aval_continuity.machine import usable_cores
-from aval_continuity.measure.decoded import decode_into
-from aval_continuity.measure.run import FRAME_BUDGET, Progress
-from aval_continuity.measure.store import ArrayStore
-from aval_continuity.media.encode import FORMATS, MARK, MARK_REACH, Picture, write_video
-from aval_continuity.outputs import Kind, Output
-from aval_continuity.project import Project
-from aval_continuity.project.seams import FrameKey
-from aval_continuity.turns import Tick
+if TYPE_CHECKING:
+    from aval_continuity.measure.run import Progress
 
-Colour = tuple[int, int, int]
-
-PREVIEW = Kind("a preview", dict.fromkeys(FORMATS, MARK.encode()), MARK_REACH)
-
-_DEFAULT_BACKGROUND: Colour = (128, 128, 128)
-_CAPTION_COLUMNS = 300  # pixels, at least, so that a seam's id fits under a small sprite
-_SEAM_CAPTION_SECONDS = 0.4  # a seam lasts no time, so its name stays long enough to read
+_NAMED_COLOURS = {"black": "000000", "white": "ffffff", "grey": "808080", "gray": "808080"}
 
 
-@dataclass(frozen=True)
-class Look:
-    """`background` is needed for MP4, and flattens the other formats too if it is given."""
+def preview(
+    path: ProjectLike,
+    cues: str | Sequence[str],
+    output: str | os.PathLike[str],
+    *,
+    ring: str | None = None,
+    turn_policy: TurnPolicy = "chain",
+    background: str | None = None,
+    slow: int = 1,
+    captions: bool = False,
+    encoding: str | None = None,
+    force: bool = False,
+    notes: list[str] | None = None,
+    progress: "Progress | None" = None,
+) -> list[Tick]:
+    """Returns what each frame of the video shows. `cues` are states and events, such as `hover.enter@5`.
 
-    background: Colour | None = None
-    slow: int = 1
-    captions: bool = False
+    `notes` gets a sentence for each event that was late, or did nothing.
+    Raises what `check` does, and `RouteError`, `UsageError` or `OutputError`.
+    """
+    written = cues.split() if isinstance(cues, str) else cues
+    if not written and ring is None:
+        raise UsageError("name the states to turn to or the events to send, or a ring with --ring")
+    if slow < 1:
+        raise UsageError(f"slow must be at least 1, not {slow}")
+    project = load_playable(path)
+    if encoding is not None:
+        if project.bundle is None:
+            raise UsageError(f"--encoding is for a bundle or an .avl file, and {project.path} is a project")
+        project = as_encoded(project, project.bundle.find(encoding))
+    start, tour = (None, []) if ring is None else script.ring_tour(project, ring)
+    tour += [script.parse_cue(project, text) for text in written]
+    ticks = script.play(project, tour, turn_policy=turn_policy, initial_state=start, notes=notes)
 
+    # Imported late: reading a project must not cost the start-up of PyAV and OpenCV.
+    from aval_continuity.operations.preview_video import PREVIEW, Look, write_preview
 
-def write_preview(
-    project: Project, ticks: Sequence[Tick], output: Output, look: Look, progress: Progress | None = None
-) -> None:
-    output.vet(project.input_files())
-    form = FORMATS[output.path.suffix.lower()]
-    background = look.background or (None if form.has_alpha else _DEFAULT_BACKGROUND)
-    rate = project.frame_rate / look.slow
-
-    def pictures(shown: Iterator[Picture]) -> Iterator[Picture]:
-        for tick, picture, caption in zip(ticks, shown, _captions(ticks, rate), strict=True):
-            if look.captions:
-                picture = _captioned(picture, *caption)
-            if form.needs_even_sides:
-                picture = np.pad(
-                    picture, ((0, picture.shape[0] % 2), (0, picture.shape[1] % 2), (0, 0)), "edge"
-                )
-            yield _flattened(picture, background) if background else picture
-            if progress:
-                progress(tick.number + 1, len(ticks))
-
-    with closing(ArrayStore(FRAME_BUDGET)) as store:
-        shown = _decoded(project, [(tick.source, tick.source_frame) for tick in ticks], store)
-        with output.replacing() as scratch:
-            try:
-                write_video(scratch, form, pictures(shown), rate)
-            except av.FFmpegError as error:
-                raise OutputError(f"{output.path}: cannot write it: {error.strerror}") from error
-
-
-def _decoded(project: Project, keys: Sequence[FrameKey], store: ArrayStore) -> Iterator[Picture]:
-    """Decode each source once, forward, and then give the frames in playing order."""
-    frame = decode_into(store, project, keys, threads=usable_cores())
-    return (frame(key).rgba(project.width, project.height) for key in keys)
+    look = Look(None if background is None else _colour(background), slow, captions)
+    write_preview(project, ticks, Output(Path(output), PREVIEW, force), look, progress)
+    return ticks
 
 
-def _captions(ticks: Sequence[Tick], rate: Fraction) -> Iterator[tuple[str, str, bool]]:
-    seam, since = "", 0
-    for tick in ticks:
-        if tick.seam:
-            seam, since = tick.seam, tick.number
-        elif tick.number - since > _SEAM_CAPTION_SECONDS * rate:
-            seam = ""
-        yield f"{tick.state}: {tick.unit} {tick.frame}", seam, tick.seam is not None
-
-
-def _captioned(picture: Picture, state: str, seam: str, just_crossed: bool) -> Picture:
-    """The caption goes in a band below, and never covers the picture."""
-    spare = max(_CAPTION_COLUMNS - picture.shape[1], 0)
-    picture = np.pad(picture, ((0, 0), (spare // 2, spare - spare // 2), (0, 0)))
-    line = min(max(picture.shape[1] // 30, 18), 40)
-    band = np.full((2 * line + line // 2, picture.shape[1], 3), 24, np.uint8)
-    lines = (state, (240, 240, 240)), (seam, (255, 190, 60) if just_crossed else (160, 160, 160))
-    for row, (text, colour) in enumerate(lines, 1):
-        scale, font = line / 40, cv2.FONT_HERSHEY_SIMPLEX
-        scale *= min(1, (band.shape[1] - line) / max(cv2.getTextSize(text, font, scale, 1)[0][0], 1))
-        cv2.putText(band, text, (line // 2, row * line), font, scale, colour, 1, cv2.LINE_AA)
-    return np.vstack([picture, np.asarray(cv2.cvtColor(band, cv2.COLOR_RGB2RGBA), np.uint8)])
-
-
-def _flattened(picture: Picture, background: Colour) -> Picture:
-    """Blended on the sRGB values, as a browser blends."""
-    alpha = picture[..., 3] / np.float32(255)
-    flat = cv2.blendLinear(picture, np.full_like(picture, (*background, 255)), alpha, 1 - alpha)
-    flat[..., 3] = 255
-    return np.asarray(flat, np.uint8)
+def _colour(text: str) -> tuple[int, int, int]:
+    digits = _NAMED_COLOURS.get(text.lower(), text.removeprefix("#"))
+    if not re.fullmatch(r"([0-9a-fA-F]{3}){1,2}", digits):
+        raise UsageError(
+            f"--background takes black, white, grey or a hex colour such as '#336699', not {text!r}"
+        )
+    red, green, blue = bytes.fromhex(digits if len(digits) == 6 else "".join(digit * 2 for digit in digits))
+    return red, green, blue

@@ -1,7 +1,6 @@
 """What to change in a project file so that its seams are sound."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -9,6 +8,7 @@ from msgspec import structs
 from aval_continuity.errors import UsageError
 from aval_continuity.machine import usable_cores
 from aval_continuity.operations.check import check
+from aval_continuity.operations.rechecking import Checker
 from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits
 from aval_continuity.project.editing import with_portals, with_ranges
 from aval_continuity.remedies import ReplaceFrames, Trim
@@ -16,6 +16,7 @@ from aval_continuity.remedies.sentences import range_after
 from aval_continuity.results import Code, Finding, Report, SeamResult
 from aval_continuity.results.fixes import objection
 from aval_continuity.results.suggestions import Candidate, PortSuggestion, RangeSuggestion, Suggestions, Wait
+from aval_continuity.results.waits import event_waits, overlong_waits
 from aval_continuity.thresholds import Threshold
 
 if TYPE_CHECKING:
@@ -27,10 +28,18 @@ _FAR_NEARER = Threshold(0.7, "of a portal's gap, for another frame to be worth m
 
 
 def suggest(
-    path: ProjectLike = ".", *, jobs: int | None = None, progress: "Progress | None" = None
+    path: ProjectLike = ".",
+    *,
+    max_wait: int | None = None,
+    jobs: int | None = None,
+    progress: "Progress | None" = None,
 ) -> tuple[Suggestions, Project]:
-    """The suggestions, and the project with them applied. Its `content` is the corrected file."""
+    """The suggestions, and the project with them applied. Its `content` is the corrected file.
 
+    With `max_wait`, a port that may keep an edge waiting for more frames than that gains every sound exit.
+    """
+    if max_wait is not None and max_wait < 0:
+        raise UsageError(f"--max-wait is a number of frames, not {max_wait}")
     original, threads = as_project(path), jobs or usable_cores()
     reports: dict[bytes, Report] = {}
 
@@ -50,12 +59,34 @@ def suggest(
     )
     ports = suggest_portals(original, trimmed, threads, progress)
     corrected = with_portals(trimmed, {(port.unit, port.port): port.suggested for port in ports})
+    if max_wait is not None:
+        corrected = _quickened(corrected, max_wait, report, threads)
+        ports = tuple(
+            structs.replace(port, suggested=portals, max_wait_frames=unit.least_wait(portals))
+            for port in ports
+            for unit in [corrected.units[port.unit]]
+            for portals in [unit.ports[port.port]]
+        )
     waits = tuple(
         Wait(old.id, old.start.max_wait_frames, new.start.max_wait_frames)
         for old, new in zip(original.edges, corrected.edges, strict=True)
         if old.start.max_wait_frames != new.start.max_wait_frames
     )
-    return Suggestions(ranges, ports, waits, report(corrected).problems), corrected
+    unmet = () if max_wait is None else tuple(overlong_waits(corrected, max_wait))
+    remaining = report(corrected).problems
+    return Suggestions(ranges, ports, waits, remaining, event_waits(corrected), unmet), corrected
+
+
+def _quickened(project: Project, max_wait: int, report: Checker, jobs: int) -> Project:
+    from aval_continuity.mending.ranges import signer
+    from aval_continuity.operations.portals import with_least_waits, with_sound_exits
+
+    users = project.ports_in_use
+    slow = [port for port, (edge, *_) in users.items() if edge.source.body.least_wait(edge.exits) > max_wait]
+    lax = [port for port, edges in users.items() if any(e.start.max_wait_frames > max_wait for e in edges)]
+    return with_least_waits(
+        with_sound_exits(project, slow, signer(project, jobs), report, keep=True), lax, max_wait
+    )
 
 
 def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
@@ -82,9 +113,7 @@ def doubtful_ranges(report: Report) -> dict[str, tuple[Finding, ...]]:
     }
 
 
-def _searched(
-    project: Project, report: Callable[[Project], Report], jobs: int
-) -> tuple[Project, list[RangeSuggestion]]:
+def _searched(project: Project, report: Checker, jobs: int) -> tuple[Project, list[RangeSuggestion]]:
     """For each loop that is still broken, the first range near it that is found to be sound."""
     from aval_continuity.mending.ranges import better_ranges
 
@@ -106,30 +135,26 @@ def suggest_portals(
     """`project` is `original` with the ranges that it should have."""
     from aval_continuity.mending.ranges import portal_gaps, signer
 
-    if not (ports := _ports(project)):
+    if not (ports := project.ports_in_use):
         return ()
     trial = check(_every_frame_a_portal(project), jobs=jobs, progress=progress)
     suggestions, signed = [], signer(project, jobs)
-    for (unit, port), edges in ports.items():
+    for (name, port), edges in ports.items():
+        unit = project.units[name]
         joins = [edge for edge in edges if not edge.is_cut]
         gaps = portal_gaps(unit, joins, signed) if joins else None
         suggestions.append(_port(original, unit, port, edges, trial, gaps))
     return tuple(suggestions)
 
 
-def _ports(project: Project) -> dict[tuple[Unit, str], list[Edge]]:
-    users = defaultdict(list)
-    for edge in project.edges:
-        if edge.start.source_port:
-            users[edge.source.body, edge.start.source_port].append(edge)
-    return users
-
-
 def _every_frame_a_portal(project: Project) -> Project:
-    ports = _ports(project)
-    if sum(unit.length * len(edges) for (unit, _), edges in ports.items()) > limits.SEAMS // 2:
+    frames = {port: range(project.units[port[0]].length) for port in project.ports_in_use}
+    if (
+        sum(len(frames[port]) * len(edges) for port, edges in project.ports_in_use.items())
+        > limits.SEAMS // 2
+    ):
         raise UsageError(f"{project.path}: its bodies are too long to try each frame as a portal.")
-    return with_portals(project, {(unit.id, port): tuple(range(unit.length)) for unit, port in ports})
+    return with_portals(project, {port: tuple(every) for port, every in frames.items()})
 
 
 def _port(

@@ -79,6 +79,16 @@ def with_portals(project: Project, portals: Mapping[tuple[str, str], tuple[int, 
     return with_units(project, units)
 
 
+def with_waits(project: Project, waits: Mapping[str, int]) -> Project:
+    """Set the `maxWaitFrames` of edges, by id, where one is written. A shared one gets the longest."""
+    paths = {_wait_path(edge) for edge in project.edges if edge.id in waits and _is_written(project, edge)}
+    values = {
+        path: max(waits.get(e.id, e.start.max_wait_frames) for e in project.edges if _wait_path(e) == path)
+        for path in paths
+    }
+    return parse_project(project.path, with_values(project.content, values))
+
+
 def with_order(project: Project, ring: str, states: Sequence[str]) -> Project:
     index = [known.id for known in project.rings].index(ring)
     return parse_project(project.path, with_values(project.content, {("rings", index, "states"): states}))

@@ -13,11 +13,10 @@ from aval_continuity.errors import ExpansionError
 from aval_continuity.project.aval_notes import project_note
 from aval_continuity.project.aval_rules import objections
 from aval_continuity.project.model import Edge, Project
-from aval_continuity.project.starter import Json, default_encodings, project_text
+from aval_continuity.project.starter import RUNWAY, Json, default_encodings, project_text
 from aval_continuity.project.triggers import trigger_faults
 from aval_continuity.words import listing
 
-_RUNWAY = 6  # frames; the least that AVAL allows
 _MOST_NOTED = 20
 
 
@@ -144,7 +143,7 @@ def _ordinary(edge: Edge, authored: Json) -> Json:
     if edge.mode == "hard-cut":
         return written | {
             "continuity": "cut",
-            "targetRunwayFrames": authored.get("targetRunwayFrames", _RUNWAY),
+            "targetRunwayFrames": authored.get("targetRunwayFrames", RUNWAY),
         }
     if edge.transition:
         written["transition"] = {"kind": "locked", "unit": edge.transition.unit.id}
@@ -175,7 +174,7 @@ def _settle_pivots(data: Json, project: Project) -> list[str]:
                     )
                 frames = {end["state"]: end["frames"] for end in residency["endpoints"]}
                 ends = [
-                    {"state": state, "port": port, "frames": frames.get(state, _RUNWAY)}
+                    {"state": state, "port": port, "frames": frames.get(state, RUNWAY)}
                     for state, port in ports
                 ]
                 if ends[::-1] == residency["endpoints"]:

@@ -152,6 +152,15 @@ class Project:
         """Each ring by the ids of its states."""
         return {state: ring for ring in self.rings for state in ring.states}
 
+    @cached_property
+    def ports_in_use(self) -> Mapping[tuple[str, str], Sequence[Edge]]:
+        """The edges that leave by each port, which is named by its unit's id and its own."""
+        users: dict[tuple[str, str], list[Edge]] = {}
+        for edge in self.edges:
+            if edge.start.source_port:
+                users.setdefault((edge.source.body.id, edge.start.source_port), []).append(edge)
+        return users
+
     def way_back(self, edge: Edge) -> Edge | None:
         """The opposite edge, if `edge` can turn into it part way: both play one reversible unit."""
         opposite = self.edges_between.get((edge.target.id, edge.source.id))

@@ -8,7 +8,7 @@ from aval_continuity.project import limits
 from aval_continuity.project.action_edges import by_speed, home, wanted_links
 from aval_continuity.project.aval_rules import MOST
 from aval_continuity.project.schema import Source
-from aval_continuity.project.starter import Json, loop_unit, new_document
+from aval_continuity.project.starter import Json, hard_cut, loop_unit, new_document
 
 
 class Body(NamedTuple):
@@ -52,7 +52,7 @@ def rings_document(
         size, rate, sources, list(units.values()), {s: unit["id"] for s, unit in units.items()}
     )
     document["initialState"] = home(states[by_speed(list(actions))[0]])
-    document["edges"] = [_edge(a, b, action_of[b]) for link in links for a, b in (link, link[::-1])]
+    document["edges"] = [hard_cut(a, b, action_of[b]) for link in links for a, b in (link, link[::-1])]
     return document | ({"rings": rings} if rings else {})
 
 
@@ -79,16 +79,3 @@ def _within_limits(
     elif kept:
         notes.append(f"{2 * len(kept)} hard cuts join the actions. Each has its target action as its event.")
     return kept
-
-
-def _edge(source: str, target: str, event: str) -> Json:
-    """A hard cut, since nothing says that one action's last frame leads into another's first."""
-    return {
-        "id": f"{source}.{target}",
-        "from": source,
-        "to": target,
-        "trigger": {"type": "event", "name": event},
-        "start": {"type": "cut", "targetPort": "default", "maxWaitFrames": 1},
-        "continuity": "cut",
-        "targetRunwayFrames": 6,
-    }

@@ -13,6 +13,7 @@ Json = dict[str, Any]
 
 DEFAULT_RATE = Fraction(24)  # for frames that come with none
 LEAST_FRAMES = 2  # of a unit: AVAL refuses the H.264 that it makes of one
+RUNWAY = 6  # frames; the least that AVAL allows
 
 
 def project_text(document: Json) -> bytes:
@@ -43,6 +44,33 @@ def loop_unit(name: str, source: str, span: tuple[int, int]) -> Json:
         "range": [start, end],
         "ports": [{"id": "default", "entryFrame": 0, "portalFrames": [end - start - 1]}],
     }
+
+
+def finite_unit(name: str, source: str, span: tuple[int, int]) -> Json:
+    return loop_unit(name, source, span) | {"playback": "finite"}
+
+
+def new_edge(source: str, target: str, event: str | None, start: Json) -> Json:
+    """With no `event`, it is taken when its source's body has played."""
+    return {
+        "id": f"{source}.{target}",
+        "from": source,
+        "to": target,
+        "trigger": {"type": "event", "name": event} if event else {"type": "completion"},
+        "start": start,
+        "continuity": "exact-authored",
+    }
+
+
+def finishing_edge(source: str, target: str, event: str | None, length: int) -> Json:
+    """It leaves from the last frame of a body of that `length`."""
+    start = {"type": "finish", "targetPort": "default", "maxWaitFrames": length - 1}
+    return new_edge(source, target, event, start)
+
+
+def hard_cut(source: str, target: str, event: str | None) -> Json:
+    edge = new_edge(source, target, event, {"type": "cut", "targetPort": "default", "maxWaitFrames": 1})
+    return edge | {"continuity": "cut", "targetRunwayFrames": RUNWAY}
 
 
 def new_document(

@@ -11,6 +11,8 @@ _FRAMES = re.compile(r"\b[Ff]rames? \d+(?:(?:, | to | and )\d+\b(?![.%]\d|%| fra
 
 def loops_headline(found: Loops) -> str:
     best = found.loops[0]
+    if found.picked:
+        return f"{list(best.range)} {'loops cleanly' if best.status == 'pass' else 'does not loop cleanly'}"
     if not best.moves:
         return "Nothing moves in this clip, so any range of it is as good as another"
     if found.made_as_loop and best.status == "pass":
@@ -46,7 +48,11 @@ def render_loops(found: Loops, width: int | None = None) -> str:
             for finding in causes[:3]
         ]
     searched = f"Searched {count(found.frames, 'frame')} in {count(len(found.cuts) + 1, 'shot')}."
-    closing = [f"{searched} A range leaves out its end."]
+    closing = [] if found.picked else [f"{searched} A range leaves out its end."]
+    if len(found.loops) > 1:
+        closing.append(
+            "To write another than the first, give --pick {}:{} with -o.".format(*found.loops[1].range)
+        )
     if outside := left_out(found.loops[0].range, found.frames):
         why = ": the last picture repeats the first" * found.made_as_loop
         closing.insert(0, f"{list(found.loops[0].range)} leaves out {outside}{why}.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from aval_continuity.report.text import explain, heading, join_sections, paragraph
+from aval_continuity.report.waits_text import render_waits
 from aval_continuity.results.suggestions import PortSuggestion, Suggestions
 from aval_continuity.words import count
 
@@ -11,6 +12,7 @@ _MOST_LISTED = 12  # frames of a ranking; the JSON has them all
 
 def render_suggestions(suggestions: Suggestions, width: int | None = None) -> str:
     changes = len(suggestions.ranges) + sum(port.current != port.suggested for port in suggestions.ports)
+    changes = changes or len(suggestions.waits)
     sections = [
         [
             heading(
@@ -22,6 +24,8 @@ def render_suggestions(suggestions: Suggestions, width: int | None = None) -> st
         list(_ranges(suggestions, width)),
         [line for port in suggestions.ports for line in _port(port, width)],
         [f"{wait.edge}: maxWaitFrames {wait.current} -> {wait.suggested}" for wait in suggestions.waits],
+        list(render_waits(suggestions.events, width)),
+        [paragraph(sentence, 0, width, 2) for sentence in suggestions.unmet],
         list(_remaining(suggestions, width)),
     ]
     return join_sections(sections)

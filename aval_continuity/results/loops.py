@@ -22,12 +22,14 @@ class Loops(Struct, frozen=True):
     """Best first. `cuts` has the first frame of each of the clip's shots but the first.
 
     If the clip was `made_as_loop`, the first is all of it, less a repeated end, whatever its faults.
+    If a range was `picked`, it is the only one.
     """
 
     loops: tuple[Loop, ...]
     frames: int
     cuts: tuple[int, ...]
     made_as_loop: bool
+    picked: bool = False
 
 
 def left_out(span: tuple[int, int], frames: int) -> str:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from aval_continuity.results.model import Code, Problem
+from aval_continuity.results.waits import EventWait
 
 
 class RangeSuggestion(Struct, frozen=True, rename="camel"):
@@ -46,9 +47,14 @@ class PortSuggestion(Struct, frozen=True, rename="camel"):
 
 
 class Suggestions(Struct, frozen=True, rename="camel"):
-    """`remaining` is what the corrected project still has to review: no range or portal will mend it."""
+    """`remaining` is what the corrected project still has to review: no range or portal will mend it.
+
+    `events` has its waits, and `unmet` a sentence for each body that cannot give the wait that was wanted.
+    """
 
     ranges: tuple[RangeSuggestion, ...]
     ports: tuple[PortSuggestion, ...]
     waits: tuple[Wait, ...]
     remaining: tuple[Problem, ...]
+    events: tuple[EventWait, ...]
+    unmet: tuple[str, ...]

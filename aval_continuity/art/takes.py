@@ -1,0 +1,102 @@
+"""What one clip holds: a take of a whole switch, only its way in, or a loop."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import islice, pairwise
+
+import numpy as np
+
+from aval_continuity.errors import UsageError
+from aval_continuity.features.closure import shots
+from aval_continuity.features.joins import FAINT
+from aval_continuity.features.made_loop import made_length
+from aval_continuity.features.take_split import Rest, Split, splits_of
+from aval_continuity.measure.signatures import Signatures
+from aval_continuity.project.starter import LEAST_FRAMES
+from aval_continuity.project.switch_starter import ROLES, Role
+from aval_continuity.thresholds import Threshold
+
+Ranges = dict[Role, tuple[int, int]]
+
+_MOST_OTHERS = 600
+_DWELLS = Threshold(0.6, "seconds")
+_CLOSES = Threshold(0.5, "of a loop's scale, for the gap of one that lasts so long")
+_EXACT = Threshold(0.25, "of a loop's scale, for the gap of a shorter one")
+_ONE_WAY = Threshold(0.7, "of the furthest that a clip gets from its start, for where it ends")
+
+
+def parse_cuts(value: str | Sequence[int]) -> tuple[int, ...]:
+    words = re.split(r"[,\s]+", value.strip()) if isinstance(value, str) else list(map(str, value))
+    cuts = [int(word) for word in words if re.fullmatch(r"[0-9]{1,9}", word)]
+    if len(cuts) != len(words) or len(cuts) not in (4, 5):
+        raise UsageError(
+            "--cuts has the frames at which the idle loop, the way in, the hover loop and the way out start, "
+            f"and optionally where that ends, such as 24,48,60,84; not {value!r}"
+        )
+    return tuple(cuts)
+
+
+def ranges_at(cuts: Sequence[int], length: int) -> Ranges:
+    """An intro or a way out of no frames is none."""
+    ranges: Ranges = dict(zip(ROLES, pairwise([0, *cuts, length]), strict=False))
+    ranges = {role: (a, b) for role, (a, b) in ranges.items() if a != b or role not in ("intro", "leave")}
+    if cuts[-1] > length or any(end - start < LEAST_FRAMES for start, end in ranges.values()):
+        raise UsageError(
+            f"--cuts must rise by at least {LEAST_FRAMES} frames at a time, within the take's {length} frames"
+        )
+    return ranges
+
+
+def ways_to_split(
+    signatures: Signatures, rate: Fraction, notes: list[str], *, asked: bool, plays_for_ever: bool
+) -> Iterator[Ranges]:
+    """Best first. Unless a switch was `asked` for, there are none if the clip could well be one loop."""
+    splits = splits_of(signatures.vectors, [shot.start for shot in shots(*signatures)[1:]])
+    best = next(splits, None)
+    if best is None:
+        return
+    if not asked and not _is_plain(best, signatures, rate, plays_for_ever):
+        if best.leave and not best.recurs:
+            notes.append(
+                f"It may rest twice, at {_listed(best.rest)} and {_listed(best.active)}. "
+                "If it is a take of a hover, give --as hover."
+            )
+        return
+    yield _ranges(best)
+    yield from (_ranges(split) for split in islice(splits, _MOST_OTHERS) if split.is_like(best))
+
+
+def _is_plain(split: Split, signatures: Signatures, rate: Fraction, plays_for_ever: bool) -> bool:
+    """Many a loop has a pause or a flourish in it. A take dwells in each state, and does so once."""
+    rests = split.rest, split.active
+    if split.recurs or not all(_is_dwelt_in(rest, rate) for rest in rests):
+        return False
+    both_move = all(rest.moves for rest in rests)
+    if split.leave:
+        return both_move or not plays_for_ever
+    is_one_way = (both_move and not plays_for_ever) or not made_length(
+        signatures.vectors, plays_for_ever=plays_for_ever
+    )
+    return is_one_way and all(rest.gap < _EXACT for rest in rests)
+
+
+def _is_dwelt_in(rest: Rest, rate: Fraction) -> bool:
+    is_long = len(rest.frames) / rate >= _DWELLS
+    return rest.gap < (_CLOSES if is_long else _EXACT * rest.moves)
+
+
+def goes_one_way(signatures: Signatures) -> bool:
+    """Whether it ends about as far from its start as it ever gets."""
+    apart = np.linalg.norm(signatures.vectors - signatures.vectors[0], axis=1)
+    steps = np.linalg.norm(np.diff(signatures.vectors, axis=0), axis=1)
+    return bool(apart[-1] > max(_ONE_WAY * apart.max(), 1.5 * steps.max(initial=0), FAINT))
+
+
+def _ranges(split: Split) -> Ranges:
+    spans = split.intro, split.rest.frames, split.enter, split.active.frames, split.leave
+    return {role: (span.start, span.stop) for role, span in zip(ROLES, spans, strict=True) if span}
+
+
+def _listed(rest: Rest) -> list[int]:
+    return [rest.frames.start, rest.frames.stop]

@@ -1,0 +1,29 @@
+"""The frames of a body from which something else could follow."""
+
+import numpy as np
+
+from aval_continuity.features.images import Image
+from aval_continuity.features.joins import FAINT, Joins, pace
+from aval_continuity.thresholds import Threshold
+
+_NEAR = Threshold(0.7, "of the body's ordinary step, by which an exit may be off", "geometry")
+_AT_REST = Threshold(0.2, "of the body's ordinary step: motion that nobody would miss", "visible")
+_WRAPPED = 3  # frames of a loop that are laid before and after it
+
+
+def exit_gaps(body: Image, loops: bool, following: Image) -> Image:
+    """For each frame as a portal, how far it is from leading into `following`, in the body's steps."""
+    extra = _WRAPPED * loops
+    joins = Joins([body.take(np.arange(-extra, len(body) + extra), axis=0, mode="wrap"), following])
+    gaps = joins.gaps(extra + 1 + np.arange(len(body)), np.array(joins.firsts[1:]))[:, 0]
+    return np.asarray(gaps / (pace(joins.steps[extra : extra + len(body) - 1]) + FAINT))
+
+
+def likely_exits(gaps: Image) -> list[int]:
+    """Best first. Noise, which all share, adds in squares.
+
+    Beside a better exit, a frame would repeat or skip one of the motion, unless there is next to none.
+    """
+    beside = np.minimum(np.roll(gaps, 1), np.roll(gaps, -1))
+    fits = (gaps <= np.hypot(gaps.min(), _NEAR)) & (gaps <= np.hypot(beside, _AT_REST))
+    return [int(frame) for frame in np.argsort(gaps, kind="stable") if fits[frame]]

@@ -1,0 +1,133 @@
+"""For `init`: write and check a hover or a toggle."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+
+from aval_continuity.art.contact_sheet import Row, thumbnails
+from aval_continuity.art.loop import Loop
+from aval_continuity.art.signing import Signer
+from aval_continuity.art.sources import write_source
+from aval_continuity.art.switch import SwitchArt
+from aval_continuity.art.takes import Ranges
+from aval_continuity.features.images import Image
+from aval_continuity.operations.draft import Draft
+from aval_continuity.operations.portals import with_least_waits, with_sound_exits
+from aval_continuity.operations.rechecking import Checker
+from aval_continuity.project import Project, Unit, parse_project
+from aval_continuity.project.document import DEFAULT_NAME
+from aval_continuity.project.schema import Source
+from aval_continuity.project.starter import project_text
+from aval_continuity.project.switch_starter import FOLLOWS, ROLES, WORDS, Part, Role, switch_document
+from aval_continuity.results import Report, SeamResult
+from aval_continuity.results.loops import left_out
+from aval_continuity.results.new_project import NewPart, NewState
+from aval_continuity.words import count, some
+
+_MOST_TRIED = 5  # ways to cut a take
+
+
+def draft_switch(
+    art: SwitchArt, folder: Path, signer: Signer, checked: Checker, max_wait: int | None, notes: list[str]
+) -> Draft:
+    names, (rate, holds) = WORDS[art.kind].units, art.pace
+    is_take = len(set(art.loops.values())) == 1
+    ids = {loop: "take" if is_take else names[role] for role, loop in art.loops.items()}
+    sources = {loop: write_source(folder, name, loop, rate, holds[loop]) for loop, name in ids.items()}
+    media = {name: loop for loop, name in ids.items()}
+
+    def signed(unit: Unit) -> Image:
+        loop = media[unit.source]
+        return signer.frames(loop, art.size, holds[loop]).vectors[unit.start : unit.end]
+
+    project_of = partial(_project, art, sources, folder)
+    ranges = _soundest(art.ranges, project_of, checked) if is_take else next(art.ranges)
+    project = project_of(ranges)
+    project = with_sound_exits(project, project.ports_in_use, signed, checked)
+    if not {"enter", "leave"} & ranges.keys() and any(
+        s.kind == "departure" for s in _broken(checked(project))
+    ):
+        project = project_of(ranges, cuts=True)
+        notes.append(
+            "Nothing leads from one loop to the other, and no frames of them meet, so hard cuts join them."
+        )
+    elif ("enter" in ranges) != ("leave" in ranges):
+        there, back = ("in", "out") if "enter" in ranges else ("out", "in")
+        notes.append(
+            f"There is no way {back}, so the way {there} plays backwards for it, and can turn at any frame."
+        )
+    project = with_least_waits(project, project.ports_in_use, max_wait or 0)
+    if is_take:
+        span = min(start for start, _ in ranges.values()), max(end for _, end in ranges.values())
+        if outside := left_out(span, sum(holds[art.loops["rest"]])):
+            notes.append(f"Left out of the take, as only more of the resting loop: {outside}.")
+    parts = [_part(art, role, project.units[names[role]]) for role in ROLES if role in ranges]
+    origins = {part.unit: part.origin for part in parts}
+    states = [
+        NewState(name, name, None, None, origins[state.body.id], (state.body.start, state.body.end))
+        for name, state in project.states.items()
+    ]
+    return Draft(
+        project,
+        media,
+        holds,
+        states,
+        _rows(project, parts, media, holds),
+        art.kind if "active" in ranges or "enter" in ranges else "loop",
+        parts,
+    )
+
+
+def _soundest(ways: Iterator[Ranges], project_of: Callable[[Ranges], Project], checked: Checker) -> Ranges:
+    """The first cuts that `check` passes, or else the best of a few. No join that failed is tried again."""
+    tried: list[tuple[int, Ranges]] = []
+    failed: set[tuple[int, int]] = set()
+    for ranges in (ranges for ranges in ways if not failed & _joins(ranges)):
+        broken = _broken(checked(project_of(ranges)))
+        tried.append((len({seam.edge or seam.id for seam in broken}), ranges))
+        joins = _joins(ranges) & {(seam.from_.frame, seam.to.frame) for seam in broken}
+        if not joins or len(tried) == _MOST_TRIED:
+            break
+        failed |= joins
+    return min(tried, key=lambda each: each[0])[1]
+
+
+def _joins(ranges: Ranges) -> set[tuple[int, int]]:
+    """The frames on each side of the seams that these cuts make."""
+    return {(ranges[a][1] - 1, ranges[b][0]) for a, b in FOLLOWS if a in ranges and b in ranges}
+
+
+def _broken(report: Report) -> list[SeamResult]:
+    """Noise that is renewed is renewed wherever the cuts are."""
+    return [s for s in report.seams if s.status == "review" and any(f.code != "pulse" for f in s.causes)]
+
+
+def _project(
+    art: SwitchArt, sources: Mapping[Loop, Source], folder: Path, ranges: Ranges, *, cuts: bool = False
+) -> Project:
+    parts = {role: Part(sources[art.loops[role]], span) for role, span in ranges.items()}
+    document = switch_document(art.kind, art.size, art.pace.rate, parts, cuts=cuts)
+    return parse_project(folder / DEFAULT_NAME, project_text(document))
+
+
+def _part(art: SwitchArt, role: Role, unit: Unit) -> NewPart:
+    once = "reversible" if unit.kind == "reversible" else "once"
+    origin = art.loops[role].origin
+    return NewPart(
+        unit.id, role, art.bases[role], "loop" if unit.loops else once, origin, (unit.start, unit.end)
+    )
+
+
+def _rows(
+    project: Project, parts: list[NewPart], media: Mapping[str, Loop], holds: Mapping[Loop, list[int]]
+) -> list[Row]:
+    used, rows = project.ports_in_use, []
+    for name, loop in media.items():
+        own = [part for part in parts if project.units[part.unit].source == name]
+        for part, frames in zip(own, thumbnails(loop, holds[loop], [p.range for p in own]), strict=True):
+            lines = [part.origin, f"{count(part.range[1] - part.range[0], 'frame')}, {part.plays}"]
+            if (part.unit, "default") in used:
+                portals = project.units[part.unit].ports["default"]
+                lines.append(f"portals: {some([str(part.range[0] + frame) for frame in portals])}")
+            rows.append(Row(part.unit, None, lines, frames))
+    return sorted(rows, key=lambda row: list(project.units).index(row.title))

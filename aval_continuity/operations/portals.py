@@ -1,0 +1,89 @@
+"""Make every sound exit a portal, so that a project answers soon."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from aval_continuity.features.exits import exit_gaps, likely_exits
+from aval_continuity.features.images import Image
+from aval_continuity.operations.rechecking import Checker
+from aval_continuity.project import Edge, Project, Unit
+from aval_continuity.project.editing import with_portals, with_waits
+from aval_continuity.results import Code, Report
+from aval_continuity.thresholds import Threshold
+
+PortKey = tuple[str, str]  # a unit's id, and its port's
+Signed = Callable[[Unit], Image]  # gives the signatures of a unit's frames
+
+_AS_GOOD = Threshold(0.1, "of the body's ordinary step, by which two gaps may differ and be alike")
+
+
+def with_sound_exits(
+    project: Project, ports: Collection[PortKey], signed: Signed, checked: Checker, *, keep: bool = False
+) -> Project:
+    """Each of these ports gets the frames that lead on as well as any, and have no finding.
+
+    With `keep`, it loses none that it has. Otherwise, where every exit has a finding, the fault lies in what
+    follows, and the port gets the best exit and those like it.
+    """
+    users = {port: edges for port, edges in project.ports_in_use.items() if port in ports}
+    gaps = {port: _gaps(edges, signed) for port, edges in users.items()}
+    kept = {port: _required(project.units[port[0]], port[1], keep) for port in users}
+    exits = {port: likely_exits(gaps[port]) for port in users}
+    while True:  # what a seam is blamed for may depend on the others, so the choice is checked until it holds
+        trial = with_portals(project, {port: tuple(sorted({*exits[port], *kept[port]})) for port in users})
+        found = {port: _codes(checked(trial), users[port], exits[port]) for port in users}
+        chosen = {
+            port: _sound(found[port], len(gaps[port]) - 1) or ([] if keep else _best(found[port], gaps[port]))
+            for port in users
+        }
+        if chosen == exits:
+            return trial
+        exits = chosen
+
+
+def with_least_waits(project: Project, ports: Collection[PortKey], allowed: int = 0) -> Project:
+    """Their edges' `maxWaitFrames` is what their portals need, or what is `allowed` if that is more."""
+    edges = [edge for port, users in project.ports_in_use.items() if port in ports for edge in users]
+    return with_waits(project, {e.id: max(e.source.body.least_wait(e.exits), allowed) for e in edges})
+
+
+def _required(body: Unit, port: str, keep: bool) -> Iterable[int]:
+    return body.ports[port] if keep else () if body.loops else (body.length - 1,)
+
+
+def _gaps(edges: Sequence[Edge], signed: Signed) -> Image:
+    """The worst over the edges that share a port."""
+    body, gaps = edges[0].source.body, []
+    for edge in edges:
+        pivot = edge.transition
+        following = signed(pivot.unit if pivot else edge.target.body)
+        is_reversed = pivot and pivot.direction == "reverse"
+        gaps.append(exit_gaps(signed(body), body.loops, following[::-1] if is_reversed else following))
+    return np.asarray(np.max(gaps, axis=0))
+
+
+def _codes(report: Report, edges: Sequence[Edge], frames: Sequence[int]) -> dict[int, set[Code]]:
+    seams = {seam.id: seam for seam in report.seams if seam.status == "review"}
+    return {
+        frame: {
+            finding.code
+            for edge in edges
+            if (seam := seams.get(f"{edge.id}:departure@{frame}"))
+            for finding in seam.findings
+        }
+        for frame in frames
+    }
+
+
+def _sound(found: Mapping[int, set[Code]], last: int) -> list[int]:
+    """The last frame is the artist's own exit, and is not given up for the sake of its noise."""
+    return [frame for frame, codes in found.items() if not codes or (frame == last and codes == {"pulse"})]
+
+
+def _best(found: Mapping[int, set[Code]], gaps: Image) -> list[int]:
+    """The last frame is where an artist leaves from, so it wins a tie. A still rest gets that one alone."""
+    alike = [frame for frame in found if gaps[frame] <= gaps[next(iter(found))] + _AS_GOOD]
+    best = len(gaps) - 1 if len(gaps) - 1 in alike else alike[0]
+    apart = [frame for frame in alike if not {(frame + 1) % len(gaps), (frame - 1) % len(gaps)} & {*alike}]
+    return [frame for frame in alike if frame == best or (frame in apart and found[frame] == found[best])]

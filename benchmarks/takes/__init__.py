@@ -1,0 +1,1 @@
+"""How often `init` makes a working hover of one take, or of its clips."""

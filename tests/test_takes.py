@@ -1,0 +1,100 @@
+"""One take, split into a hover."""
+
+import numpy as np
+import pytest
+
+from aval_continuity import UsageError, init
+from aval_continuity.features.joins import Joins
+from aval_continuity.features.take_split import splits_of
+from tests.deliveries import write_animation, write_clip
+from tests.support import CORPUS, needs_corpus
+from tests.switches import CYCLE, dial, parts, visits, write_take
+from tests.test_hover import EVENTS, ROUND_TRIP, compiles_as_it_is
+
+
+def path(levels, period):
+    """Signatures that go round a circle, while their level moves them along a third axis."""
+    angles = 2 * np.pi * np.arange(len(levels)) / period
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(1024, 3)))[0].T
+    points = np.column_stack([np.cos(angles), np.sin(angles), 4 * np.asarray(levels)])
+    return (0.02 * points @ axes).astype(np.float32)
+
+
+def test_gaps_are_those_of_a_slow_twin():
+    frames, at = path([0] * 30, 10), np.arange(3, 27)
+    joins = Joins([frames])
+    folded = frames.reshape(30, 4, 256).sum(axis=1)
+    apart = np.linalg.norm(folded[:, None] - folded, axis=2)
+    assert np.allclose(joins.apart(at, at), apart[np.ix_(at, at)], atol=1e-4)
+    for end, start in ((13, 3), (14, 3), (20, 9), (24, 4)):
+        twins = min(np.hypot(*(apart[end + t, start + t] for t in (tap, tap + 1))) for tap in (-2, -1, 0))
+        assert joins.gaps(np.array([end]), np.array([start]))[0, 0] == pytest.approx(twins / 2**0.5, abs=1e-4)
+
+
+@pytest.mark.parametrize(("period", "cycles", "tail"), [(10, 1, 0), (10, 3, 7), (25, 2, 30), (20, 40, 0)])
+def test_the_loops_are_whole_cycles_of_their_own_states(period, cycles, tail):
+    rest, way = period * cycles, list((1 - np.cos(np.linspace(0, np.pi, period, endpoint=False))) / 2)
+    levels = np.array([0] * rest + way + [1] * rest + [1 - v for v in way] + [0] * tail)
+    split = next(splits_of(path(levels, period)))
+    loops = split.rest.frames, split.active.frames
+    assert [len(loop) % period for loop in loops] == [0, 0]
+    assert max(levels[loops[0]].max(), 1 - levels[loops[1]].min()) < 0.05
+    assert max(len(split.enter), len(split.leave)) <= 2 * period
+    assert (split.leave.stop - loops[0].start) % period == 0
+    assert split.intro is None
+
+
+@pytest.mark.parametrize("period", [7, 12.3, 31.5])
+def test_one_cycle_over_and_over_has_no_split(period):
+    assert list(splits_of(path([0] * 150, period))) == []
+
+
+@pytest.mark.parametrize(("intro", "lossy"), [(0, False), (16, True)])
+def test_a_take_becomes_a_sound_hover(intro, lossy, tmp_path):
+    take, right = write_take(tmp_path / "shot.mp4", parts((3, 2), intro=intro), lossy)
+    made = init(take, tmp_path / "out")
+    found = {part.role: part.range for part in made.parts}
+    assert list(found) == list(right)
+    assert np.abs(np.subtract(list(found.values()), list(right.values()))).max() <= CYCLE
+    assert (made.report.problems, visits(made.path, *EVENTS)) == ((), ROUND_TRIP)
+    assert compiles_as_it_is(made.path)
+    assert [file.name for file in (tmp_path / "out/clips").iterdir()] == ["take.mp4"]
+
+
+def test_a_take_that_never_comes_back_is_played_backwards(tmp_path):
+    art = {role: frames for role, frames in parts((3, 3)).items() if role != "leave"}
+    made = init(write_take(tmp_path / "shot.mov", art)[0], tmp_path / "out")
+    assert [part.plays for part in made.parts] == ["loop", "reversible", "loop"]
+
+
+def test_a_loop_with_pauses_stays_a_loop_unless_a_hover_is_asked_for(tmp_path):
+    way = [dial(n / 8, 0) for n in range(8)]
+    frames = [way[0]] * 16 + way + [dial(1, 0)] * 16 + way[::-1]
+    gif = write_animation(tmp_path / "slide.webp", frames, [50] * len(frames))
+    made = init(gif, tmp_path / "loop")
+    assert (made.kind, any("--as hover" in note for note in made.notes)) == ("loop", True)
+    assert visits(init(gif, tmp_path / "hover", kind="hover").path, *EVENTS) == ROUND_TRIP
+
+
+def test_one_loop_makes_no_hover(tmp_path):
+    clip = write_clip(tmp_path / "spin.mov", [dial(0, n / CYCLE) for n in range(4 * CYCLE)])
+    assert init(clip, tmp_path / "loop").kind == "loop"
+    with pytest.raises(UsageError, match="--cuts"):
+        init(clip, tmp_path / "out", kind="hover")
+
+
+def test_cuts_can_be_given(tmp_path):
+    take, right = write_take(tmp_path / "shot.mov", parts())
+    made = init(take, tmp_path / "out", cuts="0, 16,32,48")
+    assert {part.role: part.range for part in made.parts} == right
+    for cuts in ("0,16,32", "0,16,x,48", "0,32,16,48", "0,16,32,48,65"):
+        with pytest.raises(UsageError, match="--cuts"):
+            init(take, tmp_path / "bad", cuts=cuts)
+
+
+@needs_corpus
+def test_the_orbs_take(tmp_path):
+    made = init(CORPUS / "kinetic-orb" / "source" / "kinetic-orb.mp4", tmp_path / "out")
+    starts = [part.range[0] for part in made.parts]
+    assert np.abs(np.subtract(starts, [0, 24, 48, 60, 84])).max() <= 3
+    assert (made.report.problems, visits(made.path, *EVENTS)) == ((), ROUND_TRIP)
