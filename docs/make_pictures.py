@@ -6,9 +6,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image, ImageSequence
 from playwright.sync_api import sync_playwright
 
-from aval_continuity import Project, SeamResult, check, load_project
+from aval_continuity import Project, SeamResult, check, init, load_project, preview
 from aval_continuity.cli.main import main as run_command
 from aval_continuity.media import source_reader
 from aval_continuity.project import list_seams
@@ -94,6 +95,17 @@ def _run_batch(scratch: Path) -> None:
     run_command(["batch", str(scratch / "cast"), "--out", str(scratch / "seams"), "--no-cache"])
 
 
+def draw_hover(scratch: Path) -> None:
+    made = init("fixtures/hover/take.mp4", scratch / "hover")
+    with Image.open(made.contact_sheet) as sheet:
+        sheet.convert("RGB").quantize().save(PICTURES / "hover-sheet.png", optimize=True)
+    preview(made.path, "hover.enter@20 hover.leave@60", scratch / "hover.apng")
+    with Image.open(scratch / "hover.apng") as video:
+        first, *rest = (frame.convert("RGB").resize((160, 160)) for frame in ImageSequence.Iterator(video))
+    delay = round(1000 / made.frame_rate)
+    first.save(PICTURES / "hover.webp", save_all=True, append_images=rest, duration=delay, quality=70)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         draw_findings(Path(scratch))
@@ -101,6 +113,7 @@ def main() -> None:
         turn = Path(scratch, "turn.apng")
         run_command(["preview", str(FIXTURE), "walk_e", "--captions", "-o", str(turn)])
         shutil.copyfile(turn, PICTURES / "turn.png")  # under this name, code hosts show it moving
+        draw_hover(Path(scratch))
 
 
 if __name__ == "__main__":

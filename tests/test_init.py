@@ -151,7 +151,7 @@ def test_the_command_says_what_it_understood(cli, tmp_path, monkeypatch):
     assert outcome.code == 0
     assert "  big_hero_n  3 frames  Big Hero.png row 3\n" in outcome.out
     assert load_project("my game").frame_rate == Fraction(30000, 1001)
-    *_, headline, following = outcome.out.splitlines()
+    headline, following = outcome.out.split("\n\n")[-2].splitlines()[:2]
     assert shlex.split(following)[:4] == ["Next:", "avl-continuity", "check", "my game"]
     assert cli("check", "my game").out.startswith(headline)
 

@@ -9,6 +9,7 @@ from aval_continuity.art.groups import Group, groups_of
 from aval_continuity.art.likeness import guess_facings
 from aval_continuity.art.loop import Loop
 from aval_continuity.art.names import ids_for
+from aval_continuity.art.playing import Manner, Manners
 from aval_continuity.errors import UsageError
 from aval_continuity.project import limits
 from aval_continuity.results.new_project import FacingsFrom
@@ -24,9 +25,12 @@ class Action(NamedTuple):
     id: str
     loops: dict[str | None, Loop]
     facings_from: FacingsFrom | None
+    manner: Manner = Manner()
 
 
-def actions_of(loops: Sequence[Loop], facings: Sequence[str] | None, notes: list[str]) -> list[Action]:
+def actions_of(
+    loops: Sequence[Loop], facings: Sequence[str] | None, notes: list[str], manners: Manners | None = None
+) -> list[Action]:
     """`facings` are those that the user gave. Raises `UsageError` where the art leaves something open."""
     groups = _of_one_size(groups_of(loops, facings), notes)
     rings = [group for group in groups if len(group.loops) > 1]
@@ -35,15 +39,20 @@ def actions_of(loops: Sequence[Loop], facings: Sequence[str] | None, notes: list
             f"--facings has {len(facings)}, but the art has {count(len(loops), 'loop')}: "
             f"{some([loop.origin for loop in loops])}."
         )
+    names = ids_for([group.name for group in groups])
+    plays = (manners or Manners()).of({name: group.loops for name, group in zip(names, groups, strict=True)})
+    rings = [ring for name, ring in zip(names, groups, strict=True) if ring in rings and plays[name].turns]
     steps = 2 * sum(len(ring.loops) for ring in rings)
     if len(rings) > limits.RINGS or steps > limits.RING_STEPS:
         raise UsageError(
             f"the art has {len(rings)} rings with {steps} steps, and the limits are {limits.RINGS} and "
             f"{limits.RING_STEPS}. Choose among the actions with --only."
         )
-    names = ids_for([group.name for group in groups])
     guesses: Guesses = {}
-    return [_action(name, group, facings, guesses, notes) for name, group in zip(names, groups, strict=True)]
+    return [
+        _action(name, group, facings, guesses, notes)._replace(manner=plays[name])
+        for name, group in zip(names, groups, strict=True)
+    ]
 
 
 def _of_one_size(groups: list[Group], notes: list[str]) -> list[Group]:

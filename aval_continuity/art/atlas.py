@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from aval_continuity.art.atlas_file import Atlas, Tag, file_beside, read_atlas
 from aval_continuity.art.loop import Loop, Name
@@ -16,9 +17,16 @@ from aval_continuity.media.numbering import Numbered, sequences
 from aval_continuity.project import limits
 from aval_continuity.words import some
 
-Run = tuple[Name, list[Packed]]
-
 _EXTENSION = re.compile(r"\.(png|gif|jpe?g|webp|bmp|tga|tiff?|psd|svg|ase|aseprite)$", re.IGNORECASE)
+
+
+class Run(NamedTuple):
+    """`once` and `returns` are as in a `Loop`."""
+
+    name: Name
+    sprites: list[Packed]
+    once: bool = False
+    returns: bool = False
 
 
 class PackedSheet:
@@ -48,14 +56,14 @@ class PackedSheet:
 
     def loops(self, name: Name, options: Options, notes: list[str]) -> list[Loop]:
         if self._tags:
-            runs = [run for run in self._tagged(notes) if options.wants((*name, *run[0]))]
+            runs = [run for run in self._tagged(notes) if options.wants((*name, *run.name))]
         else:
             runs = list(self._animated(name, options) if self._animations else self._named(name, options))
-            if any(len(run) > 1 for _, run in runs) and not options.only:
-                runs = [run for run in runs if len(run[1]) > 1]
+            if any(len(run.sprites) > 1 for run in runs) and not options.only:
+                runs = [run for run in runs if len(run.sprites) > 1]
         if not runs:
             return []
-        used = {id(packed) for _, run in runs for packed in run}
+        used = {id(packed) for run in runs for packed in run.sprites}
         spare = [packed.sprite.filename for packed in self._sprites if id(packed) not in used]
         if spare and not options.only:
             notes.append(f"Left out of {self.path.name}, as in no loop: {some(spare)}.")
@@ -71,8 +79,10 @@ class PackedSheet:
                 partial(map, canvas.restored, run),
                 len(run),
                 self._durations(run),
+                once=once,
+                returns=returns,
             )
-            for own, run in runs
+            for own, run, once, returns in runs
         ]
 
     def _durations(self, run: Sequence[Packed]) -> tuple[Fraction, ...]:
@@ -87,12 +97,12 @@ class PackedSheet:
 
     def _named(self, name: Name, options: Options) -> Iterator[Run]:
         if len({packed.sprite.filename for packed in self._sprites}) == 1:
-            yield from [((), self._sprites)] * options.wants(name)
+            yield from [Run((), self._sprites)] * options.wants(name)
             return
         for sequence in self._sequences():
             own = tuple(filter(None, sequence.stem.split("/")))
             if options.wants((*name, *own)):
-                yield own, sequence.items(self.path)
+                yield Run(own, sequence.items(self.path))
 
     def _animated(self, name: Name, options: Options) -> Iterator[Run]:
         by_name = {packed.sprite.filename: packed for packed in self._sprites}
@@ -103,17 +113,31 @@ class PackedSheet:
                     raise MediaError(
                         self.path, f"{title!r} plays {lost[0]!r}, which is not among the frames."
                     )
-                yield own, [by_name[frame] for frame in frames]
+                yield Run(own, [by_name[frame] for frame in frames])
 
     def _tagged(self, notes: list[str]) -> list[Run]:
         found = tagged(self.path, self._tags, self._sprites, self._sequences(), in_order=self._in_order)
         used = {part for name, _, _ in found for part in name}
         if absent := [tag.name for tag in self._tags if tag.name not in used]:
             notes.append(f"Listed as tags in {self.path.name}, but not exported: {some(absent)}.")
-        return [(name, _played(frames, tag)) for name, tag, frames in found]
+        # A tag that others divide into facings says of each whether it loops.
+        finite = {tag.name for tag in self._tags if tag.repeat} - {
+            tag.name for tag in self._tags if not tag.repeat
+        }
+        return [
+            Run(name, _played(frames, tag), bool(tag.repeat or finite & {*name[:-1]}), _is_pingpong(tag))
+            for name, tag, frames in found
+        ]
+
+
+def _is_pingpong(tag: Tag) -> bool:
+    return tag.direction.lower().startswith("pingpong")
 
 
 def _played(frames: list[Packed], tag: Tag) -> list[Packed]:
-    """One cycle. Ping-pong shows each end once."""
+    """One cycle, or all of its repeats. Ping-pong shows each end once, and counts each way as a repeat."""
     way = frames[::-1] if tag.direction.lower().endswith("reverse") else frames
-    return way + way[-2:0:-1] if tag.direction.lower().startswith("pingpong") else way
+    if not _is_pingpong(tag) or len(way) < 2:
+        return way * max(tag.repeat, 1)
+    cycle = way + way[-2:0:-1]
+    return (cycle * (tag.repeat // 2 + 1))[: tag.repeat * (len(way) - 1) + 1] if tag.repeat else cycle

@@ -13,6 +13,7 @@ from aval_continuity.media.reader import read_start
 from aval_continuity.project import limits
 
 _MOST_BYTES = 16 << 20
+_MOST_REPEATS = 1000
 
 Whole = Annotated[int, Meta(ge=0, le=2**31)]
 Offset = Annotated[int, Meta(ge=-limits.SIDE_PIXELS, le=limits.SIDE_PIXELS)]
@@ -63,6 +64,7 @@ class Tag(Struct, frozen=True):
     first: Whole = field(name="from")
     last: Whole = field(name="to")
     direction: Annotated[str, Meta(pattern="(?i)^(forward|reverse|pingpong|pingpong_reverse)$")] = "forward"
+    repeat: Annotated[int, Meta(ge=0, le=_MOST_REPEATS)] = 0  # times that it plays; 0 is for ever
 
 
 class Details(Struct, frozen=True):

@@ -1,8 +1,6 @@
 """A picture of what was understood: the graph, and a labelled row of frames for each part of it."""
 
-from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import cv2
@@ -31,13 +29,12 @@ class Row(NamedTuple):
     frames: Mapping[int, Image]
 
 
-def thumbnails(loop: Loop, holds: Sequence[int], ranges: Sequence[tuple[int, int]]) -> list[dict[int, Image]]:
-    """Of each range, its ends and frames evenly between. `holds` is how long each picture lasts."""
-    ends = list(accumulate(holds))
+def thumbnails(loop: Loop, shown: Sequence[int], ranges: Sequence[tuple[int, int]]) -> list[dict[int, Image]]:
+    """Of each range, its ends and frames evenly between. `shown` has the picture of each frame."""
     wanted = [np.linspace(a, b - 1, min(b - a, _MOST_FRAMES)).round().astype(int).tolist() for a, b in ranges]
-    shown_by = {number: bisect_right(ends, number) for numbers in wanted for number in numbers}
-    small = {at: _thumbnail(picture) for at, picture in loop.pictures_at(set(shown_by.values()))}
-    return [{number: small[shown_by[number]] for number in numbers} for numbers in wanted]
+    pictures = {shown[number] for numbers in wanted for number in numbers}
+    small = {at: _thumbnail(picture) for at, picture in loop.pictures_at(pictures)}
+    return [{number: small[shown[number]] for number in numbers} for numbers in wanted]
 
 
 def _thumbnail(frame: Original) -> Image:

@@ -39,6 +39,8 @@ def read_loops(art: Sequence[Path], options: Options, notes: list[str]) -> list[
         _check_number(len(loops))
     if options.cell and loops and all(loop.size != options.cell for loop in loops):
         raise UsageError(f"--cell is for a sheet without JSON, and {loops[0].origin} is not one")
+    if options.columns and not sheets:
+        raise UsageError("--columns is for a sheet without JSON, and the art has none")
     if not loops and options.only:
         raise UsageError(f"--only: no loop has {some(options.only, 'or')} in its name")
     if not loops:

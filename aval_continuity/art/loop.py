@@ -29,6 +29,10 @@ class Loop:
     durations: tuple[Fraction, ...] = ()  # seconds: one for each frame, or none if it is untimed
     pngs: tuple[Path, ...] = ()  # its frames, if they are PNG files
     clip: Clip | None = None
+    line: int = 0  # which of a sheet's rows or columns it is, from 1
+    once: bool = False  # whether the art says that it does not loop
+    returns: bool = False  # whether its frames go there and back already
+    still_of: "tuple[Loop, bool] | None" = None  # whose picture it is, and whether the last or the first
 
     def pictures_at(self, wanted: Collection[int]) -> Iterator[tuple[int, Original]]:
         """Some of its pictures, by position. The others of a clip are not converted."""
@@ -40,7 +44,11 @@ class Loop:
             if at in wanted and pending.original:
                 yield at, pending.original()
 
-    def still(self, at: int) -> "Loop":
-        """One of its pictures, as a loop."""
-        origin = f"{self.origin} {'last' if at else 'first'} frame"
-        return Loop(self.name, origin, "sheet", self.size, lambda: (p for _, p in self.pictures_at([at])), 1)
+    def still(self, *, last: bool) -> "Loop":
+        """Its first or its last picture, as a loop."""
+
+        def frames() -> Iterator[Original]:
+            return (picture for _, picture in self.pictures_at([(self.length - 1) * last]))
+
+        origin = f"{self.origin} {'last' if last else 'first'} frame"
+        return Loop(self.name, origin, "sheet", self.size, frames, 1, still_of=(self, last))

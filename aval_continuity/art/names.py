@@ -25,6 +25,11 @@ def words(text: str) -> list[str]:
     return [word.lower() for word in WORD.findall(text)]
 
 
+def has_words(name: Name, wanted: str) -> bool:
+    """Whether its words have those of `wanted`, in a row."""
+    return f" {' '.join(words(wanted))} " in f" {' '.join(words(' '.join(name)))} "
+
+
 def actions_in(text: str) -> frozenset[str]:
     """Its words that are common names for an action."""
     return frozenset(filter(_ACTION.fullmatch, words(text)))

@@ -7,7 +7,7 @@ from typing import Literal
 
 from aval_continuity.art import compass
 from aval_continuity.art.loop import Name
-from aval_continuity.art.names import words
+from aval_continuity.art.names import has_words, words
 from aval_continuity.errors import UsageError
 from aval_continuity.project import limits
 from aval_continuity.words import listing
@@ -24,6 +24,9 @@ class Options:
     by: Axis | None = None
     facings: tuple[str, ...] | None = None
     only: tuple[str, ...] = ()
+    columns: tuple[
+        tuple[str, int, int], ...
+    ] = ()  # of a sheet: an action, and its range of cells in each facing
 
     def __post_init__(self) -> None:
         if self.cell and not all(1 <= side <= limits.SIDE_PIXELS for side in self.cell):
@@ -34,8 +37,7 @@ class Options:
             raise UsageError(f"--by must be rows or columns, not {self.by!r}")
 
     def wants(self, name: Name) -> bool:
-        spaced = f" {' '.join(words(' '.join(name)))} "
-        return not self.only or any(f" {' '.join(words(wanted))} " in spaced for wanted in self.only)
+        return not self.only or any(has_words(name, wanted) for wanted in self.only)
 
 
 def listed(value: str | Sequence[str]) -> tuple[str, ...]:
@@ -50,6 +52,21 @@ def parse_cell(value: str | tuple[int, int]) -> tuple[int, int]:
     if not found:
         raise UsageError(f"--cell is a width and a height in pixels, such as 64x96, not {value!r}")
     return int(found[1]), int(found[2] or found[1])
+
+
+def parse_columns(value: str | Sequence[str]) -> tuple[tuple[str, int, int], ...]:
+    """From `idle=1-4,walk=5-12`, which counts from 1 and includes both ends."""
+    columns: list[tuple[str, int, int]] = []
+    for item in listed(value):
+        found = re.fullmatch(r"(.*?\w)\s*[=:]\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9}))?", item)
+        if not found or not 1 <= int(found[2]) <= int(found[3] or found[2]):
+            raise UsageError(
+                f"--columns has first and last columns, from 1, as in idle=1-4,walk=5-12; not {item!r}"
+            )
+        if any(words(found[1]) == words(name) for name, _, _ in columns):
+            raise UsageError(f"--columns has {found[1]} more than once")
+        columns.append((found[1], int(found[2]) - 1, int(found[3] or found[2])))
+    return tuple(columns)
 
 
 def parse_facings(value: str | Sequence[str]) -> tuple[str, ...]:

@@ -54,7 +54,7 @@ def pieces_of(art: Sequence[Path], options: Options) -> list[Piece]:
             Piece((*name, run.stem), form, run.items(folder, first.suffix), inside[first])
             for form, run in _sorted_out(list(inside), options)
             for first in [run.members[0].item]
-            if options.wants((*name, run.stem))
+            if options.wants((*name, run.stem)) or (form == "image" and options.columns)
         ]
     order = {file: position for position, file in enumerate(files)}
     return _best_named(sorted(pieces, key=lambda piece: order[piece.files[0]]))

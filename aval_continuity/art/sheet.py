@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aval_continuity.art import compass
+from aval_continuity.art.columns import side_by_side
 from aval_continuity.art.loop import Loop, Name
 from aval_continuity.art.margins import likelier_cell
 from aval_continuity.art.options import Axis, Options
@@ -52,7 +53,7 @@ def sheet_loops(
         # A strip is one loop, unless there are too few strips for each to be one of the facings.
         whole = whole or sheets >= len(options.facings or ())
     reading: Axis = "columns" if columns == 1 < rows else "rows"
-    by = options.by or (reading if whole else _axis(path, grid, options))
+    by = options.by or (reading if whole or options.columns else _axis(path, grid, options))
     if by == "columns":
         grid, drawn = [list(column) for column in zip(*grid, strict=True)], drawn.T
     lengths = [_used(line) for line in drawn]
@@ -63,13 +64,17 @@ def sheet_loops(
     if empty := (len(tops) if by == "columns" else len(lefts)) * len(lines) - sum(lengths):
         found += f" Left out: {count(empty, 'empty cell')} at the end of a {by[:-1]}."
     notes += [found] * (size != extent)
+    if options.columns:
+        cells_drawn = [list(zip(line, marks, strict=False)) for line, marks in zip(lines, drawn, strict=True)]
+        runs = [[cell for line in cells_drawn for cell in line]] if whole else cells_drawn
+        return side_by_side(path, name if sheets > 1 else name[:1], runs, by, options, notes)
     if whole:
         frames = [cell for line in lines for cell in line]
         return [Loop(name, str(path), "sheet", size, partial(iter, frames), len(frames))]
     if not all(lengths):
         raise MediaError(path, f"{by[:-1]} {lengths.index(0) + 1} is empty. Draw it, or correct --cell.")
     return [
-        Loop(name, f"{path} {by[:-1]} {number}", "line", size, partial(iter, line), len(line))
+        Loop(name, f"{path} {by[:-1]} {number}", "line", size, partial(iter, line), len(line), line=number)
         for number, line in enumerate(lines, 1)
     ]
 

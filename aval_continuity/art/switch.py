@@ -89,7 +89,7 @@ def _completed(art: SwitchArt, notes: list[str]) -> SwitchArt:
     lacking += ["active"] * ("enter" in loops and not {"active", "leave"} & loops.keys())
     for role in lacking:
         way, (start, end) = loops["enter"], ranges["enter"]
-        still = way.still(0 if role == "rest" else way.length - 1)
+        still = way.still(last=role == "active")
         loops[role], bases[role], holds[still], ranges[role] = (
             still,
             "still",

@@ -43,6 +43,22 @@ from aval_continuity.report.init_text import render_new_project
 @click.option(
     "--only", default="", metavar="NAME,...", help="Take only loops with one of these in their name."
 )
+@click.option(
+    "--columns",
+    default="",
+    metavar="NAME=A-B,...",
+    help="The columns of each action on a sheet, counted from 1.",
+)
+@click.option(
+    "--once", default="", metavar="NAME,...", help="Actions that play once, and then return to rest."
+)
+@click.option("--pingpong", default="", metavar="NAME,...", help="Actions that play there and back.")
+@click.option(
+    "--loop", default="", metavar="NAME,...", help="Actions that loop, though their tags have a repeat."
+)
+@click.option(
+    "--no-ring", default="", metavar="NAME,...", help="Actions that do not turn, to leave room for edges."
+)
 @shared.jobs_option
 def init(art: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Make a project from an artist's files, and check it.

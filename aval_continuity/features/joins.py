@@ -6,6 +6,8 @@ the other its motion. They may lie on either side, since a way in or out may beg
 """
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +20,9 @@ Frames = NDArray[np.intp]
 FAINT = Threshold(0.0003, "RMS over the canvas, from 0 to 1: the least change that shows", "visible")
 
 _NUMBERS = 256  # to which signatures are folded; distances are then right to about 4%
-_RUN = 2  # frames in a row that must be twins
-_TAPS = range(-_RUN, _RUN)
+_TAPS = range(-2, 2)  # frames after a join's far side, among which twins are looked for
 _STRETCH = 5  # frames on each side of a join
-_MARGIN = _RUN + 1  # missing frames around each run, which is as far as a join looks
+_MARGIN = 3  # missing frames around each run, which is as far as a join looks
 _DOUBT = Threshold(0.7, "of a step, added where only the sizes of its steps vouch for a join")
 _SATURATED = Threshold(0.6, "of a step, added too where two steps go no further than one")
 
@@ -57,7 +58,7 @@ class Joins:
         """How far each join is from sound, as (ends, starts). A frame dropped or repeated gives one step."""
         apart = self._shifted(ends, starts)
         twins = [np.square(apart(tap, tap)) for tap in _TAPS]
-        seen = np.sqrt(np.fmin.reduce([sum(twins[at : at + _RUN]) for at in range(_RUN + 1)]) / _RUN)
+        seen = np.sqrt(reduce(np.fmin, (first + second for first, second in pairwise(twins))) / 2)
         # A cycle that is shown once has no frame twice. There, the steps over the join should be like those
         # beside it, which says less the faster the motion is.
         one = (self.steps[ends - 2, None] + self.steps[starts]) / 2
@@ -79,8 +80,9 @@ class Joins:
         last = len(self._rows) - 1
         table = np.log(self.apart(rows.clip(-1, last), columns.clip(-1, last)) + FAINT)
         slopes = np.nan_to_num(np.diff(table, axis=0))
-        slope = sum(
-            slopes[at : at + len(ends) + 1, _places(columns, starts + tap)] for at, tap in enumerate(reach)
+        slope: Image = reduce(
+            np.add,
+            (slopes[at : at + len(ends) + 1, _places(columns, starts + tap)] for at, tap in enumerate(reach)),
         )
         return np.asarray(np.maximum(np.maximum(slope[:-1], -slope[1:]), 0) / len(reach))
 

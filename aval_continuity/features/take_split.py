@@ -25,8 +25,7 @@ _BRISK = Threshold(0.03, f"{_COST}, that a way in or out e times shorter is wort
 _NO_WAY_OUT = Threshold(2.5, f"{_COST}: what it costs to play the way in backwards instead")
 _AS_GOOD = Threshold(0.03, "of a loop's scale, by which another gap may be larger")
 _NOISY = Threshold(2, "times its gap, by which a frame of a loop may differ from its twin")
-_MUCH_LONGER = Threshold(1.3, "times its length")
-_SAMPLED = 32  # frames that stand for an intro
+_SAMPLED = 32  # frames that stand for a range, and pairs of loops that are kept
 
 
 class Rest(NamedTuple):
@@ -123,7 +122,7 @@ class _Pairs:
         # It may come to a standstill at any speed.
         stops = joins.apart(rests.start[firsts], every - 1) + 2 * joins.steps[rests.start[firsts], None]
         gaps = np.where(rests.moves[firsts, None], gaps, np.fmin(gaps, stops))
-        slips = sum(joins.out_of_step(every, frames[firsts]) for frames in (rests.start, rests.end)).T / 2
+        slips = np.mean([joins.out_of_step(every, at[firsts]) for at in (rests.start, rests.end)], axis=0).T
         for first, gap, slip in zip(firsts, np.nan_to_num(gaps, nan=np.inf), slips, strict=True):
             seconds = np.flatnonzero(self._fits[first])
             # The end is nearer than the frames beside it, or else is where the take comes to a stand.
@@ -154,22 +153,29 @@ class _Pairs:
             starts, ends = np.append(starts, start)[:length], np.append(end, ends)[-length:]
             gaps = joins.gaps(ends, starts)
             lengths = ends[:, None] - starts
-            # A long delay is worse than a little more noise at the seam.
-            leeway = np.where(lengths >= _MUCH_LONGER * length, _NOISY, 1)
-            fits = (gaps <= leeway * limit) & ((joins.out_of_step(ends, starts) == 0) | ~rests.moves[which])
+            fits = np.isin(
+                lengths - length, self._periods(range(starts[0], starts[0] + length), lengths - length, limit)
+            )
             if back:
                 before, to_starts, to_ends = (
                     joins.gaps(np.array([back]), frames)[0]
                     for frames in (np.array([start, end]), starts, ends)
                 )
-                fits &= np.maximum.outer(to_ends, to_starts) <= leeway * (before.max() + slack)
+                fits &= np.maximum.outer(to_ends, to_starts) <= before.max() + slack
             lengths *= fits
-            if lengths.max() > length + 1:
+            if lengths.max() > length:
                 row, column = np.unravel_index(
                     np.where(lengths == lengths.max(), gaps, np.inf).argmin(), gaps.shape
                 )
                 start, end = int(starts[column]), int(ends[row])
         return Rest(range(start, end), bool(rests.moves[which]), float(rests.gap[which] / rests.scale[which]))
+
+    def _periods(self, loop: range, lags: np.ndarray, gap: float) -> Frames:
+        """Those of the `lags` after which the loop's frames come again, more nearly than at those beside."""
+        frames, every = _sample(loop), np.arange(max(lags.min() - 1, 0), lags.max() + 2)
+        apart = np.array([pace(self._joins.between(frames, frames + lag)) for lag in every])
+        is_period = (apart <= _NOISY * gap) & (apart <= np.fmin(np.roll(apart, 1), np.roll(apart, -1)))
+        return every[is_period]
 
     def _repeating(self, frames: Frames, lag: int, gap: float) -> Frames:
         """As many of `frames` as are, from the first on, the frames `lag` later over again."""
@@ -180,7 +186,11 @@ class _Pairs:
         """None if what comes before the resting loop is only more of it."""
         if rest.start < _LEAST:
             return None
-        before = np.unique(np.linspace(0, rest.start - 1, _SAMPLED).astype(int))
+        before = _sample(range(rest.start))
         strays = self._joins.apart(before, np.array(rest[:LONGEST])).min(axis=1).max()
         step = pace(self._joins.steps[rest.start : rest.stop - 1])
         return range(rest.start) if strays > max(near, step) else None
+
+
+def _sample(frames: range) -> Frames:
+    return np.unique(np.linspace(frames[0], frames[-1], _SAMPLED).astype(int))

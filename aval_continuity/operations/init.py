@@ -37,6 +37,11 @@ def init(
     facings: str | Sequence[str] | None = None,
     fps: str | float | Fraction | None = None,
     only: str | Sequence[str] = (),
+    columns: str | Sequence[str] = (),
+    once: str | Sequence[str] = (),
+    pingpong: str | Sequence[str] = (),
+    loop: str | Sequence[str] = (),
+    no_ring: str | Sequence[str] = (),
     jobs: int | None = None,
     progress: "Progress | None" = None,
 ) -> NewProject:
@@ -52,6 +57,7 @@ def init(
     from aval_continuity.art.contact_sheet import contact_sheet
     from aval_continuity.art.delivery import read_loops
     from aval_continuity.art.graph_outline import outline
+    from aval_continuity.art.playing import Manners
     from aval_continuity.art.rate import parse_rate
     from aval_continuity.art.signing import Signer
     from aval_continuity.art.switch import Wishes, switch_of
@@ -69,7 +75,9 @@ def init(
         by,
         None if facings is None else options.parse_facings(facings),
         options.listed(only),
+        options.parse_columns(columns),
     )
+    manners = Manners(*map(options.listed, (once, pingpong, loop, no_ring)))
     if kind not in (None, *get_args(ProjectKind)):
         raise UsageError(f"--as must be loop, hover or toggle, not {kind!r}")
     if max_wait is not None and max_wait < 0:
@@ -80,18 +88,21 @@ def init(
         () if cuts is None else parse_cuts(cuts),
     )
     is_switch = bool(wishes.kind or wishes.cuts)
-    if is_switch and (kind == "loop" or chosen.facings):
-        raise UsageError("--as hover, --as toggle and --cuts do not go with --as loop or --facings")
+    if is_switch and (kind == "loop" or chosen.facings or manners):
+        raise UsageError(
+            "--as hover, --as toggle and --cuts do not go with "
+            "--as loop, --facings, --once, --pingpong, --loop or --no-ring"
+        )
     notes: list[str] = []
     signer = Signer(jobs or usable_cores(), progress)
     with new_folder(Path(output)) as folder, rechecking(jobs, progress) as checked:
         loops = read_loops(paths, chosen, notes)
-        may_be_switch = is_switch or (kind is None and chosen.facings is None)
+        may_be_switch = is_switch or (kind is None and chosen.facings is None and not manners)
         if switch := switch_of(loops, wishes, signer, notes) if may_be_switch else None:
             draft = draft_switch(switch, folder, signer, checked, max_wait, notes)
         else:
             draft = draft_actions(
-                actions_of(loops, chosen.facings, notes), folder, wishes.rate, signer, notes
+                actions_of(loops, chosen.facings, notes, manners), folder, wishes.rate, signer, checked, notes
             )
         project = draft.project
         pngs = [name for name, source in project.sources.items() if isinstance(source, PngSource)]

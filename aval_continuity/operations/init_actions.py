@@ -1,6 +1,6 @@
 """For `init`: write and check loops, or a character's actions and their rings."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,45 +11,88 @@ from aval_continuity.art.loop import Loop
 from aval_continuity.art.rate import pace_of
 from aval_continuity.art.signing import Signer
 from aval_continuity.art.sources import write_source
+from aval_continuity.art.unclosed import advice_for
 from aval_continuity.media.clips import open_clip
 from aval_continuity.operations.draft import Draft
 from aval_continuity.operations.loops import range_to_keep
-from aval_continuity.project import parse_project
+from aval_continuity.operations.rechecking import Checker
+from aval_continuity.project import Project, parse_project
 from aval_continuity.project.document import DEFAULT_NAME
 from aval_continuity.project.ring_starter import Body, Cycle, rings_document
 from aval_continuity.project.schema import PngSource
 from aval_continuity.project.starter import project_text
+from aval_continuity.results import Report
 from aval_continuity.results.new_project import NewState
-from aval_continuity.words import count
+from aval_continuity.words import count, listing
 
 
 def draft_actions(
-    actions: Sequence[Action], folder: Path, given_rate: Fraction | None, signer: Signer, notes: list[str]
+    actions: Sequence[Action],
+    folder: Path,
+    given_rate: Fraction | None,
+    signer: Signer,
+    checked: Checker,
+    notes: list[str],
 ) -> Draft:
     every = [loop for action in actions for loop in action.loops.values()]
     rate, holds = pace_of(every, given_rate, notes)
     states, rows, media, cycles = [], [], {}, {}
     for action in actions:
-        bodies = []
+        bodies, (once, returns, turns) = [], action.manner
         for facing, loop in action.loops.items():
-            name = f"{action.id}_{facing}" if facing else action.id
-            source, span = write_source(folder, name, loop, rate, holds[loop]), (0, sum(holds[loop]))
-            if len(every) == 1 and loop.form in ("clip", "folder"):
+            name = _state(action, facing)
+            shown = action.manner.shown(holds[loop])
+            source, span = write_source(folder, name, loop, rate, holds[loop], action.manner), (0, len(shown))
+            if len(every) == 1 and loop.form in ("clip", "folder") and not (once or returns):
                 place = folder / source.directory if isinstance(source, PngSource) else folder
                 clip = loop.clip.retimed(rate, holds[loop]) if loop.clip else open_clip(place)
                 span = range_to_keep(clip, signer.frames(loop, loop.size, holds[loop]), signer.jobs, notes)
             media[name] = loop
             bodies.append(Body(facing, source, span))
-            states.append(NewState(name, action.id, facing, action.facings_from, loop.origin, span))
-            rows.append(_row(states[-1], loop, holds[loop]))
+            states.append(
+                NewState(name, action.id, facing, action.facings_from, loop.origin, span, once, returns)
+            )
+            rows.append(_row(states[-1], loop, shown))
             if signer.progress:
                 signer.progress(len(states), len(every))
-        cycles[action.id] = Cycle(bodies, compass.go_round([facing for facing in action.loops if facing]))
-    document = rings_document(every[0].size, rate, cycles, notes)
-    return Draft(parse_project(folder / DEFAULT_NAME, project_text(document)), media, holds, states, rows)
+        cycles[action.id] = Cycle(
+            bodies, compass.go_round([facing for facing in action.loops if facing]), once, turns
+        )
+
+    def project_of(said: list[str], cut: Collection[str] = ()) -> Project:
+        document = rings_document(every[0].size, rate, cycles, said, cut)
+        return parse_project(folder / DEFAULT_NAME, project_text(document))
+
+    project = project_of(notes)
+    if abrupt := list(
+        _broken(checked(project), "departure", [action for action in actions if action.manner.once])
+    ):
+        project = project_of([], [action.id for action in abrupt])
+        names = listing([action.id for action in abrupt])
+        notes.append(
+            f"The last frame of {names} does not lead into the resting action, so a hard cut returns to it."
+        )
+    for action in _broken(checked(project), "loop", actions, share=0.5):
+        facings = [signer.pictures(loop, loop.size) for loop in action.loops.values()]
+        notes += filter(None, [None if action.manner.returns else advice_for(action.id, facings)])
+    return Draft(project, media, holds, states, rows)
 
 
-def _row(state: NewState, loop: Loop, holds: Sequence[int]) -> Row:
+def _broken(report: Report, kind: str, actions: Sequence[Action], share: float = 0) -> Iterator[Action]:
+    """Those that have a finding where they end, in more than that `share` of their facings."""
+    units = {seam.from_.unit for seam in report.seams if seam.kind == kind and seam.status == "review"}
+    for action in actions:
+        if sum(f"{_state(action, facing)}.body" in units for facing in action.loops) > share * len(
+            action.loops
+        ):
+            yield action
+
+
+def _state(action: Action, facing: str | None) -> str:
+    return f"{action.id}_{facing}" if facing else action.id
+
+
+def _row(state: NewState, loop: Loop, shown: Sequence[int]) -> Row:
     guess = ["facing is a guess"] * (state.facings_from == "likeness")
-    lines = [state.origin, count(state.range[1] - state.range[0], "frame"), *guess]
-    return Row(state.id, state.facing, lines, thumbnails(loop, holds, [state.range])[0])
+    lines = [state.origin, count(state.range[1] - state.range[0], "frame") + ", once" * state.once, *guess]
+    return Row(state.id, state.facing, lines, thumbnails(loop, shown, [state.range])[0])

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from aval_continuity.art.contact_sheet import Row, thumbnails
 from aval_continuity.art.loop import Loop
+from aval_continuity.art.playing import Manner
 from aval_continuity.art.signing import Signer
 from aval_continuity.art.sources import write_source
 from aval_continuity.art.switch import SwitchArt
@@ -64,7 +66,15 @@ def draft_switch(
     parts = [_part(art, role, project.units[names[role]]) for role in ROLES if role in ranges]
     origins = {part.unit: part.origin for part in parts}
     states = [
-        NewState(name, name, None, None, origins[state.body.id], (state.body.start, state.body.end))
+        NewState(
+            name,
+            name,
+            None,
+            None,
+            origins[state.body.id],
+            (state.body.start, state.body.end),
+            not state.body.loops,
+        )
         for name, state in project.states.items()
     ]
     return Draft(
@@ -111,7 +121,7 @@ def _project(
 
 
 def _part(art: SwitchArt, role: Role, unit: Unit) -> NewPart:
-    once = "reversible" if unit.kind == "reversible" else "once"
+    once: Literal["reversible", "once"] = "reversible" if unit.kind == "reversible" else "once"
     origin = art.loops[role].origin
     return NewPart(
         unit.id, role, art.bases[role], "loop" if unit.loops else once, origin, (unit.start, unit.end)
@@ -124,7 +134,9 @@ def _rows(
     used, rows = project.ports_in_use, []
     for name, loop in media.items():
         own = [part for part in parts if project.units[part.unit].source == name]
-        for part, frames in zip(own, thumbnails(loop, holds[loop], [p.range for p in own]), strict=True):
+        for part, frames in zip(
+            own, thumbnails(loop, Manner().shown(holds[loop]), [p.range for p in own]), strict=True
+        ):
             lines = [part.origin, f"{count(part.range[1] - part.range[0], 'frame')}, {part.plays}"]
             if (part.unit, "default") in used:
                 portals = project.units[part.unit].ports["default"]

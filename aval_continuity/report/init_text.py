@@ -83,9 +83,11 @@ def _switch(made: NewProject) -> list[str]:
 
 def _action(name: str, states: list[NewState]) -> list[str]:
     basis = states[0].facings_from
-    lines = [
-        heading(f"{name}: {count(len(states), 'facing')}, {_BASES[basis]}" if basis else f"{name}: one loop")
-    ]
+    manner = ", played once" * states[0].once + ", there and back" * states[0].pingpong
+    kind = (
+        f"{count(len(states), 'facing')}, {_BASES[basis]}" if basis else "one state" if manner else "one loop"
+    )
+    lines = [heading(f"{name}: {kind}{manner}")]
     lengths = [count(state.range[1] - state.range[0], "frame") for state in states]
     names, frames = max(len(state.id) for state in states), max(map(len, lengths))
     for state, length in zip(states, lengths, strict=True):

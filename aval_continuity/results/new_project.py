@@ -24,6 +24,8 @@ class NewState(Struct, frozen=True):
     facings_from: FacingsFrom | None
     origin: str
     range: tuple[int, int]
+    once: bool = False
+    pingpong: bool = False
 
 
 class NewPart(Struct, frozen=True):

@@ -1,0 +1,37 @@
+"""Advice for an action that was looped, and plainly does not close."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from aval_continuity.art.takes import goes_one_way
+from aval_continuity.measure.signatures import Signatures
+from aval_continuity.thresholds import Threshold
+
+_DEEDS = re.compile(r"attack|block|cast|dead|death|die|dodge|hit|hurt|jump|land|roll|shoot|slash|swing|throw")
+_GAITS = re.compile("climb|crawl|dash|fly|run|sprint|swim|walk")
+_LEAP = Threshold(1.3, "times its usual step, for the step from an action's end to its start")
+
+
+def advice_for(action: str, facings: Sequence[Signatures]) -> str | None:
+    """Its loops have findings at their seams. A gait that lacks a frame is no case for another manner."""
+    is_deed, is_gait = (any(map(kind.fullmatch, re.findall("[a-z]+", action))) for kind in (_DEEDS, _GAITS))
+    if is_deed:
+        return f"{action} does not end where it began. If it should play once, give --once {action}."
+    if not is_gait and 2 * sum(map(goes_one_way, facings)) > len(facings):
+        return (
+            f"{action} goes one way, and does not come back. If it should play there and back, give "
+            f"--pingpong {action}; if once, --once {action}."
+        )
+    if not is_gait and 2 * sum(map(_leaps_back, facings)) > len(facings):
+        return (
+            f"{action} does not end where it began. If it should play once, give --once {action}; if there "
+            f"and back, --pingpong {action}."
+        )
+    return None
+
+
+def _leaps_back(signatures: Signatures) -> bool:
+    steps = np.linalg.norm(signatures.vectors - np.roll(signatures.vectors, 1, axis=0), axis=1)
+    return len(steps) > 2 and bool(steps[0] > _LEAP * np.median(steps[1:]))
