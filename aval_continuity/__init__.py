@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from aval_continuity.operations.loops import loops
     from aval_continuity.operations.preview import preview
     from aval_continuity.operations.suggest import suggest
+    from aval_continuity.operations.update import update
     from aval_continuity.project import Project, load_project
     from aval_continuity.results import Finding, Report, SeamResult
     from aval_continuity.results.new_project import NewProject
@@ -56,11 +57,15 @@ __all__ = [
     "loops",
     "preview",
     "suggest",
+    "update",
 ]
 
 _MODULES = {
     **{name: "errors" for name in __all__ if name.endswith("Error")},
-    **{name: f"operations.{name}" for name in ("check", "fix", "init", "loops", "preview", "suggest")},
+    **{
+        name: f"operations.{name}"
+        for name in ("check", "fix", "init", "loops", "preview", "suggest", "update")
+    },
     **dict.fromkeys(("Project", "load_project"), "project"),
     **dict.fromkeys(("Finding", "Report", "SeamResult"), "results"),
     "NewProject": "results.new_project",

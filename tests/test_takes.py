@@ -44,6 +44,18 @@ def test_the_loops_are_whole_cycles_of_their_own_states(period, cycles, tail):
     assert split.intro is None
 
 
+def test_of_two_visits_the_first_is_taken():
+    way = list(np.linspace(0, 1, 10, endpoint=False))
+    visit = [[0] * rest + way + [1] * (70 - rest) + [1 - v for v in way] for rest in (50, 20)]
+    split = next(splits_of(path(visit[0] + visit[1], 10)))
+    assert (split.intro, split.recurs, split.active.frames.start < 70, split.leave.stop <= 100) == (
+        None,
+        True,
+        True,
+        True,
+    )
+
+
 @pytest.mark.parametrize("period", [7, 12.3, 31.5])
 def test_one_cycle_over_and_over_has_no_split(period):
     assert list(splits_of(path([0] * 150, period))) == []

@@ -10,7 +10,7 @@ from aval_continuity.errors import UsageError
 from aval_continuity.project import limits
 from aval_continuity.words import some
 
-_SAME_SPEED = Fraction(21, 20)  # times another rate: 24 and 25 fps are played alike on television
+SAME_SPEED = Fraction(21, 20)  # times another rate: 24 and 25 fps are played alike on television
 
 
 def canvas_of(loops: Sequence[Loop]) -> tuple[int, int] | None:
@@ -45,7 +45,7 @@ def common_pace(loops: Sequence[Loop], given: Fraction | None, notes: list[str])
     if len(set(rates.values())) < 2 or given:
         return pace_of(loops, given, notes)
     slowest, fastest = (pick(rates, key=rates.__getitem__) for pick in (min, max))
-    if rates[fastest] <= _SAME_SPEED * rates[slowest]:
+    if rates[fastest] <= SAME_SPEED * rates[slowest]:
         rate = mode(rates.values())
         others = [loop.origin for loop, own in rates.items() if own != rate]
         notes.append(

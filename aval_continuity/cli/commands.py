@@ -11,7 +11,7 @@ from aval_continuity.errors import ContinuityError
 from aval_continuity.version import __version__
 
 _JOBS = {
-    "Start from art": ("init", "loops"),
+    "Start from art": ("init", "update", "loops"),
     "Check and mend": ("check", "fix", "suggest", "review", "approve"),
     "Understand a project": ("inspect", "plan", "preview"),
     "Ship": ("expand", "batch", "merge"),

@@ -23,6 +23,7 @@ _COST = "of the logarithm of a gap"
 _FURTHER = Threshold(1, f"{_COST}, that it is worth for a loop to be e times as far from the other")
 _BRISK = Threshold(0.03, f"{_COST}, that a way in or out e times shorter is worth")
 _NO_WAY_OUT = Threshold(2.5, f"{_COST}: what it costs to play the way in backwards instead")
+_DETOUR = Threshold(3, f"{_COST}: what it costs for a part to go to the other state and back")
 _AS_GOOD = Threshold(0.03, "of a loop's scale, by which another gap may be larger")
 _NOISY = Threshold(2, "times its gap, by which a frame of a loop may differ from its twin")
 _SAMPLED = 32  # frames that stand for a range, and pairs of loops that are kept
@@ -94,6 +95,10 @@ class _Pairs:
             rests.cost[:, None] + rests.cost - _FURTHER * np.log((nearest + FAINT) * (nearest.T + FAINT))
         )
         self._cost += _BRISK * np.log(np.maximum(entering, _LEAST))
+        # A take may go in and out more than once. No part may then hold a whole visit.
+        self._twins = self._unlike < (_DISTINCT * rests.gap + FAINT)[:, None]
+        self._seen = np.pad(np.cumsum(self._twins, axis=1), ((0, 0), (1, 1)), "edge")
+        self._cost += _DETOUR * (self._seen[:, rests.start] > self._seen[:, self._twins.argmax(axis=1) + 1])
         if self._fits.any():
             self._add_ways_out()
 
@@ -132,7 +137,10 @@ class _Pairs:
             )
             frames = ends - rests.end[seconds, None]
             cost = gap_cost(gap[ends], rests.scale[first]) + _BRISK * np.log(np.maximum(frames, _LEAST))
-            cost += SLIP * slip[ends]
+            returns = np.append(np.flatnonzero(self._twins[first]), self._length)
+            back = returns[np.searchsorted(returns, rests.end[seconds])]
+            detours = self._seen[seconds[:, None], ends] > self._seen[seconds, back][:, None]
+            cost += SLIP * slip[ends] + _DETOUR * detours
             cost[(frames < _LEAST) | (gap[ends] > _RETURNS * self._apart[first, seconds, None])] = np.inf
             least = cost.min(axis=1)
             self._ends[first, seconds] = np.where(least < _NO_WAY_OUT, ends[cost.argmin(axis=1)], 0)

@@ -41,6 +41,7 @@ def fix(
     With `blend`, a loop that nothing else closes gets a dissolve of so many frames.
     Raises what `check` does, and `UsageError` or `OutputError`.
     """
+    from aval_continuity.art.record import carry_record
     from aval_continuity.mending.compilable import made_compilable
 
     if blend is not None and blend < 1:
@@ -60,6 +61,7 @@ def fix(
             report = check(project, jobs=jobs, progress=progress)
         project.path.write_bytes(project.content)
         _remove_unused(project)
+        carry_record(original, project, Path(output))
     left = {(f.code, f.unit) for problem in report.problems for f in problem.findings}
     refused = (Refusal(*key, reason) for key, reason in bench.refused.items() if key in left)
     return Fixes(tuple(bench.changes), tuple(refused), report, (*stills, *prepared))

@@ -59,6 +59,7 @@ def init(
     from aval_continuity.art.graph_outline import outline
     from aval_continuity.art.playing import Manners
     from aval_continuity.art.rate import parse_rate
+    from aval_continuity.art.record import Place
     from aval_continuity.art.signing import Signer
     from aval_continuity.art.switch import Wishes, switch_of
     from aval_continuity.art.takes import parse_cuts
@@ -110,6 +111,8 @@ def init(
             notes.append(f"Written as PNG frames, for AVAL to read: {some(decoded)}.")
         notes += [] if max_wait is None else overlong_waits(project, max_wait)
         project.path.write_bytes(project.content)
+        places = [Place.of(path, Path(output)) for path in paths]
+        project.art_path.write_bytes(draft.record(places, chosen, wishes.rate).encoded())
         write_png(
             folder / CONTACT_SHEET, contact_sheet(draft.rows, outline(project, draft.states, draft.rows))
         )

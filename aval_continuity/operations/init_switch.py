@@ -14,14 +14,13 @@ from aval_continuity.art.switch import SwitchArt
 from aval_continuity.art.takes import Ranges
 from aval_continuity.features.images import Image
 from aval_continuity.operations.draft import Draft
-from aval_continuity.operations.portals import with_least_waits, with_sound_exits
+from aval_continuity.operations.portals import broken_seams, with_least_waits, with_sound_exits
 from aval_continuity.operations.rechecking import Checker
 from aval_continuity.project import Project, Unit, parse_project
 from aval_continuity.project.document import DEFAULT_NAME
 from aval_continuity.project.schema import Source
 from aval_continuity.project.starter import project_text
 from aval_continuity.project.switch_starter import FOLLOWS, ROLES, WORDS, Part, Role, switch_document
-from aval_continuity.results import Report, SeamResult
 from aval_continuity.results.loops import left_out
 from aval_continuity.results.new_project import NewPart, NewState
 from aval_continuity.words import count, some
@@ -47,7 +46,7 @@ def draft_switch(
     project = project_of(ranges)
     project = with_sound_exits(project, project.ports_in_use, signed, checked)
     if not {"enter", "leave"} & ranges.keys() and any(
-        s.kind == "departure" for s in _broken(checked(project))
+        s.kind == "departure" for s in broken_seams(checked(project))
     ):
         project = project_of(ranges, cuts=True)
         notes.append(
@@ -62,7 +61,7 @@ def draft_switch(
     if is_take:
         span = min(start for start, _ in ranges.values()), max(end for _, end in ranges.values())
         if outside := left_out(span, sum(holds[art.loops["rest"]])):
-            notes.append(f"Left out of the take, as only more of the resting loop: {outside}.")
+            notes.append(f"Left out of the take: {outside}.")
     parts = [_part(art, role, project.units[names[role]]) for role in ROLES if role in ranges]
     origins = {part.unit: part.origin for part in parts}
     states = [
@@ -93,7 +92,7 @@ def _soundest(ways: Iterator[Ranges], project_of: Callable[[Ranges], Project], c
     tried: list[tuple[int, Ranges]] = []
     failed: set[tuple[int, int]] = set()
     for ranges in (ranges for ranges in ways if not failed & _joins(ranges)):
-        broken = _broken(checked(project_of(ranges)))
+        broken = broken_seams(checked(project_of(ranges)))
         tried.append((len({seam.edge or seam.id for seam in broken}), ranges))
         joins = _joins(ranges) & {(seam.from_.frame, seam.to.frame) for seam in broken}
         if not joins or len(tried) == _MOST_TRIED:
@@ -105,11 +104,6 @@ def _soundest(ways: Iterator[Ranges], project_of: Callable[[Ranges], Project], c
 def _joins(ranges: Ranges) -> set[tuple[int, int]]:
     """The frames on each side of the seams that these cuts make."""
     return {(ranges[a][1] - 1, ranges[b][0]) for a, b in FOLLOWS if a in ranges and b in ranges}
-
-
-def _broken(report: Report) -> list[SeamResult]:
-    """Noise that is renewed is renewed wherever the cuts are."""
-    return [s for s in report.seams if s.status == "review" and any(f.code != "pulse" for f in s.causes)]
 
 
 def _project(

@@ -9,7 +9,7 @@ from aval_continuity.features.images import Image
 from aval_continuity.operations.rechecking import Checker
 from aval_continuity.project import Edge, Project, Unit
 from aval_continuity.project.editing import with_portals, with_waits
-from aval_continuity.results import Code, Report
+from aval_continuity.results import Code, Report, SeamResult
 from aval_continuity.thresholds import Threshold
 
 PortKey = tuple[str, str]  # a unit's id, and its port's
@@ -46,6 +46,11 @@ def with_least_waits(project: Project, ports: Collection[PortKey], allowed: int 
     """Their edges' `maxWaitFrames` is what their portals need, or what is `allowed` if that is more."""
     edges = [edge for port, users in project.ports_in_use.items() if port in ports for edge in users]
     return with_waits(project, {e.id: max(e.source.body.least_wait(e.exits), allowed) for e in edges})
+
+
+def broken_seams(report: Report) -> list[SeamResult]:
+    """Those that other cuts might mend. Noise that is renewed is renewed wherever they are."""
+    return [s for s in report.seams if s.status == "review" and any(f.code != "pulse" for f in s.causes)]
 
 
 def _required(body: Unit, port: str, keep: bool) -> Iterable[int]:

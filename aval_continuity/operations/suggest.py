@@ -200,7 +200,7 @@ def _port(
         chosen = {
             frame
             if found[frame] <= excused
-            else min(usable or [frame], key=lambda other: _apart(unit, frame, other))
+            else min(usable or [frame], key=lambda other: unit.apart(frame, other))
             for frame in current
         }
     suggested = tuple(sorted(chosen if unit.loops else chosen | {unit.length - 1}))
@@ -213,10 +213,6 @@ def _port(
         max_wait_frames=unit.least_wait(suggested),
         ranking=tuple(ranking),
     )
-
-
-def _apart(unit: Unit, a: int, b: int) -> int:
-    return min(abs(a - b), unit.length - abs(a - b)) if unit.loops else abs(a - b)
 
 
 def _ratio(seam: SeamResult) -> float:

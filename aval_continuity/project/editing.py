@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +12,7 @@ import msgspec
 from aval_continuity.project.issues import JsonPath
 from aval_continuity.project.load import parse_project
 from aval_continuity.project.model import Edge, Project, Unit
-from aval_continuity.project.schema import PngSource
+from aval_continuity.project.schema import PngSource, Source
 from aval_continuity.project.spans import text_of, value_spans, with_values
 from aval_continuity.project.starter import project_text
 
@@ -102,6 +103,27 @@ def with_footage(project: Project, unit: Unit, source: PngSource) -> Project:
     kept = [entry for entry in data["sources"] if entry["id"] != unit.source or unit.source in used]
     data["sources"] = [*kept, msgspec.to_builtins(source)]
     return _edited(project, project_text(data), [replace(unit, start=0, end=source.frame_count)])
+
+
+def with_sources(
+    project: Project, sources: Sequence[Source], changed: Sequence[Unit], rate: Fraction
+) -> Project:
+    """With these sources in place of their namesakes, and the sources, ranges and portals of these units.
+
+    A source that no unit uses any more goes, as AVAL demands. Only then is the file laid out afresh.
+    """
+    data, new = json.loads(project.content), {source.id: msgspec.to_builtins(source) for source in sources}
+    values: dict[JsonPath, Any] = {(*unit.declared_at, "source"): unit.source for unit in changed}
+    if rate != project.frame_rate:
+        values["frameRate",] = {"numerator": rate.numerator, "denominator": rate.denominator}
+    used = {unit.source for unit in ({**project.units} | {unit.id: unit for unit in changed}).values()}
+    freed = {unit.source for unit in project.units.values()} - used
+    if not freed and new.keys() <= project.sources.keys():
+        values |= {("sources", at): new[name] for at, name in enumerate(project.sources) if name in new}
+        return _edited(project, with_values(project.content, values), changed)
+    entries = {entry["id"]: entry for entry in data["sources"] if entry["id"] not in freed} | new
+    data = json.loads(with_values(project.content, values)) | {"sources": list(entries.values())}
+    return _edited(project, project_text(data), changed)
 
 
 def with_units(project: Project, changed: Sequence[Unit]) -> Project:

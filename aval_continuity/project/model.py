@@ -37,6 +37,10 @@ class Unit:
     def length(self) -> int:
         return self.end - self.start
 
+    def apart(self, a: int, b: int) -> int:
+        """The frames between two of its own, the shorter way round if it loops."""
+        return min(abs(a - b), self.length - abs(a - b)) if self.loops else abs(a - b)
+
     def least_wait(self, portals: Sequence[int]) -> int:
         """The longest run of frames that are not portals: the least legal `maxWaitFrames`."""
         before_first = portals[-1] - self.length if self.loops else -1
@@ -182,6 +186,11 @@ class Project:
             return self.path.with_name(self.path.name + APPROVALS_SUFFIX)
         folder = Path(os.path.abspath(self.path))  # noqa: PTH100 - "." has no name, and a link keeps its own
         return folder.parent / f"{folder.name}.bundle{APPROVALS_SUFFIX}"
+
+    @property
+    def art_path(self) -> Path:
+        """Where `init` notes the art that it read."""
+        return self.path.with_name(f"{self.path.stem}.art.json")
 
     def input_files(self) -> Iterator[Path]:
         """Everything that a check reads. Of a sequence, which may claim a million, the frames that exist."""

@@ -1,0 +1,77 @@
+"""Where a source's units lie in a new render of it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from itertools import islice
+
+from aval_continuity.art.takes import ways_to_split
+from aval_continuity.errors import UsageError
+from aval_continuity.features.closure import best_loops, shots
+from aval_continuity.measure.signatures import Signatures
+from aval_continuity.project import Unit
+from aval_continuity.project.starter import LEAST_FRAMES
+from aval_continuity.project.switch_starter import Role
+from aval_continuity.words import some
+
+Spans = dict[str, tuple[int, int]]  # by unit
+
+_MOST_SPLITS = 3
+_SLIGHT = 2  # frames that a loop may leave out, and still be all of its clip
+_SHAPES: dict[tuple[bool, ...], tuple[Role, ...]] = {  # by which of the units loop
+    (False, True, False, True, False): ("intro", "rest", "enter", "active", "leave"),
+    (True, False, True, False): ("rest", "enter", "active", "leave"),
+    (False, True, False, True): ("intro", "rest", "enter", "active"),
+    (True, False, True): ("rest", "enter", "active"),
+}
+
+
+def ranges_to_try(
+    units: Sequence[Unit], old: int, new: int, signed: Callable[[], Signatures], rate: Fraction, origin: str
+) -> list[Spans]:
+    """The likeliest first. The source had `old` frames, and has `new`. With none, raises `UsageError`."""
+    spans: Spans = {unit.id: (unit.start, unit.end) for unit in units}
+    kept = [spans] * (old == new)
+    if len(set(spans.values())) > 1:
+        if ways := kept + _split(units, signed, rate):
+            return ways
+        raise UsageError(
+            f"{origin} has {new} frames, and had {old}. It holds {some(list(spans))}, and nothing says where "
+            "they now lie. Export it at the old length, or put it in place and set their ranges yourself."
+        )
+    if kept:
+        return kept
+    ((start, end),) = set(spans.values())
+    # What was left out at each end may still be there, or may have been mended.
+    found = [(start, new - (old - end)), (0, new)]
+    if units[0].loops and start + old - end > _SLIGHT:
+        vectors, contrasts = signed()
+        best = best_loops(
+            vectors, shots(vectors, contrasts), range(max((end - start) // 2, 3), 2 * (end - start) + 2), 1
+        )
+        found = [(start, end), *((ways[0].start, ways[0].end) for ways in best), *found]
+    usable = [(a, b) for a, b in dict.fromkeys(found) if b - a >= LEAST_FRAMES and b <= new]
+    return [dict.fromkeys(spans, span) for span in usable]
+
+
+def _split(units: Sequence[Unit], signed: Callable[[], Signatures], rate: Fraction) -> list[Spans]:
+    """If the units lie as those of a hover's take do."""
+    ordered = sorted(units, key=lambda unit: unit.start)
+    roles = _SHAPES.get(tuple(unit.loops for unit in ordered))
+    if roles is None:
+        return []
+    ways = islice(ways_to_split(signed(), rate, [], asked=True, plays_for_ever=False), _MOST_SPLITS)
+    return [
+        {unit.id: way[role] for unit, role in zip(ordered, roles, strict=True)}
+        for way in ways
+        if {*roles} <= {*way}
+    ]
+
+
+def followed(unit: Unit, start: int, end: int) -> Mapping[str, tuple[int, ...]]:
+    """Its portals, each as far through the new range as it was through the old. The last frame stays last."""
+    return {
+        port: tuple(
+            sorted({max(round((frame + 1) * (end - start) / unit.length), 1) - 1 for frame in portals})
+        )
+        for port, portals in unit.ports.items()
+    }

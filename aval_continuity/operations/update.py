@@ -1,0 +1,122 @@
+"""Take new renders into a project."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from aval_continuity.errors import UsageError
+from aval_continuity.files import scratch_name
+from aval_continuity.machine import usable_cores
+from aval_continuity.operations.check import check
+from aval_continuity.operations.rechecking import rechecking
+from aval_continuity.project import Project, ProjectLike, as_project
+from aval_continuity.results.updates import SourceUpdate, Update, ValueUpdate
+from aval_continuity.results.waits import event_waits
+from aval_continuity.swapping import keeping_place, swapped
+from aval_continuity.words import some
+
+if TYPE_CHECKING:
+    from aval_continuity.measure.run import Progress
+
+PathLike = str | os.PathLike[str]
+
+
+def update(
+    path: ProjectLike = ".",
+    art: PathLike | Sequence[PathLike] = (),
+    *,
+    jobs: int | None = None,
+    progress: "Progress | None" = None,
+) -> Update:
+    """Replace each source whose art has changed, follow its length in ranges and portals, and check.
+
+    Without `art`, it is read from where it was last time. All is changed or nothing, and no file is deleted.
+    Raises what `check` does, `OutputError`, or `UsageError` if it cannot tell which art is which.
+    """
+    # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
+    from aval_continuity.art.signing import Signer
+    from aval_continuity.operations.update_art import new_art
+    from aval_continuity.operations.update_project import followed_project, record_after, with_media
+
+    project, notes = as_project(path), list[str]()
+    folder = project.path.parent
+    given = [Path(each) for each in ([art] if isinstance(art, str | os.PathLike) else art)]
+    with ExitStack() as cleanup:
+        cleanup.callback(shutil.rmtree, scratch := folder / scratch_name(), ignore_errors=True)
+        scratch.mkdir()
+        found = new_art(project, given, scratch, notes)
+        after, kept, moves, aside = project, None, {}, {}
+        if found.changed:
+            with rechecking(jobs, progress) as checked:
+                signer = Signer(jobs or usable_cores(), progress)
+                staged = followed_project(project, found, scratch.name, signer, checked)
+            after, kept = with_media(staged, found), keeping_place(folder)
+            places = [after.media_path(after.sources[name]) for name in found.changed]
+            _refuse_shared(after, dict(zip(found.changed, places, strict=True)))
+            aside = {place: kept / place.relative_to(folder) for place in places}
+            moves = {scratch / place.relative_to(folder): place for place in places}
+            notes += _left_behind(project, after, places)
+            (scratch / "project").write_bytes(after.content)
+            shutil.copymode(project.path, scratch / "project")
+            # Under another suffix, so that no batch takes it for a project.
+            aside[target := Path(os.path.realpath(project.path))] = kept / f"{project.path.name}.txt"
+            moves[scratch / "project"] = target
+        record = record_after(found, after).encoded()
+        if not project.art_path.is_file() or record != project.art_path.read_bytes():
+            (scratch / "record").write_bytes(record)
+            aside[project.art_path] = (kept or scratch) / project.art_path.name
+            moves[scratch / "record"] = project.art_path
+        if found.changed and project.path.read_bytes() != project.content:
+            raise UsageError(f"{project.path} has changed meanwhile. Run update again.")
+        with swapped(moves, aside):
+            report = check(after, jobs=jobs, progress=progress)
+    return Update(
+        project.path,
+        tuple(
+            SourceUpdate(name, new.loop.origin, (new.old_frames, new.frames))
+            for name, new in found.changed.items()
+        ),
+        tuple(name for name in found.renders if name not in found.changed),
+        tuple(value for value in _values(project, after) if value.before != value.after),
+        kept,
+        tuple(notes),
+        event_waits(after),
+        report,
+    )
+
+
+def _refuse_shared(project: Project, places: Mapping[str, Path]) -> None:
+    """What is in the way is moved aside, so no other source may need it. Some disks ignore letter case."""
+    for other in project.sources.values():
+        theirs = Path(str(project.media_path(other)).casefold())
+        for name, place in places.items():
+            if other.id != name and theirs.is_relative_to(str(place).casefold()):
+                raise UsageError(
+                    f"the new {name} would go to {place}, which source {other.id} uses. Move that."
+                )
+
+
+def _left_behind(before: Project, after: Project, replaced: Sequence[Path]) -> Iterator[str]:
+    used = {*replaced, *map(after.media_path, after.sources.values())}
+    if unused := [
+        str(place) for place in map(before.media_path, before.sources.values()) if place not in used
+    ]:
+        yield (
+            f"No longer used, and left where it is: {some(unused)}. Whatever was mended there, by fix or by "
+            "hand, is not in the new art."
+        )
+
+
+def _values(before: Project, after: Project) -> Iterator[ValueUpdate]:
+    for old, new in zip(before.units.values(), after.units.values(), strict=True):
+        yield ValueUpdate(old.id, "range", (old.start, old.end), (new.start, new.end))
+        for port, portals in old.ports.items():
+            yield ValueUpdate(
+                old.id + f", port {port}" * (len(old.ports) > 1), "portalFrames", portals, new.ports[port]
+            )
+    for was, now in zip(before.edges, after.edges, strict=True):
+        if not was.derived:
+            yield ValueUpdate(was.id, "maxWaitFrames", was.start.max_wait_frames, now.start.max_wait_frames)

@@ -1,0 +1,126 @@
+"""For `update`: make the project's ranges, portals and waits follow its new art."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+from msgspec import structs
+
+from aval_continuity.art.following import Spans, followed, ranges_to_try
+from aval_continuity.art.record import ArtRecord, source_record, unit_record
+from aval_continuity.art.signing import Signer
+from aval_continuity.mending.ranges import signer as project_signer
+from aval_continuity.operations.portals import PortKey, broken_seams, with_sound_exits
+from aval_continuity.operations.rechecking import Checker
+from aval_continuity.operations.update_art import NewArt
+from aval_continuity.project import Edge, Project
+from aval_continuity.project.editing import with_portals, with_sources, with_waits
+from aval_continuity.project.schema import PngSource, Source
+
+
+def followed_project(
+    project: Project, art: NewArt, scratch: str, signer: Signer, checked: Checker
+) -> Project:
+    """It reads the new media from the folder `scratch`, beside its file."""
+    canvas, staged = (
+        (project.width, project.height),
+        [_within(scratch, new.source) for new in art.changed.values()],
+    )
+    ways = {
+        name: ranges_to_try(
+            new.units,
+            new.old_frames,
+            new.frames,
+            partial(signer.frames, new.loop, canvas, new.holds),
+            art.frame_rate,
+            new.loop.origin,
+        )
+        if not new.manner.returns or new.frames == new.old_frames
+        else [{unit.id: (0, new.frames) for unit in new.units}]
+        for name, new in art.changed.items()
+    }
+
+    def trial(choice: Mapping[str, Spans]) -> Project:
+        units = [
+            replace(old, source=name, start=start, end=end, ports=followed(old, start, end))
+            for name, spans in choice.items()
+            for unit, (start, end) in spans.items()
+            for old in [project.units[unit]]
+        ]
+        return with_sources(project, staged, units, art.frame_rate)
+
+    best: dict[str, tuple[int, Spans]] = {}
+    for turn in range(
+        max(map(len, ways.values()))
+    ):  # each source tries its next ranges, until they are sound
+        trying = {name: own[turn] for name, own in ways.items() if own[turn:] and (not turn or best[name][0])}
+        broken = broken_seams(checked(trial({name: spans for name, (_, spans) in best.items()} | trying)))
+        for name, spans in trying.items():
+            faults = len(
+                {seam.edge or seam.id for seam in broken if {seam.from_.unit, seam.to.unit} & {*spans}}
+            )
+            if not turn or faults < best[name][0]:
+                best[name] = faults, spans
+    result = _with_exits(
+        project, trial({name: spans for name, (_, spans) in best.items()}), art, signer.jobs, checked
+    )
+    # A wait that was as short as it could be still is.
+    tight = {edge.id for edge in project.edges if edge.start.max_wait_frames == _least_wait(edge)}
+    return with_waits(result, {edge.id: _least_wait(edge) for edge in result.edges if edge.id in tight})
+
+
+def with_media(staged: Project, art: NewArt) -> Project:
+    """With the paths that the new media will have."""
+    return with_sources(staged, [new.source for new in art.changed.values()], [], art.frame_rate)
+
+
+def record_after(art: NewArt, project: Project) -> ArtRecord:
+    sources = dict(art.record.sources)
+    for name, new in art.renders.items():
+        now = [project.units[unit.id] for unit in new.units] if name in art.changed else new.units
+        units = {unit.id: unit_record(unit, chosen=False) for unit in now}
+        sources[name] = source_record(new.art, new.loop, new.manner, new.frames, new.digest, units)
+    for name, own in sources.items():  # a loop's portals also follow the clip that it leads into
+        units = {
+            unit: structs.replace(known, portals=project.units[unit].ports["default"])
+            if unit in art.chosen
+            else known
+            for unit, known in own.units.items()
+        }
+        sources[name] = structs.replace(own, units=units)
+    return structs.replace(art.record, rate=art.rate.as_integer_ratio(), sources=sources)
+
+
+def _with_exits(before: Project, project: Project, art: NewArt, jobs: int, checked: Checker) -> Project:
+    """Portals that `init` chose are chosen again. The user's own move only with their body's length."""
+    ports = list(_affected(project, art))
+    chosen = [port for port in ports if port[0] in art.chosen and port[1] == "default"]
+    moved = [p for p in ports if p not in chosen and before.units[p[0]].length != project.units[p[0]].length]
+    sound = with_sound_exits(project, [*chosen, *moved], project_signer(project, jobs), checked)
+    portals = {(unit, port): sound.units[unit].ports[port] for unit, port in chosen}
+    for unit, port in moved:
+        exits = sound.units[unit].ports[port]
+        nearest = {
+            min(exits, key=partial(project.units[unit].apart, frame))
+            for frame in project.units[unit].ports[port]
+        }
+        portals[unit, port] = tuple(sorted(nearest))
+    return with_portals(project, portals)
+
+
+def _affected(project: Project, art: NewArt) -> Iterator[PortKey]:
+    """Those with new art on either side. A ring's cuts keep their phase, which no picture shows."""
+    for port, edges in project.ports_in_use.items():
+        units = [edges[0].source.body, *(e.transition.unit if e.transition else e.target.body for e in edges)]
+        if any(unit.source in art.changed for unit in units) and not any(edge.ring for edge in edges):
+            yield port
+
+
+def _least_wait(edge: Edge) -> int:
+    return 1 if edge.start.type == "cut" else edge.source.body.least_wait(edge.exits)
+
+
+def _within(folder: str, source: Source) -> Source:
+    if isinstance(source, PngSource):
+        return structs.replace(source, directory=f"{folder}/{source.directory}")
+    return structs.replace(source, path=f"{folder}/{source.path}")

@@ -1,0 +1,198 @@
+"""`update`: the next render."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from aval_continuity import OutputError, UsageError, check, init, load_project, update
+from aval_continuity.art.record import carry_record
+from aval_continuity.mending.sequences import save_sequence
+from aval_continuity.project.editing import with_footage, with_portals, with_ranges
+from tests import deliveries as made
+from tests.deliveries import blocks, played, visible, write_clip
+from tests.support import contents, document, orbit, save
+from tests.switches import dial, parts, portals, visits, write_clips, write_take
+from tests.test_hover import EVENTS, ROUND_TRIP, compiles_as_it_is
+
+FOUR = ["n", "e", "s", "w"]
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("update")
+    init(write_clips(folder / "art"), folder / "site")
+    return folder
+
+
+@pytest.fixture
+def site(first, tmp_path):
+    """A hover beside its art, both moved from where they were made."""
+    return shutil.copytree(first, tmp_path / "work") / "site"
+
+
+def edit(path, change):
+    path.write_bytes(change(load_project(path)).content)
+
+
+def test_art_that_has_not_changed_changes_nothing(site, cli):
+    before = {path: content for path, content in contents(site).items() if path.name != "motion.art.json"}
+    outcome = cli("update", site)
+    assert (outcome.code, outcome.out.splitlines()[0]) == (0, "No art has changed")
+    assert contents(site).items() >= before.items()
+    assert not (site / "previous").exists()
+
+
+def test_longer_clips_are_followed_and_edits_are_kept(site, cli, monkeypatch):
+    text = (site / "motion.json").read_text().replace('"crf": 20', '"crf":   31').replace("\n", "\r\n")
+    (site / "motion.json").write_bytes(text.encode("utf-8-sig"))
+    old = contents(site)
+    longer = parts((3, 2), way=24)
+    write_clips(site.parent / "art", {"rest": "idle", "enter": "hover-in"}, longer)
+    monkeypatch.chdir(site)
+    out = cli("update").out
+    assert "idle-loop: 16 -> 24 frames" in out
+    assert "entering.hover: maxWaitFrames 15 -> 23" in out
+    assert (portals(site, "idle-loop"), portals(site, "hover-in")) == ((7, 15, 23), (23,))
+    assert b'"crf":   31}]}\r\n' in (site / "motion.json").read_bytes()
+    assert (check(site).problems, visits(site, *EVENTS)) == ((), ROUND_TRIP)
+    assert set(old.values()) <= set(contents(site).values())
+    assert update(site).sources == ()
+
+
+def test_the_users_own_portals_keep_their_place_in_the_cycle(site):
+    edit(site / "motion.json", lambda p: with_portals(p, {("idle-loop", "default"): (7,)}))
+    write_clips(site.parent / "art", {"rest": "idle"}, parts((4, 2)))
+    update(site)
+    assert portals(site, "idle-loop") == (15,)
+
+
+def test_part_of_the_art_may_come_from_elsewhere_under_another_name(site, tmp_path):
+    clip = write_clip(tmp_path / "Downloads/MouseOut_v3.mov", parts(way=8)["leave"], 24)
+    done = update(site, clip)
+    assert [(source.id, source.frames) for source in done.sources] == [("hover-out", (16, 8))]
+    assert update(site).sources == ()  # the older render, beside the others, does not come back
+
+
+@pytest.mark.parametrize(
+    ("names", "options", "message"),
+    [
+        (["render7"], {}, "nothing says which source"),
+        (["idle_v2", "idle_v3"], {}, "could be the new idle-loop"),
+        (["idle"], {"rate": 30}, "runs at 30 fps"),
+        (["idle"], {"side": 24}, "smaller than the project's 48×48"),
+    ],
+)
+def test_it_refuses_what_it_cannot_place(site, tmp_path, names, options, message):
+    for name in names:
+        write_clip(
+            tmp_path / f"new/{name}.mov", parts(side=options.get("side", 48))["rest"], options.get("rate", 24)
+        )
+    before = contents(site), sorted(site.iterdir())
+    with pytest.raises(UsageError, match=message):
+        update(site, tmp_path / "new")
+    assert (contents(site), sorted(site.iterdir())) == before
+
+
+def test_a_failure_part_of_the_way_puts_all_back(site, monkeypatch):
+    write_clips(site.parent / "art", art=parts((1, 1), way=8))
+    before, rename = (contents(site), sorted(site.iterdir())), Path.rename
+
+    def failing(path, target):
+        if path.name == "project":
+            raise PermissionError(13, "Permission denied", str(target))
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", failing)
+    with pytest.raises(OutputError, match="Nothing was changed"):
+        update(site)
+    assert (contents(site), sorted(site.iterdir())) == before
+
+
+def test_mended_frames_stay_until_their_art_changes_and_are_never_deleted(site):
+    def mended(project):
+        source = save_sequence(project, "hover-in", 16, parts()["enter"])
+        return with_footage(project, project.units["hover-in"], source)
+
+    edit(site / "motion.json", mended)
+    frames = contents(site / "fixed")
+    write_clips(site.parent / "art", {"leave": "hover-out"}, parts(way=8))
+    update(site)
+    assert load_project(site).units["hover-in"].source == "fixed.hover-in"
+    write_clips(site.parent / "art", {"enter": "hover-in"}, parts(way=8))
+    done = update(site)
+    assert (load_project(site).units["hover-in"].length, compiles_as_it_is(site)) == (8, True)
+    assert (contents(site / "fixed"), any("fixed" in note for note in done.notes)) == (frames, True)
+
+
+def test_a_copy_in_another_folder_still_finds_the_art(site, tmp_path):
+    copy = shutil.copytree(site, tmp_path / "deep/er/copy")
+    carry_record(load_project(site), load_project(copy), copy)
+    write_clips(site.parent / "art", {"leave": "hover-out"}, parts(way=8))
+    assert [source.id for source in update(copy).sources] == ["hover-out"]
+
+
+def test_a_longer_take_is_split_again(tmp_path):
+    init(write_take(tmp_path / "take.mov", parts())[0], tmp_path / "site")
+    update(tmp_path / "site", write_take(tmp_path / "second go.mov", parts((4, 3)))[0])
+    units = load_project(tmp_path / "site").units
+    assert (units["idle-loop"].length, units["hover-loop"].length) == (32, 24)
+    assert (check(tmp_path / "site").problems, visits(tmp_path / "site", *EVENTS)) == ((), ROUND_TRIP)
+
+
+def test_one_row_of_a_sheet_changes_and_approvals_of_the_others_stand(tmp_path, cli):
+    art = blocks()
+    sheet = made.write_sheet(tmp_path / "walk.png", art)
+    init(sheet, tmp_path / "hero", facings="s,w,n,e", pingpong="walk")
+    assert cli("approve", tmp_path / "hero", "--all").code == 0
+    approvals = (tmp_path / "hero/motion.approvals.json").read_bytes()
+    art[1, :, 10, 8] = 255
+    done = update(tmp_path / "hero", made.write_sheet(tmp_path / "walk2.png", art))
+    assert [source.id for source in done.sources] == ["walk_w"]
+    assert np.array_equal(visible(played(done.path)["walk_w"]), art[1, [0, 1, 2, 1]])
+    assert (tmp_path / "hero/motion.approvals.json").read_bytes() == approvals
+    steps = {(step.from_, step.to): step.status for step in done.report.rings[0].steps}
+    assert (steps["walk_n", "walk_e"], steps["walk_n", "walk_w"] == "approved") == ("approved", False)
+
+
+@pytest.mark.parametrize(("frames", "span"), [([*orbit(16), orbit(16)[0]], (0, 16)), (orbit(12), (0, 12))])
+def test_a_trimmed_end_stays_trimmed_unless_it_was_mended(frames, span, tmp_path):
+    clip = write_clip(tmp_path / "spin.mov", [*orbit(12), orbit(12)[0]])
+    path = init(clip, tmp_path / "out").path
+    edit(path, lambda project: with_ranges(project, {"spin.body": (0, 12)}))
+    write_clip(clip, frames)
+    unit = load_project(update(path).path).units["spin.body"]
+    assert ((unit.start, unit.end), unit.ports["default"]) == (span, (span[1] - 1,))
+
+
+def test_stills_follow_the_clip_that_they_came_from(tmp_path):
+    clip = write_clip(tmp_path / "slide.mov", [dial(n / 7, 0) for n in range(8)])
+    path = init(clip, tmp_path / "out", kind="hover").path
+    write_clip(clip, [dial(n / 12, 0) for n in range(10)])
+    assert sorted(source.id for source in update(path).sources) == ["hover-in", "hover-loop"]
+    assert np.array_equal(played(path)["hover"][0], dial(9 / 12, 0))
+
+
+def test_a_project_that_was_typed_needs_its_art_named_once(tmp_path):
+    path = save(tmp_path / "typed", document(["a", "b"]), orbit() * 2)
+    with pytest.raises(UsageError, match="Name it"):
+        update(path)
+    clip = write_clip(tmp_path / "render.mov", orbit() * 3)
+    with pytest.raises(UsageError, match="nothing says where they now lie"):
+        update(path, clip)
+    update(path, write_clip(clip, orbit(colour=(0, 90, 250)) * 2))
+    assert json.loads(path.read_bytes())["sources"][0]["path"] == "clips/art.mov"
+    assert (len(list((path.parent / "frames").iterdir())), update(path).sources) == (16, ())
+
+
+def test_art_that_is_gone_or_a_damaged_record_is_an_error(site, first, tmp_path):
+    record = site / "motion.art.json"
+    record.write_text(record.read_text().replace(first.as_posix(), "/nowhere"))
+    shutil.rmtree(site.parent / "art")
+    with pytest.raises(UsageError, match="no longer at /nowhere/art"):
+        update(site)
+    record.write_text("{")
+    with pytest.raises(UsageError, match="is damaged"):
+        update(site)
