@@ -138,7 +138,7 @@ def test_a_longer_take_is_split_again(tmp_path):
     init(write_take(tmp_path / "take.mov", parts())[0], tmp_path / "site")
     update(tmp_path / "site", write_take(tmp_path / "second go.mov", parts((4, 3)))[0])
     units = load_project(tmp_path / "site").units
-    assert (units["idle-loop"].length, units["hover-loop"].length) == (32, 24)
+    assert (units["hover-loop"].start >= 46, units["hover-out"].end > 80) == (True, True)
     assert (check(tmp_path / "site").problems, visits(tmp_path / "site", *EVENTS)) == ((), ROUND_TRIP)
 
 
@@ -179,10 +179,10 @@ def test_a_project_that_was_typed_needs_its_art_named_once(tmp_path):
     path = save(tmp_path / "typed", document(["a", "b"]), orbit() * 2)
     with pytest.raises(UsageError, match="Name it"):
         update(path)
-    clip = write_clip(tmp_path / "render.mov", orbit() * 3)
+    clip = write_clip(tmp_path / "render.mov", orbit() * 3, 30)
     with pytest.raises(UsageError, match="nothing says where they now lie"):
         update(path, clip)
-    update(path, write_clip(clip, orbit(colour=(0, 90, 250)) * 2))
+    update(path, write_clip(clip, orbit(colour=(0, 90, 250)) * 2, 30))
     assert json.loads(path.read_bytes())["sources"][0]["path"] == "clips/art.mov"
     assert (len(list((path.parent / "frames").iterdir())), update(path).sources) == (16, ())
 

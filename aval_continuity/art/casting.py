@@ -19,7 +19,7 @@ from aval_continuity.words import listing, some
 
 Roles = Mapping[Role, int]  # clips, by their place in the art
 
-_MEETS = Threshold(0.45, "of the way between the two states, for the gap where one clip follows another")
+_MEETS = Threshold(0.75, "of the way between the two states, for the gap where one clip follows another")
 _LESS_USUAL = Threshold(0.15, "of that way: the mean gap that is worth a less usual reading")
 _MOST_CLIPS = 8
 _HOW = "Name them idle, hover-in, hover-loop and hover-out, or give them in that order with --as hover"
@@ -50,6 +50,8 @@ def cast(
     def cost(roles: Roles) -> float:
         ranks = sum(named[clip].index(role) for role, clip in roles.items() if named[clip])
         oddities = ranks + 3 * (len(loops) - len(roles)) + ("leave" in roles and "enter" not in roles)
+        # A way out ends as an intro does, and is far more usual than an intro without one.
+        oddities += 2 * ("intro" in roles and "leave" not in roles and not named[roles["intro"]])
         # The ends are the same with the two states exchanged, so the order of the art settles that.
         is_late = roles.get("rest", 0) > roles.get("active", len(loops))
         return mean(ends.misfits(roles).values()) + _LESS_USUAL * (oddities + is_late / 4)
@@ -57,7 +59,8 @@ def cast(
     def meets(roles: Roles) -> bool:
         unnamed = (gap for pair, gap in ends.misfits(roles).items() if not all(named[clip] for clip in pair))
         is_joined = asked or all(named) or "enter" in roles or "leave" in roles
-        return is_joined and all(gap < _MEETS for gap in unnamed)
+        ways = [clip for role, clip in roles.items() if role in ("enter", "leave") and not named[clip]]
+        return is_joined and all(map(ends.leads_elsewhere, ways)) and all(gap < _MEETS for gap in unnamed)
 
     if meeting := list(filter(meets, readings)):
         best = min(meeting, key=cost)

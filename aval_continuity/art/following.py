@@ -42,7 +42,7 @@ def ranges_to_try(
         return kept
     ((start, end),) = set(spans.values())
     # What was left out at each end may still be there, or may have been mended.
-    found = [(start, new - (old - end)), (0, new)]
+    found = [(start, new - (old - end)), (0, new)][:: -1 if new == end - start else 1]
     if units[0].loops and start + old - end > _SLIGHT:
         vectors, contrasts = signed()
         best = best_loops(

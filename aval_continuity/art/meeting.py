@@ -40,6 +40,10 @@ class Ends:
                 found[pair] = min(float((gap + FAINT) / (way + FAINT)), 1)
         return found
 
+    def leads_elsewhere(self, clip: int) -> bool:
+        """Whether its end leads into some other clip better than into its own start."""
+        return bool(self._from_last[clip].argmin() != clip)
+
     def are_loops_and_ways(self) -> bool:
         """Whether some clip ends where it began, and two others each end far nearer to another's start."""
         own = np.diag(self._from_last)

@@ -76,8 +76,9 @@ class RestFinder:
             starts = np.arange(first, min(first + _BLOCK, self._length))
             blocks.append(self._best_in_each_place(self._closing(starts, starts[-1] + LONGEST)))
         found = self._best_in_each_place(together(blocks))
-        # Each part has its turn, so that one long rest cannot crowd out the other.
-        middles = (found.start + found.end) // (16 * self._place)
+        # Each part and each length has its turn, so that one long rest cannot crowd out the other.
+        octaves = np.log2(found.end - found.start).astype(int)
+        middles = (found.start + found.end) // (16 * self._place) * LONGEST + octaves
         turns = np.zeros(len(middles), int)
         for middle in np.unique(middles):
             turns[middles == middle] = np.arange((middles == middle).sum())

@@ -183,7 +183,7 @@ class _Pairs:
         frames, every = _sample(loop), np.arange(max(lags.min() - 1, 0), lags.max() + 2)
         apart = np.array([pace(self._joins.between(frames, frames + lag)) for lag in every])
         is_period = (apart <= _NOISY * gap) & (apart <= np.fmin(np.roll(apart, 1), np.roll(apart, -1)))
-        return every[is_period]
+        return np.asarray(every[is_period])
 
     def _repeating(self, frames: Frames, lag: int, gap: float) -> Frames:
         """As many of `frames` as are, from the first on, the frames `lag` later over again."""

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 import av
-import cv2
 import numpy as np
 
 from aval_continuity.art.delivery import read_loops
@@ -37,9 +36,15 @@ def main() -> None:
     for path in [Path(name) for name in sys.argv[1:]] or made:
         (take,) = read_loops([path], Options(), [])
         decoding, splitting = (best_seconds(partial(work, path), 3) for work in (decode_only.main, _split))
-        size = "{}×{}".format(*take.size)
+        shape = "{}×{}".format(*take.size)
         rows.append(
-            [size, str(take.length), f"{decoding:.2f} s", f"{splitting:.2f} s", f"{splitting / decoding:.1f}"]
+            [
+                shape,
+                str(take.length),
+                f"{decoding:.2f} s",
+                f"{splitting:.2f} s",
+                f"{splitting / decoding:.1f}",
+            ]
         )
     print_table(["Take", "Frames", "Decoding", "Splitting", "Times as long"], rows)
 
@@ -58,7 +63,9 @@ def _frames(size: tuple[int, int], cycles: int) -> Iterator[Picture]:
         ]
     rng = np.random.default_rng(0)
     for picture in drawn[:24] * cycles + drawn[48:60] + drawn[60:76] * cycles + drawn[92:]:
-        yield np.asarray(cv2.subtract(picture, rng.integers(8, size=picture.shape, dtype=np.uint8)), np.uint8)
+        yield np.asarray(
+            np.maximum(picture, 8) - rng.integers(8, size=picture.shape, dtype=np.uint8), np.uint8
+        )
 
 
 if __name__ == "__main__":
