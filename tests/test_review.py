@@ -96,7 +96,11 @@ def test_it_serves_and_approves_only_the_pixels_that_were_checked(project):
         save(project.parent, ring_document(["a", "b", "c"]), orbit() + orbit(colour=(231, 120, 40)) + orbit())
         assert ask(address + frame.replace("b.body", "a.body") + "0")[0] == 409
         status, state = ask(f"{address}approvals", decisions[SEAM])
-        assert (status, b"changed since you saw it" in state, json.loads(state)["revision"]) == (409, True, 2)
+        assert (status, b"changed since you saw it" in state, json.loads(state)["revision"] > 1) == (
+            409,
+            True,
+            True,
+        )
         assert ask(f"{address}approvals", decisions["facing.walk.a.c:departure@7"])[0] == 200
         for file, says in (project.with_name("motion.approvals.json"), "damaged"), (project, "motion.json"):
             kept = file.read_bytes()

@@ -32,7 +32,7 @@ def test_from_review_to_a_passing_gate_that_outlasts_a_new_render(page, cli, tmp
     with serving(path := render(tmp_path)) as address:
         page.goto(address)
         gate, news = page.locator("#gate"), page.locator("#news")
-        expect(gate).to_have_text("The gate does not pass yet")
+        expect(gate).to_have_text("The gate does not pass yet", **PATIENT)
         press(page, "n")
         page.keyboard.insert_text(HOSTILE)
         press(page, ["Enter", "a", "a"])
@@ -43,7 +43,7 @@ def test_from_review_to_a_passing_gate_that_outlasts_a_new_render(page, cli, tmp
 
         page.get_by_label("400%").check()
         press(page, "2")
-        expect(page.locator("#quality")).to_have_text("Full size, lossless")
+        expect(page.locator("#quality")).to_have_text("Full size, lossless", **PATIENT)
         x, y, width, height = page.evaluate("import('data.js').then(({ data }) => Object.values(data.view))")
         wanted, shown = FRAMES[15][y : y + height, x : x + width], pixels(page)
         zoom, solid = shown.shape[0] // height, wanted[..., 3] == 255

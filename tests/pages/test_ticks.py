@@ -120,7 +120,7 @@ def test_two_tabs_share_ticks_and_a_browser_that_keeps_none_says_so(visit, fixtu
 
 @pytest.mark.parametrize("note", ["fine", "Ann's & Bo's", "in C:\\", 'say "$(hi)", it\'s \u2019', "%PATH%"])
 def test_on_windows_the_command_is_quoted_for_its_shells(visit, tmp_path, monkeypatch, note):
-    shutil.copytree(FIXTURE, tmp_path / "my art")
+    save(tmp_path / "my art", ring_document(["a", "b"], cyclic=False), orbit() * 2)
     monkeypatch.chdir(tmp_path)
     page = visit(make_page("my art", tmp_path))
     page.add_init_script("Object.defineProperty(navigator, 'platform', {value: 'Win32'})")
