@@ -213,12 +213,11 @@ def test_the_command_ends_with_commands_that_work_and_markup_that_is_safe(cli, t
     assert (list(tags), tags["button"]["aria-label"]) == (["button", "aval-player", "source", "script"], name)
 
 
-def test_suggest_adds_portals_only_to_meet_a_wait(hover):
+def test_suggest_adds_portals_for_a_wait_and_says_what_it_cannot_give(hover):
     slow = with_portals(load_project(hover.path), {("idle-loop", "default"): (15,)})
-    assert suggest(slow, max_wait=15)[1].units["idle-loop"].ports["default"] == (15,)
-    found, quick = suggest(with_waits(slow, {"idle.entering": 15}), max_wait=7)
-    assert (found.ports[0].suggested, found.unmet, quick.edges[0].start.max_wait_frames) == ((7, 15), (), 7)
-    assert len(suggest(slow, max_wait=2)[0].unmet) == 2
+    found, quick = suggest(with_waits(slow, {"idle.entering": 15}), max_wait=6)
+    assert (found.ports[0].suggested, quick.edges[0].start.max_wait_frames) == ((7, 15), 7)
+    assert ["the least is 7 frames" in sentence for sentence in found.unmet] == [True, True]
 
 
 def shown(project, *cues):

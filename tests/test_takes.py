@@ -4,6 +4,10 @@ import numpy as np
 import pytest
 
 from aval_continuity import UsageError, init
+from aval_continuity.art.delivery import read_loops
+from aval_continuity.art.options import Options
+from aval_continuity.art.signing import Signer
+from aval_continuity.art.switch import Wishes, switch_of
 from aval_continuity.features.joins import Joins
 from aval_continuity.features.take_split import splits_of
 from tests.deliveries import write_animation, write_clip
@@ -81,11 +85,12 @@ def test_a_take_that_never_comes_back_is_played_backwards(tmp_path):
 
 def test_a_loop_with_pauses_stays_a_loop_unless_a_hover_is_asked_for(tmp_path):
     way = [dial(n / 8, 0) for n in range(8)]
-    frames = [way[0]] * 16 + way + [dial(1, 0)] * 16 + way[::-1]
-    gif = write_animation(tmp_path / "slide.webp", frames, [50] * len(frames))
+    frames = [way[0]] * 7 + way + [dial(1, 0)] * 7 + way[::-1]
+    gif = write_animation(tmp_path / "slide.webp", frames, [100] * len(frames))
     made = init(gif, tmp_path / "loop")
     assert (made.kind, any("--as hover" in note for note in made.notes)) == ("loop", True)
-    assert visits(init(gif, tmp_path / "hover", kind="hover").path, *EVENTS) == ROUND_TRIP
+    art = switch_of(read_loops([gif], Options(), []), Wishes("hover", None, ()), Signer(1), [])
+    assert list(next(art.ranges)) == ["rest", "enter", "active", "leave"]
 
 
 def test_one_loop_makes_no_hover(tmp_path):

@@ -11,25 +11,22 @@ from aval_continuity.thresholds import Threshold
 
 _DEEDS = re.compile(r"attack|block|cast|dead|death|die|dodge|hit|hurt|jump|land|roll|shoot|slash|swing|throw")
 _GAITS = re.compile("climb|crawl|dash|fly|run|sprint|swim|walk")
+_RESTS = re.compile("idle|rest|stance|stand")
 _LEAP = Threshold(1.3, "times its usual step, for the step from an action's end to its start")
 
 
 def advice_for(action: str, facings: Sequence[Signatures]) -> str | None:
     """Its loops have findings at their seams. A gait that lacks a frame is no case for another manner."""
-    is_deed, is_gait = (any(map(kind.fullmatch, re.findall("[a-z]+", action))) for kind in (_DEEDS, _GAITS))
+    said = re.findall("[a-z]+", action)
+    is_deed, is_gait, is_rest = (any(map(kind.fullmatch, said)) for kind in (_DEEDS, _GAITS, _RESTS))
     if is_deed:
         return f"{action} does not end where it began. If it should play once, give --once {action}."
-    if not is_gait and 2 * sum(map(goes_one_way, facings)) > len(facings):
-        return (
-            f"{action} goes one way, and does not come back. If it should play there and back, give "
-            f"--pingpong {action}; if once, --once {action}."
-        )
-    if not is_gait and 2 * sum(map(_leaps_back, facings)) > len(facings):
-        return (
-            f"{action} does not end where it began. If it should play once, give --once {action}; if there "
-            f"and back, --pingpong {action}."
-        )
-    return None
+    strays, leaps = (2 * sum(map(test, facings)) > len(facings) for test in (goes_one_way, _leaps_back))
+    if is_gait or not (strays or leaps):
+        return None
+    ways = [f"If it should play there and back, give --pingpong {action}"]
+    ways += [f"if once, --once {action}"] * (not is_rest)
+    return f"{action} does not end where it began. {'; '.join(ways)}."
 
 
 def _leaps_back(signatures: Signatures) -> bool:

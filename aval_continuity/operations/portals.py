@@ -75,7 +75,7 @@ def _codes(report: Report, edges: Sequence[Edge], frames: Sequence[int]) -> dict
             finding.code
             for edge in edges
             if (seam := seams.get(f"{edge.id}:departure@{frame}"))
-            for finding in seam.findings
+            for finding in seam.causes
         }
         for frame in frames
     }
