@@ -100,3 +100,43 @@ def stand_out(image, backdrop, border, dark):
     colours, behind = image[..., :3] * gains, backdrop[..., :3]
     ratios = colours / (behind + 1e-3)
     return np.array([np.abs(colours - behind).max(axis=-1), ratios.min(axis=-1), ratios.max(axis=-1)])
+
+
+def surprises(changes, nearby, beside, guides, floor):
+    history = np.sort([*nearby[guides], *np.zeros((3, *changes.shape[1:]))], axis=0)[::-1]
+    y, x = np.indices(changes.shape[1:]) - np.divide(changes.shape[1:], 2)[:, None, None]
+    found = []
+    for own, around, (earlier, last, following, later) in zip(changes, nearby, beside, strict=True):
+        before, after = nearby[[earlier, last]].max(axis=0), nearby[[following, later]].max(axis=0)
+        other = np.where(around == history[0], history[1], history[0])
+        mean = history.sum(axis=0) / max(guides.sum(), 1)
+        usuals = other, history[2], mean, np.maximum(before, after), np.minimum(before, after)
+        pairs = [(own, usual) for usual in usuals] + [(changes[last], after), (changes[following], before)]
+        for change, usual in [*pairs, (np.minimum(changes[last], changes[following]), around)]:
+            ratio, excess = change / (usual + floor), np.maximum(change - usual, 0)
+            moments = [(excess**2 * weight).sum() for weight in (1, x, y, x * x + y * y)]
+            found.append([ratio.max(), (ratio > 1.5).sum(), excess.sum(), *moments])
+    return np.reshape(found, (len(changes), 8, 7))
+
+
+def slope_products(frames, weights):
+    before, a, b, after = np.array(frames, np.float64)
+    middle, rows = (a + b) / 2, len(a)
+    wide = np.pad(middle, ((1, 1), (1, 1), (0, 0)), "edge")
+    across, down = (wide[1:-1, 2:] - wide[1:-1, :-2]) / 2, (wide[2:, 1:-1] - wide[:-2, 1:-1]) / 2
+    y, x = (np.indices(weights.shape) + 0.5 - np.divide(weights.shape, 2)[:, None, None])[..., None] / rows
+    colour, alpha = np.array([1, 1, 1, 0]), middle[..., 3:]
+    movements = [
+        across,
+        down,
+        x * across + y * down,
+        x * down - y * across,
+        x * across - y * down,
+        x * down + y * across,
+    ]
+    grades = [middle * colour, middle * [1, 0, 0, 0], middle * [0, 0, 1, 0], alpha * colour]
+    grades += [(middle - middle[..., :3].mean(axis=2, keepdims=True)) * colour]
+    grades += [middle * (1 - middle / np.maximum(alpha, 0.02)) * colour]
+    grades += [(middle[..., [1, 2, 0, 0]] - middle[..., [2, 0, 1, 0]]), middle]
+    images = np.array([*movements, *grades, b - a, b - a - (a - before + after - b) / 2]) * weights[..., None]
+    return np.einsum("irck,jrck->ij", images, images)

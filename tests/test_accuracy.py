@@ -9,7 +9,7 @@ from training.art.library import cast
 
 
 def test_accuracy_on_our_own_cast(tmp_path):
-    """The thresholds were tuned on most of these characters, so this only guards against a regression."""
+    """The scorer was trained on these characters, so this only guards against a regression."""
     art = [
         cast(name, 80, 16, [facing]) for name in ("walker", "beast", "mage", "idler") for facing in (30, 110)
     ]
@@ -21,7 +21,7 @@ def test_accuracy_on_our_own_cast(tmp_path):
     scores = [scored(case, reports) for case in cases]
     faults, sound = ([s for s in scores if bool(s.case.truth) == damaged] for damaged in (True, False))
     noticed, named, wrong = np.mean([(s.noticed, s.named, s.wrong) for s in faults], axis=0)
-    assert (len(faults) > 70, noticed >= 0.75, named >= 0.65, wrong <= 0.08) == (True,) * 4, (
+    assert (len(faults) > 70, noticed >= 0.86, named >= 0.74, wrong <= 0.09) == (True,) * 4, (
         noticed,
         named,
         wrong,

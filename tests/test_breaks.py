@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from aval_continuity import check, remedies
+from aval_continuity.features.steps.run import LONGEST
 from aval_continuity.verdict import judge_units
-from aval_continuity.verdict.clip import WINDOW_FRAMES
 from tests import drawings
 from tests.characters import ring_clips, save_ring, stride
 from tests.drawings import blank, button, cycle, found, over, replaced, save_loop, save_pair, scaled
@@ -43,7 +43,7 @@ def test_one_bad_frame_is_a_glitch_wherever_it_is(tmp_path, damage, frame, seam)
 
 def test_every_frame_of_a_long_unit_is_examined(tmp_path):
     frames = stride() * 20
-    bad = [WINDOW_FRAMES - 1, 2 * WINDOW_FRAMES + 32, 229]
+    bad = [LONGEST - 1, 2 * LONGEST + 32, 229]
     assert found(save_loop(tmp_path, replaced(frames, bad, np.zeros_like))) == {
         f"a.body:inside@{n}": GLITCH for n in bad
     }
@@ -210,7 +210,7 @@ def test_pruning_keeps_an_approved_step_until_its_frames_change(tmp_path, cli, m
     save_loop(tmp_path, replaced(stride(), [5], np.zeros_like))
     cli("approve", tmp_path, "a.body:inside@5")
     with monkeypatch.context() as blinded:
-        blinded.setattr(judge_units, "_inside_breaks", lambda _: ())
+        blinded.setattr(judge_units, "inner_breaks", lambda *_: {})
         assert (check(tmp_path).notes, cli("approve", tmp_path, "--prune").out) == (
             (),
             "Pruned 0 approvals\n",

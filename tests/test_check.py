@@ -87,10 +87,10 @@ def test_each_pair_is_computed_once(tmp_path, monkeypatch):
 
 
 def test_memory_stays_in_budget_when_every_frame_is_a_portal(tmp_path, monkeypatch):
-    size, length = (256, 256), 150
+    size, length = (768, 768), 60
     doc = {**document(["a", "b"], length, size), "edges": [edge("a", "b")]}
     doc["units"][0] = body("a.body", 0, length, list(range(length)))
-    stripes = np.full((256, 256, 4), 255, np.uint8)
+    stripes = np.full((*size, 4), 255, np.uint8)
     stripes[:, 1::2, :3] = 0
     path = save(tmp_path, doc, [stripes] * 2 * length)
     monkeypatch.setattr(run, "FRAME_BUDGET", 2 << 20)

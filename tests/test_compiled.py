@@ -14,7 +14,7 @@ from aval_continuity import StaleBundleError, check, load_project, remedies
 from aval_continuity.project import load_playable
 from aval_continuity.remedies.sentences import fix_for
 from aval_continuity.results.approvals.standing import token
-from aval_continuity.verdict.renewal import renewal_in
+from aval_continuity.verdict.codecs.codec_noise import renewal_in
 from tests.avl_writer import compile_bundle
 from tests.characters import causes, stride
 from tests.scenes import SIZE, meadow, save_meadow

@@ -144,6 +144,7 @@ def test_deep_video_keeps_its_size_and_depth(tmp_path):
 
 def test_cropping_is_reported(tmp_path, cli):
     first = cycle(drawings.scrolling, 96, 8) + cycle(drawings.scrolling, 96, 7)[:0:-1]
+    first = [np.pad(f[:88], ((0, 8), (0, 0), (0, 0)), "edge") for f in first]  # so the far edge can be remade
     save_pair(tmp_path / "in", first, [np.pad(f, ((6, 0), (0, 0), (0, 0)), "edge")[:96] for f in first])
     assert (
         "Up to 6 pixels of b.body went off the canvas"

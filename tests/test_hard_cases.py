@@ -109,7 +109,7 @@ def test_a_gap_in_a_bridge_is_not_mended_by_moving_the_frames_that_fit(tmp_path)
 def test_a_stray_last_frame_does_not_have_all_the_others_rescaled(tmp_path):
     doc = document(["a"], 21, (SIDE, SIDE)) | {"units": [body("a.body", 0, 21, playback="finite")]}
     assert found(save(tmp_path, doc, zooming([*range(20), 0]))) == {
-        "a.body:inside@20": [("mismatch", "a.body")]
+        "a.body:inside@20": [("glitch", "a.body")]
     }
 
 

@@ -150,6 +150,21 @@ def test_stand_out(seed, width):
     assert aval_kernels.stand_out(*given) == pytest.approx(reference.stand_out(*given), rel=1e-5, abs=1e-6)
 
 
+@given(st.integers(0, 99), st.lists(st.booleans(), min_size=1, max_size=8), st.integers(1, 20))
+def test_surprises(seed, guides, width):
+    changes = images(seed, len(guides), 3, width)[..., 0] ** 4
+    beside = np.random.default_rng(seed).integers(len(guides), size=(len(guides), 4))
+    given = changes, np.maximum(changes, changes[:, ::-1]), beside, np.array(guides), 0.02
+    assert aval_kernels.surprises(*given) == pytest.approx(reference.surprises(*given), rel=1e-4, abs=1e-4)
+
+
+@given(st.integers(0, 99), st.integers(1, 6), st.integers(1, 20))
+def test_slope_products(seed, height, width):
+    frames, weights = tuple(images(seed, 4, height, width)), images(seed + 1, height, width)[..., 0].round(1)
+    expected = reference.slope_products(frames, weights)
+    assert aval_kernels.slope_products(frames, weights) == pytest.approx(expected, rel=1e-3, abs=1e-3)
+
+
 @pytest.mark.parametrize(
     "call",
     [
@@ -163,6 +178,10 @@ def test_stand_out(seed, width):
         lambda *_: aval_kernels.colour_spread(images(0, 2, 2)[..., :3], LUMA),
         lambda *_: aval_kernels.log_lumas(images(0, 2, 3), np.ones((2, 2)), LUMA, cored=True),
         lambda *_: aval_kernels.stand_out(images(0, 2, 3), images(0, 2, 2), LUMA, 0),
+        lambda *_: aval_kernels.slope_products(tuple(images(0, 4, 2, 3)), np.ones((2, 2))),
+        lambda luma, _: aval_kernels.surprises(
+            luma[None], luma[None], np.ones((1, 4), int), np.ones(1, bool), 0
+        ),
     ],
 )
 def test_no_kernel_is_let_run_off_its_arrays(call):

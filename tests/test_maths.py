@@ -6,17 +6,15 @@ import pytest
 
 from aval_continuity.features import closure, ring_profile, tone
 from aval_continuity.features.gait import Gait
-from aval_continuity.features.images import cosine, distances, quantiles, warped
-from aval_continuity.features.levels import slides
+from aval_continuity.features.images import distances, quantiles, warped
 from aval_continuity.features.registration import Movement, register
-from aval_continuity.features.step_measures import MEASURES
+from aval_continuity.features.steps.levels import slides
 from aval_continuity.measure.plane_sketch import whole_picture
 from aval_continuity.measure.signatures import signatures_of
 from aval_continuity.media import Frame, Pending
 from aval_continuity.media.convert import Converter
 from aval_continuity.media.planes import planes_of
 from aval_continuity.mending import light
-from aval_continuity.verdict import bars
 from tests.characters import stride
 from tests.drawings import scenery
 
@@ -26,15 +24,12 @@ def random():
     return np.random.default_rng(0)
 
 
-def test_distances_and_cosines(random):
+def test_distances(random):
     vectors = random.normal(5, 1, (6, 4, 5)).astype(np.float32)
     apart = distances(vectors)
     assert apart == pytest.approx(
         np.array([[np.linalg.norm(a - b) for b in vectors] for a in vectors]), abs=5e-3
     )
-    first, second = (vectors[1] - vectors[0]).ravel(), (vectors[4] - vectors[3]).ravel()
-    expected = first @ second / np.linalg.norm(first) / np.linalg.norm(second)
-    assert cosine(apart, (0, 1), (3, 4)) == pytest.approx(expected, abs=1e-4)
 
 
 def test_quantiles_of_a_block():
@@ -67,16 +62,6 @@ def test_a_grade_is_recovered_from_shuffled_colours(random, kind, grade):
     colours = random.uniform(0.1, 0.8, (4000, 3)).astype(np.float32)
     found = tone.grades_between(colours, random.permutation(grade.of_colours(colours)))[kind]
     assert found.of_colours(colours) == pytest.approx(grade.of_colours(colours), abs=0.01)
-
-
-def test_a_strength_of_1_is_one_measure_at_its_bar_or_several_near_theirs():
-    def ratios(**shares):
-        return np.array([bars.BARS[name] ** shares.get(name, -1) for name in MEASURES])
-
-    assert bars.strength_of(ratios(area=1)) == pytest.approx(1)
-    assert bars.strength_of(ratios(fine=0.6, tint=0.8)) == pytest.approx(1)
-    assert bars.strength_of(ratios()) == 0
-    assert bars.strength_of(ratios(fine=1), "inside") == pytest.approx(1 / bars.MARGINS_OF_MOTION["inside"])
 
 
 def test_a_rings_profile_finds_the_one_state_that_is_off():

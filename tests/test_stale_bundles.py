@@ -10,7 +10,7 @@ from msgspec import structs
 from aval_continuity import StaleBundleError, check
 from aval_continuity.project import load_playable
 from aval_continuity.results import Disturbance, Finding
-from aval_continuity.verdict.encodings import Encoded, against_source
+from aval_continuity.verdict.codecs.encodings import Encoded, against_source
 from tests.avl_writer import compile_bundle
 from tests.characters import ring_clips, save_ring
 from tests.scenes import meadow, save_meadow

@@ -136,7 +136,8 @@ def test_a_copy_in_another_folder_still_finds_the_art(site, tmp_path):
 
 def test_a_longer_take_is_split_again(tmp_path):
     init(write_take(tmp_path / "take.mov", parts())[0], tmp_path / "site")
-    update(tmp_path / "site", write_take(tmp_path / "second go.mov", parts((4, 3)))[0])
+    longer = parts((4, 3)) | {"rest again": parts((1, 1))["rest"]}
+    update(tmp_path / "site", write_take(tmp_path / "second go.mov", longer)[0])
     units = load_project(tmp_path / "site").units
     assert (units["hover-loop"].start >= 46, units["hover-out"].end > 80) == (True, True)
     assert (check(tmp_path / "site").problems, visits(tmp_path / "site", *EVENTS)) == ((), ROUND_TRIP)

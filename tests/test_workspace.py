@@ -10,7 +10,7 @@ from aval_continuity import MediaError, check, load_project
 from aval_continuity.media import png, video
 from aval_continuity.operations.check import examine
 from aval_continuity.operations.workspace import Workspace
-from aval_continuity.verdict import window
+from aval_continuity.verdict.steps import window
 from tests.support import body, document, edge, orbit, ring_document, save, use_video, write_png, write_video
 
 
@@ -30,12 +30,12 @@ def again(monkeypatch):
 
     count(png, "decode_png")
     count(video, "pending_video")
-    count(window, "step_measures")
+    count(window, "score")
 
     def run(path):
         counts.clear()
         found = examine(load_project(path), pictures=True, workspace=workspace)
-        work = counts.get("decode_png", 0) + counts.get("pending_video", 0), counts.get("step_measures", 0)
+        work = counts.get("decode_png", 0) + counts.get("pending_video", 0), counts.get("score", 0)
         assert found == examine(load_project(path), pictures=True)
         return work
 

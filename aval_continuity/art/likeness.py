@@ -10,8 +10,8 @@ from aval_continuity.art.loop import Loop
 from aval_continuity.errors import UsageError
 from aval_continuity.features.cells import reduced
 from aval_continuity.features.figure import figure_of
+from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.features.images import Image, Values
-from aval_continuity.features.look import Look
 from aval_continuity.features.ring_order import RingOrder, portrait_distances
 from aval_continuity.features.sketch import FULL, Sketch, SketchPlace
 from aval_continuity.features.subject_grid import Rasters, SubjectGrid, scattered
@@ -41,7 +41,7 @@ def guess_facings(loops: Sequence[Loop]) -> list[str]:
     grid = SubjectGrid((width, height), list(sketches), places, Rasters(sketches.__getitem__), turning=True)
     figures = []
     for position, loop in enumerate(loops):
-        figure = figure_of([Look(grid.raster(key), grid) for key in sketches if key[0] == position])
+        figure = figure_of([FrameFeatures(grid.raster(key), grid) for key in sketches if key[0] == position])
         if figure is None:
             raise UsageError(f"{loop.origin} shows too little to tell which way it faces. Give --facings.")
         figures.append(figure)

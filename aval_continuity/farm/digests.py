@@ -22,7 +22,7 @@ def code_digest() -> str:
         spec = util.find_spec(package)
         assert spec and spec.origin
         folder = Path(spec.origin).parent
-        for path in sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".txt")):
+        for path in sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".txt", ".npz")):
             digest.update(path.read_bytes().replace(b"\r", b""))
     return digest.hexdigest()
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.features.images import (
     GAMMA,
     LUMA,
@@ -17,7 +18,6 @@ from aval_continuity.features.images import (
     solid,
     straight,
 )
-from aval_continuity.features.look import Look
 
 _DARK = 0.035  # sRGB; added before a logarithm, so that noise in the blacks stays small
 _MOST_COLOURS = 2500  # cells that stand for a body's colour
@@ -31,6 +31,7 @@ class Figure:
 
     across: Values  # horizontal positions, in cells: head, waist, feet; mean, median, and two midranges
     down: Values  # vertical positions, in cells
+    lean: Values  # how far the head and the waist are to the right of the feet, in heights
     size: Values  # natural logarithms: root of the area; three spans of height, longest first; width
     brightness: Values  # stops
     red: Values  # stops, over green
@@ -51,7 +52,7 @@ class Figure:
     portrait: Image  # the same, small, centred, and with exposure taken out
 
 
-def figure_of(looks: Sequence[Look]) -> Figure | None:
+def figure_of(looks: Sequence[FrameFeatures]) -> Figure | None:
     """None if the body shows next to nothing."""
     grid = looks[0].grid
     covers, images = np.array([look.cover for look in looks]), np.array([look.image for look in looks])
@@ -78,6 +79,7 @@ def figure_of(looks: Sequence[Look]) -> Figure | None:
     return Figure(
         across=across,
         down=down,
+        lean=(across[:2] - across[2]) * (1, 2) / max(down[-1] - down[0], 1),
         size=np.log([np.sqrt(outline.sum()), *(down[:3:-1] - down[:3]), whole[4] - whole[0]]),
         **tones(colours),
         sharpness=np.array([np.mean([look.sharpness for look in looks[:: len(looks) // 6 + 1]])], np.float64),

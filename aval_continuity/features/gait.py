@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.features.images import Values, blurred, quantiles, solid
 from aval_continuity.features.lazy import lazy
-from aval_continuity.features.look import Look
 
 Signals = NDArray[np.floating]  # frames, then any number of measures
 
@@ -28,7 +28,7 @@ class Gait:
     signals: tuple[Signals, ...]
 
     @classmethod
-    def of(cls, looks: Iterable[Look], frames: int) -> "Gait":
+    def of(cls, looks: Iterable[FrameFeatures], frames: int) -> "Gait":
         small, profiles = [], []
         for look in looks:
             sigma = max(0.03 * look.grid.height, 1.0, np.sqrt(frames * look.image.size / _MOST_VALUES))

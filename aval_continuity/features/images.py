@@ -58,14 +58,6 @@ def distances(vectors: NDArray[np.floating]) -> Values:
     return np.asarray(np.sqrt(np.maximum(own[:, None] + own - 2 * products, 0)), np.float64)
 
 
-def cosine(apart: Values, a: tuple[int, int], b: tuple[int, int]) -> float:
-    """Of the angle between two changes of picture, from a table of `distances`."""
-    product = (
-        apart[a[1], b[0]] ** 2 + apart[a[0], b[1]] ** 2 - apart[a[0], b[0]] ** 2 - apart[a[1], b[1]] ** 2
-    )
-    return float(product / max(2 * apart[a] * apart[b], 1e-12))
-
-
 def median(values: Image, axis: int = 0) -> Image:
     """By sorting, which numpy does several times faster than it partitions."""
     ordered, size = np.sort(np.moveaxis(values, axis, -1)), values.shape[axis]

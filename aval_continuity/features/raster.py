@@ -23,6 +23,14 @@ class Raster:
         return self._blurs[sigma]
 
     @lazy
+    def halvings(self) -> list[Image]:
+        """The image, and then a half, a quarter and an eighth of it."""
+        levels = [self.image]
+        for _ in range(3):
+            levels.append(np.asarray(cv2.pyrDown(levels[-1]), np.float32))
+        return levels
+
+    @lazy
     def totals(self) -> Image:
         """The sum of each channel."""
         return np.array(cv2.sumElems(self.image), np.float32)

@@ -19,6 +19,10 @@ class Movement(NamedTuple):
     y: float = 0
     zoom: float = 0
 
+    def is_a_zoom(self, height: float) -> bool:
+        """Whether the ends of a subject of this height move by more than a slight share of the shift."""
+        return bool(abs(self.zoom) * height / 2 > 0.15 * np.hypot(self.x, self.y))
+
     def apply(self, image: Image) -> Image:
         return warped(
             image, (self.x, self.y), float(np.exp(self.zoom)), (image.shape[1] / 2, image.shape[0] / 2)
@@ -70,10 +74,3 @@ def _refined(a: Image, b: Image, movement: Movement, zoom: bool) -> Movement:
         if np.abs(step).max() < 0.02:
             break
     return movement
-
-
-def flow(a: Image, b: Image) -> Image:
-    """How far each cell moves, in cells (Farnebäck, 2003)."""
-    first, second = (np.asarray(image.sum(axis=2) * (255 / 3), np.float32) for image in (a, b))
-    field = cv2.calcOpticalFlowFarneback(first, second, np.empty(0), 0.5, 3, 9, 3, 5, 1.1, 0)
-    return np.asarray(np.hypot(field[..., 0], field[..., 1]), np.float32)

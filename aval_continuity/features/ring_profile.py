@@ -52,7 +52,7 @@ class Layout:
 
 
 class Misses(NamedTuple):
-    """For each state: by how much it is off, and by how much putting that right lowers the surprise."""
+    """For each state or group: how far it is off, and by how much putting that right lowers the surprise."""
 
     sizes: Values
     gains: Values
@@ -89,29 +89,35 @@ def _models(layout: Layout, spectrum: Spectrum, parity: int) -> tuple[Values, Va
 
 
 def misses(
-    measures: Values, layout: Layout, spectrum: Spectrum, parity: int = 1, usual: ArrayLike = 1
+    measures: Values,
+    layout: Layout,
+    spectrum: Spectrum,
+    parity: int = 1,
+    usual: ArrayLike = 1,
+    groups: Values | None = None,
 ) -> Misses:
     """`measures` is (states, measures of one thing); a real fault moves them all alike.
 
     `parity` is -1 if a mirror negates them. `usual` is how much each tends to vary, as a multiple of
-    `spectrum`.
+    `spectrum`. Each row of `groups` marks states that move together; by default, each moves alone.
     """
     trusted = list(layout.trusted)
+    moved = (np.eye(layout.states) if groups is None else groups)[:, trusted]
     inverses, determinants = _models(layout, spectrum, parity)
     values = measures[trusted] - measures[trusted].mean(axis=0)
-    pull = inverses @ values  # (models, states, measures)
-    stiffness = np.diagonal(inverses, axis1=1, axis2=2)[..., None]
-    moves = _TRIED[:, None] * np.abs(pull / stiffness).max(axis=(0, 2))  # (moves, states)
+    pull = moved @ inverses @ values  # (models, groups, measures)
+    stiffness = ((moved @ inverses) * moved).sum(axis=2, keepdims=True) + 1e-12
+    moves = _TRIED[:, None] * np.abs(pull / stiffness).max(axis=(0, 2))  # (moves, groups)
     each = moves[:, None, :, None]
-    roughness = (values * pull).sum(axis=1)[:, None] - 2 * each * pull + np.square(each) * stiffness
+    roughness = (
+        (values * (inverses @ values)).sum(axis=1)[:, None] - 2 * each * pull + np.square(each) * stiffness
+    )
     logs = np.log(np.maximum(roughness, 0) + _PRIOR_STATES * _MEDIAN * np.square(usual)).mean(axis=3)
     by_model = determinants[:, None] + (len(trusted) - 1 + _PRIOR_STATES) / 2 * logs
-    surprise = -np.logaddexp.reduce(-by_model, axis=1)  # (moves, states)
-    best = surprise.argmin(axis=0)
-    found = Misses(np.zeros(layout.states), np.zeros(layout.states))
-    found.sizes[trusted] = moves[best, range(len(trusted))]
-    found.gains[trusted] = surprise[len(_TRIED) // 2] - surprise.min(axis=0)
-    return found
+    surprise = -np.logaddexp.reduce(-by_model, axis=1)  # (moves, groups)
+    return Misses(
+        moves[surprise.argmin(axis=0), range(len(moved))], surprise[len(_TRIED) // 2] - surprise.min(axis=0)
+    )
 
 
 def mirror_axis(mirrored_apart: Values, cyclic: bool, trusted: Sequence[int]) -> int | None:

@@ -79,6 +79,23 @@ def grades_between(a: Image, b: Image) -> dict[str, Grade]:
     }
 
 
+def grade_of_cells(a: Image, b: Image) -> Grade:
+    """Gains, lift and saturation together, where each cell of `a` shows what the same cell of `b` does.
+
+    That settles more than quantiles can. By Gauss-Newton.
+    """
+
+    def graded(values: Values) -> Grade:
+        return Grade(_exposed(values[:3]), float(values[3]) / 5, saturation=float(np.exp(values[4])))
+
+    values = np.zeros(5)
+    for _ in range(4):
+        here, *moved = (graded(values + step).of_colours(a).ravel() for step in (0, *0.02 * np.eye(5)))
+        slopes = (np.column_stack(moved) - here[:, None]) / 0.02
+        values -= np.linalg.lstsq(slopes, here - b.ravel(), rcond=1e-3)[0].clip(-1, 1)
+    return graded(values)
+
+
 def tone_error(a: Image, b: Image) -> float:
     """The RMS gap between two sets of colours, by the quantiles of each channel and of chroma."""
 

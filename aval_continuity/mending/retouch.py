@@ -28,16 +28,12 @@ def retouched(
     """With a `backdrop`, only what is in front of it changes."""
     size = pixels.shape[1] / canvas_width
     match remedy:
-        case remedies.Shift(x=x, y=y):
-            return moved(pixels, (x * share * size, y * share * size), backdrop=backdrop)
-        case remedies.Scale(x=x, y=y, factor=factor, anchor=anchor):
-            shift = np.multiply((x, y), share * size) + (1 - factor**share) * (
-                np.multiply(anchor, size) - 0.5
-            )
-            return moved(pixels, (shift[0], shift[1]), factor**share, backdrop)
+        case remedies.Shift() | remedies.Scale():
+            factor, x, y = remedy.movement(share)
+            centred = (factor - 1) / 2
+            return moved(pixels, (x * size + centred, y * size + centred), factor, backdrop)
         case remedies.Grade():
-            grade = tone.Grade(remedy.gains, remedy.lift, remedy.gamma, remedy.saturation)
-            return Retouched(graded(pixels, grade, share, backdrop))
+            return Retouched(graded(pixels, tone.Grade(*remedy.terms), share, backdrop))
     image = as_fractions(pixels)
     image[..., :3] /= np.maximum(image[..., 3:], 1e-4)
     return Retouched(as_levels(image, pixels.dtype))

@@ -22,8 +22,8 @@ from aval_continuity.project.seams import inside_seam
 from aval_continuity.results import SeamResult
 from aval_continuity.results.examination import Examination
 from aval_continuity.results.tally import build_report
-from aval_continuity.verdict.encodings import Encoded, against_source, in_bundle
-from aval_continuity.verdict.likeness import EncodedCopy
+from aval_continuity.verdict.codecs.encoded_copy import EncodedCopy
+from aval_continuity.verdict.codecs.encodings import Encoded, against_source, in_bundle
 from aval_continuity.verdict.status import notes_on_cuts
 
 

@@ -12,10 +12,11 @@ from aval_continuity.measure.run import Measurer, Progress
 from aval_continuity.project import Project, Seam, list_seams
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results import SeamResult
-from aval_continuity.verdict import aval_rule, judge_noise
-from aval_continuity.verdict.casebook import Casebook
+from aval_continuity.verdict import aval_rule
+from aval_continuity.verdict.codecs import pulses
+from aval_continuity.verdict.codecs.codec_noise import Renewal
+from aval_continuity.verdict.finding_log import FindingLog
 from aval_continuity.verdict.findings import find_all
-from aval_continuity.verdict.renewal import Renewal
 from aval_continuity.verdict.status import result_of
 
 
@@ -38,18 +39,18 @@ class Judging:
     def judge(self, shown: Iterable[FrameKey] = (), progress: Progress | None = None) -> None:
         """Decodes every frame. The measurer's observer sees those `shown`, and those around the seams."""
         project, measured, seams = self.project, self.measured, list_seams(self.project)
-        book = self._first_pass(seams, shown, progress)
+        log = self._first_pass(seams, shown, progress)
         close = [seam for seam in seams if aval_rule.is_close_call(measured, seam)]
         if measure_as_aval(project, measured, plan_for(close).pairs):
-            book = find_all(project, seams, measured)
+            log = find_all(project, seams, measured)
         # Only now is it known where else a fingerprint is needed.
-        inside = in_order(seam for seam in book.seams.values() if seam.kind == "inside")
+        inside = in_order(seam for seam in log.seams.values() if seam.kind == "inside")
         self._measure(inside)
-        suspects = judge_noise.suspects(project, measured, seams + inside, book.findings)
+        suspects = pulses.suspects(measured, seams + inside, log.findings)
         for seam, renewal in zip(suspects, self._renewals(suspects), strict=True):
-            judge_noise.judge_noise(book, seam, renewal)
-        self.seams = seams + [seam for seam in inside if book.findings[seam.id]]
-        self.results = [result_of(seam, book.findings[seam.id], measured) for seam in self.seams]
+            pulses.judge_noise(log, project, measured, seam, renewal)
+        self.seams = seams + [seam for seam in inside if log.findings[seam.id]]
+        self.results = [result_of(seam, log.findings[seam.id], measured) for seam in self.seams]
 
     def include(self, inside: Sequence[Seam]) -> None:
         """Add steps within units that have no finding here, for what they have in other pictures."""
@@ -59,7 +60,7 @@ class Judging:
 
     def _first_pass(
         self, seams: Sequence[Seam], shown: Iterable[FrameKey], progress: Progress | None
-    ) -> Casebook:
+    ) -> FindingLog:
         """With a thread to spare, each unit is judged as soon as it is decoded."""
         project, measured, measurer = self.project, self.measured, self.measurer
         plan = plan_for(seams, project.units.values(), shown)
@@ -68,10 +69,10 @@ class Judging:
             return find_all(project, seams, measurer.run(plan, progress))
         with ThreadPoolExecutor(1) as spare, measured.arrivals.shared():
             with measured.arrivals.expecting():
-                book = spare.submit(find_all, project, seams, measured)
+                log = spare.submit(find_all, project, seams, measured)
                 measurer.run(plan, progress)
-            self._renewals(judge_noise.suspects(project, measured, seams, {}))
-            return book.result()
+            self._renewals(pulses.suspects(measured, seams, {}))
+            return log.result()
 
     def _measure(self, inside: Sequence[Seam]) -> None:
         if inside:
@@ -87,13 +88,13 @@ class Judging:
         with close_ups(self.project, _around(new.values()), measurer.shelf, measurer.jobs) as close_up:
             for name, seam in new.items():
                 measured.remember(
-                    name, (seam.origin.unit, seam.entry.unit), judge_noise.renewal_at(seam, close_up)
+                    name, (seam.origin.unit, seam.entry.unit), pulses.renewal_at(seam, close_up)
                 )
         return [measured.conclusions[name] for name in names]
 
 
 def _around(seams: Iterable[Seam]) -> set[FrameKey]:
-    return {key for seam in seams for key in judge_noise.frames_around(seam)}
+    return {key for seam in seams for key in pulses.frames_around(seam)}
 
 
 def in_order(inside: Iterable[Seam]) -> list[Seam]:

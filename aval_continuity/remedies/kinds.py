@@ -107,6 +107,10 @@ class Shift(Retouch, frozen=True, tag="shift"):
     x: float
     y: float
 
+    def movement(self, share: float) -> tuple[float, float, float]:
+        """The factor that multiplies a point's place on the canvas, and the x and y that are then added."""
+        return 1, self.x * share, self.y * share
+
 
 class Scale(Retouch, frozen=True, tag="scale"):
     """Scale the picture by `factor` about the point `anchor`, and then move it."""
@@ -115,6 +119,15 @@ class Scale(Retouch, frozen=True, tag="scale"):
     anchor: tuple[float, float]
     x: float = 0
     y: float = 0
+
+    def movement(self, share: float) -> tuple[float, float, float]:
+        """As for `Shift`."""
+        factor = self.factor**share
+        return (
+            factor,
+            self.x * share + (1 - factor) * self.anchor[0],
+            self.y * share + (1 - factor) * self.anchor[1],
+        )
 
 
 class Grade(Retouch, frozen=True, tag="grade"):
@@ -127,6 +140,10 @@ class Grade(Retouch, frozen=True, tag="grade"):
     lift: float
     gamma: float
     saturation: float
+
+    @property
+    def terms(self) -> tuple[tuple[float, float, float], float, float, float]:
+        return self.gains, self.lift, self.gamma, self.saturation
 
     @property
     def is_hopeless(self) -> bool:

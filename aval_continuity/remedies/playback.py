@@ -21,11 +21,11 @@ class Played(NamedTuple):
     mix: float = 0
 
 
-class _Slot(NamedTuple):
-    """`place` orders it among the unit's frames as they are now. `point` is None for a frame to be made."""
+class Slot(NamedTuple):
+    """`place` orders it among the unit's frames as they are now. `frame` is None for one to be made."""
 
     place: float
-    point: Point | None
+    frame: int | None
 
 
 def played_across(
@@ -41,7 +41,7 @@ def played_across(
                 return None
             entry = Point(body, 0)
     leaving, entering = _slots(origin, remedies), _slots(entry, remedies)
-    if not all(any(slot.point for slot in slots) for slots in (leaving, entering)):
+    if not all(any(slot.frame is not None for slot in slots) for slots in (leaving, entering)):
         return None
     end, start = len(leaving), 0
     if seam.kind == "inside":
@@ -65,10 +65,9 @@ def _next_body(project: Project, seam: Seam, remedy: kinds.Reorder) -> Unit | No
     return next((project.states[target].body for target in targets), None)
 
 
-def _slots(side: Point, remedies: Sequence[Remedy]) -> list[_Slot]:
-    """The whole unit, in the order in which it plays."""
-    unit = side.unit
-    slots = [_Slot(index, Point(unit, index)) for index in range(unit.length)]
+def slots_of(unit: Unit, remedies: Sequence[Remedy]) -> list[Slot]:
+    """The whole unit, in the order in which it would play forwards."""
+    slots = [Slot(index, index) for index in range(unit.length)]
     for remedy in (r for r in remedies if not isinstance(r, kinds.Reorder) and r.unit == unit.id):
         match remedy:
             case kinds.Trim(start=start, end=end):
@@ -77,25 +76,28 @@ def _slots(side: Point, remedies: Sequence[Remedy]) -> list[_Slot]:
                 slots = [slot for slot in slots if not first <= slot.place < first + frames]
             case kinds.ReplaceFrames(first=first, frames=frames):
                 slots = [
-                    _Slot(s.place, None) if (s.place - first) % unit.length < frames else s for s in slots
+                    Slot(s.place, None) if (s.place - first) % unit.length < frames else s for s in slots
                 ]
             case kinds.AddFrames(before=before, frames=frames):
-                slots = sorted([*slots, *[_Slot(before - 0.5, None)] * frames], key=lambda slot: slot.place)
+                slots = sorted([*slots, *[Slot(before - 0.5, None)] * frames], key=lambda slot: slot.place)
             case kinds.SwapFrames():
-                slots = [
-                    _Slot(s.place, s.point and Point(unit, remedy.shown_at(s.point.index))) for s in slots
-                ]
+                slots = [s if s.frame is None else Slot(s.place, remedy.shown_at(s.frame)) for s in slots]
             case kinds.ReverseFrames():
                 slots = [
-                    _Slot(slot.place, other.point) for slot, other in zip(slots, slots[::-1], strict=True)
+                    Slot(slot.place, other.frame) for slot, other in zip(slots, slots[::-1], strict=True)
                 ]
             case kinds.StartAt(frames=frames):
-                slots = [_Slot(s.place, slots[(i + frames) % len(slots)].point) for i, s in enumerate(slots)]
-    return slots if side.direction == "forward" else slots[::-1]
+                slots = [Slot(s.place, slots[(i + frames) % len(slots)].frame) for i, s in enumerate(slots)]
+    return slots
 
 
-def _run(unit: Unit, slots: Sequence[_Slot], first: int, end: int) -> list[Point | None]:
-    return [slots[at % len(slots)].point for at in range(first, end) if unit.loops or 0 <= at < len(slots)]
+def _slots(side: Point, remedies: Sequence[Remedy]) -> list[Slot]:
+    return slots_of(side.unit, remedies)[:: 1 if side.direction == "forward" else -1]
+
+
+def _run(unit: Unit, slots: Sequence[Slot], first: int, end: int) -> list[Point | None]:
+    frames = [slots[at % len(slots)].frame for at in range(first, end) if unit.loops or 0 <= at < len(slots)]
+    return [None if frame is None else Point(unit, frame) for frame in frames]
 
 
 def _filled(points: Sequence[Point | None]) -> list[Played]:

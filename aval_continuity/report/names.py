@@ -61,7 +61,8 @@ def repetition(problem: Problem) -> str:
     units = list(dict.fromkeys(finding.unit for finding in problem.findings if finding.unit))[1:]
     if units and not isinstance(problem.finding.remedy, Reorder):
         return f"The same mistake is in {listing(units)}."
-    return "There are more cases of it." * (len({finding.message for finding in problem.findings}) > 1)
+    cases = len({finding.message for finding in problem.findings})
+    return f"That is the first of {cases} such cases." * (cases > 1)
 
 
 def fixes(problem: Problem) -> list[str]:

@@ -1,31 +1,55 @@
 """Group findings into problems: one for each mistake, however often it was made and wherever it shows."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+
+from msgspec import structs
 
 from aval_continuity import remedies
 from aval_continuity.project import Project
 from aval_continuity.results.model import Finding, Problem, SeamResult
 
+_Case = tuple[Finding, str]  # and the id of a seam that shows it
+
 
 def problems_of(project: Project, seams: Sequence[SeamResult]) -> tuple[Problem, ...]:
     """Worst first: by the harm of the cause, and then by how many seams show it."""
     rings = {project.states[state].body.id: ring.id for state, ring in project.ring_of.items()}
-    own = {
-        finding: seam.from_.unit
-        for seam in seams
-        if seam.kind in ("loop", "inside")
-        for finding in seam.findings
-    }
-    found: dict[str, dict[tuple[Finding, str], None]] = defaultdict(dict)
+    own = {finding: seam for seam in seams if seam.kind in ("loop", "inside") for finding in seam.findings}
+    found: dict[str, dict[_Case, None]] = defaultdict(dict)
     for seam in seams:
         for finding in seam.causes if seam.status == "review" else ():
-            found[_identify(finding, seam, own.get(finding), rings)][finding, seam.id] = None
+            within = own[finding].from_.unit if finding in own else None
+            found[_identify(finding, seam, within, rings)][finding, seam.id] = None
     problems = []
-    for name, cases in found.items():
-        findings, shown_at = (tuple(dict.fromkeys(column)) for column in zip(*cases, strict=True))
-        problems.append(Problem(findings[0], shown_at, name, findings))
+    for name, alike in found.items():
+        for number, cases in enumerate(_by_mistake([*alike], own if ":within" in name else {}), 1):
+            findings, shown_at = (tuple(dict.fromkeys(column)) for column in zip(*cases, strict=True))
+            problems.append(Problem(findings[0], shown_at, name + f":{number}" * (number > 1), findings))
     return tuple(sorted(problems, key=lambda problem: (-problem.finding.harm, -len(problem.seams))))
+
+
+def _by_mistake(cases: Sequence[_Case], own: Mapping[Finding, SeamResult]) -> Iterable[list[_Case]]:
+    """Units' `own` faults are one mistake if they need the same deed, or one kind of deed in one unit."""
+    deeds = {finding: _deed(finding, own[finding]) for finding, _ in cases if finding in own}
+    units = Counter(deed for deed, _ in {(deed, finding.unit) for finding, deed in deeds.items()})
+    mistakes: dict[object, list[_Case]] = defaultdict(list)
+    for finding, seam in cases:
+        deed = deeds.get(finding)
+        mistakes[(type(finding.remedy), finding.unit) if units[deed] == 1 else deed].append((finding, seam))
+    return mistakes.values()
+
+
+def _deed(finding: Finding, seam: SeamResult) -> Hashable:
+    """What is to be done, to whichever unit. At a loop's seam, amounts that are estimates may differ."""
+    match remedy := finding.remedy:
+        case None | remedies.Reorder():
+            return finding.unit if finding.code == "glitch" else finding.code
+        case remedies.AddFrames(exact=True) if seam.kind == "loop":
+            return remedies.AddFrames, remedy.frames
+        case remedies.Reencode() | remedies.AddFrames() | remedies.Retouch(ramp="end") if seam.kind == "loop":
+            return type(remedy)
+    return structs.replace(remedy, unit="")
 
 
 def _identify(finding: Finding, seam: SeamResult, within: str | None, rings: dict[str, str]) -> str:

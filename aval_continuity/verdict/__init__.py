@@ -1,5 +1,5 @@
-"""From measurements to findings and statuses. No I/O.
+"""From measurements to findings and statuses. No I/O, but for the scorer's weights.
 
-Two questions are kept apart. `detector` and `ring_detector` say whether something is broken, and know no
-causes. `diagnosis` says why: it tries each remedy that `causes` offer, and names one that works.
+`steps` and `rings` say whether something is broken. Each likely one of the `causes` estimates a remedy, and
+`trial` names the cause only if that works. `findings` has the order of work.
 """

@@ -1,147 +1,116 @@
 """Judge every step of one unit: its loop seam, if it has one, and all that lies inside it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
+
+import numpy as np
 
 from aval_continuity import remedies
-from aval_continuity.project import Seam, Unit
+from aval_continuity.project import Project, Seam, Unit
 from aval_continuity.project.seams import inside_seam, loop_seam
 from aval_continuity.results import Finding
-from aval_continuity.verdict import aval_rule
-from aval_continuity.verdict.casebook import Casebook
+from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes import glitch, mismatch
-from aval_continuity.verdict.clip import WINDOW_FRAMES, Clip
-from aval_continuity.verdict.diagnosis import diagnose_step
-from aval_continuity.verdict.site import Others, Site, no_others
+from aval_continuity.verdict.finding_log import Found
+from aval_continuity.verdict.footage import Footage
+from aval_continuity.verdict.rings.siblings import RingEvidence
+from aval_continuity.verdict.steps.clip import ReducedClip
+from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.steps.proofs import VISIBLE
+from aval_continuity.verdict.trial.blame import Blame
 
-_SCANNED = WINDOW_FRAMES * 5 // 8  # steps in the middle of each window of a long unit
-_ROUNDS = 3  # a break that is mended may uncover a smaller one
+_SAME = Threshold(0.1, "of a step's difference, between two pictures that are one", "geometry")
+_NEAR = 4  # frames within which two breaks that nothing explains are one
 
 
-def loop_site(book: Casebook, clip: Clip) -> Site | None:
-    seam = loop_seam(clip.unit)
-    return (
-        Site(seam, clip, clip, aval_rule.metrics(book.measured, seam.origin, seam.entry))
-        if clip.unit.loops
-        else None
+def inner_breaks(clip: ReducedClip, priors: Mapping[int, float] | None = None) -> dict[Seam, float]:
+    strengths = ((frame, own + (priors or {}).get(frame, 0)) for frame, own in clip.inner_strengths())
+    return {inside_seam(clip.unit, frame): strength for frame, strength in strengths if strength >= 0}
+
+
+def judge_loop(footage: Footage, clip: ReducedClip, ring: RingEvidence | None = None) -> list[Found]:
+    cycle, priors, rests = ring or RingEvidence(None, {}, False)
+
+    def context_of(seam: Seam) -> StepContext:
+        return replace(
+            footage.context(seam, clip, clip), cycle=cycle, prior=priors.get(seam.entry.index, 0), rests=rests
+        )
+
+    loop = context_of(loop_seam(clip.unit))
+    priors = priors | _echoes(loop)
+    # Where the seam and a step inside are both broken, what mends the seam mostly mends both.
+    suspects = {loop.seam: 2 * loop.strength} if loop.is_suspect else {}
+    blame = Blame(suspects | inner_breaks(clip, priors), [], context_of)
+    left = blame.settle()
+    is_tangled = len(left) + len(blame.applied) > 1 or glitch.is_in_disorder(blame.now(loop.seam))
+    if is_tangled and (shuffled := glitch.out_of_order(loop, footage.project)):
+        return [(loop.seam, shuffled)]
+    return [*placed(blame.found), *unexplained(left, footage.project)]
+
+
+def _echoes(loop: StepContext) -> dict[int, float]:
+    """A step between the same two pictures as a broken seam is as broken. This is the strength to add."""
+    if not loop.is_broken or loop.difference < VISIBLE:
+        return {}
+    window, apart = loop.window, loop.window.tables[0]
+    alike = (
+        np.maximum(apart[loop.step, window.starts], apart[window.ends[loop.step], window.ends])
+        < _SAME * loop.difference
     )
+    return {
+        window.shot(step + 1).frame: max(loop.strength - float(window.scores.strengths[step]), 0)
+        for step in np.flatnonzero(alike).tolist()
+        if step != loop.step
+    }
 
 
-def judge_unit(
-    book: Casebook, clip: Clip, loop: Site | None, *, empty: bool = False, others: Others = no_others
-) -> None:
-    """`loop` is the site of the unit's loop seam, and `others` gives its others.
-
-    An `empty` unit shows nothing.
-    """
-    unit, judged = clip.unit, set[str]()
-    if empty:
-        book.add(loop.seam if loop else inside_seam(unit, 0), glitch.no_picture(unit, book.project))
-        return
-    for _ in range(_ROUNDS):
-        breaks = [*_inside_breaks(clip), *([(2 * _on(loop, clip).strength, loop.seam)] if loop else [])]
-        before = clip
-        for _, seam in sorted(breaks, key=lambda found: -found[0]):
-            if seam.id not in judged:
-                judged.add(seam.id)
-                site = (
-                    _on(loop, clip)
-                    if loop and seam is loop.seam
-                    else Site(seam, clip, clip, cycle=loop.cycle if loop else None, others=others)
-                )
-                _judge(book, site, loop)
-                clip = book.mended(clip)
-        if clip.applied == before.applied:
-            return
+def placed(found: Iterable[Found]) -> Iterator[Found]:
+    """A unit's own fault is given once: at its loop's seam if it touches that, or else where it starts."""
+    seen = set[Finding]()
+    for seam, finding in found:
+        if seam.kind not in ("loop", "inside"):
+            yield seam, finding
+        elif finding not in seen:
+            seen.add(finding)
+            yield _place(finding, seam), finding
 
 
-def has_breaks(clip: Clip) -> bool:
-    return any(_inside_breaks(clip))
+def unexplained(broken: Sequence[StepContext], project: Project) -> Iterator[Found]:
+    """`broken` has steps within units, the worst first."""
+    told: list[Seam] = []
+    for here in sorted(broken, key=lambda here: not here.at_seam):
+        unit, entry = here.source.unit, here.seam.entry.index
+        apart = [abs(entry - seam.entry.index) for seam in told if seam.entry.unit is unit]
+        if not any(min(frames, unit.length - frames if unit.loops else frames) <= _NEAR for frames in apart):
+            yield here.seam, mismatch.at_step(here, unit, project)
+        told.append(here.seam)
 
 
-def _on(loop: Site, clip: Clip) -> Site:
-    """AVAL's figures are for the frames as they are, and do not hold once the seam's have changed."""
-    if clip is loop.source:
-        return loop
-    site = replace(loop, source=clip, target=clip)
-    same = site.window.has(site.step) and loop.window.has(loop.step) and site.pair == loop.pair
-    return site if same else replace(site, figures=None)
+def mended(clip: ReducedClip, findings: Iterable[Finding]) -> ReducedClip:
+    """With those of their remedies that can be carried out, and that leave something to show."""
+    found = (f.remedy for f in findings if f.remedy and not isinstance(f.remedy, remedies.Repaint))
+    return reduce(lambda clip, remedy: after if (after := clip.after(remedy)).frames else clip, found, clip)
 
 
-def _judge(book: Casebook, site: Site, loop: Site | None) -> None:
-    if not site.window.has(site.step) or not (site.at_seam or site.is_broken):
-        return
-    if (
-        site.window.spans[site.step] > 1
-    ):  # frames are to be made here already, and how they will meet is unknown
-        return
-    findings = [diagnosis.finding(book.project) for diagnosis in diagnose_step(site)]
-    if site.source.unit.kind == "one-shot":  # it may cut from shot to shot, or hold one, as any film does
-        findings = [
-            f for f in findings if f.code == glitch.CAUSE.code or isinstance(f.remedy, remedies.ReplaceFrames)
-        ]
-    elif not findings and site.is_broken:
-        findings = [mismatch.at_site(site, book.project)]
-        book.doubt(site.source.unit, _broken_around(site))
-    for finding in findings:
-        book.add(_place(finding, site, loop.seam if loop else None), finding)
-
-
-def _broken_around(site: Site) -> Iterator[int]:
-    """Both ends of an excursion are one break."""
-    yield site.window.shot(site.step + 1).frame
-    for excursion in site.detector.excursions_at(site.step):
-        if excursion.strength >= 1:
-            for step in range(excursion.into, excursion.into + excursion.frames + 1):
-                yield site.window.shot(step + 1).frame
-
-
-def _place(finding: Finding, site: Site, loop: Seam | None) -> Seam:
-    """Frames that touch the loop's seam are reported there, and others where they start."""
-    unit, remedy = site.source.unit, finding.remedy
-    match remedy:
+def _place(finding: Finding, seam: Seam) -> Seam:
+    unit = seam.entry.unit
+    match finding.remedy:
         case (
             remedies.ReplaceFrames(first=first, frames=frames)
             | remedies.DropFrames(first=first, frames=frames)
         ):
-            return _starting(unit, first, first + frames, loop)
-        case remedies.Retouch(range=(first, end)) if not isinstance(remedy, remedies.Repaint):
-            return _starting(unit, first, end, loop)
+            return _starting(unit, first, first + frames)
+        case remedies.Retouch(range=(first, end)) if unit.loops and not isinstance(
+            finding.remedy, remedies.Repaint
+        ):
+            return _starting(unit, first, end)
         case remedies.SwapFrames(first=first, second=second):
-            return _starting(unit, first, second + 1, loop)
-        case remedies.Trim() if loop:
-            return loop
-    return site.seam
+            return _starting(unit, first, second + 1)
+        case remedies.Trim() if unit.loops:
+            return loop_seam(unit)
+    return seam
 
 
-def _starting(unit: Unit, first: int, end: int, loop: Seam | None) -> Seam:
-    return loop if loop and (first == 0 or end >= unit.length) else inside_seam(unit, first)
-
-
-def _pieces(clip: Clip) -> Iterator[tuple[int, Sequence[float]]]:
-    """The middle of each window, and the slots that are judged in it.
-
-    A loop's first is the one at its seam.
-    """
-    size = len(clip.slots)
-    if size <= WINDOW_FRAMES:
-        yield 0, clip.slots
-        return
-    first = -_SCANNED // 2 * clip.unit.loops
-    for start in range(first, size + first, _SCANNED):
-        positions = range(start, min(start + _SCANNED, size + first))
-        yield min(positions[len(positions) // 2], size - 1), [clip.slots[at] for at in positions]
-
-
-def _inside_breaks(clip: Clip) -> Iterator[tuple[float, Seam]]:
-    for middle, slots in _pieces(clip):
-        detector, _ = clip.detector_at(middle)
-        window, ours = detector.window, set(slots) - {clip.slots[0]}
-        for step in range(window.size):
-            shot = window.shot(step + 1)
-            if (
-                shot.frame in ours
-                and not shot.suspect
-                and (strength := detector.strength(step, at_seam=False)) >= 1
-            ):
-                yield strength, inside_seam(clip.unit, shot.frame)
+def _starting(unit: Unit, first: int, end: int) -> Seam:
+    return loop_seam(unit) if unit.loops and (first == 0 or end >= unit.length) else inside_seam(unit, first)

@@ -22,6 +22,7 @@ def add_art_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--part", choices=["training", "validation", "test"], default="validation")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take one piece of art in N")
+    parser.add_argument("--flawed", action="store_true", help="count art that is known to be flawed as sound")
     parser.add_argument("--seed", type=int, default=0)
 
 
@@ -32,8 +33,11 @@ def all_cases(folder: Path, options: argparse.Namespace) -> list[Case]:
     def cases(number: int) -> list[Case]:
         return list(write_cases(folder / str(number), art[number], strangers, options.seed))
 
+    chosen = [
+        n for n in range(0, len(art), options.every) if options.flawed or art[n].name not in library.FLAWED
+    ]
     with ThreadPoolExecutor(usable_cores()) as pool:
-        return [case for some in pool.map(cases, range(0, len(art), options.every)) for case in some]
+        return [case for some in pool.map(cases, chosen) for case in some]
 
 
 def reports_of(cases: Sequence[Case], checkout: Path) -> dict[Path, Report]:

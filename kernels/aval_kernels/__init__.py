@@ -26,6 +26,10 @@ if TYPE_CHECKING:
     from aval_kernels.plane_reduction import busy_box as busy_box
     from aval_kernels.plane_reduction import reduce_planes as reduce_planes
     from aval_kernels.reduction import reduce as reduce
+    from aval_kernels.slopes import GRADES as GRADES
+    from aval_kernels.slopes import MOVEMENTS as MOVEMENTS
+    from aval_kernels.slopes import slope_products as slope_products
+    from aval_kernels.surprise import surprises as surprises
     from aval_kernels.visibility import visible_part as visible_part
 
 _MODULES = {
@@ -37,6 +41,8 @@ _MODULES = {
     "conversion": ("to_rgba",),
     "plane_reduction": ("busy_box", "reduce_planes"),
     "reduction": ("reduce",),
+    "slopes": ("GRADES", "MOVEMENTS", "slope_products"),
+    "surprise": ("surprises",),
     "visibility": ("visible_part",),
 }
 _LOADING = threading.Lock()  # numba's own modules import each other in circles, which two threads must not do

@@ -15,6 +15,7 @@ from training.pictures import (
     Picture,
     Random,
     between,
+    flat,
     is_opaque,
     mixed,
     pick,
@@ -53,7 +54,7 @@ def padded(frames: Frames, margin: float) -> Frames:
 def footage_of(artwork: Artwork, rng: Random) -> Footage:
     """One of its takes, with room to move."""
     frames = artwork.takes[rng.integers(len(artwork.takes))]
-    shown = cache(lambda index: padded([frames[index % len(frames)]], 0.15)[0])
+    shown = cache(lambda index: padded([frames[0], frames[index % len(frames)]], 0.15)[1])
 
     def at(time: float) -> Picture:
         index, part = divmod(round(time * 64), 64)
@@ -100,6 +101,20 @@ def cycle_of(footage: Footage, rng: Random, longest: int) -> Frames:
         int(rng.integers(length)) * (rng.random() < 0.3),
     )
     return [at(first + n * length // frames) for n in range(frames)]
+
+
+def through_a_fade(film: Footage, rng: Random) -> Frames:
+    """It comes round through black or white."""
+    frames, level = int(rng.integers(16, min(film.length, 56))), int(rng.choice([0, 0, 255]))
+    first, fade, ground = (
+        int(rng.integers(film.length - frames)),
+        rng.uniform(3, frames / 3),
+        flat(film.at(0), [level] * 3 + [255]),
+    )
+    return [
+        mixed(ground, film.at(first + n), min((n + 0.5) / fade, (frames - n - 0.3) / fade, 1))
+        for n in range(frames)
+    ]
 
 
 def varied(frames: Frames, rng: Random, stranger: Picture, longest: int) -> Frames:

@@ -90,7 +90,7 @@ def some_scene(footage: Footage, rng: Random, stranger: Picture, longest: int) -
     if kind == "cut":
         return _cut_in_two(footage, rng)
     if kind == "hover" and footage.smooth and rng.random() < (0.9 if footage.is_film else 0.4):
-        return _hover_from_rest(footage, rng)
+        return hover_from_rest(footage, rng)
     if kind == "hover":
         return _hover_in_motion(cycle_of(footage, rng, 16), rng, stranger)
     frames = varied(cycle_of(footage, rng, longest), rng, stranger, longest)
@@ -117,7 +117,7 @@ def _hover(idle: Frames, enter: Frames, hover: Frames, leave: Frames) -> Scene:
     return Scene("hover", units, frozenset(("idle", "hover")), joins)
 
 
-def _hover_from_rest(footage: Footage, rng: Random) -> Scene:
+def hover_from_rest(footage: Footage, rng: Random) -> Scene:
     """Every clip starts from a rest, and eases into one, as a video generator's do."""
     room = footage.length - 1 if footage.is_film else 2 * footage.length
     travel, reach = min(between(rng, 4, 20), 0.6 * room), min(between(rng, 0.3, 6), 0.2 * room)

@@ -14,7 +14,7 @@ _OF_TIMING = 0.42
 
 
 def some_fault(scene: Scene, rng: Random, stranger: Picture, *, held_out: bool = False) -> Fault:
-    """With `held_out`, the operations that training never sees may be drawn too."""
+    """With `held_out`, the operations that training never sees may be drawn, in place of its extra ones."""
     unit = str(rng.choice(list(scene.units)))
     if scene.kind == "ring" and rng.random() < 0.65:
         return _between_facings(scene, unit, rng, stranger, held_out)

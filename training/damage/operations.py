@@ -58,13 +58,15 @@ class Stage(NamedTuple):
 class Operation(NamedTuple):
     """`code` names it where it is done to a whole picture for long.
 
-    One that is `held_out` is never trained on.
+    One that is `held_out` is never trained on. One that is `extra` is only trained on: those stand for all
+    that has no cause of its own, and the benchmark's cases stay the same as they are added.
     """
 
     code: str
     weight: float
     make: Callable[[Stage], Effect]
     held_out: bool = False
+    extra: bool = False
 
 
 _SAME, _GREY = np.eye(3), np.tile([0.2126, 0.7152, 0.0722], (3, 1))
@@ -238,6 +240,46 @@ def _ghost(stage: Stage) -> Effect:
     return _faded_in(lambda p: mixed(p, shift(p, 1), 0.5))
 
 
+def _bent(stage: Stage) -> Effect:
+    """A shear, a ripple or a bulge."""
+    rng, (x, y), reach = stage.rng, _anchor(stage), stage.signed(0.03, 0.25) * stage.height
+    down, across = np.indices(stage.sample.shape[:2], np.float32)
+    u, v = (across - x) / stage.height, (down - y) / stage.height
+    lens = 3 * np.exp(-(u * u + v * v) * between(rng, 4, 30))
+    fields = [
+        (2 * v, 0 * v),
+        (0 * u, 2 * u),
+        (np.sin(v * between(rng, 5, 40)) / 2, 0 * v),
+        (u * lens, v * lens),
+    ]
+    right, lower = (np.asarray(reach * part, np.float32) for part in fields[rng.integers(len(fields))])
+    return lambda p, a: np.asarray(
+        cv2.remap(
+            p, across + right * np.float32(a), down + lower * np.float32(a), 1, None, cv2.BORDER_REPLICATE
+        )
+    )
+
+
+def _filtered(stage: Stage) -> Effect:
+    """Sharpened, embossed, thickened or thinned."""
+    rng, side = stage.rng, max(round(between(stage.rng, 0.03, 0.1) * stage.height), 2)
+    taps = rng.normal(0, rng.uniform(0.3, 1), (3, 3)).astype(np.float32)
+    taps[1, 1] += 1 - taps.sum()
+    way, shape = rng.choice([-1, -1, cv2.MORPH_ERODE, cv2.MORPH_DILATE]), np.ones((side, side), np.uint8)
+
+    def apply(picture: Picture) -> Picture:
+        found = cv2.filter2D(picture, -1, taps) if way < 0 else cv2.morphologyEx(picture, way, shape)
+        return np.asarray(cv2.min(found, alpha_of(np.asarray(found, np.uint8))), np.uint8)
+
+    return _faded_in(apply)
+
+
+def _channels(stage: Stage) -> Effect:
+    """Channels are exchanged or lost."""
+    matrix = _SAME[stage.rng.permutation(3)] * (stage.rng.random((3, 1)) < 0.8)
+    return _faded_in(lambda p: recoloured(p, matrix))
+
+
 OPERATIONS = {
     "exposure": Operation("colour", 5, _exposure),
     "tint": Operation("colour", 3, _tint),
@@ -259,6 +301,9 @@ OPERATIONS = {
     "matted": Operation("mismatch", 0.4, _matted),
     "dark edges": Operation("colour", 0.6, lambda _: _faded_in(premultiplied)),
     "shadow lost": Operation("mismatch", 0.6, lambda _: _faded_in(lambda p: p * (alpha_of(p) > 200))),
+    "bent": Operation("mismatch", 3, _bent, extra=True),
+    "filtered": Operation("mismatch", 2, _filtered, extra=True),
+    "channels": Operation("colour", 0.8, _channels, extra=True),
     "curve": Operation("colour", 2, _curve, held_out=True),
     "squash": Operation("mismatch", 1.5, _squash, held_out=True),
     "invert": Operation("mismatch", 1, _invert, held_out=True),

@@ -10,23 +10,26 @@ from training.pictures import Picture, Random, between, is_opaque, pick, subject
 
 _BRIEF = ("burst", "bursts", "tail")
 _DRIFTS = {"colour": "exposure", "offset": "shift", "scale": "zoom"}
-_MOVEMENTS = ("shift", "zoom", "tilt", "squash", "mirror", "ghost")
+_MOVEMENTS = ("shift", "zoom", "tilt", "squash", "mirror", "ghost", "bent")
 _JUMP = 0.3  # of the whole effect, from one frame to the next
 
 
 def retouch(
-    scene: Scene, unit: str, rng: Random, stranger: Picture, *, held_out: bool, span: str = ""
+    scene: Scene, unit: str, rng: Random, stranger: Picture, *, held_out: bool, span: str = "", name: str = ""
 ) -> Fault:
-    """With `held_out`, the operations that training never sees may be drawn too."""
+    """With `held_out`, the operations that training never sees may be drawn, in place of its extra ones."""
     frames = scene.units[unit]
     stage = Stage(rng, subject_box(frames), frames[0], stranger)
-    name = pick(
-        rng, {name: each.weight for name, each in OPERATIONS.items() if held_out or not each.held_out}
-    )
+    usable = {
+        name: each for name, each in OPERATIONS.items() if not (each.extra if held_out else each.held_out)
+    }
+    name = name or pick(rng, {name: each.weight for name, each in usable.items()})
     operation, region = (
         OPERATIONS[name],
         "whole" if scene.kind == "ring" and span else some_region(stage, name),
     )
+    if not (span or held_out) and 4 <= len(frames) < 12 and rng.random() < 0.1:
+        span = "stretch"  # as when one row of a sheet is out of line
     span = span or _some_span(scene, unit, rng, is_lasting=operation.code != "mismatch" or region in SMALL)
     amounts, effect = (
         _amounts(span, len(frames), unit in scene.loops, rng),
@@ -97,7 +100,7 @@ def _amounts(span: str, length: int, loops: bool, rng: Random) -> Values:
         ] = 1
         return amounts
     if span == "stretch":
-        frames = int(rng.integers(5, length // 2 + 1))
+        frames = int(rng.integers(min(5, length // 2), length // 2 + 1))
     else:
         frames = min(int(rng.choice([1, 1, 1, 1, 1, 2, 2, 3, 3, 4])), max(length // 3, 1))
     first = rng.choice(

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from training.art.scenes import Scene
 from training.damage.faults import Fault, Symptom
-from training.damage.operations import grainy
-from training.pictures import Frames, Random, between, pick, recoloured
+from training.damage.operations import Stage, grainy, within
+from training.pictures import Frames, Random, between, pick, recoloured, subject_box
 
 
 @dataclass(frozen=True)
@@ -193,6 +195,40 @@ def _backwards(edit: _Edit) -> Fault:
     return replace(edit.made("mismatch reversal", "lurch", edit.frames[::-1], [0, edit.length]), wraps=False)
 
 
+def _rushed(edit: _Edit) -> Fault:
+    """It keeps its top speed to the end, where it should slow down; or has it from the start."""
+    if edit.rng.random() < 0.5:
+        return replace(_too_short(edit), symptom="stop")
+    at_start = edit.rng.random() < 0.25
+    frames = edit.frames[::-1] if at_start else edit.frames
+    travelled = np.cumsum([0, *(cv2.norm(a, b) for a, b in pairwise(frames))])
+    top = int(np.diff(travelled).argmax())
+    stride = travelled[top + 1] - travelled[top] + 1
+    ahead = np.searchsorted(
+        travelled, np.arange(travelled[-1] - stride / 2, travelled[top + 1], -stride)[::-1]
+    )
+    kept = frames[: max(top + 1, 3)] + [frames[at] for at in ahead]
+    lost = max(edit.length - len(kept), 1)
+    return edit.made(
+        "skip mismatch",
+        "stop",
+        kept[::-1] if at_start else kept,
+        [0 if at_start else len(kept)],
+        missing=lost,
+    )
+
+
+def _part_open(edit: _Edit) -> Fault:
+    """One part of the picture runs slow, and does not come round."""
+    stage, speed = (
+        Stage(edit.rng, subject_box(edit.frames), edit.frames[0], edit.frames[0]),
+        edit.rng.uniform(0.4, 0.8),
+    )
+    slow = within(lambda _, at: edit.frames[round(at * speed)], str(edit.rng.choice(["side", "glow"])), stage)
+    frames = [slow(frame, at) for at, frame in enumerate(edit.frames)]
+    return edit.made("mismatch skip pop", "movement", frames, [edit.length])
+
+
 def _portal_off(edit: _Edit) -> Fault:
     late = int(edit.rng.choice([1, 2, 3, -1, -2, -3, -max(edit.length // 4, 1)]))
     code, symptom = (
@@ -219,19 +255,22 @@ _EDITS: dict[str, tuple[float, Callable[[_Edit], Fault]]] = {
     "part backwards": (1, _part_backwards),
     "backwards": (2, _backwards),
     "portal off": (10, _portal_off),
+    "rushed": (9, _rushed),
+    "part open": (1, _part_open),
 }
 
 
 def retime(scene: Scene, unit: str, rng: Random, *, held_out: bool) -> Fault:
-    """The unit must have six frames or more."""
+    """The unit must have six frames or more. `held_out` is as for `retouch`."""
     loops, leads_on = unit in scene.loops, any(source == unit for source, _ in scene.joins)
-    unsuited = {"part backwards"} if not held_out else set()
+    unsuited = {"part backwards"} if not held_out else {"rushed", "part open"}
+    unsuited |= {"rushed"} if loops or scene.kind != "hover" else {"part open"}
     unsuited |= {"backwards"} if loops else {"portal off"}
     unsuited |= set() if leads_on else {"portal off"} if loops else {"end repeated", "too long", "frozen end"}
     name = pick(rng, {name: weight for name, (weight, _) in _EDITS.items() if name not in unsuited})
     fault = _EDITS[name][1](_Edit(scene, unit, rng))
     # Where two clips overlap or leave a gap, either may be the one to mend.
-    at_join = name in ("end repeated", "too long", "too short", "portal off")
+    at_join = name in ("end repeated", "too long", "too short", "portal off", "rushed")
     others = {end for join in scene.joins if unit in join for end in join if end not in scene.loops}
     return replace(fault, operation=name, others=tuple(sorted(others)) if at_join else ())
 

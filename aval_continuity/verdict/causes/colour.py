@@ -1,91 +1,99 @@
 """`colour`: exposure, tint, contrast, gamma, range or saturation jumps, or alpha was multiplied in twice."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
 
 from aval_continuity import remedies
-from aval_continuity.colours import delta_e
+from aval_continuity.colours import SRGB_TO_LINEAR, delta_e
 from aval_continuity.features import tone
 from aval_continuity.features.figure import tones
-from aval_continuity.features.images import GAMMA, LUMA, Image, Values, blurred, straight
-from aval_continuity.features.look import Look
+from aval_continuity.features.frame_features import FrameFeatures
+from aval_continuity.features.images import GAMMA, LEVEL, LUMA, Image, Values, blurred, straight
+from aval_continuity.project import Unit
 from aval_continuity.remedies.sentences import is_video_range
 from aval_continuity.results import Size
 from aval_continuity.thresholds import Threshold
-from aval_continuity.verdict.extents import Extent, Frames, extents, whole_body
-from aval_continuity.verdict.hypothesis import Cause, Hypothesis
-from aval_continuity.verdict.ring_detector import RingDetector
-from aval_continuity.verdict.ring_traits import LEAST, TONES
-from aval_continuity.verdict.site import Site
+from aval_continuity.verdict.cause import Cause, Hypothesis
+from aval_continuity.verdict.causes.estimates.extents import Frames, extents, whole_body
+from aval_continuity.verdict.causes.estimates.sides import EXACT, unlike_twins
+from aval_continuity.verdict.rings.detector import RingDetector
+from aval_continuity.verdict.rings.traits import LEAST, TONES
+from aval_continuity.verdict.steps.clip import Grid
+from aval_continuity.verdict.steps.context import Pair, StepContext
 
-_IN_TONE = Threshold(0.45, "strength in the measures of colour")
-_LEAST = Threshold(0.008, "RMS of sRGB, from 0 to 1, between the two sides' quantiles", "visible")
-_FITS = Threshold(0.55, "of the gap in colour, that a grade may leave")
+_Retouch = Callable[[Image], Image]
+
+_LEAST = Threshold(0.004, "RMS of sRGB, from 0 to 1, between the two sides' quantiles", "visible")
 _SIMPLER = Threshold(0.12, "of the gap in colour, by which a grade must beat a simpler one")
 _SIMPLER_IN_A_RING = Threshold(0.2, "of a facing's miss in colour, by which a grade must beat a simpler one")
-_EXACT = Threshold(0.35, "of the difference between two pictures that should be one, that a grade may leave")
 _DARK_EDGES = Threshold(
     0.3, "of the gap in colour of what is part transparent, that dividing by alpha may leave"
 )
+_SHARED = Threshold(
+    0.7, "of the larger subject, that both must cover for those cells alone to be compared", "geometry"
+)
+_GREY = Threshold(0.12, "of the saturation, below which too little is left to bring back", "geometry")
+_ALIGNED = Threshold(0.9, "correlation between two pictures, for their cells to be compared", "geometry")
 _MOST_CELLS = 3000
 _HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower")
 
 
-def at_step(site: Site) -> Iterator[Hypothesis]:
-    in_tone = (
-        site.is_suspect
-        and site.strength_in("brightness", "tint", "contrast", "palette", "exposure", "hue", "levels")
-        > _IN_TONE
-    )
-    if not (in_tone or site.twins):
-        return
-    pairs = site.twins if site.twins and not in_tone else [site.pair]
+def at_step(here: StepContext) -> Iterator[Hypothesis]:
+    return _offer(here, [here.pair], lambda *_: True)
+
+
+def proved(here: StepContext) -> Iterator[Hypothesis]:
+    return _offer(here, twins, _makes_one) if (twins := unlike_twins(here)) else iter(())
+
+
+def _offer(
+    here: StepContext, pairs: list[Pair], suffices: Callable[[_Retouch, list[Pair], bool], bool]
+) -> Iterator[Hypothesis]:
+    grades = cache(lambda ours, theirs, only: list(_grades(*_colours(ours, theirs, only))))
     offered = []
-    for extent in extents(site):
-        facing = pairs if extent.leaving else [pair[::-1] for pair in pairs]
-        ours, theirs = facing[0]
-        if _has_dark_edges(ours.image, theirs.image) and (
-            in_tone or all(_makes_one(tone.unpremultiplied, a, b, subject_only=False) for a, b in facing)
-        ):
+    for extent in extents(here):
+        facing = pairs if extent.leaving else [(b, a) for a, b in pairs]
+        (ours, theirs), only = facing[0], extent.subject_only
+        if _has_dark_edges(ours.image, theirs.image) and suffices(tone.unpremultiplied, facing, False):
             yield _premultiplied(extent.frames)
-            return
-        colours = _colours(ours, extent.subject_only), _colours(theirs, extent.subject_only)
-        known, converse = _converse(site, extent, *colours)
-        for kind, grade in _grades(*colours, known):
-            if in_tone or all(_makes_one(grade.apply, a, b, extent.subject_only) for a, b in facing):
-                offered.append(replace(_at_step(site, extent, kind, grade, colours[0]), converse=converse))
+        for kind, grade in grades(ours, theirs, only):
+            if grade.saturation < _GREY and not here.within_unit:
+                other = here.target.unit if extent.leaving else here.source.unit
+                offered.append(_greyed(other, _remedy(extent.frames, grade)))
+            elif suffices(grade.apply, facing, only):
+                remedy = _remedy(
+                    extent._replace(subject_only=only and _would_show(grade, here.grid)).frames, grade
+                )
+                state, size = _describe(kind, remedy, _colours(ours, theirs, only)[0])
+                offered.append(Hypothesis(remedy, extent.sentence(here, state) + _likely_cause(remedy), size))
     # Video that is washed out is at fault, whichever side it is on.
     yield from sorted(
         offered, key=lambda h: not (isinstance(h.remedy, remedies.Grade) and is_video_range(h.remedy))
     )
 
 
-def _converse(
-    site: Site, extent: Extent, ours: Image, theirs: Image
-) -> tuple[str | None, remedies.Grade | None]:
-    """The kind of grade that would make the whole of the other unit like this one, and that grade."""
-    grades = list(_grades(theirs, ours))
-    if site.within_unit or extent.ramp or not grades:
-        return None, None
-    other = site.target.unit if extent.leaving else site.source.unit
-    return grades[0][0], _remedy(extent._replace(unit=other, end=other.length).frames, grades[-1][1])
-
-
-def _makes_one(retouch: Callable[[Image], Image], ours: Look, theirs: Look, subject_only: bool) -> bool:
-    heeded = ours.grid.inside(ours.cover)[..., None] if subject_only else True
-    before, after = (
-        blurred((image - theirs.image) * heeded, 1.5) for image in (ours.image, retouch(ours.image))
+def _greyed(unit: Unit, converse: remedies.Grade) -> Hypothesis:
+    """To take the colour from the other side would make them meet, but is no mending."""
+    saturation = round(1 / max(converse.saturation, 0.01), 3)
+    remedy = remedies.Grade(
+        unit=unit.id, range=(0, unit.length), gains=(1, 1, 1), lift=0, gamma=1, saturation=saturation
     )
-    return cv2.norm(after) < _EXACT * cv2.norm(before)
+    percent = round(100 * (1 - converse.saturation))
+    message = (
+        f"{unit.id} is {percent}% lower in saturation than what it is joined to, so the picture jumps there."
+    )
+    return Hypothesis(remedy, message, Size(percent, "percent"), converse=converse)
 
 
-def _at_step(site: Site, extent: Extent, kind: str, grade: tone.Grade, colours: Image) -> Hypothesis:
-    remedy = _remedy(extent.frames, grade)
-    state, size = _describe(kind, remedy, colours)
-    return Hypothesis(remedy, extent.sentence(site, state) + _likely_cause(remedy), size)
+def _makes_one(retouch: _Retouch, pairs: list[Pair], subject_only: bool) -> bool:
+    def left(image: Image, ours: FrameFeatures, theirs: FrameFeatures) -> float:
+        heeded = ours.grid.inside(ours.cover)[..., None] if subject_only else True
+        return cv2.norm(blurred((image - theirs.image) * heeded, 1.5))
+
+    return all(left(retouch(a.image), a, b) < EXACT * left(a.image, a, b) for a, b in pairs)
 
 
 def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:
@@ -137,29 +145,45 @@ def _grades_for(ring: RingDetector, state: int) -> list[tuple[str, tone.Grade]]:
     return [("contrast" if kind == "range" else kind, grades[kind]) for kind in ranked[:2]]
 
 
-def _colours(look: Look, subject_only: bool) -> Image:
-    alpha = look.image[..., 3]
-    cells = look.image[look.grid.inside(look.cover) if subject_only else alpha > 0.7 * alpha.max()]
-    return straight(cells[:: len(cells) // _MOST_CELLS + 1])
+def _colours(ours: FrameFeatures, theirs: FrameFeatures, subject_only: bool) -> tuple[Image, Image]:
+    """A darker subject stands out less from its backdrop, so its own outline would skew the grade."""
+    own, other = (
+        frame.grid.inside(frame.cover)
+        if subject_only
+        else frame.image[..., 3] > 0.7 * frame.image[..., 3].max()
+        for frame in (ours, theirs)
+    )
+    if (own & other).sum() > _SHARED * max(own.sum(), other.sum()):
+        own = other = own & other
+    first, second = (
+        straight(cells[:: len(cells) // _MOST_CELLS + 1]) for cells in (ours.image[own], theirs.image[other])
+    )
+    return first, second
 
 
-def _grades(ours: Image, theirs: Image, known: str | None = None) -> Iterator[tuple[str, tone.Grade]]:
-    """The simplest grade that fits about as well as any, and then the one that fits best.
+def _would_show(grade: tone.Grade, grid: Grid) -> bool:
+    """On the backdrop. A black one stays black, and then no matte is needed."""
+    return (
+        grid.backdrop is not None
+        and cv2.norm(grade.apply(grid.backdrop.image), grid.backdrop.image, cv2.NORM_L1)
+        > LEVEL * 3 * grid.rows * grid.columns
+    )
 
-    None, if even that fits badly; unless a kind is `known` to do the reverse, and only to have lost too much.
-    """
+
+def _grades(ours: Image, theirs: Image) -> Iterator[tuple[str, tone.Grade]]:
+    """The simplest grade that fits about as well as any, the one that fits best, and all kinds together."""
     if min(len(ours), len(theirs)) < 8 or (gap := tone.tone_error(ours, theirs)) < _LEAST:
         return
     grades = tone.grades_between(ours, theirs)
     if ours.std(axis=0).max() < _LEAST:  # one flat colour has no contrast to change
-        grades, known = {kind: grades[kind] for kind in ("exposure", "tint")}, None
+        grades = {kind: grades[kind] for kind in ("exposure", "tint")}
     left = {kind: tone.tone_error(grade.of_colours(ours), theirs) / gap for kind, grade in grades.items()}
     best = min(left, key=left.__getitem__)
-    if known and left[best] >= _FITS:
-        yield known, grades[known]
-    elif left[best] < _FITS:
-        simplest = next(kind for kind in left if left[kind] < left[best] + _SIMPLER)
-        yield from {kind: grades[kind] for kind in (simplest, best)}.items()
+    simplest = next(kind for kind in left if left[kind] < left[best] + _SIMPLER)
+    yield from {kind: grades[kind] for kind in (simplest, best)}.items()
+    a, b = (luma - luma.mean() for luma in (ours @ LUMA, theirs @ LUMA))
+    if a.shape == b.shape and a @ b > _ALIGNED * np.sqrt((a @ a) * (b @ b)) + _LEAST:
+        yield "all", tone.grade_of_cells(ours, theirs)
 
 
 def _has_dark_edges(ours: Image, theirs: Image) -> bool:
@@ -199,8 +223,10 @@ def _likely_cause(remedy: remedies.Grade) -> str:
 
 def _describe(kind: str, remedy: remedies.Grade, colours: Image) -> tuple[str, Size]:
     """How the frames differ from what the remedy makes of them."""
-    mended = tone.Grade(remedy.gains, remedy.lift, remedy.gamma, remedy.saturation).of_colours(colours)
-    now, right = (np.power(c, GAMMA, dtype=np.float64).mean(axis=0) + 1e-5 for c in (colours, mended))
+    mended = tone.Grade(*remedy.terms).of_colours(colours)
+    now, right = (
+        np.interp(c / LEVEL, range(256), SRGB_TO_LINEAR).mean(axis=0) + 1e-5 for c in (colours, mended)
+    )
     stops = np.log2(now / right)
     if kind in ("contrast", "saturation"):
         factor = remedy.saturation if kind == "saturation" else remedy.gains[1] ** (1 / GAMMA)
@@ -222,5 +248,11 @@ def _describe(kind: str, remedy: remedies.Grade, colours: Image) -> tuple[str, S
 
 
 CAUSE = Cause(
-    "colour", "Brightness, tint or grade jumps.", harm=5, complexity=7, at_step=at_step, in_ring=in_ring
+    "colour",
+    "Brightness, tint or grade jumps.",
+    harm=5,
+    complexity=7,
+    at_step=at_step,
+    proved=proved,
+    in_ring=in_ring,
 )

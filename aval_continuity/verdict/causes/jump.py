@@ -7,7 +7,7 @@ from aval_continuity.project import Seam
 from aval_continuity.results import Finding, Metrics, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict import aval_rule
-from aval_continuity.verdict.hypothesis import Cause
+from aval_continuity.verdict.cause import Cause
 from aval_continuity.verdict.phrases import crossing
 
 _IN_LINE = Threshold(2.0, "times the median change across the ring's other cuts")

@@ -1,23 +1,21 @@
 """`mismatch`: something is broken, and no remedy that we can try mends it."""
 
-import numpy as np
-
-from aval_continuity.features.step_measures import MEASURES
-from aval_continuity.project import Project
+from aval_continuity.project import Project, Unit
 from aval_continuity.remedies.sentences import source_frames
 from aval_continuity.results import Finding, Size
-from aval_continuity.verdict.hypothesis import Cause
+from aval_continuity.verdict.cause import Cause
+from aval_continuity.verdict.causes.estimates.symptoms import plainest, unusual_region
 from aval_continuity.verdict.phrases import crossing
-from aval_continuity.verdict.ring_detector import RingDetector
-from aval_continuity.verdict.site import Site
+from aval_continuity.verdict.rings.detector import Arc, RingDetector
+from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.words import listing
 
 _NAMES = {
-    **dict.fromkeys(("fine", "coarse", "broad", "stillness", "untouched", "picture"), "picture"),
-    **dict.fromkeys(("centre", "place", "across", "down"), "position"),
-    **dict.fromkeys(("spread", "area", "size"), "size or outline"),
-    **dict.fromkeys(("tint", "hue", "palette", "red", "blue", "saturation", "blacks"), "colour"),
+    **dict.fromkeys(("position", "across", "down"), "position"),
+    **dict.fromkeys(("red", "blue", "saturation", "blacks"), "colour"),
     **dict.fromkeys(("stride", "pace"), "motion"),
-    "levels": "exposure",
+    "size": "size or outline",
+    "lean": "how it leans",
     "edges": "soft edges",
     "layers": "its colours from head to foot",
     "order": "pose",
@@ -25,19 +23,31 @@ _NAMES = {
 }
 
 
-def at_site(site: Site, project: Project) -> Finding:
-    seam = site.seam
-    measure = MEASURES[int(np.argmax([site.strength_in(name) for name in MEASURES]))]
-    ratio = round(float(site.ratios[MEASURES.index(measure)]), 1)
-    message = f"The two sides do not meet {crossing(seam)}"
-    if ratio > 1:
-        message += f": the {_NAMES.get(measure, measure)} changes {ratio:g}× as much as in any step nearby"
-    elif site.detector.stutter(site.step, at_seam=site.at_seam):
-        message = f"Motion halts {crossing(seam)}, and to drop the held frames would not mend it"
+def at_step(here: StepContext, blamed: Unit, project: Project) -> Finding:
+    seam, (symptom, ratio) = here.seam, plainest(here.window, here.step)
+    message, size = f"The two sides do not meet {crossing(seam)}", None
+    if (ratio := round(ratio, 1)) > 1:
+        message, size = (
+            f"{message}: the {symptom} changes {ratio:g}× as much as in any step nearby",
+            Size(ratio, "ratio"),
+        )
     origin, entry = (source_frames(project, p.unit, p.index, p.index + 1) for p in (seam.origin, seam.entry))
     fix = f"Look at {origin} and {entry}, and make them meet. If the jump is meant, approve it."
-    blamed = site.source.unit if site.within_unit else site.likelier_at_fault
-    return CAUSE.finding(f"{message}.", fix, blamed.id, Size(ratio, "ratio") if ratio > 1 else None)
+    return CAUSE.finding(f"{message}.", fix, blamed.id, size, unusual_region(here.window, here.step))
+
+
+def of_exchange(first: Unit, second: Unit, project: Project) -> Finding:
+    frames = [source_frames(project, unit, 0, unit.length) for unit in (first, second)]
+    message = f"{first.id} and {second.id} are in each other's places: each fits where the other plays."
+    return CAUSE.finding(message, f"Give {first.id} {frames[1]}, and {second.id} {frames[0]}.", first.id)
+
+
+def of_arc(ring: RingDetector, arc: Arc) -> Finding:
+    bodies = [ring.clips[state].unit.id for state in arc.states]
+    trait = _NAMES.get(arc.trait, arc.trait)
+    message = f"{listing(bodies)} differ together from the rest of their ring, in {trait}."
+    fix = "Check that all the facings were made with the same settings. If so, approve these cuts."
+    return CAUSE.finding(message, fix, bodies[0])
 
 
 def of_state(ring: RingDetector, state: int, project: Project) -> Finding:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from aval_continuity import remedies
 from aval_continuity.results import Size
-from aval_continuity.verdict.hypothesis import Cause, Hypothesis
-from aval_continuity.verdict.ring_detector import RingDetector
+from aval_continuity.verdict.cause import Cause, Hypothesis
+from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.words import listing
 
 

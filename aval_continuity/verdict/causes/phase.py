@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from aval_continuity import remedies
 from aval_continuity.project import Seam
 from aval_continuity.results import Size
-from aval_continuity.verdict.hypothesis import Cause, Hypothesis
+from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.phrases import frame_name
-from aval_continuity.verdict.ring_detector import RingDetector
+from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.words import count
 
 

@@ -1,36 +1,65 @@
 """`reversal`: motion steps backwards, because frames play again, or a whole unit is in reverse."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from aval_continuity import remedies
+from aval_continuity.remedies import Remedy
 from aval_continuity.results import Size
-from aval_continuity.verdict.hypothesis import Cause, Hypothesis
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.cause import Cause, Hypothesis
+from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
 from aval_continuity.verdict.phrases import crossing
-from aval_continuity.verdict.ring_detector import RingDetector
-from aval_continuity.verdict.site import Site
-from aval_continuity.verdict.timing import lag_at, retimings
+from aval_continuity.verdict.rings.detector import RingDetector
+from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.words import count
 
+_BELONGS = Threshold(0.7, "of the difference at a join, that the clip's other end would make", "geometry")
 
-def at_step(site: Site) -> Iterator[Hypothesis]:
-    lag = lag_at(site)
+
+def proved(here: StepContext) -> Iterator[Hypothesis]:
+    lag = lag_at(here)
     if lag and lag.frames > 1:
-        message = f"Motion steps back {crossing(site.seam)}, and plays {count(lag.frames, 'frame')} again."
-        for remedy in retimings(site, lag.surplus):
-            yield Hypothesis(remedy, message, Size(lag.frames, "frames"))
-    for clip in (site.source, site.target) if site.is_broken and not site.within_unit else ():
-        if clip.unit.kind != "body" and clip.unit.length > 1 and not clip.applied:
-            message = f"{clip.unit.id} runs backwards: it starts where it should end."
-            yield Hypothesis(remedies.ReverseFrames(unit=clip.unit.id), message)
+        yield from _offer(here, lag.frames, retimings(here, lag.surplus))
+    if here.is_broken and not here.within_unit:
+        yield from _backwards(here)
+
+
+def at_step(here: StepContext) -> Iterator[Hypothesis]:
+    """From the frame before the step that the one after it is most like."""
+    window, step = here.window, here.step
+    lags = [lag for lag in range(2, window.size - 1) if window.has(step + 1 - lag)]
+    if frames := min(lags, key=lambda lag: window.apart(step + 1, step + 1 - lag), default=0):
+        spare = remedies.DropFrames(unit=here.target.unit.id, first=here.seam.entry.index, frames=frames)
+        fits = spare.first + frames < here.target.unit.length
+        yield from _offer(here, frames, retimings(here, frames) if here.at_seam else [spare] * fits)
+
+
+def _offer(here: StepContext, frames: int, ways: Iterable[Remedy]) -> Iterator[Hypothesis]:
+    message = f"Motion steps back {crossing(here.seam)}, and plays {count(frames, 'frame')} again."
+    return (Hypothesis(remedy, message, Size(frames, "frames")) for remedy in ways)
+
+
+def _backwards(here: StepContext) -> Iterator[Hypothesis]:
+    """A clip that plays once, and whose other end is the one that belongs here."""
+    for unit in (clip.unit for clip in (here.source, here.target) if not (clip.unit.loops or clip.applied)):
+        after = here.after(remedy := remedies.ReverseFrames(unit=unit.id))
+        if after.difference < _BELONGS * here.difference:
+            yield Hypothesis(remedy, f"{unit.id} runs backwards: it starts where it should end.")
 
 
 def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:
     if ring.leads[state].strength >= 1:
         body = ring.clips[state].unit
         message = f"{body.id} runs backwards, against the rest of the ring."
-        yield Hypothesis(
-            remedies.ReverseFrames(unit=body.id), message, doubtful=bool(ring.leads[state].frames)
-        )
+        yield Hypothesis(remedies.ReverseFrames(unit=body.id), message)
 
 
-CAUSE = Cause("reversal", "Motion steps backwards.", harm=4, complexity=2, at_step=at_step, in_ring=in_ring)
+CAUSE = Cause(
+    "reversal",
+    "Motion steps backwards.",
+    harm=4,
+    complexity=2,
+    at_step=at_step,
+    proved=proved,
+    in_ring=in_ring,
+)

@@ -6,39 +6,40 @@ from collections.abc import Iterator
 import numpy as np
 
 from aval_continuity import remedies
+from aval_continuity.features.registration import Movement
 from aval_continuity.results import Region, Size
 from aval_continuity.thresholds import Threshold
-from aval_continuity.verdict.clip import Grid
-from aval_continuity.verdict.extents import Frames, extents, whole_body
-from aval_continuity.verdict.hypothesis import Cause, Hypothesis
-from aval_continuity.verdict.movement import jolts
-from aval_continuity.verdict.ring_detector import RingDetector
-from aval_continuity.verdict.site import Site
+from aval_continuity.verdict.cause import Cause, Hypothesis
+from aval_continuity.verdict.causes.estimates.extents import Frames, extents, whole_body
+from aval_continuity.verdict.causes.estimates.movement import exact_movement, movements
+from aval_continuity.verdict.rings.detector import RingDetector
+from aval_continuity.verdict.steps.clip import Grid
+from aval_continuity.verdict.steps.context import StepContext
 
-_LEAST = Threshold(0.012, "natural logarithm of size", "visible")
-_STANDS_OUT = Threshold(1.6, "times the largest zoom in the steps around")
+_LEAST = Threshold(0.005, "natural logarithm of size", "visible")
 _IN_A_RING = Threshold(
     0.6, "strength; a zoom moves the subject too, and may show there more than in its size"
 )
 
 
-def at_step(site: Site) -> Iterator[Hypothesis]:
-    grid = site.grid
-    for (x, y, zoom), usual, plain, *_ in jolts(site):
-        if abs(zoom) < max(_LEAST, _STANDS_OUT * usual.zoom):
-            continue
-        centre = grid.columns / 2, grid.rows / 2
-        for extent in extents(site):
-            share = extent.of_jolt(site)
-            factor = math.exp(share * (zoom if extent.leaving else -zoom))
-            shift = (x * share, y * share) if extent.leaving else (-x * factor, -y * factor)
-            state, size = _describe(1 / factor)
-            yield Hypothesis(
-                _remedy(extent.frames, grid, factor, centre, shift),
-                extent.sentence(site, state),
-                size,
-                doubtful=not plain,
-            )
+def at_step(here: StepContext) -> Iterator[Hypothesis]:
+    return (found for movement in movements(here, zoom=True) for found in _offer(here, movement))
+
+
+def proved(here: StepContext) -> Iterator[Hypothesis]:
+    if (movement := exact_movement(here)) and movement.is_a_zoom(here.grid.height):
+        yield from _offer(here, movement)
+
+
+def _offer(here: StepContext, movement: Movement) -> Iterator[Hypothesis]:
+    grid, (x, y, zoom) = here.grid, movement
+    for extent in extents(here) if abs(zoom) >= _LEAST else ():
+        share = extent.of_jump(here)
+        factor = math.exp(share * (zoom if extent.leaving else -zoom))
+        shift = (x * share, y * share) if extent.leaving else (-x * factor, -y * factor)
+        state, size = _describe(1 / factor)
+        remedy = _remedy(extent.frames, grid, factor, (grid.columns / 2, grid.rows / 2), shift)
+        yield Hypothesis(remedy, extent.sentence(here, state), size)
 
 
 def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:
@@ -75,5 +76,11 @@ def _remedy(
 
 
 CAUSE = Cause(
-    "scale", "The picture grows or shrinks at once.", harm=6, complexity=6, at_step=at_step, in_ring=in_ring
+    "scale",
+    "The picture grows or shrinks at once.",
+    harm=6,
+    complexity=6,
+    at_step=at_step,
+    proved=proved,
+    in_ring=in_ring,
 )

@@ -1,67 +1,92 @@
 """`stall`: motion freezes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from statistics import median_high
 
 from aval_continuity import remedies
+from aval_continuity.features.steps.order import HELD, holds_in
 from aval_continuity.project import Seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding, Size
 from aval_continuity.thresholds import Threshold
-from aval_continuity.verdict.hypothesis import Cause, Hypothesis
+from aval_continuity.verdict.cause import Cause, Hypothesis
+from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
 from aval_continuity.verdict.phrases import crossing
-from aval_continuity.verdict.rests import Rest
-from aval_continuity.verdict.site import Site
-from aval_continuity.verdict.timing import lag_at, retimings
+from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.steps.proofs import FROZEN, Hold, holds_of
 from aval_continuity.words import count
 
-_SLOWER = Threshold(
-    1, "of the slower step beside the seam, if the ring says that there is a spare frame", "geometry"
-)
+_CATCHING_UP = Threshold(1.25, "times the step before a freeze, for the step after it", "geometry")
 
 
-def at_step(site: Site) -> Iterator[Hypothesis]:
-    if stutter := site.detector.stutter(site.step, at_seam=site.at_seam):
-        rest, frames = stutter
-        ways = _without(site, rest, frames)
-    elif _is_one_late(site):
-        frames, ways = 1, retimings(site, 1)
+def proved(here: StepContext) -> Iterator[Hypothesis]:
+    """By AVAL's rule, the rest of the ring, or what a loop would have shown next."""
+    window, step = here.window, here.step
+    if here.rests:
+        is_late = True
+    elif here.figures and here.figures.repeated_endpoint_pause:
+        holds = [
+            hold for hold in holds_of(window, HELD[0]) if window.has(hold.first - 1, hold.first + hold.steps)
+        ]
+        is_late = all(hold.steps == 1 for hold in holds if hold.touches(step, window))
+    elif here.spare == 1:
+        is_late = window.apart(step, step + 1) < min(
+            window.apart(step - 1, step), window.apart(step + 1, step + 2)
+        )
     else:
-        return
-    message = f"Motion freezes for {count(frames, 'frame')} {crossing(site.seam)}."
-    yield from (Hypothesis(remedy, message, Size(frames, "frames")) for remedy in ways)
+        is_late = (
+            not (here.within_unit or window.has_holds)
+            and (lag := lag_at(here)) is not None
+            and lag.frames == 1
+        )
+    return _offer(here, 1, retimings(here, 1) if is_late else ())
 
 
-def _is_one_late(site: Site) -> bool:
-    """Evidence from outside the step itself: the ring's length, or what a loop would have shown next."""
-    window, step = site.window, site.step
-    if site.figures and site.figures.repeated_endpoint_pause:
-        return not any(rest.steps > 1 and rest.touches(step, window) for rest in site.detector.rests)
-    if site.spare == 1 or (site.habit == "rest" and not site.spare):
-        beside = min(window.apart(step - 1, step), window.apart(step + 1, step + 2))
-        return window.apart(step, step + 1) < _SLOWER * beside
-    holds = len(site.detector.rests) > 1
-    return not site.within_unit and not holds and (lag := lag_at(site)) is not None and lag.frames == 1
+def at_step(here: StepContext) -> Iterator[Hypothesis]:
+    for hold, frames in dict.fromkeys([*_spare(here), (Hold(here.step, 1), 1)]):
+        yield from _offer(here, frames, _without(here, hold, frames))
 
 
-def _without(site: Site, rest: Rest, frames: int) -> Iterator[Remedy]:
-    window, step = site.window, site.step
-    held = [window.shot(rest.first + offset) for offset in range(rest.steps + 1)]
-    if not site.at_seam:
-        unit, first = held[1].unit.id, held[1].frame
+def _spare(here: StepContext) -> Iterator[tuple[Hold, int]]:
+    """Frozen steps, and then slow ones too: by how much they outlast the other holds, and all of them."""
+    is_slow = here.at_seam and holds_in(here.window, HELD[1])[0][here.step]
+    for depth in (FROZEN, *HELD):
+        holds = holds_of(here.window, depth)
+        for hold in (hold for hold in holds if hold.touches(here.step, here.window)):
+            others = [other.steps for other in holds if other != hold]
+            if (
+                is_slow and (hold.first + hold.steps) % here.window.size == here.step
+            ):  # a key frame ends no hold
+                hold = Hold(hold.first, hold.steps + 1)
+            usual = median_high(others) if len(others) > 1 else 0
+            yield from ((hold, frames) for frames in (hold.steps - usual, hold.steps) if frames > 0)
+
+
+def _offer(here: StepContext, frames: int, ways: Iterable[Remedy]) -> Iterator[Hypothesis]:
+    message = f"Motion freezes for {count(frames, 'frame')} {crossing(here.seam)}."
+    return (Hypothesis(remedy, message, Size(frames, "frames")) for remedy in ways)
+
+
+def _without(here: StepContext, hold: Hold, frames: int) -> Iterator[Remedy]:
+    window, last = here.window, hold.first + hold.steps
+    first, end = window.shot(hold.first + 1), window.shot(last)
+    if here.at_seam:
+        before = min(
+            (here.step - hold.first + 1) % window.size, hold.steps + 1
+        )  # held frames before the seam
+        if before >= frames:
+            yield from retimings(here, frames)
+        elif here.within_unit:
+            yield remedies.Trim(unit=end.unit.id, start=frames - before, end=-before)
+        elif not here.target.unit.loops and here.seam.entry.direction == "forward":
+            yield remedies.Trim(unit=here.target.unit.id, start=frames, end=0)
+    if first.unit is end.unit and 0 < first.frame <= end.frame:
         drop, redo = (
-            kind(unit=unit, first=first, frames=frames)
+            kind(unit=first.unit.id, first=first.frame, frames=frames)
             for kind in (remedies.DropFrames, remedies.ReplaceFrames)
         )
-        catches_up = site.detector.strength((rest.first + rest.steps) % window.size, at_seam=False) >= 1
+        catches_up = window.apart(last, last + 1) > _CATCHING_UP * window.apart(hold.first - 1, hold.first)
         yield from (redo, drop) if catches_up else (drop, redo)
-        return
-    before = min((step - rest.first + 1) % window.size, len(held))  # of the held frames, before the seam
-    if before >= frames:
-        yield from retimings(site, frames)
-    elif site.within_unit:
-        yield remedies.Trim(unit=held[0].unit.id, start=frames - before, end=-before)
-    elif not site.target.unit.loops and site.seam.entry.direction == "forward":
-        yield remedies.Trim(unit=site.target.unit.id, start=frames, end=0)
 
 
 def as_aval_sees_it(seam: Seam) -> Finding:
@@ -72,4 +97,4 @@ def as_aval_sees_it(seam: Seam) -> Finding:
     return CAUSE.finding(message, "If the rest is meant, approve it.", seam.origin.unit.id)
 
 
-CAUSE = Cause("stall", "Motion freezes.", harm=3, complexity=1, at_step=at_step)
+CAUSE = Cause("stall", "Motion freezes.", harm=3, at_step=at_step, proved=proved)

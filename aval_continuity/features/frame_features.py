@@ -1,0 +1,174 @@
+"""One frame as several vectors. The distance between two frames' vectors is one measure of a step."""
+
+import math
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+import aval_kernels
+from aval_continuity.features.images import LUMA, Image
+from aval_continuity.features.lazy import lazy
+from aval_continuity.features.raster import Raster
+from aval_continuity.features.subject_grid import SubjectGrid
+
+FINE, COARSE, BROAD = 0.015, 0.06, 0.2  # blur, as a share of the subject's height
+
+
+class Loss(NamedTuple):
+    """What a retouch could not bring back: `margin` cells at the edges, and colours outside a range."""
+
+    margin: float = 0
+    lowest: float = 0
+    highest: tuple[float, ...] = (1, 1, 1)
+
+    def with_(self, other: "Loss | None") -> "Loss":
+        if other is None:
+            return self
+        highest = tuple(map(min, self.highest, other.highest))
+        return Loss(max(self.margin, other.margin), max(self.lowest, other.lowest), highest)
+
+
+class FrameFeatures:
+    """Pictures are scaled so that a distance is an RMS over the subject, and sizes count in its heights."""
+
+    def __init__(self, raster: Raster, grid: SubjectGrid[Any], loss: Loss | None = None) -> None:
+        self._raster, self.image, self.grid, self.loss = raster, raster.image, grid, loss
+        # A backdrop's noise is part of every difference, so some of it must count in the area too.
+        self._area = math.sqrt(grid.rows * grid.columns * grid.area) if grid.backdrop else grid.area
+
+    def suffering(self, loss: Loss) -> "FrameFeatures":
+        """Softened, and without what a retouched look has lost, so that the two can be compared."""
+        image = np.asarray(cv2.GaussianBlur(self.image, (5, 5), 0.9), np.float32)
+        cover, margin = self.grid.cover(image), math.ceil(loss.margin)
+        if loss.lowest > 0 or min(loss.highest) < 1:
+            alpha = self.image[..., 3:]
+            colours = self.image[..., :3].clip(
+                alpha * np.float32(loss.lowest), alpha * np.array(loss.highest, np.float32)
+            )
+            image[..., :3] = cv2.GaussianBlur(colours, (5, 5), 0.9)
+        if 0 < margin < min(cover.shape) / 3:
+            edges = np.ones(cover.shape, bool)
+            edges[margin:-margin, margin:-margin] = False
+            image[edges, :3] = 0.5 * image[edges, 3:]
+            cover = cover * ~edges if self.grid.backdrop else cover
+        look = FrameFeatures(Raster(image), self.grid)
+        look.cover = cover
+        return look
+
+    def scale_of(self, image: Image) -> float:
+        """What makes a distance between two blurred pictures of this size an RMS over the subject."""
+        return math.sqrt(self.image.size / image.size / (3 * self._area))
+
+    def _picture(self, image: Image) -> Image:
+        return image * np.float32(self.scale_of(image))
+
+    def apart_from(self, other: "FrameFeatures") -> float:
+        """The plain difference: an RMS over the subject."""
+        return cv2.norm(self.fine, other.fine)
+
+    def halved(self, times: int) -> Image:
+        return self._raster.halvings[times]
+
+    @lazy
+    def softened(self) -> Image:
+        """Blurred just enough that a step of one cell does not look like another picture."""
+        return self._raster.blurred(max(FINE * self.grid.height, 0.7))
+
+    @lazy
+    def patches(self) -> Image:
+        """Blurred to the size of the smallest part that matters, such as a hand."""
+        return self._raster.blurred(max(COARSE * self.grid.height / 1.5, 1.3))
+
+    @lazy
+    def fine(self) -> Image:
+        return self._picture(self.softened)
+
+    @lazy
+    def coarse(self) -> Image:
+        """Blurred, a difference keeps growing with the distance moved; sharp, it soon levels off."""
+        return self._picture(self._raster.blurred(max(COARSE * self.grid.height, 1.2)))
+
+    @lazy
+    def broad(self) -> Image:
+        side = min(self.grid.rows, self.grid.columns)
+        return self._picture(self._raster.blurred(max(BROAD * max(self.grid.height, 0.7 * side), 2)))
+
+    @lazy
+    def cover(self) -> Image:
+        return self.grid.cover(self.image)
+
+    @lazy
+    def _moments(self) -> dict[str, float]:
+        # What is faint on a backdrop is noise, and noise far from the subject would weigh heavily.
+        return dict(cv2.moments(np.square(self.cover) if self.grid.backdrop else self.cover))
+
+    @lazy
+    def _presence(self) -> float:
+        """1, falling to 0 as the subject fades out, when its place and colour stop meaning anything."""
+        return min(float(self.area[0]) / 0.4, 1)
+
+    @lazy
+    def area(self) -> Image:
+        return np.array([self.cover.sum() / self.grid.area], np.float32)
+
+    @lazy
+    def centre(self) -> Image:
+        moments, grid = self._moments, self.grid
+        centre = np.array([moments["m10"], moments["m01"]]) / max(moments["m00"], 1e-6)
+        return np.asarray(
+            (centre - (grid.columns / 2, grid.rows / 2)) * self._presence / grid.height, np.float32
+        )
+
+    @lazy
+    def spread(self) -> Image:
+        """The standard deviation of the outline, across and down."""
+        moments = self._moments
+        variances = np.maximum([moments["mu20"], moments["mu02"]], 0) / max(moments["m00"], 1e-6)
+        return np.asarray(np.sqrt(variances) * self._presence / self.grid.height, np.float32)
+
+    @lazy
+    def _mean(self) -> Image:
+        total = self._raster.totals
+        return np.asarray(total[:3] / max(total[3], 0.4 * self._area), np.float32)
+
+    @lazy
+    def level(self) -> float:
+        """The sum of its mean colour's channels, however little there is of it."""
+        *colours, alpha = (total * self.scale_of(self.image) + 1e-6 for total in self._raster.totals.tolist())
+        return float(sum(colours) / alpha)
+
+    @lazy
+    def brightness(self) -> Image:
+        return np.array([self._mean @ LUMA], np.float32)
+
+    @lazy
+    def tint(self) -> Image:
+        return np.asarray(self._mean - self.brightness, np.float32)
+
+    @lazy
+    def contrast(self) -> Image:
+        """The standard deviation of luma, and the RMS distance from grey."""
+        return np.array(self._raster.colours[1:], np.float32) * np.float32(self._presence)
+
+    @lazy
+    def sharpness(self) -> Image:
+        """The logarithm of the finest detail's strength, over that of the next finest."""
+        (finest, next_finest), floor = self._raster.detail, 0.004 * np.sqrt(self._area)
+        return np.array([np.log((finest + floor) / (next_finest + floor))], np.float32)
+
+    @lazy
+    def log_lumas(self) -> Image:
+        """A histogram of the subject's own, in which a backdrop has no part."""
+        return aval_kernels.log_lumas(self.image, self.cover, LUMA, cored=self.grid.backdrop is not None)
+
+    @lazy
+    def palette(self) -> Image:
+        """The roots of a colour histogram with soft bins, so that a distance is Hellinger's."""
+        return self._roots(self._raster.colours[0])
+
+    def palette_lifted(self, lift: float) -> Image:
+        return self._roots(self._raster.colours_lifted(lift)[0])
+
+    def _roots(self, histogram: Image) -> Image:
+        return np.asarray(np.sqrt(histogram * self._presence**2 + 1e-4), np.float32)

@@ -1,0 +1,91 @@
+"""How far apart each two frames of a run are, by every measure."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+import aval_kernels
+from aval_continuity.features.frame_features import FrameFeatures
+from aval_continuity.features.images import Image, Values, distances, median
+from aval_continuity.features.steps import steady_parts
+from aval_continuity.features.steps.levels import slides
+
+# Each is the distance between two frames' vectors of that name.
+_PLAIN = "fine coarse broad centre spread area brightness tint contrast sharpness".split()  # noqa: SIM905
+MEASURES = (*_PLAIN, "stillness", "untouched", "palette", "exposure", "hue", "place", "levels")
+
+_USUAL = 0.7  # the quantile of a place's changes that counts as usual there
+_STILL_CELL, _STILL_BIN = 0.02, 0.012  # added to the usual change, so that noise is not magnified
+_SPARED = 2  # of a place's largest changes never count: they may be one bad frame's two steps
+_UNSEEN = 1.5 / 255
+_VICINITY = 2  # cells of `FrameFeatures.patches`: a change this near is precedent too
+
+
+def distance_tables(looks: Sequence[FrameFeatures]) -> Values:
+    """(measures, frames, frames), in the order of `MEASURES`.
+
+    Three are weighted, so that they see what a plain difference misses beside moving limbs. For `stillness` a
+    place counts in inverse proportion to how much it usually changes, and for `untouched` to how much it ever
+    does. For `palette` a colour does.
+    """
+    images = np.array([look.softened for look in looks])
+    fine = distances(images) * looks[0].scale_of(images[0])
+    tables = [fine, *(distances(np.array([getattr(look, name) for look in looks])) for name in _PLAIN[1:])]
+    moving = _moving(np.diag(fine, 1))
+    patches = np.array([look.patches for look in looks])
+    changes = _largest_changes(patches, moving)
+    cells = looks[0].grid.area * patches[0].size / looks[0].image.size
+    for change, noise in (
+        (changes[-1], _STILL_CELL),
+        (changes[min(len(changes) - 1, _SPARED)], _STILL_CELL / 2),
+    ):
+        usual = cv2.dilate(change, np.ones((2 * _VICINITY + 1,) * 2, np.uint8))
+        weights = np.repeat(noise / (usual + noise), 4).reshape(patches.shape[1:])
+        tables.append(distances(patches * weights) / np.sqrt(3 * cells))
+    palettes = np.array([look.palette for look in looks])
+    bins = np.sort(np.abs(np.diff(palettes, axis=0))[moving], axis=0)
+    weights = np.divide(_STILL_BIN, (bins[-_usual_place(len(bins))] if len(bins) else 0) + _STILL_BIN)
+    # In art of flat colours one level moves the whole histogram, so every step is given that much.
+    unseen = np.linalg.norm((looks[0].palette_lifted(_UNSEEN) - palettes[0]) * weights)
+    tables.append(np.hypot(distances(palettes * weights), unseen))
+    levels = slides(np.array([look.log_lumas for look in looks]), aval_kernels.LOG_BIN)
+    return np.array([*tables, *_steady_parts(looks, images, moving), levels])
+
+
+def _steady_parts(looks: Sequence[FrameFeatures], images: Image, moving: NDArray[np.bool_]) -> list[Values]:
+    grid, usual = looks[0].grid, _largest_changes(images, moving)[-1]
+    covers = np.array(
+        [
+            cv2.resize(look.cover, usual.shape[::-1], interpolation=cv2.INTER_AREA)
+            for look in looks[:: len(looks) // 10 + 1]
+        ],
+        np.float32,
+    )
+    cover = median(covers)
+    heights = steady_parts.place(images, cover, usual) * (grid.rows / len(usual) / grid.height)
+    tones = steady_parts.exposure_and_hue(images, covers, cover, usual)
+    return [distances(vectors) for vectors in (*tones, heights)]
+
+
+def _largest_changes(images: Image, moving: NDArray[np.bool_]) -> Image:
+    """Of each cell, from its largest down to its usual one."""
+    return aval_kernels.ranked_change(images, moving, _usual_place(int(moving.sum())))
+
+
+def _moving(sizes: Values) -> NDArray[np.bool_]:
+    """Which steps do not hold a picture. With too few of those to say what is usual, all of them."""
+    moving = sizes > 0.2 * np.quantile(sizes, 0.75) if sizes.size else np.zeros(0, bool)
+    return np.asarray(moving if moving.sum() > 3 else np.ones_like(moving))
+
+
+def _usual_place(steps: int) -> int:
+    """Which of so many changes is the usual one, counting the largest as the first."""
+    return max(min(max(steps - int(_USUAL * steps), _SPARED + 1), steps), 1)
+
+
+def pace(a: FrameFeatures, b: FrameFeatures) -> float:
+    """The plain difference, less a slight change of exposure: a frozen picture that fades is frozen."""
+    gain = min(max(b.level / a.level, 0.9), 1.1)
+    return min(aval_kernels.levelled_distance(a.softened, b.softened, gain)) * a.scale_of(a.softened)

@@ -1,0 +1,98 @@
+"""Frames in playing order, and the steps between them."""
+
+from collections.abc import Sequence
+from functools import cache, reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aval_continuity.features.frame_features import FrameFeatures, Loss
+from aval_continuity.features.images import Values
+from aval_continuity.features.lazy import lazy
+from aval_continuity.features.steps.distances import distance_tables, pace
+
+Indices = NDArray[np.intp]
+
+LONGEST = 64  # frames in a run; a longer unit is taken in pieces, so that memory stays bounded
+REACH = 12  # frames on each side of a seam between two units
+
+
+class FrameRun:
+    """Step i leads from `frames[i]` to the next, and round to the first if the run is `cyclic`.
+
+    It takes `spans[i]` ticks: more than one where a slot has no frame. `seam` is the step into the slot
+    `entry`, if that is a seam. At a join of two units, `loops` says which of them loop.
+
+    Where some frames have been retouched, all lose what those have lost, and `loss` as well.
+    """
+
+    def __init__(
+        self,
+        slots: Sequence[FrameFeatures | None],
+        *,
+        cyclic: bool,
+        entry: int | None = None,
+        loops: tuple[bool, bool] | None = None,
+        loss: Loss | None = None,
+    ) -> None:
+        self.cyclic, self.loops, self.frames = cyclic, loops, [frame for frame in slots if frame]
+        losses = [each for each in (loss, *(frame.loss for frame in self.frames)) if each]
+        self.loss = reduce(Loss.with_, losses) if losses else None
+        self._times = np.array([time for time, frame in enumerate(slots) if frame], np.intp)
+        self.spans = np.diff(self._times, append=self._times[: int(cyclic)] + len(slots))
+        self.size = len(self.spans)
+        self.starts = np.arange(self.size)
+        self.ends = (self.starts + 1) % max(len(self.frames), 1)
+        self.seam = None if entry is None else self.step_into(entry)
+
+    def step_into(self, slot: int) -> int:
+        """Which step crosses from before this slot to it. Out of range if there is no frame on one side."""
+        step = int(np.searchsorted(self._times, slot)) - 1
+        return step % self.size if self.cyclic and self.size else step
+
+    def has(self, *steps: int) -> bool:
+        """With fewer than three frames there is nothing to hold a step against."""
+        return len(self.frames) > 2 and (self.cyclic or all(0 <= step < self.size for step in steps))
+
+    def frame_at(self, ticks: int) -> Indices:
+        """For each step, the frame so many ticks after its first, or the nearest that there is."""
+        frames = self.starts + ticks
+        return frames % len(self.frames) if self.cyclic else frames.clip(0, len(self.frames) - 1)
+
+    def step_at(self, ticks: int) -> Indices:
+        """For each step, the one so many later. Where there is none, the one as much earlier stands in."""
+        return _steps_at(self.size, self.cyclic, ticks)
+
+    @lazy
+    def guides(self) -> NDArray[np.bool_]:
+        """The steps that say what is ordinary."""
+        whole = self.spans == 1
+        return np.asarray(whole if whole.sum() > 1 else np.ones_like(whole))
+
+    @lazy
+    def compared(self) -> list[FrameFeatures]:
+        return [frame.suffering(self.loss) if self.loss else frame for frame in self.frames]
+
+    @lazy
+    def tables(self) -> Values:
+        """(measures, frames, frames), in the order of `distances.MEASURES`."""
+        return distance_tables(self.compared)
+
+    def apart(self, a: int, b: int) -> float:
+        """The plain difference between two frames."""
+        return float(self.tables[0, a % len(self.frames), b % len(self.frames)])
+
+    @lazy
+    def paces(self) -> Values:
+        """How much the pose changes in each step."""
+        return np.array(
+            [pace(self.compared[a], self.compared[b]) for a, b in zip(self.starts, self.ends, strict=True)]
+        )
+
+
+@cache
+def _steps_at(size: int, cyclic: bool, ticks: int) -> Indices:
+    steps = np.arange(size) + ticks
+    if cyclic:
+        return steps % size
+    return np.where((steps < 0) | (steps >= size), steps - 2 * ticks, steps).clip(0, size - 1)

@@ -1,0 +1,119 @@
+"""Which frames a retouch might apply to, to make the two sides of a step meet."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, TypedDict
+
+import numpy as np
+
+from aval_continuity.project import Point, Unit
+from aval_continuity.project.issues import JsonPath
+from aval_continuity.verdict.causes.estimates.sides import keeps_backdrop
+from aval_continuity.verdict.phrases import crossing
+from aval_continuity.verdict.rings.detector import RingDetector
+from aval_continuity.verdict.steps.context import DOUBT, StepContext
+from aval_continuity.verdict.steps.scorer import CREEPS
+
+_BRIEF = 4  # frames
+
+
+class Frames(TypedDict):
+    unit: str
+    range: tuple[int, int]
+    ramp: Literal["start", "end"] | None
+    subject_only: bool
+
+
+class Extent(NamedTuple):
+    """`leaving` says whether these frames are before the step, and must be made like those after it."""
+
+    unit: Unit
+    first: int
+    end: int
+    ramp: Literal["start", "end"] | None
+    leaving: bool
+    subject_only: bool = False
+
+    @property
+    def frames(self) -> Frames:
+        return Frames(
+            unit=self.unit.id, range=(self.first, self.end), ramp=self.ramp, subject_only=self.subject_only
+        )
+
+    def of_jump(self, here: StepContext) -> float:
+        """The share of a jump that the far end has. A loop's creep would have gone on for one more step."""
+        return 1 - 1 / self.unit.length if self.ramp and here.within_unit else 1
+
+    def sentence(self, here: StepContext, state: str) -> str:
+        """`state` says how these frames differ from the other side, as in `8% larger`."""
+        name = self.unit.id
+        if self.ramp == "start":
+            return f"{name} starts {state} than what leads into it, and creeps back."
+        if self.ramp:
+            where = crossing(here.seam) if here.within_unit else "at its end"
+            return f"{name} creeps until it is {state}, and snaps back {where}."
+        if here.within_unit:
+            return f"Frames {self.first} to {self.end - 1} of {name} are {state} than the rest."
+        return f"{name} is {state} than what it is joined to, so the picture jumps there."
+
+
+def extents(here: StepContext) -> Iterator[Extent]:
+    """The likeliest comes first."""
+    return (extent._replace(subject_only=keeps_backdrop(here)) for extent in _extents(here))
+
+
+def _extents(here: StepContext) -> Iterator[Extent]:
+    seam, source = here.seam, here.source.unit
+    if here.within_unit:
+        yield from _spans(here)
+        if here.at_seam:
+            yield Extent(source, 0, source.length, "end", True)
+        return
+    sides = sorted(
+        [(seam.entry, False), (seam.origin, True)], key=lambda side: _rank(side[0].unit), reverse=True
+    )
+    creeps = dict(zip(CREEPS, here.window.scores.creeps[here.step].tolist(), strict=True))
+    found = [(creeps["neither"], Extent(p.unit, 0, p.unit.length, None, leaving)) for p, leaving in sides]
+    found += [
+        (creeps["before" if leaving else "after"], Extent(p.unit, 0, p.unit.length, _near_end(p), leaving))
+        for p, leaving in sides
+        if not p.unit.loops
+    ]
+    yield from (extent for _, extent in sorted(found, key=lambda each: -each[0]))
+
+
+def likelier_at_fault(here: StepContext) -> Unit:
+    """As far as this step alone can say."""
+    return here.source.unit if here.within_unit else next(_extents(here)).unit
+
+
+def _rank(unit: Unit) -> tuple[bool, JsonPath]:
+    """A clip between two states is made to fit them, and later states to fit the first."""
+    return not unit.loops, unit.declared_at
+
+
+def whole_body(ring: RingDetector, state: int) -> Frames:
+    body, backdrop = ring.clips[state], ring.grid.backdrop
+    keeps = backdrop is not None and backdrop.is_alike_in(
+        body.features(0).image, ring.clips[state - 1].features(0).image
+    )
+    return Frames(unit=body.unit.id, range=(0, body.unit.length), ramp=None, subject_only=keeps)
+
+
+def _near_end(point: Point) -> Literal["start", "end"]:
+    return "end" if point.index else "start"
+
+
+def _spans(here: StepContext) -> Iterator[Extent]:
+    """From this step to another that may undo it, or to an end of the unit."""
+    unit, window, frame = here.source.unit, here.window, here.seam.entry.index
+    others = np.where((window.starts != here.step) & (window.spans == 1), window.scores.strengths, -np.inf)
+    ends = [window.shot(int(others.argmax()) + 1).frame] * bool(others.max() > -DOUBT)
+    ends += [0] * (not here.at_seam and not (unit.loops and window.cyclic))  # in a loop, both ends would show
+    for other in ends:
+        sides = (other, frame or unit.length, True), (frame, other or unit.length, False)
+        spans = [Extent(unit, first, end, None, leaving) for first, end, leaving in sides if end > first]
+        spans.sort(key=lambda span: span.end - span.first)
+        # If a few frames at one end are the odd ones, to retouch all the others is no mending.
+        yield from (
+            spans if spans and spans[0].end - spans[0].first > min(_BRIEF, unit.length // 4) else spans[:1]
+        )

@@ -1,0 +1,21 @@
+"""What the two sides of a step have in common."""
+
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.steps.context import Pair, StepContext
+from aval_continuity.verdict.steps.proofs import VISIBLE
+
+EXACT = Threshold(0.45, "of the difference between two pictures that should be one, that a retouch may leave")
+_STEADY = Threshold(0.8, "of one pair's difference, for the other's: what is meant grows", "geometry")
+
+
+def unlike_twins(here: StepContext) -> list[Pair]:
+    """Two pairs of frames that should each be one picture, and differ alike; or none."""
+    pairs = here.twins(2)
+    gaps = [a.apart_from(b) for a, b in pairs]
+    return pairs if len(pairs) == 2 and min(gaps) > max(VISIBLE, _STEADY * max(gaps)) else []
+
+
+def keeps_backdrop(here: StepContext) -> bool:
+    """Whether both sides have the same backdrop, so that only the subject can be at fault."""
+    backdrop = here.grid.backdrop
+    return backdrop is not None and backdrop.is_alike_in(*(frame.image for frame in here.pair))

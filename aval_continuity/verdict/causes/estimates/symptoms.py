@@ -1,0 +1,43 @@
+"""What a viewer would say changes in a step, and where."""
+
+import cv2
+import numpy as np
+
+from aval_continuity.features.images import Image
+from aval_continuity.features.steps.describe import FLOORS
+from aval_continuity.features.steps.distances import MEASURES
+from aval_continuity.features.steps.scales import largest_other, usual
+from aval_continuity.features.steps.surprise import change_maps
+from aval_continuity.results import Region
+from aval_continuity.verdict.steps.window import Window
+
+_NAMES = {
+    **dict.fromkeys(("centre", "place"), "position"),
+    **dict.fromkeys(("spread", "area"), "size or outline"),
+    **dict.fromkeys(("brightness", "exposure", "levels"), "brightness"),
+    **dict.fromkeys(("tint", "hue", "palette"), "colour"),
+    **{name: name for name in ("contrast", "sharpness")},
+}
+_NOISE = 0.04  # sRGB, added to a place's other changes
+_SPARED = 2  # of a place's largest changes are no precedent: they may be a bad frame's two steps
+
+
+def plainest(window: Window, step: int) -> tuple[str, float]:
+    """What stands out most from the usual step; and its change over the largest in any other."""
+    sizes = window.tables[:, window.starts, window.ends] + 3 * FLOORS
+    measure = int((sizes / usual(sizes, window))[:, step].argmax())
+    return _NAMES.get(MEASURES[measure], "picture"), float(
+        (sizes / largest_other(sizes, window))[measure, step]
+    )
+
+
+def surprise_in(window: Window, step: int) -> tuple[Image, Image]:
+    """Each cell's change, and that over what the other steps do there."""
+    changes, nearby = change_maps(window, 0)
+    return changes[step], changes[step] / (np.sort(nearby, axis=0)[-min(_SPARED + 1, len(nearby))] + _NOISE)
+
+
+def unusual_region(window: Window, step: int) -> Region | None:
+    _, surprise = surprise_in(window, step)
+    x, y, width, height = cv2.boundingRect((surprise > 0.4 * surprise.max()).view(np.uint8))
+    return Region(*window.frames[0].grid.on_canvas((x, y, width, height))) if width else None

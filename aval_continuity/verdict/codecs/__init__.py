@@ -1,0 +1,1 @@
+"""What compression does: renewed noise, copies that differ from their source, and several encodings."""

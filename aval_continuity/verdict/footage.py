@@ -1,0 +1,64 @@
+"""A project's reduced frames, as clips on a common grid; and conclusions that last while they do."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import TypeVar, cast
+
+from aval_continuity.features.sketch import FULL
+from aval_continuity.features.subject_grid import Rasters, SubjectGrid
+from aval_continuity.measure.measurements import Measurements
+from aval_continuity.project import Project, Seam, Unit
+from aval_continuity.project.seams import frames_of
+from aval_continuity.verdict import aval_rule
+from aval_continuity.verdict.steps.clip import ReducedClip
+from aval_continuity.verdict.steps.context import MANY, StepContext
+
+_RASTERS = 320  # that are kept for the next grid with the same cells; each takes up to 0.4 MB
+
+_FLAT = FULL // 50  # within which a sketch is one colour
+
+T = TypeVar("T")
+
+
+class Footage:
+    def __init__(self, project: Project, measured: Measurements) -> None:
+        self.project, self.measured = project, measured
+        self._rasters = Rasters(measured.sketch, _RASTERS)
+
+    def once(self, name: Hashable, units: Sequence[Unit], judge: Callable[[], T]) -> T:
+        """Call `judge`, which looks at these units alone; or, if they are as it last saw them, repeat it."""
+        if (name := (name, *units)) not in self.measured.conclusions:
+            self.measured.remember(name, units, judge())
+        return cast(T, self.measured.conclusions[name])
+
+    def clips(self, units: Sequence[Unit], *, turning: bool = False) -> list[ReducedClip]:
+        """As they are, on one grid."""
+        measured = self.measured
+        keys = [key for unit in units for key in frames_of(unit)]
+        places = (measured.places[key] for key in keys)
+        grid = SubjectGrid((measured.width, measured.height), keys, places, self._rasters, turning=turning)
+        return [ReducedClip(unit, grid) for unit in units]
+
+    def context(self, seam: Seam, source: ReducedClip, target: ReducedClip) -> StepContext:
+        figures = None if seam.kind == "inside" else aval_rule.metrics(self.measured, seam.origin, seam.entry)
+        return StepContext(
+            seam, source, target, figures, prior=0 if seam.kind in ("loop", "inside") else -MANY
+        )
+
+    def shows_nothing(self, unit: Unit) -> bool:
+        """Whether every frame is empty; or is one flat colour, in a project that has pictures elsewhere."""
+        fills = {self.measured.places[key].fill for key in frames_of(unit)}
+        if self._has_detail(unit) or max(map(_spread, zip(*fills, strict=True))) > _FLAT:
+            return False
+        return max(fill[3] for fill in fills) < _FLAT or any(
+            map(self._has_detail, self.project.units.values())
+        )
+
+    def _has_detail(self, unit: Unit) -> bool:
+        sketches = map(self.measured.sketch, frames_of(unit))
+        return any(
+            cells.size and abs(cells.astype(int) - place.fill).max() > _FLAT for cells, place in sketches
+        )
+
+
+def _spread(values: Sequence[int]) -> int:
+    return max(values) - min(values)

@@ -1,0 +1,136 @@
+"""Judge the seams between two units that are not a ring's cuts, with the units that play once between them.
+
+Only a clip's joins can show which of its frames are the odd ones, so the two are settled together.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+
+from aval_continuity import remedies
+from aval_continuity.project import Seam, Unit
+from aval_continuity.remedies import Remedy
+from aval_continuity.results import Finding
+from aval_continuity.verdict.causes import mismatch
+from aval_continuity.verdict.causes.estimates.extents import likelier_at_fault
+from aval_continuity.verdict.finding_log import FindingLog, Found
+from aval_continuity.verdict.footage import Footage
+from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplained
+from aval_continuity.verdict.steps.clip import ReducedClip
+from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.trial.blame import Blame
+from aval_continuity.verdict.trial.exchanges import exchanged
+
+_GRIDS = 6  # that are kept, each for one unit or two
+
+
+class JoinJudge:
+    def __init__(self, footage: Footage, seams: Sequence[Seam]) -> None:
+        self._footage, self._seams = footage, seams
+        self._clips = lru_cache(_GRIDS)(partial(_on_one_grid, footage))
+        self._scored: dict[Seam, float | None] = {}  # None for a seam that is beyond suspicion
+        self._admitted = set[Unit]()
+        self._of_unit = defaultdict(list)
+        for seam in seams:
+            for unit in _units(seam):
+                self._of_unit[unit].append(seam)
+
+    def admit(self, *units: Unit) -> None:
+        """Score the seams that join these units to each other and to those before, and their inner steps."""
+        footage = self._footage
+        self._admitted.update(units)
+        for unit in (unit for unit in units if not unit.loops):
+            self._scored |= footage.once("inside", [unit], partial(self._inner_breaks, unit))
+        ready = {
+            seam: None for unit in units for seam in self._of_unit[unit] if _units(seam) <= self._admitted
+        }
+        for seam in sorted(ready, key=lambda seam: sorted(unit.id for unit in _units(seam))):
+            ends = seam.origin, seam.entry
+            self._scored[seam] = footage.once(
+                ends, [end.unit for end in ends], partial(self._suspicion, seam)
+            )
+
+    def settle(self, log: FindingLog, empty: set[Unit], objects: Callable[[Remedy], bool]) -> list[Found]:
+        """`log` has what is known of the loops and the rings, and of the units that are `empty`."""
+        found = [(s, f) for s in self._seams for f in log.about(*_units(s) & empty)]
+        steps = {seam: strength for seam, strength in self._scored.items() if empty.isdisjoint(_units(seam))}
+        suspects = {seam: strength for seam, strength in steps.items() if strength is not None}
+        if not suspects:
+            return found
+        units = sorted({unit for seam in steps for unit in _units(seam)}, key=lambda unit: unit.id)
+        known, sound = log.about(*units), [seam for seam in steps if seam not in suspects]
+        return found + self._footage.once(
+            (*steps, *known), units, partial(self._settled, suspects, sound, known, objects)
+        )
+
+    def _settled(
+        self,
+        suspects: dict[Seam, float],
+        sound: list[Seam],
+        known: Sequence[Finding],
+        objects: Callable[[Remedy], bool],
+    ) -> list[Found]:
+        steps = [*suspects, *sound]
+        swaps = dict(self._exchanges([s for s in suspects if suspects[s] >= 0 and s.kind != "inside"]))
+        blame = Blame(
+            {seam: suspects[seam] for seam in suspects if seam not in swaps}, sound, self._context, objects
+        )
+        blame.adopt([f for f in known if f.remedy and not isinstance(f.remedy, remedies.StartAt)])
+        broken, project = blame.settle(), self._footage.project
+        inside = [here for here in broken if here.within_unit and here.source.unit.kind != "one-shot"]
+        joins = [here for here in broken if not here.within_unit]
+        found = [(seam, finding) for seam, finding in placed(blame.found) if _may_be_a_fault(seam, finding)]
+        return [*swaps.items(), *found, *unexplained(inside, project), *self._mismatches(joins, known, steps)]
+
+    def _exchanges(self, broken: Sequence[Seam]) -> Iterator[Found]:
+        def is_sound(seam: Seam) -> bool:
+            clips = self._clips(_units(seam))
+            return not StepContext(seam, clips[seam.origin.unit], clips[seam.entry.unit]).is_broken
+
+        for pair in exchanged(broken, self._seams, is_sound):
+            finding = mismatch.of_exchange(*pair, self._footage.project)
+            yield from ((seam, finding) for seam in broken if _units(seam) & set(pair))
+
+    def _mismatches(
+        self, broken: Sequence[StepContext], known: Sequence[Finding], steps: Sequence[Seam]
+    ) -> Iterator[Found]:
+        """Blame a unit that is broken in itself, or else the one that meets fewest others well."""
+        bad, odd = {_way(here.seam) for here in broken}, {f.unit for f in known if not f.remedy}
+        ways = {_way(seam) for seam in steps if seam.kind != "inside"}
+
+        def case_against(unit: Unit, here: StepContext) -> tuple[bool, int, bool]:
+            count = sum(1 if way in bad else -1 for way in ways if unit in way)
+            return unit.id in odd, count, unit is likelier_at_fault(here)
+
+        for here in broken:
+            blamed = max(_units(here.seam), key=partial(case_against, here=here))
+            yield here.seam, mismatch.at_step(here, blamed, self._footage.project)
+
+    def _inner_breaks(self, unit: Unit) -> dict[Seam, float]:
+        return inner_breaks(self._clips(frozenset([unit]))[unit])
+
+    def _suspicion(self, seam: Seam) -> float | None:
+        return here.strength if (here := self._context(seam)).is_suspect else None
+
+    def _context(self, seam: Seam) -> StepContext:
+        clips = self._clips(_units(seam))
+        return self._footage.context(seam, clips[seam.origin.unit], clips[seam.entry.unit])
+
+
+def _on_one_grid(footage: Footage, units: frozenset[Unit]) -> dict[Unit, ReducedClip]:
+    ordered = sorted(units, key=lambda unit: unit.id)
+    return dict(zip(ordered, footage.clips(ordered), strict=True))
+
+
+def _way(seam: Seam) -> tuple[Unit, Unit]:
+    return seam.origin.unit, seam.entry.unit
+
+
+def _units(seam: Seam) -> frozenset[Unit]:
+    return frozenset(_way(seam))
+
+
+def _may_be_a_fault(seam: Seam, finding: Finding) -> bool:
+    """A one-shot may cut from shot to shot, or hold one, as any film does."""
+    is_film = seam.kind == "inside" and seam.entry.unit.kind == "one-shot"
+    return not is_film or finding.code == "glitch" or isinstance(finding.remedy, remedies.ReplaceFrames)

@@ -1,0 +1,120 @@
+"""Judge a ring: its loops, with what each says about the others, and then its cuts."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+
+import numpy as np
+from msgspec import structs
+
+from aval_continuity import remedies
+from aval_continuity.project import Project, Ring, Seam
+from aval_continuity.remedies import Remedy
+from aval_continuity.results import Finding
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.causes import glitch, mismatch
+from aval_continuity.verdict.finding_log import FindingLog, Found
+from aval_continuity.verdict.footage import Footage
+from aval_continuity.verdict.judge_units import judge_loop, mended
+from aval_continuity.verdict.rings.detector import Arc, RingDetector, figure_for
+from aval_continuity.verdict.rings.diagnosis import diagnose_cut, diagnose_state
+from aval_continuity.verdict.rings.siblings import evidence_for
+
+_SECOND_FAULT = Threshold(1.3, "strength, in a ring that another fault has made a poorer guide")
+_BARE = Threshold(0.03, "of the usual area of a ring's subject: any less is no picture", "geometry")
+
+
+def judge_ring(footage: Footage, ring: Ring, cuts: Sequence[Seam]) -> list[Found]:
+    unmended, log = _as_it_is(footage, ring), FindingLog()
+    clips, empty = unmended.clips, unmended.doubted
+    cycles = [unmended.strides.usual_length(position) for position in range(len(clips))]
+    for state, clip, evidence in zip(ring.states, clips, evidence_for(clips, cycles), strict=True):
+        if state in empty:
+            log.add([glitch.no_picture(clip.unit)])
+        elif clip.unit.loops:
+            log.add(judge_loop(footage, clip, evidence))
+    # A cut from a bad frame, or to one, shows it too.
+    ends = [(seam, point) for seam in cuts for point in (seam.origin, seam.entry)]
+    log.add([(seam, f) for seam, point in ends for f in log.about(point.unit) if glitch.covers(f, point)])
+    if cuts:
+        # A body whose loop is broken in some unknown way is one problem already, and no guide.
+        known = {state: log.about(clip.unit) for state, clip in zip(ring.states, clips, strict=True)}
+        broken = {state for state, findings in known.items() if not all(f.remedy for f in findings)}
+        clips = list(map(mended, clips, known.values()))
+        log.add(_judge_cuts(RingDetector(ring, ring.states, clips, empty | broken), cuts, footage.project))
+    return log.entries
+
+
+def ring_objects(footage: Footage, log: FindingLog, remedy: Remedy) -> bool:
+    """Whether a retouch that would mend a join would make a body a misfit in its ring."""
+    project = footage.project
+    for state, ring in project.ring_of.items():
+        if isinstance(remedy, remedies.Retouch) and project.states[state].body.id == remedy.unit:
+            found, at = _as_it_is(footage, ring), ring.states.index(state)
+            clips = [mended(clip, log.about(clip.unit)) for clip in found.clips]
+            before = RingDetector(ring, ring.states, clips, found.doubted)
+            return before.after(remedy).left_at(at) >= max(before.left_at(at), 1)
+    return False
+
+
+def _as_it_is(footage: Footage, ring: Ring) -> RingDetector:
+    """The states with no picture are doubted."""
+    clips = footage.clips([footage.project.states[state].body for state in ring.states], turning=True)
+    areas = [float(figure.size[0]) if (figure := figure_for(clip)) else -np.inf for clip in clips]
+    bare = np.array(areas) < np.median(areas) + np.log(_BARE) / 2  # a backdrop, and nothing in front of it
+    empty = (
+        state for at, state in enumerate(ring.states) if bare[at] or footage.shows_nothing(clips[at].unit)
+    )
+    return RingDetector(ring, ring.states, clips, frozenset(empty))
+
+
+def _judge_cuts(ring: RingDetector, cuts: Sequence[Seam], project: Project) -> Iterator[Found]:
+    # Where the author has made up for a late start with a portal, the pictures say so, and the cut is sound.
+    timed = [seam for seam in cuts if not ring.favours(seam)]
+    if arc := _odd_arc(ring):
+        bodies, finding = {ring.clips[state].unit for state in arc.states}, mismatch.of_arc(ring, arc)
+        yield from ((s, finding) for s in cuts if (s.origin.unit in bodies) != (s.entry.unit in bodies))
+        ring = reduce(RingDetector.doubting, arc.states, ring)
+    for _ in range((len(ring.states) + 1) // 2):
+        disturbed = ring.doubted or any(clip.applied for clip in ring.clips)
+        if ring.strengths.max() < (_SECOND_FAULT if disturbed else 1):
+            break
+        state = ring.worst()
+        body = ring.clips[state].unit
+        around = [seam for seam in cuts if body in (seam.origin.unit, seam.entry.unit)]
+        finding = diagnose_state(ring, state) or mismatch.of_state(ring, state, project)
+        if isinstance(finding.remedy, remedies.Reorder):
+            yield from _out_of_order(ring, finding, finding.remedy, cuts)
+        else:
+            for seam in around:
+                if seam in timed or not isinstance(finding.remedy, remedies.StartAt):
+                    yield seam, finding
+        ring = ring.after(finding.remedy) if finding.remedy else ring
+        if not isinstance(finding.remedy, remedies.Reorder) and ring.strengths[state] >= 1:
+            ring = ring.doubting(state)
+    for seam in timed:
+        if found := diagnose_cut(ring, seam):
+            yield seam, found
+
+
+def _odd_arc(ring: RingDetector) -> Arc | None:
+    """Unless another order, or a remedy for one state, would explain it."""
+    if not (arc := ring.worst_arc) or arc.strength < 1 or ring.best_order[1] >= 1:
+        return None
+    single = diagnose_state(ring, ring.worst()) if ring.strengths.max() >= 1 else None
+    if single and single.remedy:
+        after = ring.after(single.remedy)
+        return arc if after.strengths.max() >= 1 or (after.worst_arc or arc).strength >= 1 else None
+    return arc
+
+
+def _out_of_order(
+    ring: RingDetector, finding: Finding, right: remedies.Reorder, cuts: Sequence[Seam]
+) -> Iterator[Found]:
+    """At each cut between states that are not really neighbours, blaming the one that is out of its place."""
+    for seam in cuts:
+        assert seam.edge
+        ends = seam.edge.source, seam.edge.target
+        apart = abs(right.states.index(ends[0].id) - right.states.index(ends[1].id))
+        if apart != 1 and not (ring.ring.cyclic and apart == len(ring.states) - 1):
+            blamed = max(ends, key=lambda end: right.states.index(end.id) != ring.states.index(end.id))
+            yield seam, structs.replace(finding, unit=blamed.body.id)

@@ -1,0 +1,1 @@
+"""Is a step broken, and how? The frames around it, and the scorer that reads them."""

@@ -1,0 +1,70 @@
+"""Breaks that the pace of the steps proves, and that are not left to the scorer."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from aval_continuity.features.steps.order import HELD, holds_in
+from aval_continuity.features.steps.run import FrameRun
+from aval_continuity.thresholds import Threshold
+
+STILL = Threshold(0.002, "RMS over the subject, below which a step is no motion", "visible")
+VISIBLE = Threshold(0.012, "RMS over the subject, between two pictures that plainly differ", "visible")
+FROZEN = 0.02  # of the fastest step nearby: the depth of a hold in which nothing moves at all
+_BRISK = Threshold(0.45, "of the median moving step, for the steps on both sides of a freeze", "geometry")
+_EASING = Threshold(0.62, "of the next step out, for a step that eases into a rest", "geometry")
+_LEAP = Threshold(1.25, "times the last step of a clip, for the step into a standstill", "geometry")
+_LEAST_STEPS = 8  # that move; among fewer, one picture that is shown twice is timing
+
+
+class Hold(NamedTuple):
+    """The picture stands still for `steps` steps, from `first` on."""
+
+    first: int
+    steps: int
+
+    def touches(self, step: int, run: FrameRun) -> bool:
+        offset = step - self.first + 1
+        return 0 <= (offset % run.size if run.cyclic else offset) <= self.steps + 1
+
+
+def holds_of(run: FrameRun, depth: float) -> list[Hold]:
+    held, names = holds_in(run, depth)
+    runs = (held & (names == name) for name in dict.fromkeys(names[held].tolist()))
+    return [Hold(int((own & ~np.roll(own, 1)).argmax()), int(own.sum())) for own in runs]
+
+
+def repeats(run: FrameRun) -> Iterator[int]:
+    """The step at which motion freezes, in footage that holds no other picture."""
+    holds = holds_of(run, HELD[0])
+    if len(holds) != 1 or not _is_abrupt(run, hold := holds[0]):
+        return
+    first, end, is_fluid = hold.first, hold.first + hold.steps, run.size - hold.steps >= _LEAST_STEPS
+    if run.seam is not None and hold.touches(run.seam, run) and (is_fluid or hold == Hold(run.seam, 1)):
+        yield run.seam
+    elif hold.steps == 1 and is_fluid and run.apart(first - 1, end + 1) > run.apart(end, end + 1):
+        yield first
+
+
+def stops_dead(run: FrameRun) -> bool:
+    """Whether motion that is well under way leaps across a join, and is then all but gone."""
+    if (
+        not (run.loops and run.seam is not None and run.has(run.seam - 3, run.seam + 3))
+        or run.spans.max() > 1
+    ):
+        return False
+    *before, across = run.paces[run.seam - 3 : run.seam + 1].tolist()
+    after = run.paces[run.seam + 1 : run.seam + 4].max()
+    return bool(max(after, STILL) < HELD[1] / 2 * np.mean(before) and across > _LEAP * before[-1] > STILL)
+
+
+def _is_abrupt(run: FrameRun, hold: Hold) -> bool:
+    first, end = hold.first, hold.first + hold.steps
+    if not run.has(first - 2, end + 1) or 2 * hold.steps >= run.size:
+        return False
+    earlier, before, *frozen, after, later = run.paces.take(range(first - 2, end + 2), mode="wrap").tolist()
+    slower, moving = min(before, after), run.paces[run.paces > max(frozen)]
+    if slower < VISIBLE or max(frozen) > HELD[0] * slower or slower < _BRISK * np.median(moving):
+        return False
+    return bool(before > _EASING * earlier and after > _EASING * later)

@@ -1,0 +1,64 @@
+"""A run of frames that knows where they come from, and what the scorer says of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from aval_continuity.features.frame_features import FrameFeatures
+from aval_continuity.features.lazy import lazy
+from aval_continuity.features.steps.order import HELD
+from aval_continuity.features.steps.run import FrameRun
+from aval_continuity.project import Unit
+from aval_continuity.verdict.steps.proofs import FROZEN, STILL, holds_of, repeats, stops_dead
+from aval_continuity.verdict.steps.scorer import CODES, Scores, score
+
+_PROVED = 2  # the least strength of a break that is proved
+
+
+class Shot(NamedTuple):
+    unit: Unit
+    frame: int
+    features: FrameFeatures
+
+
+class Window(FrameRun):
+    def __init__(
+        self,
+        slots: Sequence[Shot | None],
+        *,
+        cyclic: bool,
+        entry: int | None = None,
+        loops: tuple[bool, bool] | None = None,
+    ) -> None:
+        super().__init__([shot and shot.features for shot in slots], cyclic=cyclic, entry=entry, loops=loops)
+        self.shots = [shot for shot in slots if shot]
+
+    def shot(self, index: int) -> Shot:
+        return self.shots[index % len(self.shots)]
+
+    @lazy
+    def scores(self) -> Scores:
+        scores = score(self)
+        stall, glitch = CODES.index("stall"), CODES.index("glitch")
+        for step in repeats(self):
+            scores.strengths[step], scores.chances[step, stall] = max(scores.strengths[step], _PROVED), 1
+        if self.seam is not None and stops_dead(self):
+            scores.strengths[self.seam] = max(scores.strengths[self.seam], _PROVED)
+        for hold in holds_of(self, FROZEN):  # frames that do not belong may only be frozen
+            end, paces = (hold.first + hold.steps) % self.size, np.roll(self.paces, -hold.first)
+            if paces[: hold.steps].max() < STILL / 2 < paces[-1] < 0.8 * paces[hold.steps % self.size]:
+                scores.chances[end, stall] += scores.chances[end, glitch]
+        return scores
+
+    @property
+    def has_holds(self) -> bool:
+        """Whether the footage holds its pictures as a habit."""
+        return len(holds_of(self, HELD[0])) > 1
+
+    def strengths(self) -> dict[tuple[str, int], float]:
+        """By the unit and the frame that each step leads into."""
+        entries = [self.shots[end] for end in self.ends] if self.has() else []
+        return {
+            (shot.unit.id, shot.frame): float(self.scores.strengths[at]) for at, shot in enumerate(entries)
+        }

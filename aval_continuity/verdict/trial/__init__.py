@@ -1,0 +1,1 @@
+"""Apply a remedy, score again, and settle which unit is to blame."""

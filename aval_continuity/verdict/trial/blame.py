@@ -1,0 +1,185 @@
+"""Settle blame over some steps: the fewest changes to units that mend the broken ones, and break no other."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from aval_continuity import remedies
+from aval_continuity.project import Seam
+from aval_continuity.remedies import Remedy
+from aval_continuity.results import Finding
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.finding_log import Found
+from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.trial.diagnosis import (
+    RETOUCHES,
+    Diagnosis,
+    breaks,
+    clean_diagnoses,
+    compound_diagnoses,
+    diagnoses,
+    mends,
+)
+
+_BETTER = Threshold(2.5, "strength by which a remedy must beat one that is likelier")
+_SECOND = Threshold(1.5, "strength, for a step inside a unit that has had a remedy already")
+_NEARER = Threshold(0.85, "of the difference across a step, for a remedy to have helped there", "geometry")
+_SAMPLED = 2  # seams between the same two units, that stand for all of them
+_KEPT = 24  # steps, with their frames
+
+
+class Blame:
+    """`suspects` has the strength of each step that may be broken, and `sound` the other seams.
+
+    `context_of` gives any of them as it is. `objects` may refuse a remedy, for what it would do elsewhere.
+    """
+
+    def __init__(
+        self,
+        suspects: Mapping[Seam, float],
+        sound: Sequence[Seam],
+        context_of: Callable[[Seam], StepContext],
+        objects: Callable[[Remedy], bool] = lambda _: False,
+    ) -> None:
+        self.found: list[Found] = []
+        self.applied: list[Remedy] = []
+        self._open = sorted(suspects, key=lambda seam: -suspects[seam])
+        self._sound, self._objects = list(sound), objects
+
+        @lru_cache(_KEPT)
+        def after(seam: Seam, applied: tuple[Remedy, ...]) -> StepContext:
+            return after(seam, applied[:-1]).after(applied[-1]) if applied else context_of(seam)
+
+        self._after = after
+
+    def now(self, seam: Seam, *more: Remedy) -> StepContext:
+        return self._after(seam, tuple(remedy for remedy in (*self.applied, *more) if _touches(remedy, seam)))
+
+    def adopt(self, findings: Sequence[Finding], at: Seam | None = None) -> None:
+        """Apply their remedies, and give each to every open step that it helps. They were found `at` one."""
+        for finding in findings:
+            assert finding.remedy
+            for seam in [seam for seam in self._open if _touches(finding.remedy, seam)]:
+                before, after = self.now(seam), self.now(seam, finding.remedy)
+                if seam == at or _effect(before, after) > 0:
+                    self.found.append((seam, finding))
+                    if seam != at and mends(before, after):
+                        self._close(seam)
+            self.applied.append(finding.remedy)
+        if at:
+            self._close(at)
+
+    def settle(self) -> list[StepContext]:
+        """Returns the steps that are broken still, the worst first."""
+        tried = set[tuple[object, Seam, tuple[Remedy, ...]]]()
+        has_joins = any(seam.kind not in ("loop", "inside") for seam in self._open)
+        ways = [*[clean_diagnoses] * has_joins, diagnoses, compound_diagnoses]
+        while True:
+            # Two faults that meet at one seam may each show alone at another.
+            turns = ((explain, seam) for explain in ways for seam in self._open)
+            for explain, seam in turns:
+                turn = (
+                    explain,
+                    seam,
+                    tuple(r for r in self.applied if _touches(r, seam) and seam.kind != "inside"),
+                )
+                if turn not in tried and self._is_worth_a_try(self.now(seam)):
+                    tried.add(turn)
+                    if best := self._best(seam, explain(self.now(seam))):
+                        self.adopt(best.findings, seam)
+                        break
+            else:
+                return [
+                    here
+                    for here in map(self.now, self._open)
+                    if here.is_broken and self._is_worth_a_try(here)
+                ]
+
+    def _close(self, seam: Seam) -> None:
+        self._open.remove(seam)
+        self._sound.append(seam)
+
+    def _is_worth_a_try(self, here: StepContext) -> bool:
+        """Where frames are to be made already, how they will meet is unknown."""
+        if not here.exists or here.window.spans[here.step] > 1:
+            return False
+        return here.strength >= _SECOND if here.source.applied and not here.at_seam else here.is_suspect
+
+    def _best(self, seam: Seam, options: Iterable[Diagnosis]) -> Diagnosis | None:
+        """The one that does most for the other steps. Of equals, the first that leaves no break here."""
+        best, gained = None, 0.0
+        ends = {seam.origin.unit, seam.entry.unit}
+        opened, sound = (
+            _sample(
+                other for other in seams if other != seam and {other.origin.unit, other.entry.unit} & ends
+            )
+            for seams in (self._open, self._sound)
+        )
+        most = sum(self.now(other).is_broken for other in opened)
+        for option in options:
+            ours = [finding.remedy for finding in option.findings if finding.remedy]
+            if best and option.findings[0].code != best.findings[0].code and best.left < 0:
+                break
+            if best is None and isinstance(ours[0], remedies.MovePortal):
+                return option  # it changes no art, and no other seam
+            if any(map(self._repeats, ours)) or any(map(self._objects, ours)):
+                continue
+            touched = [other for other in opened + sound if any(_touches(remedy, other) for remedy in ours)]
+            gain = sum(_effect(self.now(other), self.now(other, *ours)) for other in touched)
+            if gain > -math.inf and (best is None or (gain, -option.left - _BETTER) > (gained, -best.left)):
+                best, gained = option, gain
+            if best and gained >= most and best.left < 0:
+                break
+        return best
+
+    def _repeats(self, remedy: Remedy) -> bool:
+        """A frame gets one retouch of each kind."""
+        if not isinstance(remedy, RETOUCHES):
+            return False
+        ranges = [
+            other.range
+            for other in self.applied
+            if isinstance(other, type(remedy)) and other.unit == remedy.unit
+        ]
+        return any(first < remedy.range[1] and remedy.range[0] < end for first, end in ranges)
+
+
+def _touches(remedy: Remedy, seam: Seam) -> bool:
+    if isinstance(remedy, remedies.MovePortal):
+        return (remedy.unit, remedy.portal, "departure") == (
+            seam.origin.unit.id,
+            seam.origin.index,
+            seam.kind,
+        )
+    return not isinstance(remedy, remedies.Reorder) and remedy.unit in (
+        seam.origin.unit.id,
+        seam.entry.unit.id,
+    )
+
+
+def _effect(before: StepContext, after: StepContext) -> float:
+    """1 if a broken step is mended, and a half if its sides come nearer, or minus that if they part.
+
+    Nothing makes up for breaking a sound one.
+    """
+    if after.shows_as(before):
+        return 0
+    if breaks(before.strength, after.strength):
+        return -math.inf
+    is_faulty = before.is_broken or before.troubles_aval
+    if is_faulty and mends(before, after):
+        return 1
+    return 0.5 * (
+        is_faulty * (after.difference < _NEARER * before.difference)
+        - (before.difference < _NEARER * after.difference)
+    )
+
+
+def _sample(seams: Iterable[Seam]) -> list[Seam]:
+    """A loop may have a portal on every frame."""
+    ways: dict[object, list[Seam]] = {}
+    for seam in seams:
+        ways.setdefault(
+            seam if seam.kind == "inside" else (seam.origin.unit, seam.entry.unit, seam.kind), []
+        ).append(seam)
+    return [seam for way in ways.values() for seam in way[:_SAMPLED]]

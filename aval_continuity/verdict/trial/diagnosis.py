@@ -1,0 +1,96 @@
+"""Why is a step broken? A cause is named only if its remedy removes the break and makes no new one."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from aval_continuity import remedies
+from aval_continuity.results import Finding
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.cause import Cause, Hypothesis
+from aval_continuity.verdict.causes import all_causes
+from aval_continuity.verdict.causes.estimates.sides import EXACT
+from aval_continuity.verdict.steps.context import DOUBT, StepContext
+from aval_continuity.verdict.steps.proofs import VISIBLE
+
+_LIKELY = Threshold(0.45, "chance of a code, for its remedies to be tried")
+_MOSTLY = Threshold(0.3, "of a break's strength, that a remedy may leave")
+_PLAINLY = Threshold(1, "strength by which a step must change, for a remedy to have mended or broken it")
+_HELPS = Threshold(0.9, "of the difference across a step, that the first of two retouches may leave")
+RETOUCHES = remedies.Shift, remedies.Scale, remedies.Grade
+
+
+class Diagnosis(NamedTuple):
+    """One finding, or two retouches where neither does alone. `left` is the strength that they leave."""
+
+    findings: tuple[Finding, ...]
+    left: float
+
+
+def diagnoses(here: StepContext) -> Iterator[Diagnosis]:
+    """Each remedy that works at this step: those that are proved, and then the likeliest first."""
+    for cause, hypothesis in _hypotheses(here):
+        if _works(here, after := here.after(hypothesis.converse or hypothesis.remedy)):
+            yield Diagnosis((cause.named(hypothesis),), after.strength)
+
+
+def clean_diagnoses(here: StepContext) -> Iterator[Diagnosis]:
+    """Those that leave no break at all."""
+    return (diagnosis for diagnosis in diagnoses(here) if diagnosis.left < 0)
+
+
+def compound_diagnoses(here: StepContext) -> Iterator[Diagnosis]:
+    """As for a creep of both size and light."""
+    for cause, first in _retouches(here):
+        if (rest := here.after(first.remedy)).difference < _HELPS * here.difference:
+            for other, second in _retouches(rest):
+                if other is not cause and _works(here, after := rest.after(second.remedy)):
+                    yield Diagnosis((cause.named(first), other.named(second)), after.strength)
+
+
+def _retouches(here: StepContext) -> Iterator[tuple[Cause, Hypothesis]]:
+    return (found for found in _hypotheses(here) if isinstance(found[1].remedy, RETOUCHES))
+
+
+def _works(here: StepContext, after: StepContext) -> bool:
+    """A step that is only in doubt is mended too if its twins become one picture."""
+    if here.rests:  # the ring's evidence outweighs one loop's
+        return after.strength < DOUBT
+    is_exact = not here.is_broken and after.difference < EXACT * here.difference and after.strength < _PLAINLY
+    return (mends(here, after) or (is_exact and bool(here.twins(1)))) and not _breaks_more(here, after)
+
+
+def mends(before: StepContext, after: StepContext) -> bool:
+    """In still footage the scorer sees even what a good estimate leaves, though nobody else could."""
+    if after.strength < min(max(_MOSTLY * before.strength, 0), before.strength - _PLAINLY):
+        return True
+    if before.is_broken:
+        is_slight = after.difference < VISIBLE or after.strength < 2 * _MOSTLY * before.strength
+        return after.window.loss is not None and after.difference < EXACT * before.difference and is_slight
+    return after.strength < -DOUBT and not after.shows_as(before)
+
+
+def breaks(before: float, after: float) -> bool:
+    return before < 0 and after >= _PLAINLY
+
+
+def _hypotheses(here: StepContext) -> Iterator[tuple[Cause, Hypothesis]]:
+    if not here.exists:
+        return
+    for cause in all_causes() if here.at_seam else ():
+        yield from ((cause, hypothesis) for hypothesis in cause.proved(here))
+    # AVAL's rule also fails where only noise is renewed, and then any slight retouch would seem to help.
+    if not here.rests and here.strength >= -DOUBT * (here.troubles_aval and here.difference > VISIBLE):
+        for cause in sorted(all_causes(), key=lambda cause: -here.chance(cause.code)):
+            if here.chance(cause.code) >= _LIKELY:
+                yield from ((cause, hypothesis) for hypothesis in cause.at_step(here))
+
+
+def _breaks_more(here: StepContext, after: StepContext) -> bool:
+    """In a unit, or in the frames of a join that are next to it. The rest is judged with its own unit."""
+    before, now = here.window.strengths(), list(after.window.strengths().items())
+    near = now if here.within_unit else now[max(after.step - 1, 0) : after.step + 2]
+    if after.exists and after.window.spans[after.step] > 1:  # a run of bad frames must go whole
+        beside = [at % after.window.size for at in (after.step - 1, after.step + 1) if after.window.has(at)]
+        if after.window.scores.strengths[beside].max(initial=0) >= _PLAINLY:
+            return True
+    return any(breaks(before.get(step, 0), strength) for step, strength in near)

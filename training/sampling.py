@@ -1,0 +1,99 @@
+"""Draw scenes from all the art, with every team heard, and turn them into examples."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from training.art import graphics, scenes
+from training.art.library import Artwork
+from training.art.loops import footage_of, padded, through_a_fade
+from training.art.scenes import Scene
+from training.art.styles import exported_apart, restyled, with_noise
+from training.damage.grammar import some_fault
+from training.drills import Drill, some_drill
+from training.encoding import some_codec
+from training.examples import Delivery, Example, examples_of
+from training.pictures import Picture, Random, pick
+
+_SOURCES = {"published": 30, "made": 27, "graphics": 17, "film": 13, "cinemagraph": 11}
+_LONGEST = {"12": 3, "16": 3, "24": 2.5, "40": 1.3, "64": 0.5, "200": 0.25}  # frames in a loop that is made
+_OPAQUE, _LOSSY, _NOISY, _APART = 0.5, 0.3, 0.08, 0.15  # of the scenes
+_FROM_REST = {"cinemagraph": 0.25, "graphics": 0.06}  # more hovers like those that AVAL is mostly used for
+
+
+class Drawn(NamedTuple):
+    """`team` is empty for art that is ours alone."""
+
+    team: str
+    name: str
+    source: str
+    examples: list[Example]
+
+
+class Sampler:
+    def __init__(self, art: Sequence[Artwork], seed: int) -> None:
+        self._seed = seed
+        self._loops, self._films = ([each for each in art if each.is_film == film] for film in (False, True))
+
+    def drawn(self, number: int) -> Drawn:
+        rng = np.random.default_rng([self._seed, number])
+        source = pick(rng, _SOURCES | ({} if self._films else {"film": 0}))
+        is_film = source == "film" or (source == "cinemagraph" and rng.random() < 0.6)
+        artwork = _one_of(self._films if is_film and self._films else self._loops, rng)
+        stranger = _still(_one_of([*self._loops, *self._films], rng), rng)
+        return self._measured(
+            artwork, source, Drill(_scene(artwork, source, rng, stranger), some_fault), rng, stranger
+        )
+
+    def drilled(self, number: int) -> Drawn:
+        rng = np.random.default_rng([self._seed, number, 1])
+        artwork, stranger = _one_of(self._loops, rng), _still(_one_of([*self._loops, *self._films], rng), rng)
+        drill = some_drill(restyled(footage_of(artwork, rng), rng), rng, stranger)
+        return self._measured(artwork, "drill", drill, rng, stranger)
+
+    def _measured(self, artwork: Artwork, source: str, drill: Drill, rng: Random, stranger: Picture) -> Drawn:
+        scene = drill.scene
+        medium = rng.random()
+        scene = scenes.staged(scene, rng, stranger, opaque=medium < _OPAQUE)
+        scene = with_noise(scene.flattened(), rng) if rng.random() < _NOISY else scene
+        scene = exported_apart(scene.flattened(), rng) if scene.joins and rng.random() < _APART else scene
+        delivery = Delivery(some_codec(rng) if medium < _LOSSY else None)
+        faults = 3 if scene.joins else 1 if len(scene.units["a"]) > 40 else 2
+        examples = list(examples_of(scene, delivery, rng, stranger, faults, drill.harm))
+        return Drawn("" if source == "graphics" else artwork.team, artwork.name, source, examples)
+
+
+def _one_of(art: Sequence[Artwork], rng: Random) -> Artwork:
+    """A team is drawn as often as the root of its size, and a long loop less often than a short one."""
+    sizes = Counter(artwork.team for artwork in art)
+    weights = np.array(
+        [(sizes[each.team] * (1 if each.is_film else max(len(each.takes[0]), 16))) ** -0.5 for each in art]
+    )
+    weights *= [len(each.takes[0]) ** 0.5 if each.is_film else len(each.takes) ** 0.25 for each in art]
+    return art[rng.choice(len(art), p=weights / weights.sum())]
+
+
+def _still(artwork: Artwork, rng: Random) -> Picture:
+    take = artwork.takes[rng.integers(len(artwork.takes))]
+    return take[int(rng.integers(len(take)))]
+
+
+def _scene(artwork: Artwork, source: str, rng: Random, stranger: Picture) -> Scene:
+    if source == "graphics":
+        footage = graphics.some_graphic(rng, _still(artwork, rng))
+    elif source == "cinemagraph":
+        footage = graphics.cinemagraph(padded([_still(artwork, rng)], 0.15)[0], rng)
+    else:
+        footage = footage_of(artwork, rng)
+    footage = restyled(footage, rng)
+    if source == "published" or (source == "graphics" and footage.length <= 36 and rng.random() < 0.3):
+        return scenes.lone_loop([footage.at(frame) for frame in range(footage.length)])
+    if rng.random() < _FROM_REST.get(source, 0):
+        return scenes.hover_from_rest(footage, rng)
+    if source == "made" and rng.random() < 0.04:
+        return scenes.lone_loop([footage.at(footage.length * third // 3) for third in range(3)])
+    if source == "film" and rng.random() < 0.06:
+        return scenes.lone_loop(through_a_fade(footage, rng))
+    return scenes.some_scene(footage, rng, stranger, int(pick(rng, _LONGEST)))

@@ -1,0 +1,72 @@
+"""The work that training shares among processes: drawing examples, and fitting one network to most teams."""
+
+import pickle
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+
+from aval_continuity.features.images import Image
+from fixtures.character import CAST
+from training.art import library
+from training.bars import Tried
+from training.network import fitted
+from training.sampling import Drawn, Sampler
+
+FOLDS = 4
+CHUNK = 200  # scenes in a file
+
+
+@cache
+def _sampler(folders: Sequence[Path], seed: int) -> Sampler:
+    cv2.setNumThreads(1)
+    ours = [library.cast(name, 88, (12, 16, 24)[n % 3], [37 * n, 90 + 23 * n]) for n, name in enumerate(CAST)]
+    return Sampler([*library.load(folders, "training"), *library.load(folders, "validation"), *ours], seed)
+
+
+def draw(folders: Sequence[Path], seed: int, chunk: tuple[int, bool], path: Path) -> None:
+    """`chunk` is the first scene's number, and whether they are drills."""
+    if not path.exists():
+        (first, drills), sampler = chunk, _sampler(folders, seed)
+        drawn = [
+            (sampler.drilled if drills else sampler.drawn)(number) for number in range(first, first + CHUNK)
+        ]
+        path.write_bytes(pickle.dumps(drawn))
+
+
+def fit(files: Sequence[Path], epochs: int, seed: int, fold: int) -> tuple[dict[str, Image], list[Tried]]:
+    """One network, and what it says of the teams that it left out."""
+    torch.set_num_threads(1)
+    drawn: list[Drawn] = [each for path in files for each in pickle.loads(path.read_bytes())]
+    numbers = np.concatenate([example.numbers for each in drawn[::10] for example in each.examples]).astype(
+        np.float32
+    )
+    mean, spread = numbers.mean(axis=0), numbers.std(axis=0) + np.float32(0.05)
+    folds = _folds(drawn)
+    seen, unseen = (
+        [each for each, own in zip(drawn, folds, strict=True) if (own == fold) == out]
+        for out in (False, True)
+    )
+    network = fitted(
+        [example for each in seen for example in each.examples], mean, spread, epochs, FOLDS * seed + fold
+    )
+    cases = [(each, example) for each in unseen for example in each.examples]
+    said = network.answers([example for _, example in cases])
+    tried = [
+        Tried(each.team, each.source, example._replace(numbers=example.numbers[:0].copy()), answers)
+        for (each, example), answers in zip(cases, said, strict=True)
+    ]
+    return network.arrays() | {"mean": mean, "spread": spread}, tried
+
+
+def _folds(drawn: Sequence[Drawn]) -> list[int]:
+    """The first has the validation teams. Each other team, the largest first, joins the smallest so far."""
+    sizes, folds, loads = Counter(each.team for each in drawn if each.team), {}, [0] * FOLDS
+    for team in sorted(sizes, key=lambda team: (team not in library.TEAMS, -sizes[team], team)):
+        folds[team] = 0 if team in library.TEAMS else loads.index(min(loads))
+        loads[folds[team]] += sizes[team]
+    return [folds.get(each.team, number % FOLDS) for number, each in enumerate(drawn)]
