@@ -35,7 +35,7 @@ def evidence_for(clips: Sequence[ReducedClip], cycles: Sequence[int | None]) -> 
     A seam that is slightly off in most facings is off in all. But a sharp step inside, that all of them have,
     is how the animator made it: a fault of rendering strikes one facing.
     """
-    found = [RingEvidence(cycle, {0: _ODD_LENGTH} if cycle else {}, False) for cycle in cycles]
+    found = [RingEvidence(cycle, {0: _ODD_LENGTH if cycle else -MANY}, False) for cycle in cycles]
     for length in {clip.unit.length for clip in clips if 2 < clip.unit.length <= LONGEST}:
         alike = [at for at, clip in enumerate(clips) if clip.unit.loops and clip.unit.length == length]
         if len(alike) >= _LEAST_LOOPS:
@@ -48,7 +48,9 @@ def evidence_for(clips: Sequence[ReducedClip], cycles: Sequence[int | None]) -> 
                 added[0] = max(shared[0] + _AGREED - strengths[row, 0], 0) if shared[0] > -_AGREED else -MANY
                 added[0] = max(added[0], _AGREED - strengths[row, 0]) if rests else added[0]
                 found[at] = RingEvidence(
-                    cycles[at], dict(enumerate(added.tolist())) | found[at].priors, rests
+                    cycles[at],
+                    dict(enumerate(added.tolist())) | (found[at].priors if cycles[at] else {}),
+                    rests,
                 )
     return found
 
