@@ -1,12 +1,12 @@
 """Play a list of requests and events from start to finish, as `preview` shows it."""
 
-import json
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from aval_continuity.errors import UsageError
 from aval_continuity.project import Project
+from aval_continuity.project.bindings import binding_pairs
 from aval_continuity.turns.player import Player, Request, Tick, TurnPolicy
 from aval_continuity.turns.routes import check_states
 from aval_continuity.words import did_you_mean, some
@@ -174,11 +174,7 @@ class _Show:
             self.notes.append(f"{event} did nothing at tick {since}: it fires no edge from {self.now.state}.")
 
 
-def _engagement_events(project: Project) -> list[object]:
-    """`bindings` is carried through unread, so it may hold anything."""
-    bindings = json.loads(project.content).get("bindings")
+def _engagement_events(project: Project) -> list[str]:
     return [
-        binding.get("event")
-        for binding in (bindings if isinstance(bindings, list) else ())
-        if isinstance(binding, dict) and binding.get("source") in ("engagement.on", "engagement.off")
+        event for source, event in binding_pairs(project) if source in ("engagement.on", "engagement.off")
     ]

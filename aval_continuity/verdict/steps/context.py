@@ -60,11 +60,7 @@ class StepContext:
     def after(self, remedy: Remedy) -> "StepContext":
         """What was known of the step's two frames does not hold once they have changed."""
         seam = self.seam
-        if isinstance(remedy, remedies.MovePortal) and (remedy.unit, remedy.portal, "departure") == (
-            seam.origin.unit.id,
-            seam.origin.index,
-            seam.kind,
-        ):
+        if isinstance(remedy, remedies.MovePortal) and moves(remedy, seam):
             seam = replace(seam, origin=Point(seam.origin.unit, remedy.to))
         source = self.source.after(remedy)
         target = source if self.target is self.source else self.target.after(remedy)
@@ -183,3 +179,8 @@ class StepContext:
     def is_suspect(self) -> bool:
         """Whether there may be something to explain, for us or for AVAL."""
         return self.strength >= -DOUBT * self.at_seam or (self.exists and self.troubles_aval)
+
+
+def moves(remedy: remedies.MovePortal, seam: Seam) -> bool:
+    """Whether the seam leaves from that portal."""
+    return (remedy.unit, remedy.portal, "departure") == (seam.origin.unit.id, seam.origin.index, seam.kind)

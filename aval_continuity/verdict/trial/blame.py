@@ -10,7 +10,7 @@ from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.finding_log import Found
-from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.steps.context import StepContext, moves
 from aval_continuity.verdict.trial.diagnosis import (
     RETOUCHES,
     Diagnosis,
@@ -146,11 +146,7 @@ class Blame:
 
 def _touches(remedy: Remedy, seam: Seam) -> bool:
     if isinstance(remedy, remedies.MovePortal):
-        return (remedy.unit, remedy.portal, "departure") == (
-            seam.origin.unit.id,
-            seam.origin.index,
-            seam.kind,
-        )
+        return moves(remedy, seam)
     return not isinstance(remedy, remedies.Reorder) and remedy.unit in (
         seam.origin.unit.id,
         seam.entry.unit.id,
