@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,17 @@ def usable_cores() -> int:
     """Counting affinity and cgroup quotas."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min([allowed, *cgroup_core_limits()])
+
+
+def keep_freed_memory(most: int) -> None:
+    """Up to `most` bytes. glibc would give each frame's pages back, and fault new ones in for the next."""
+    import ctypes
+    import platform
+
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        mallopt, trim_above, map_above = ctypes.CDLL(None).mallopt, -1, -3
+        mallopt(trim_above, most)
+        mallopt(map_above, 32 << 20)
 
 
 def cgroup_memory_limits(root: Path = Path("/")) -> Iterator[int]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 Command = Sequence[str | Path]
 
+ROOT = Path(__file__).parent.parent
 WORK = Path(tempfile.gettempdir()) / "avl-continuity-benchmarks"
 OURS: Command = [sys.executable, "-m", "aval_continuity"]
 
@@ -22,11 +23,11 @@ class Run(NamedTuple):
     megabytes: float  # peak resident memory
 
 
-def prepare() -> None:
+def prepare(checkout: Path = ROOT) -> None:
     """An installed package has its bytecode; a checkout may not."""
     WORK.mkdir(exist_ok=True)
     for package in ("aval_continuity", "kernels", "benchmarks"):
-        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
+        compileall.compile_dir(checkout / package, quiet=1)
 
 
 def run_once(command: Command, cores: set[int] | None = None) -> Run:

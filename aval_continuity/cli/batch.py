@@ -22,7 +22,7 @@ from aval_continuity.report.changes import change_phrases
 from aval_continuity.report.names import tally_line
 from aval_continuity.report.text import heading
 from aval_continuity.results import FailOn
-from aval_continuity.results.baseline.storage import batch_folder, load_batch
+from aval_continuity.results.baseline.storage import BATCH_FILE, batch_folder, load_batch
 from aval_continuity.words import count, listing, printable
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def batch(
     """Check every motion.json under the PATHs, into one folder of reports."""
     from aval_continuity.farm import cache, digests, discovery, shards
     from aval_continuity.farm.coordinator import Coordinator
-    from aval_continuity.farm.folder import BATCH_FILE, BatchFolder
+    from aval_continuity.farm.folder import BatchFolder
 
     _spare(baseline, out)
     for place in places:

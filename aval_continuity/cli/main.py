@@ -75,22 +75,13 @@ def _interrupt_soon() -> None:
 
 
 def _tune() -> None:
+    from aval_continuity.machine import keep_freed_memory
+
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that we decode on
     if sys.argv[1:2] != ["batch"]:  # which loads no kernels itself, and must stay small however long it runs
         gc.set_threshold(200_000)  # importing numba makes many objects and frees few
-        _keep_freed_memory()
+        keep_freed_memory(256 << 20)
     sys.setswitchinterval(0.0002)  # decoding threads get the GIL back promptly during that import
-
-
-def _keep_freed_memory() -> None:
-    """glibc would give each frame's pages back to the system, and fault new ones in for the next."""
-    import ctypes
-    import platform
-
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        mallopt, trim_above, map_above = ctypes.CDLL(None).mallopt, -1, -3
-        mallopt(trim_above, 256 << 20)
-        mallopt(map_above, 32 << 20)
 
 
 def _prepare_streams() -> None:

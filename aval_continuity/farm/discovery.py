@@ -1,8 +1,10 @@
 """Find the projects under some paths."""
 
+import fnmatch
 import heapq
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -68,13 +70,16 @@ def find_projects(places: Sequence[Path], patterns: Sequence[str] = (), *, bundl
 def _search(top: Path, patterns: Sequence[str], bundles: bool) -> tuple[list[Path], list[Path]]:
     """The files and bundles to check, and the project files that are passed over."""
     taken, left, holders = [], [], set()
+    patterns = [pattern.lower() for pattern in patterns]
+    # Nearly every file is a frame, and its name alone says so far sooner than its path does.
+    may_match = re.compile("|".join(fnmatch.translate(PurePath(pattern).name) for pattern in patterns)).match
     for entry in _files_under(top):
         name = entry.name.lower()
         if name.startswith("._"):  # macOS puts one beside each file on a foreign disk or in an archive
             continue
         if bundles and name.endswith(ASSET_SUFFIX):
             holders.add(Path(entry).parent)
-        elif any(PurePath(entry.path.lower()).match(pattern.lower()) for pattern in patterns):
+        elif may_match(name) and any(map(PurePath(entry.path.lower()).match, patterns)):
             # A wide pattern also matches approvals and reports. A file that cannot be read may be a project.
             if name == DEFAULT_NAME or _is_project(Path(entry)) is not False:
                 taken.append(Path(entry))

@@ -22,11 +22,11 @@ from aval_continuity.report.markdown import render_markdown
 from aval_continuity.report.names import headline
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results import FailOn, Report, migrations
+from aval_continuity.results.baseline.storage import BATCH_FILE
 from aval_continuity.results.work import work_of
 
 T = TypeVar("T")
 
-BATCH_FILE = "batch.json"
 PROJECTS = "projects"
 CLAIM_FILE = f"{PROJECTS}/README.txt"
 _CLAIM = b"avl-continuity writes this folder, and deletes old reports from it.\n"
@@ -133,8 +133,7 @@ class BatchFolder:
 
     def read(self, name: str, kind: type[T]) -> T:
         try:
-            data = msgspec.json.decode((self.path / name).read_bytes())
-            return msgspec.convert(migrations.report(data) if kind is Report else data, kind)
+            return migrations.converted(msgspec.json.decode((self.path / name).read_bytes()), kind)
         except OSError as error:
             raise FarmError(f"{self.path / name}: cannot read it: {error.strerror}") from error
         except (ValueError, RecursionError, msgspec.DecodeError) as error:

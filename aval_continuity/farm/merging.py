@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aval_continuity.errors import FarmError
-from aval_continuity.farm.folder import BATCH_FILE, PROJECTS, BatchFolder
+from aval_continuity.farm.folder import PROJECTS, BatchFolder
 from aval_continuity.farm.records import Batch, Row, Shard, batch_of
 from aval_continuity.farm.shards import MOST_SHARDS
 from aval_continuity.outputs import refuse_inputs
 from aval_continuity.results import FailOn, Report
+from aval_continuity.results.baseline.storage import BATCH_FILE
 from aval_continuity.words import listing, printable
 
 _MUST_AGREE = {

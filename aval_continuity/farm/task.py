@@ -10,6 +10,7 @@ import msgspec
 
 from aval_continuity.errors import ContinuityError
 from aval_continuity.farm.digests import content_digest
+from aval_continuity.machine import keep_freed_memory
 from aval_continuity.operations.check import examine
 from aval_continuity.project import load_playable, parse_project
 from aval_continuity.project.stamps import stamps_of
@@ -44,12 +45,14 @@ class Executor(Protocol):
 
 
 def prepare_worker() -> None:
-    """Load the kernels once, before any project's time starts to count."""
+    """Load the libraries once, before any project's time starts to count."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    keep_freed_memory(64 << 20)  # under Dask's own setting, a check would take a tenth longer
     import cv2
 
-    import aval_continuity.measure.pixels  # noqa: F401
+    from aval_continuity.measure.pixels import load_kernels
 
+    load_kernels()
     cv2.setNumThreads(1)
     gc.freeze()  # numba's many objects last as long as the worker, so the collector need not visit them
 

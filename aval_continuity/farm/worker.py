@@ -1,4 +1,8 @@
-"""One worker process. It shares no queue or lock with another, so its death can break nothing else."""
+"""One worker process. It shares no queue or lock with another, so its death can break nothing else.
+
+The pools of `concurrent.futures`, loky and Pebble share a queue, so they break when an idle worker is killed.
+Nor can they retire one to make room for a large project.
+"""
 
 import multiprocessing
 import os

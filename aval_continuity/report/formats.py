@@ -12,7 +12,7 @@ from aval_continuity.report.json_format import to_json
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results import FailOn, Report, migrations
 from aval_continuity.results.baseline.comparison import compared
-from aval_continuity.results.baseline.storage import Earlier
+from aval_continuity.results.baseline.storage import BATCH_FILE, Earlier
 from aval_continuity.results.examination import Thumbnails
 from aval_continuity.words import printable
 
@@ -35,7 +35,7 @@ REPORT = Kind(
 def is_baseline(path: Path) -> bool:
     """Whether this is a JSON report of ours, or a batch's folder that holds no project of its own."""
     if os.path.isdir(path):  # noqa: PTH112 - never raises
-        return Output(path / "batch.json", REPORT).is_ours() and not os.path.lexists(path / DEFAULT_NAME)
+        return Output(path / BATCH_FILE, REPORT).is_ours() and not os.path.lexists(path / DEFAULT_NAME)
     return path.suffix.lower() == ".json" and Output(path, REPORT).is_ours()
 
 

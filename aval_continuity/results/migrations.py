@@ -5,12 +5,15 @@ Each function takes decoded JSON, and leaves what it does not recognise for its 
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from aval_continuity.results.model import Report
 from aval_continuity.results.work import Work, work_of
 
 Json = dict[str, Any]
+T = TypeVar("T")
 
 # How the `summary.md` of a batch by 0.1.0 starts, after its `# `.
 EARLIER_SUMMARY_TITLE = rb"\d+ of \S+ projects? needs? a look"
@@ -26,7 +29,12 @@ def approvals(data: Any) -> Any:
     return data | {"approvalsVersion": 3}
 
 
-def report(data: Any) -> Any:
+def converted(data: Any, kind: type[T]) -> T:
+    """A report, or another file of a batch's folder. Raises `msgspec.ValidationError`."""
+    return msgspec.convert(_report(data) if kind is Report else data, kind)
+
+
+def _report(data: Any) -> Any:
     """A problem of 0.1.0 has one finding and no id."""
     for number, problem in enumerate(_objects(data.get("problems") if isinstance(data, dict) else None)):
         if not problem.get("id"):

@@ -16,7 +16,7 @@ from aval_continuity.words import printable
 
 T = TypeVar("T")
 
-_BATCH_FILE = "batch.json"
+BATCH_FILE = "batch.json"
 _MAKE_ONE = "Give a report from check -o report.json, or the --out folder of a batch."
 
 
@@ -73,7 +73,7 @@ class EarlierBatch:
 
     def _file(self, name: str) -> Path:
         if printable(name) != name or Path(name).is_absolute() or ".." in Path(name).parts:
-            raise BaselineError(self.folder / _BATCH_FILE, f"{name!r} is not a file of this baseline.")
+            raise BaselineError(self.folder / BATCH_FILE, f"{name!r} is not a file of this baseline.")
         return self.folder / name
 
 
@@ -116,7 +116,7 @@ def files_at_risk(baseline: Path | None, outputs: Iterable[Path]) -> list[Path]:
 
 def batch_folder(baseline: Path) -> Path:
     """The folder, for a baseline that is named by its `batch.json`. Any other is returned as it is."""
-    return baseline.parent if baseline.name.lower() == _BATCH_FILE else baseline
+    return baseline.parent if baseline.name.lower() == BATCH_FILE else baseline
 
 
 def _page_beside(report: Path) -> Path:
@@ -126,9 +126,9 @@ def _page_beside(report: Path) -> Path:
 def _file_of(path: Path) -> Path:
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
         raise BaselineError(path, f"there is no such baseline. {_MAKE_ONE}")
-    if path.is_dir() and not (path / _BATCH_FILE).exists():
-        raise BaselineError(path, f"it has no {_BATCH_FILE}, so it is not a finished batch. {_MAKE_ONE}")
-    return path / _BATCH_FILE if path.is_dir() else path
+    if path.is_dir() and not (path / BATCH_FILE).exists():
+        raise BaselineError(path, f"it has no {BATCH_FILE}, so it is not a finished batch. {_MAKE_ONE}")
+    return path / BATCH_FILE if path.is_dir() else path
 
 
 def _is_batch(file: Path) -> bool:
@@ -143,8 +143,7 @@ def _is_batch(file: Path) -> bool:
 
 def _read(file: Path, kind: type[T]) -> T:
     try:
-        data = json.loads(file.read_bytes())
-        return msgspec.convert(migrations.report(data) if kind is Report else data, kind)
+        return migrations.converted(json.loads(file.read_bytes()), kind)
     except OSError as error:
         raise BaselineError(file, f"cannot read this baseline: {error.strerror}.") from error
     except msgspec.ValidationError as error:
