@@ -22,7 +22,11 @@ SRGB_TO_LINEAR: NDArray[np.float64] = np.fromfile(_TABLE_FILE, sep="\n")
 
 @cache
 def colour_science() -> Any:
-    """The `colour` module. Its import warns, sets numpy's print options and mocks missing libraries."""
+    """The `colour` module, with what its import does to the process undone.
+
+    It warns, sets numpy's print options, and leaves mocks in the place of SciPy and Matplotlib if they are
+    missing. With those, `import numba` fails, and a program that imports us would draw its plots on nothing.
+    """
     from unittest.mock import NonCallableMock
 
     with _IMPORTING, warnings.catch_warnings(), np.printoptions():

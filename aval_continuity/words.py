@@ -11,7 +11,7 @@ _MOST_SHOWN = 3
 
 def count(number: float, noun: str) -> str:
     """`1 frame`, `3 frames`."""
-    return f"{number:g} {noun}{'' if number == 1 else 's'}"
+    return f"{number if isinstance(number, int) else f'{number:g}'} {noun}{'' if number == 1 else 's'}"
 
 
 def listing(items: Sequence[str], conjunction: str = "and") -> str:

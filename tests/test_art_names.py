@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from aval_continuity import MediaError, UsageError
 from aval_continuity.art.actions import actions_of
-from aval_continuity.art.compass import POINTS, go_round
 from aval_continuity.art.groups import groups_of
 from aval_continuity.art.loop import Loop
 from aval_continuity.art.names import ids_for
 from aval_continuity.art.rate import pace_of
 from aval_continuity.media.numbering import sequences
+from aval_continuity.project.compass import POINTS, go_round
 from tests.support import FACINGS
 
 

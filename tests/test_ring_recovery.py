@@ -66,6 +66,7 @@ def test_what_is_no_ring():
     [
         (["go_n", "go_e", "go_s", "go_w"], True, "a cyclic"),
         (["left", "up", "right"], False, "an open"),
+        (["go_left", "go_front_left", "go_front"], False, "an open"),
         (["a", "b", "c", "d"], True, "a cyclic"),
         (["idle", "hover", "pressed"], True, None),
         (["a", "b", "c", "d"], False, None),
@@ -76,6 +77,15 @@ def test_edges_that_look_like_turns_get_a_note(states, closed, hint):
     project = parse(document(states) | {"edges": [e for pair in pairs for e in both_ways(*pair)]})
     assert project.rings == ()
     assert [f"Declare {hint} ring" in note for note in project.notes] == [True] * bool(hint)
+
+
+@pytest.mark.parametrize("names", ["back back_right right front left", "a b c d e", "x2 x10 x11"])
+def test_a_manifest_without_rings_is_ordered_by_its_names(tmp_path, names):
+    doc = ring_document(facings := names.split(), length=2)
+    (file := tmp_path / "x.avl").write_bytes(
+        bytes(compile_asset(save(tmp_path, doc, orbit(2) * len(facings))))
+    )
+    assert shape(load_playable(file)) == shape(parse(doc))
 
 
 def test_a_manifests_rings(tmp_path):

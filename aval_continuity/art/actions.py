@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from statistics import mode
 from typing import NamedTuple
 
-from aval_continuity.art import compass
 from aval_continuity.art.groups import Group, groups_of
 from aval_continuity.art.likeness import guess_facings
 from aval_continuity.art.loop import Loop
 from aval_continuity.art.names import ids_for
 from aval_continuity.art.playing import Manner, Manners
 from aval_continuity.errors import UsageError
-from aval_continuity.project import limits
+from aval_continuity.project import compass, limits
 from aval_continuity.results.new_project import FacingsFrom
 from aval_continuity.words import count, listing, natural, some
 

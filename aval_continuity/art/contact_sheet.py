@@ -6,13 +6,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from aval_continuity.art import compass
 from aval_continuity.art.drawing import ACCENT, FAINT, INK, LINE, arrow, blank, paste, width_of, write
 from aval_continuity.art.loop import Loop
 from aval_continuity.features.cells import reduced
 from aval_continuity.features.images import Image
 from aval_continuity.media.convert import Original
 from aval_continuity.media.encode import Picture
+from aval_continuity.project import compass
 
 _MOST_FRAMES = 12  # in a row
 _SIDE = 128  # pixels, of a frame's longer side

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from aval_continuity.art import compass
 from aval_continuity.art.loop import Name
 from aval_continuity.art.names import WORD, words
+from aval_continuity.project import compass
 
 Reading = Literal["words", "degrees", "numbers"]
 Span = tuple[str, int, int]  # what some characters mean, and their start and end

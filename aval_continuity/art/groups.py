@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from aval_continuity.art import compass
 from aval_continuity.art.facing_names import Reading, named_rings
 from aval_continuity.art.loop import Loop, Name
 from aval_continuity.art.names import actions_in, words
 from aval_continuity.errors import UsageError
+from aval_continuity.project import compass
 from aval_continuity.words import some
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from aval_continuity.art import compass
 from aval_continuity.art.loop import Loop
 from aval_continuity.errors import UsageError
 from aval_continuity.features.cells import reduced
@@ -15,6 +14,7 @@ from aval_continuity.features.images import Image, Values
 from aval_continuity.features.ring_order import RingOrder, portrait_distances
 from aval_continuity.features.sketch import FULL, Sketch, SketchPlace
 from aval_continuity.features.subject_grid import Rasters, SubjectGrid, scattered
+from aval_continuity.project import compass
 
 _SAMPLED = 16  # frames that stand for a loop
 _LONGEST_SIDE = 320  # pixels, to which they are reduced

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from aval_continuity.art import compass
 from aval_continuity.art.loop import Name
 from aval_continuity.art.names import has_words, words
 from aval_continuity.errors import UsageError
-from aval_continuity.project import limits
+from aval_continuity.project import compass, limits
 from aval_continuity.words import listing
 
 Axis = Literal["rows", "columns"]

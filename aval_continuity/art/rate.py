@@ -60,8 +60,8 @@ def pace_of(loops: Sequence[Loop], given: Fraction | None, notes: list[str]) -> 
             if held and not (even and (given or not own))
             else [1] * loop.length
         )
-        if sum(holds[loop]) < LEAST_FRAMES:
-            holds[loop] = [LEAST_FRAMES]
+        if holds[loop] != (playable := long_enough(holds[loop])):
+            holds[loop] = playable
             notes.append(
                 f"{loop.origin} is one picture. It is shown twice, as AVAL cannot encode a lone frame."
             )
@@ -71,6 +71,11 @@ def pace_of(loops: Sequence[Loop], given: Fraction | None, notes: list[str]) -> 
             "Choose among its loops with --only, or give a lower --fps."
         )
     return Pace(rate, holds)
+
+
+def long_enough(holds: list[int]) -> list[int]:
+    """A lone picture is held for as many frames as AVAL needs."""
+    return holds if sum(holds) >= LEAST_FRAMES else [LEAST_FRAMES]
 
 
 def _own_rate(durations: Collection[Fraction]) -> Fraction:

@@ -5,9 +5,8 @@ from fractions import Fraction
 
 from aval_continuity.art.conforming import SAME_SPEED
 from aval_continuity.art.loop import Loop
-from aval_continuity.art.rate import Pace, pace_of
+from aval_continuity.art.rate import Pace, long_enough, pace_of
 from aval_continuity.errors import UsageError
-from aval_continuity.project.starter import LEAST_FRAMES
 from aval_continuity.words import some
 
 
@@ -52,6 +51,4 @@ def pace_in(
         notes.append(
             f"Played at the project's {float(rate):.5g} fps, with every frame kept: {some(changed)}."
         )
-    return Pace(
-        rate, {loop: own if sum(own) >= LEAST_FRAMES else [LEAST_FRAMES] for loop, own in holds.items()}
-    )
+    return Pace(rate, {loop: long_enough(held) for loop, held in holds.items()})

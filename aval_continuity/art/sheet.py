@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aval_continuity.art import compass
 from aval_continuity.art.columns import side_by_side
 from aval_continuity.art.loop import Loop, Name
 from aval_continuity.art.margins import likelier_cell
@@ -16,7 +15,7 @@ from aval_continuity.errors import MediaError, UsageError
 from aval_continuity.features import cells
 from aval_continuity.media.convert import Original
 from aval_continuity.media.still import read_header, read_image
-from aval_continuity.project import limits
+from aval_continuity.project import compass, limits
 from aval_continuity.words import count
 
 # Times the variance between facings that the other reading gives. Rows are the custom, and need less.

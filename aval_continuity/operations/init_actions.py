@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
-from aval_continuity.art import compass
 from aval_continuity.art.actions import Action
 from aval_continuity.art.contact_sheet import Row, thumbnails
 from aval_continuity.art.loop import Loop
@@ -16,7 +15,7 @@ from aval_continuity.media.clips import open_clip
 from aval_continuity.operations.draft import Draft
 from aval_continuity.operations.loops import range_to_keep
 from aval_continuity.operations.rechecking import Checker
-from aval_continuity.project import Project, parse_project
+from aval_continuity.project import Project, compass, parse_project
 from aval_continuity.project.document import DEFAULT_NAME
 from aval_continuity.project.ring_starter import Body, Cycle, rings_document
 from aval_continuity.project.schema import PngSource

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from aval_continuity.project.schema import Id, Positive
+from aval_continuity.project.starter import LEAST_FRAMES
 
 _Threads = Annotated[int, Meta(ge=1, le=64)]
 _TileCount = Literal[1, 2, 4, 8, 16, 32, 64]
@@ -99,7 +100,7 @@ def delivery_objections(data: dict[str, Any], events: set[str]) -> Iterator[str]
     codecs = [encoding.__struct_config__.tag for encoding in encodings]
     yield from _repeats("encodings: the codec", codecs)
     for unit in data["units"]:
-        if unit["range"][1] - unit["range"][0] == 1 and (unit.get("playback") == "loop" or "h264" in codecs):
+        if len(range(*unit["range"])) < LEAST_FRAMES and (unit.get("playback") == "loop" or "h264" in codecs):
             yield f"unit {unit['id']} has one frame, and a loop or any unit in h264 needs two; hold it longer"
     for codec, encoding in zip(codecs, encodings, strict=True):
         yield from _repeats(f"{codec}: the rendition", (rendition.id for rendition in encoding.renditions))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
-from aval_continuity.project import limits, schema
+from aval_continuity.project import compass, limits, schema
 from aval_continuity.project.adjacency import derived_id, neighbours, short_names
 from aval_continuity.project.model import Edge
 from aval_continuity.words import listing
@@ -14,17 +14,6 @@ from aval_continuity.words import listing
 Links = dict[str, set[str]]  # each state's neighbours
 
 _LEAST_UNNAMED = 4  # states in a circle, if their names do not say that they are facings
-_COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split()  # noqa: SIM905
-_POINTS = {
-    "north": "n",
-    "south": "s",
-    "east": "e",
-    "west": "w",
-    "up": "n",
-    "down": "s",
-    "right": "e",
-    "left": "w",
-}
 
 
 def recover_rings(edges: Sequence[Edge], *, in_written_order: bool) -> list[schema.Ring]:
@@ -62,9 +51,7 @@ def ring_hints(edges: Sequence[Edge], in_rings: Collection[str]) -> Iterator[str
     ]
     lengths = {edge.source.id: edge.source.body.length for edge in free}
     cuts = [(edge.source.id, edge.target.id) for edge in free if not edge.transition]
-    facings = [
-        edge for edge in free if (action := _action(edge.source.id)) and action == _action(edge.target.id)
-    ]
+    facings = filter(_are_facings_of_one_action, free)
     found = [(states, cyclic) for states, cyclic in _chains(_links(facings)) if len(states) > 2]
     found += [
         (states, cyclic)
@@ -141,21 +128,15 @@ def _walk(links: Links, rank: Callable[[str], Any]) -> tuple[list[str], bool]:
 
 def _by_name(states: Iterable[str]) -> Callable[[str], Any]:
     """Facings go clockwise from north, numbers upwards, and other names by the alphabet."""
-    short = short_names(tuple(states))
-    return lambda state: (_bearing(short[state]) or 0, state)
+    ranks = {state: _rank(name) for state, name in short_names(tuple(states)).items()}
+    return lambda state: (0 if None in ranks.values() else ranks[state], state)
 
 
-def _bearing(word: str) -> int | None:
-    """Rises clockwise for a facing such as `ne`, `north-east`, `up_left` or `045`."""
-    if number := re.fullmatch("(?:[a-z]*)([0-9]+)", word):
-        return int(number[1])
-    point = re.sub("|".join(_POINTS), lambda name: _POINTS[name[0]], re.sub("[_.-]", "", word))
-    return _COMPASS.index(point) if point in _COMPASS else None
+def _rank(name: str) -> float | None:
+    number = re.fullmatch("[a-z]*([0-9]+)", name)
+    return int(number[1]) if number else compass.bearing(name)
 
 
-def _action(state: str) -> str | None:
-    """`walk_` for `walk_ne`, and `_` for `ne`. None if the name does not end in a point of the compass."""
-    for cut in (0, *(mark.end() for mark in re.finditer("[_.-]", state))):
-        if not state[-1].isdigit() and _bearing(state[cut:]) is not None:
-            return state[:cut] or "_"
-    return None
+def _are_facings_of_one_action(edge: Edge) -> bool:
+    (ours, here), (theirs, there) = (compass.split_facing(end.id) for end in (edge.source, edge.target))
+    return ours == theirs and None not in (here, there)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from aval_continuity.report.names import codes_of, sentences
 from aval_continuity.results import Changes, Problem, Report
 from aval_continuity.words import count, listing
 
@@ -45,11 +46,8 @@ def why_worse(problem: Problem, changes: Changes | None) -> str:
 
 def gone_line(problem: Problem) -> str:
     """Of one that was fixed or approved. The words are the baseline's, so they may be anyone's."""
-    others = len(problem.seams) - 1
-    return (
-        f"{problem.finding.code}: {problem.finding.message}"
-        + f" Also at {count(others, 'more seam')}." * bool(others)
-    )
+    seams = len(problem.seams)
+    return f"{codes_of(problem)}: {' '.join(sentences(problem))}" + f" It was at {seams} seams." * (seams > 1)
 
 
 def change_phrases(new: int, worse: int, cuts: int, fixed: int) -> dict[str, str]:

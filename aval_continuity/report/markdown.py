@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from aval_continuity.report import changes
-from aval_continuity.report.names import fixes, headline, repetition, seam_titles, tally_line
+from aval_continuity.report.names import codes_of, fixes, headline, seam_titles, sentences, tally_line
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results import Problem, Report
 from aval_continuity.words import count, printable
@@ -84,11 +84,10 @@ def _items(
 ) -> Iterator[Block]:
     titles = seam_titles(report)
     for problem in problems:
-        finding, change = problem.finding, changes.change_of(problem, report.changes)
-        label = f"{change.capitalize()}: " * (change in ("new", "worse")) + finding.code
+        change = changes.change_of(problem, report.changes)
+        label = f"{change.capitalize()}: " * (change in ("new", "worse")) + codes_of(problem)
         seams = ", ".join(_code(titles[seam]) for seam in problem.seams)
-        sentences = changes.why_worse(problem, report.changes), finding.message, repetition(problem)
-        said = _text(" ".join(filter(None, sentences)))
+        said = _text(" ".join([changes.why_worse(problem, report.changes), *sentences(problem)]).lstrip())
         yield "problem", f"- **{label}** at {seams}: {said} *Fix:* {_text(' '.join(fixes(problem)))}\n"
     if cuts:
         yield "cut list", f"- **{cuts_are}:** {', '.join(_code(titles[cut]) for cut in cuts)}\n"

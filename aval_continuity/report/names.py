@@ -1,5 +1,6 @@
 """What reports call things."""
 
+import re
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from aval_continuity.project.adjacency import step_name
-from aval_continuity.remedies import Reorder
+from aval_continuity.remedies import MovePortal
 from aval_continuity.results import (
     Code,
     Problem,
@@ -56,13 +57,29 @@ def headline(report: Report) -> str:
     return line + f"; {count(waiting, 'cut')} to look at" * bool(waiting)
 
 
-def repetition(problem: Problem) -> str:
-    """A sentence on where else the same mistake was made, if anywhere."""
-    units = list(dict.fromkeys(finding.unit for finding in problem.findings if finding.unit))[1:]
-    if units and not isinstance(problem.finding.remedy, Reorder):
-        return f"The same mistake is in {listing(units)}."
-    cases = len({finding.message for finding in problem.findings})
-    return f"That is the first of {cases} such cases." * (cases > 1)
+def codes_of(problem: Problem) -> str:
+    """A wrong portal may show as a `skip` at one seam and a `stall` at another."""
+    return ", ".join(dict.fromkeys(finding.code for finding in problem.findings))
+
+
+def sentences(problem: Problem) -> list[str]:
+    """One that is true of all its seams. If that cannot give the sizes, one for each case follows."""
+    cases = {finding.message: finding.unit or "" for finding in problem.findings}
+    if len(cases) == 1:
+        return list(cases)
+    # Most often they differ only in the unit that they name.
+    around = {
+        tuple(re.split(rf"(?<![\w.-]){re.escape(unit)}(?![.-]?\w)", said)) for said, unit in cases.items()
+    }
+    if len(around) == 1 and len(parts := around.pop()) == 2:
+        before, after = parts
+        return [f"{before}{'each' if before else 'Each'} of {listing(list(cases.values()))}{after}"]
+    codes = dict.fromkeys(finding.code for finding in problem.findings)
+    if all(isinstance(finding.remedy, MovePortal) for finding in problem.findings):
+        meaning = "A portal is on the wrong frame."
+    else:
+        meaning = " ".join(meanings().get(code, "") for code in codes)  # a baseline may have other codes
+    return [f"{meaning} There are {len(cases)} cases.".lstrip(), *cases]
 
 
 def fixes(problem: Problem) -> list[str]:

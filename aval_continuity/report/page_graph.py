@@ -1,27 +1,14 @@
 """The state machine, as the page's dials, timelines and try-it pane need it."""
 
-import re
 from typing import Any
 
 from aval_continuity import remedies
-from aval_continuity.project import Edge, Project, Ring, Unit
+from aval_continuity.project import Edge, Project, Ring, Unit, compass
 from aval_continuity.project.adjacency import short_names
 from aval_continuity.project.bindings import bindings_of
 from aval_continuity.results import Finding, Report, SeamResult
 from aval_continuity.results.examination import Thumbnails
 from aval_continuity.turns.routes import first_edges
-
-_COMPASS = "n", "ne", "e", "se", "s", "sw", "w", "nw"
-_SIDES = {
-    "north": "n",
-    "east": "e",
-    "south": "s",
-    "west": "w",
-    "up": "n",
-    "right": "e",
-    "down": "s",
-    "left": "w",
-}
 
 
 def graph_of(project: Project, report: Report, thumbnails: Thumbnails) -> dict[str, Any]:
@@ -66,20 +53,12 @@ def _ring(project: Project, ring: Ring, report: Report) -> dict[str, Any]:
         "cyclic": ring.cyclic,
         "mostSteps": ring.max_chained_steps,
         "states": [
-            {"id": state, "label": short[state], "bearing": _bearing(short[state])} for state in ring.states
+            {"id": state, "label": short[state], "bearing": compass.split_facing(short[state])[1]}
+            for state in ring.states
         ],
         "start": project.initial_state.id if project.initial_state.id in ring.states else ring.states[0],
         "steps": next(result.steps for result in report.rings if result.id == ring.id),
     }
-
-
-def _bearing(label: str) -> int | None:
-    """In degrees from north, if the name ends with a point of the compass or a side of the screen."""
-    words = re.split(r"[_.-]", label.lower())
-    for tail in "".join(words[-2:]), words[-1]:
-        if (point := re.sub("|".join(_SIDES), lambda side: _SIDES[side[0]], tail)) in _COMPASS:
-            return 45 * _COMPASS.index(point)
-    return None
 
 
 def _edge(project: Project, edge: Edge) -> dict[str, Any]:

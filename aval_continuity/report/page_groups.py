@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec import Struct
 
 from aval_continuity.report import changes
-from aval_continuity.report.names import CUT_ADVICE, fixes
+from aval_continuity.report.names import CUT_ADVICE, fixes, sentences
 from aval_continuity.report.work import work_line
 from aval_continuity.results import Problem, Report, SeamResult
 from aval_continuity.results.baseline.comparison import place_of
@@ -82,5 +82,7 @@ def _fixed(report: Report, gone: Collection[str]) -> Iterator[Group]:
             if seam.id in problem.seams or (seam.kind != "inside" and place_of(seam.id) in moved)
         ]
         heirs += [name for name in problem.seams if name in gone]
-        title, says = (printable(text) for text in (work_line(mending([problem])), problem.finding.message))
+        title, says = (
+            printable(text) for text in (work_line(mending([problem])), " ".join(sentences(problem)))
+        )
         yield Group(title, "pass", heirs, "fixed", f"In the baseline: {says}")

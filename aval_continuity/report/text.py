@@ -7,18 +7,19 @@ import click
 
 from aval_continuity.report import changes
 from aval_continuity.report.names import (
+    codes_of,
     fixes,
     frames_crossed,
     headline,
     name_step,
-    repetition,
     seam_titles,
+    sentences,
     tally_line,
 )
 from aval_continuity.results import Problem, Report, SeamResult, Status
 from aval_continuity.words import count, listing, printable
 
-_MOST_LISTED = 16  # seams of one problem; the other formats have them all
+_MOST_LISTED = 16  # cases or seams of one problem; the other formats have them all
 _COLOURS: dict[Status, str] = {"review": "red", "cut-review": "yellow", "approved": "cyan", "pass": "green"}
 
 
@@ -47,12 +48,16 @@ def paragraph(text: str, indent: int, width: int | None, hanging: int = 0) -> st
 
 def explain(problem: Problem, places: Sequence[str], width: int | None) -> Iterator[str]:
     """What is wrong, a line for each of the `places` that show it, and what to do."""
-    finding = problem.finding
-    yield paragraph(f"{heading(finding.code)}: {finding.message} {repetition(problem)}".rstrip(), 0, width, 2)
-    yield from (f"  {place}" for place in places[:_MOST_LISTED])
-    if len(places) > _MOST_LISTED:
-        yield f"  and {len(places) - _MOST_LISTED} more"
+    said, *cases = sentences(problem)
+    yield paragraph(f"{heading(codes_of(problem))}: {said}", 0, width, 2)
+    yield from _first([paragraph(case, 2, width, 2) for case in cases])
+    yield from _first([f"  {place}" for place in places])
     yield from (paragraph(f"Fix: {fix}", 2, width, 2) for fix in fixes(problem))
+
+
+def _first(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_LISTED
+    return lines[:_MOST_LISTED] + [f"  and {more} more"] * (more > 0)
 
 
 def join_sections(sections: Iterable[Sequence[str]]) -> str:

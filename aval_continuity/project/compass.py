@@ -41,6 +41,12 @@ def from_words(text: str) -> str | None:
     return letters if letters in POINTS else None
 
 
+def bearing(name: str) -> float | None:
+    """Degrees clockwise from north, if the whole of an id, such as `north-east` or `up_left`, is a facing."""
+    facing = from_words(re.sub("[_.-]", "", name))
+    return POINTS.index(facing) * 360 / len(POINTS) if facing else None
+
+
 def from_degrees(angles: Sequence[float]) -> list[str] | None:
     """Clockwise from north. None unless they all lie on the points of the compass, or of a hexagon."""
     for points in (POINTS, _TWELFTHS):
@@ -48,6 +54,14 @@ def from_degrees(angles: Sequence[float]) -> list[str] | None:
         if all(abs(angle - round(angle / step) * step) <= _ROUNDING for angle in angles):
             return [points[round(angle / step) % len(points)] for angle in angles]
     return None
+
+
+def split_facing(state: str) -> tuple[str, float | None]:
+    """`walk_` and 45 for `walk_north_east`. An id that does not end in a facing comes back whole."""
+    for cut in (0, *(mark.end() for mark in re.finditer("[_.-]", state))):
+        if (angle := bearing(state[cut:])) is not None:
+            return state[:cut], angle
+    return state, None
 
 
 def clockwise(facings: Iterable[str]) -> list[str]:
