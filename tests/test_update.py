@@ -13,7 +13,7 @@ from aval_continuity.mending.sequences import save_sequence
 from aval_continuity.project.editing import with_footage, with_portals, with_ranges
 from tests import deliveries as made
 from tests.deliveries import blocks, played, visible, write_clip
-from tests.support import contents, document, orbit, save
+from tests.support import contents, document, orbit, read_png, save
 from tests.switches import dial, parts, portals, visits, write_clips, write_take
 from tests.test_hover import EVENTS, ROUND_TRIP, compiles_as_it_is
 
@@ -60,6 +60,23 @@ def test_longer_clips_are_followed_and_edits_are_kept(site, cli, monkeypatch):
     assert (check(site).problems, visits(site, *EVENTS)) == ((), ROUND_TRIP)
     assert set(old.values()) <= set(contents(site).values())
     assert update(site).sources == ()
+
+
+def test_the_contact_sheet_shows_the_new_art_and_is_not_forced_on_a_project_without_one(site):
+    def shows_green(sheet):
+        return bool((read_png(sheet) == (0, 255, 0, 255)).all(axis=2).any())
+
+    def render(width):
+        frames = np.array(parts()["leave"])
+        frames[:, :6, :width] = 0, 255, 0, 255
+        write_clips(site.parent / "art", {"leave": "hover-out"}, {"leave": list(frames)})
+
+    render(6)
+    kept = update(site).kept
+    assert [shows_green(folder / "contact-sheet.png") for folder in (kept, site)] == [False, True]
+    (site / "contact-sheet.png").unlink()
+    render(8)
+    assert (len(update(site).sources), (site / "contact-sheet.png").exists()) == (1, False)
 
 
 def test_the_users_own_portals_keep_their_place_in_the_cycle(site):

@@ -7,14 +7,12 @@ import cv2
 import numpy as np
 
 from aval_continuity.art.drawing import ACCENT, FAINT, INK, LINE, arrow, blank, paste, width_of, write
-from aval_continuity.art.loop import Loop
 from aval_continuity.features.cells import reduced
 from aval_continuity.features.images import Image
 from aval_continuity.media.convert import Original
 from aval_continuity.media.encode import Picture
 from aval_continuity.project import compass
 
-_MOST_FRAMES = 12  # in a row
 _SIDE = 128  # pixels, of a frame's longer side
 _GAP, _ARROW = 6, 18  # pixels
 _MOST_CHARACTERS = 34
@@ -29,15 +27,7 @@ class Row(NamedTuple):
     frames: Mapping[int, Image]
 
 
-def thumbnails(loop: Loop, shown: Sequence[int], ranges: Sequence[tuple[int, int]]) -> list[dict[int, Image]]:
-    """Of each range, its ends and frames evenly between. `shown` has the picture of each frame."""
-    wanted = [np.linspace(a, b - 1, min(b - a, _MOST_FRAMES)).round().astype(int).tolist() for a, b in ranges]
-    pictures = {shown[number] for numbers in wanted for number in numbers}
-    small = {at: _thumbnail(picture) for at, picture in loop.pictures_at(pictures)}
-    return [{number: small[shown[number]] for number in numbers} for numbers in wanted]
-
-
-def _thumbnail(frame: Original) -> Image:
+def thumbnail(frame: Original) -> Image:
     """Small art is enlarged by a whole number, so that its pixels stay square."""
     height, width = frame.shape[:2]
     scale = _SIDE // max(width, height) or _SIDE / max(width, height)

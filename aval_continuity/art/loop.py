@@ -1,6 +1,6 @@
 """One run of frames, whatever form it came in."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -34,21 +34,15 @@ class Loop:
     returns: bool = False  # whether its frames go there and back already
     still_of: "tuple[Loop, bool] | None" = None  # whose picture it is, and whether the last or the first
 
-    def pictures_at(self, wanted: Collection[int]) -> Iterator[tuple[int, Original]]:
-        """Some of its pictures, by position. The others of a clip are not converted."""
-        if not self.clip:
-            frames = islice(enumerate(self.frames()), max(wanted) + 1)
-            yield from ((at, frame) for at, frame in frames if at in wanted)
-            return
-        for at, pending in islice(enumerate(self.clip.pictures()), max(wanted) + 1):
-            if at in wanted and pending.original:
-                yield at, pending.original()
-
     def still(self, *, last: bool) -> "Loop":
         """Its first or its last picture, as a loop."""
 
         def frames() -> Iterator[Original]:
-            return (picture for _, picture in self.pictures_at([(self.length - 1) * last]))
+            at = (self.length - 1) * last
+            if not self.clip:
+                return islice(self.frames(), at, at + 1)
+            # A clip's other pictures need not be converted.
+            return (each.original() for each in islice(self.clip.pictures(), at, at + 1) if each.original)
 
         origin = f"{self.origin} {'last' if last else 'first'} frame"
         return Loop(self.name, origin, "sheet", self.size, frames, 1, still_of=(self, last))

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from aval_continuity.art.contact_sheet import Row
 from aval_continuity.art.loop import Loop
 from aval_continuity.art.options import Options
 from aval_continuity.art.playing import Manner
@@ -20,7 +19,6 @@ class Draft(NamedTuple):
     media: Mapping[str, Loop]
     holds: Mapping[Loop, list[int]]
     states: Sequence[NewState]
-    rows: Sequence[Row]
     kind: ProjectKind = "loop"
     parts: Sequence[NewPart] = ()
 

@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 
-CONTACT_SHEET = "contact-sheet.png"
-
 
 def init(
     art: PathLike | Sequence[PathLike],
@@ -54,16 +52,14 @@ def init(
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
     from aval_continuity.art import options
     from aval_continuity.art.actions import actions_of
-    from aval_continuity.art.contact_sheet import contact_sheet
     from aval_continuity.art.delivery import read_loops
-    from aval_continuity.art.graph_outline import outline
     from aval_continuity.art.playing import Manners
+    from aval_continuity.art.project_sheet import CONTACT_SHEET, write_contact_sheet
     from aval_continuity.art.rate import parse_rate
     from aval_continuity.art.record import Place
     from aval_continuity.art.signing import Signer
     from aval_continuity.art.switch import Wishes, switch_of
     from aval_continuity.art.takes import parse_cuts
-    from aval_continuity.media.png import write_png
     from aval_continuity.operations.init_actions import draft_actions
     from aval_continuity.operations.init_switch import draft_switch
 
@@ -113,8 +109,13 @@ def init(
         project.path.write_bytes(project.content)
         places = [Place.of(path, Path(output)) for path in paths]
         project.art_path.write_bytes(draft.record(places, chosen, wishes.rate).encoded())
-        write_png(
-            folder / CONTACT_SHEET, contact_sheet(draft.rows, outline(project, draft.states, draft.rows))
+        write_contact_sheet(
+            folder,
+            project,
+            {name: loop.origin for name, loop in draft.media.items()},
+            signer.jobs,
+            has_facings=any(state.facing for state in draft.states),
+            guessed={state.id for state in draft.states if state.facings_from == "likeness"},
         )
         report = checked(project)
     return NewProject(

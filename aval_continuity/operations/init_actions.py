@@ -5,8 +5,6 @@ from fractions import Fraction
 from pathlib import Path
 
 from aval_continuity.art.actions import Action
-from aval_continuity.art.contact_sheet import Row, thumbnails
-from aval_continuity.art.loop import Loop
 from aval_continuity.art.rate import pace_of
 from aval_continuity.art.signing import Signer
 from aval_continuity.art.sources import write_source
@@ -22,7 +20,7 @@ from aval_continuity.project.schema import PngSource
 from aval_continuity.project.starter import project_text
 from aval_continuity.results import Report
 from aval_continuity.results.new_project import NewState
-from aval_continuity.words import count, listing
+from aval_continuity.words import listing
 
 
 def draft_actions(
@@ -35,7 +33,7 @@ def draft_actions(
 ) -> Draft:
     every = [loop for action in actions for loop in action.loops.values()]
     rate, holds = pace_of(every, given_rate, notes)
-    states, rows, media, cycles = [], [], {}, {}
+    states, media, cycles = [], {}, {}
     for action in actions:
         bodies, (once, returns, turns) = [], action.manner
         for facing, loop in action.loops.items():
@@ -51,7 +49,6 @@ def draft_actions(
             states.append(
                 NewState(name, action.id, facing, action.facings_from, loop.origin, span, once, returns)
             )
-            rows.append(_row(states[-1], loop, shown))
             if signer.progress:
                 signer.progress(len(states), len(every))
         cycles[action.id] = Cycle(
@@ -74,7 +71,7 @@ def draft_actions(
     for action in _broken(checked(project), "loop", actions, share=0.5):
         facings = [signer.pictures(loop, loop.size) for loop in action.loops.values()]
         notes += filter(None, [None if action.manner.returns else advice_for(action.id, facings)])
-    return Draft(project, media, holds, states, rows)
+    return Draft(project, media, holds, states)
 
 
 def _broken(report: Report, kind: str, actions: Sequence[Action], share: float = 0) -> Iterator[Action]:
@@ -89,9 +86,3 @@ def _broken(report: Report, kind: str, actions: Sequence[Action], share: float =
 
 def _state(action: Action, facing: str | None) -> str:
     return f"{action.id}_{facing}" if facing else action.id
-
-
-def _row(state: NewState, loop: Loop, shown: Sequence[int]) -> Row:
-    guess = ["facing is a guess"] * (state.facings_from == "likeness")
-    lines = [state.origin, count(state.range[1] - state.range[0], "frame") + ", once" * state.once, *guess]
-    return Row(state.id, state.facing, lines, thumbnails(loop, shown, [state.range])[0])

@@ -5,9 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from aval_continuity.art.contact_sheet import Row, thumbnails
 from aval_continuity.art.loop import Loop
-from aval_continuity.art.playing import Manner
 from aval_continuity.art.signing import Signer
 from aval_continuity.art.sources import write_source
 from aval_continuity.art.switch import SwitchArt
@@ -23,7 +21,6 @@ from aval_continuity.project.starter import project_text
 from aval_continuity.project.switch_starter import FOLLOWS, ROLES, WORDS, Part, Role, switch_document
 from aval_continuity.results.loops import left_out
 from aval_continuity.results.new_project import NewPart, NewState
-from aval_continuity.words import count, some
 
 _MOST_TRIED = 5  # ways to cut a take
 
@@ -76,15 +73,8 @@ def draft_switch(
         )
         for name, state in project.states.items()
     ]
-    return Draft(
-        project,
-        media,
-        holds,
-        states,
-        _rows(project, parts, media, holds),
-        art.kind if "active" in ranges or "enter" in ranges else "loop",
-        parts,
-    )
+    is_switch = "active" in ranges or "enter" in ranges
+    return Draft(project, media, holds, states, art.kind if is_switch else "loop", parts)
 
 
 def _soundest(ways: Iterator[Ranges], project_of: Callable[[Ranges], Project], checked: Checker) -> Ranges:
@@ -120,20 +110,3 @@ def _part(art: SwitchArt, role: Role, unit: Unit) -> NewPart:
     return NewPart(
         unit.id, role, art.bases[role], "loop" if unit.loops else once, origin, (unit.start, unit.end)
     )
-
-
-def _rows(
-    project: Project, parts: list[NewPart], media: Mapping[str, Loop], holds: Mapping[Loop, list[int]]
-) -> list[Row]:
-    used, rows = project.ports_in_use, []
-    for name, loop in media.items():
-        own = [part for part in parts if project.units[part.unit].source == name]
-        for part, frames in zip(
-            own, thumbnails(loop, Manner().shown(holds[loop]), [p.range for p in own]), strict=True
-        ):
-            lines = [part.origin, f"{count(part.range[1] - part.range[0], 'frame')}, {part.plays}"]
-            if (part.unit, "default") in used:
-                portals = project.units[part.unit].ports["default"]
-                lines.append(f"portals: {some([str(part.range[0] + frame) for frame in portals])}")
-            rows.append(Row(part.unit, None, lines, frames))
-    return sorted(rows, key=lambda row: list(project.units).index(row.title))

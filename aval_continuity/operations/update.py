@@ -37,6 +37,7 @@ def update(
     Raises what `check` does, `OutputError`, or `UsageError` if it cannot tell which art is which.
     """
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
+    from aval_continuity.art.project_sheet import CONTACT_SHEET, write_contact_sheet
     from aval_continuity.art.signing import Signer
     from aval_continuity.operations.update_art import new_art
     from aval_continuity.operations.update_project import followed_project, record_after, with_media
@@ -59,6 +60,12 @@ def update(
             aside = {place: kept / place.relative_to(folder) for place in places}
             moves = {scratch / place.relative_to(folder): place for place in places}
             notes += _left_behind(project, after, places)
+            if (sheet := folder / CONTACT_SHEET).is_file():
+                origins = {name: _place(after, name) for name in after.sources}
+                origins |= {name: new.loop.origin for name, new in found.renders.items()}
+                has_facings = found.record.options.facings != ()
+                write_contact_sheet(scratch, staged, origins, signer.jobs, has_facings=has_facings)
+                aside[sheet], moves[scratch / CONTACT_SHEET] = kept / CONTACT_SHEET, sheet
             (scratch / "project").write_bytes(after.content)
             shutil.copymode(project.path, scratch / "project")
             # Under another suffix, so that no batch takes it for a project.
@@ -86,6 +93,10 @@ def update(
         event_waits(after),
         report,
     )
+
+
+def _place(project: Project, source: str) -> str:
+    return project.media_path(project.sources[source]).relative_to(project.path.parent).as_posix()
 
 
 def _refuse_shared(project: Project, places: Mapping[str, Path]) -> None:
