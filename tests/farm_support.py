@@ -1,12 +1,15 @@
 """A small studio's projects, and ways to look at a batch."""
 
 import json
+import os
+import select
 import subprocess
+from contextlib import suppress
 from xml.etree import ElementTree
 
 import psutil
 
-from tests.support import PROGRAM, document, orbit, ring_document, save
+from tests.support import PROGRAM, document, orbit, ring_document, save, wait_for
 
 
 def make_studio(folder, rings=3):
@@ -23,9 +26,27 @@ def projects(out):
     return json.loads((out / "batch.json").read_text())["projects"]
 
 
-def start_batch(*arguments):
-    command = [*PROGRAM, "batch", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+class HeldBatch:
+    """A batch that has its first result, and cannot end before `finish`: its log is a pipe that is full."""
+
+    def __init__(self, studio, out, *options):
+        reader, writer = os.pipe()
+        os.set_blocking(writer, False)
+        with suppress(BlockingIOError):
+            while True:
+                os.write(writer, b" " * select.PIPE_BUF)
+        os.set_blocking(writer, True)
+        command = [*PROGRAM, "batch", studio, "--out", out, *map(str, options)]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=writer)
+        self._log = os.fdopen(reader)
+        os.close(writer)
+        wait_for(lambda: self.process.poll() is not None or any(out.glob("projects/**/*.report.sarif")))
+
+    def finish(self):
+        """Its exit code and its log, which ends only once its workers have gone too."""
+        with self._log:
+            log = self._log.read().strip()
+        return self.process.wait(), log
 
 
 def assert_whole(out):
@@ -50,3 +71,11 @@ def workers_of(process):
         ]
     except psutil.NoSuchProcess:
         return []
+
+
+def has_ended(process):
+    """A process of several threads looks like a zombie as soon as its first has ended."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+    except psutil.NoSuchProcess:
+        return True

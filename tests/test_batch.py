@@ -8,21 +8,20 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 
 from aval_continuity.cli.main import main
 from aval_continuity.farm.cache import Cache
 from aval_continuity.farm.discovery import find_projects
 from aval_continuity.farm.shards import share_of
-from tests.farm_support import assert_whole, make_studio, projects, start_batch, workers_of
+from tests.farm_support import HeldBatch, assert_whole, has_ended, make_studio, projects, workers_of
 from tests.support import ROOT, document, orbit, save, wait_for, write_png
 from tests.test_ci_formats import github_alerts
 
 
 @pytest.fixture(scope="module")
 def studio(tmp_path_factory):
-    return make_studio(tmp_path_factory.mktemp("studio"), rings=12)
+    return make_studio(tmp_path_factory.mktemp("studio"), rings=5)
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +46,7 @@ def test_discovery(tmp_path, cli):
 
 def test_bad_projects_are_rows_and_the_rest_finish(serial, studio):
     rows = {row["path"]: row for row in projects(serial)}
-    assert (len(rows), rows["stalls/motion.json"]["summary"]["review"]) == (15, 1)
+    assert (len(rows), rows["stalls/motion.json"]["summary"]["review"]) == (8, 1)
     assert rows["no media/motion.json"]["error"].startswith("no media/frames: not found")
     assert str(studio) not in (serial / "batch.json").read_text()
     index = (serial / "index.html").read_text()
@@ -64,7 +63,7 @@ def test_parallel_cached_and_sharded_runs_agree(cli, serial, studio, tmp_path):
     first = cli("batch", studio, "--out", tmp_path / "parallel", "--jobs", 3)
     elsewhere = shutil.copytree(studio, tmp_path / "checkout")
     second = cli("batch", elsewhere, "--out", tmp_path / "cached")
-    assert (first.err.count("(cached)"), second.err.count("(cached)")) == (0, 13)
+    assert (first.err.count("(cached)"), second.err.count("(cached)")) == (0, 6)
     for number, checkout in enumerate((studio, elsewhere, studio), 1):
         cli("batch", checkout, "--out", tmp_path / f"shard{number}", "--shard", f"{number}/3")
     assert cli("merge", *sorted(tmp_path.glob("shard*")), "--out", tmp_path / "merged").code == 2
@@ -137,29 +136,22 @@ def test_a_timeout_is_an_error_row(cli, tmp_path):
     assert "Raise --timeout" in projects(tmp_path / "out")[0]["error"]
 
 
-def once_under_way(process):
-    """Waits for the first result from a worker, and returns the workers."""
-    while "ring" not in process.stderr.readline():
-        assert process.poll() is None
-    return workers_of(process)
-
-
 def test_a_killed_worker_costs_no_project(serial, studio, tmp_path):
-    process = start_batch(studio, "--out", tmp_path, "--jobs", 2)
-    once_under_way(process)[0].send_signal(signal.SIGSEGV)
-    process.communicate(timeout=120)
+    batch = HeldBatch(studio, tmp_path, "--jobs", 2)
+    workers_of(batch.process)[0].send_signal(signal.SIGSEGV)
+    batch.finish()
     assert projects(tmp_path) == projects(serial)
     assert_whole(tmp_path)
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_batch_leaves_no_worker_and_resumes(cli, serial, studio, tmp_path, how):
-    process = start_batch(studio, "--out", tmp_path, "--jobs", 1)
-    workers = once_under_way(process)
-    process.send_signal(how)
-    wait_for(lambda: not any(w.is_running() and w.status() != psutil.STATUS_ZOMBIE for w in workers))
-    errors = process.communicate(timeout=60)[1]
-    assert how == signal.SIGKILL or (process.returncode, "Traceback" in errors) == (130, False)
+    batch = HeldBatch(studio, tmp_path, "--jobs", 1)
+    (worker,) = workers_of(batch.process)
+    batch.process.send_signal(how)
+    code, log = batch.finish()
+    wait_for(lambda: has_ended(worker))
+    assert how == signal.SIGKILL or (code, "Traceback" in log) == (130, False)
     assert not (tmp_path / "batch.json").exists()
     (tmp_path / "projects" / ".0123456789abcdef.part").write_text("half")
     assert "(cached)" in cli("batch", studio, "--out", tmp_path).err

@@ -25,10 +25,10 @@ def studio(tmp_path, monkeypatch):
 def in_process(monkeypatch):
     """Jobs run in this process, which is quicker, and lets a test step into one."""
 
-    def execute(jobs):
+    def execute(jobs, **_):
         return ((job, task.run_job(job, 1)) for job in jobs)
 
-    monkeypatch.setattr("aval_continuity.cli.batch._executor", lambda *_: execute)
+    monkeypatch.setattr("aval_continuity.farm.local.run_locally", execute)
 
 
 pytestmark = pytest.mark.usefixtures("in_process")

@@ -1,17 +1,20 @@
 """From pixels to statuses, through the Python API."""
 
+import tempfile
 import tracemalloc
 
 import msgspec
 import numpy as np
 import pytest
 
-import aval_kernels
-from aval_continuity import check
-from aval_continuity.measure import run, store
+from aval_continuity import OutputError, check
+from aval_continuity.measure import run
+from aval_continuity.measure.plan import plan_for
+from aval_continuity.media import Frame
+from aval_continuity.project import list_seams
 from aval_continuity.report.json_format import to_json
 from tests import reference
-from tests.support import FIXTURE, body, document, edge, hard_cut, orbit, ring_document, save
+from tests.support import FIXTURE, body, document, edge, hard_cut, orbit, parse, ring_document, save
 from tests.test_rings import many_rings
 
 
@@ -79,11 +82,8 @@ def test_the_report_does_not_depend_on_threads_or_on_spilling(monkeypatch):
     assert reports == {to_json(check(FIXTURE))}
 
 
-def test_each_pair_is_computed_once(tmp_path, monkeypatch):
-    calls, real = [], aval_kernels.difference
-    monkeypatch.setattr(aval_kernels, "difference", lambda *a, **k: calls.append(1) or real(*a, **k))
-    check(save(tmp_path, ring_document(), orbit() * 8))
-    assert len(calls) == 8 * 8 + 16
+def test_a_pair_of_frames_that_several_seams_share_is_planned_once():
+    assert len(plan_for(list_seams(parse(ring_document()))).pairs) == 8 * 8 + 16
 
 
 def test_memory_stays_in_budget_when_every_frame_is_a_portal(tmp_path, monkeypatch):
@@ -105,16 +105,10 @@ def test_memory_stays_in_budget_when_every_frame_is_a_portal(tmp_path, monkeypat
 def test_a_hard_cuts_target_is_read_first_when_too_many_frames_would_wait_for_it(tmp_path, monkeypatch):
     doc = {**document(["a", "b"], 40), "edges": [hard_cut("a", "b")]}
     path = save(tmp_path, doc, orbit(40) + orbit(40, phase=0.3))
-    expected, held, put = check(path), [], store.ArrayStore.put
-
-    def counting(self, key, array):
-        put(self, key, array)
-        held.append(self.held // array.nbytes if array.dtype == np.uint32 else 0)
-
-    monkeypatch.setattr(store.ArrayStore, "put", counting)
-    check(path, jobs=1)
-    assert max(held) >= 35
-    held.clear()
+    expected = check(path)
+    monkeypatch.setattr(run, "FRAME_BUDGET", 28 * Frame.from_rgba(orbit(40)[3]).pixels.nbytes)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "no room"))
+    with pytest.raises(OutputError, match="temporary file"):
+        check(path, jobs=1)
     monkeypatch.setattr(run, "MOST_WAITING", 0)
     assert check(path, jobs=1) == expected
-    assert max(held) < 25

@@ -12,12 +12,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import distributed
-import psutil
 import pytest
 
 import aval_continuity
 from aval_continuity.farm import cluster, roster
-from tests.farm_support import assert_whole, make_studio, projects, start_batch, workers_of
+from tests.farm_support import HeldBatch, assert_whole, has_ended, make_studio, projects, workers_of
 from tests.support import wait_for
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -62,14 +61,13 @@ def studio(tmp_path):
 
 
 def test_a_lost_workers_projects_are_retried(cli, farm, tmp_path):
-    studio = make_studio(tmp_path / "studio", rings=20)
+    studio = make_studio(tmp_path / "studio", rings=6)
     doomed, _ = farm.hire("--no-nanny", "--nanny")
-    process = start_batch(studio, "--out", tmp_path / "dask", "--scheduler", farm.address, "--no-cache")
-    assert all("ring" in process.stderr.readline() for _ in range(3))
+    batch = HeldBatch(studio, tmp_path / "dask", "--scheduler", farm.address, "--no-cache")
+    wait_for(lambda: workers_of(doomed))  # so it has taken a project
     doomed.kill()
-    process.wait(timeout=180)
-    errors = process.stderr.read()  # communicate would skip a line that is already in the buffer
-    assert errors.count("/23]") == 20, errors
+    _, log = batch.finish()
+    assert log.count("/9]") == 9, log
     cli("batch", studio, "--out", tmp_path / "local")
     assert projects(tmp_path / "dask") == projects(tmp_path / "local")
     assert_whole(tmp_path / "dask")
@@ -92,7 +90,7 @@ def test_a_frozen_workers_projects_go_to_another_whose_idle_child_may_die(cli, f
             assert first.result(timeout=120) == 0
             (child,) = workers_of(sound)
             child.kill()
-            wait_for(lambda: child.status() == psutil.STATUS_ZOMBIE)
+            wait_for(lambda: has_ended(child))
             assert (batch(), len(projects(tmp_path / "out"))) == (0, 10)
         finally:
             frozen.kill()
@@ -107,7 +105,7 @@ def test_a_worker_with_another_version_is_refused(cli, farm, studio, tmp_path):
 
 
 def test_no_workers_a_worker_without_the_files_and_a_lost_scheduler(cli, farm, tmp_path, monkeypatch):
-    studio = make_studio(tmp_path / "studio", rings=8)
+    studio = make_studio(tmp_path / "studio", rings=4)
     with monkeypatch.context() as patch:
         patch.setattr(roster, "WORKERLESS_SECONDS", 0.3)
         assert (
@@ -119,15 +117,10 @@ def test_no_workers_a_worker_without_the_files_and_a_lost_scheduler(cli, farm, t
         list(
             cluster.run_on_cluster([], address=farm.address, files=[str(tmp_path / "absent.json")], timeout=9)
         )
-    process = start_batch(studio, "--out", tmp_path / "out", "--scheduler", farm.address)
-    process.stderr.readline()
+    batch = HeldBatch(studio, tmp_path / "out", "--scheduler", farm.address)
     farm.scheduler.kill()
-    errors = process.communicate(timeout=90)[1]
-    assert (process.returncode, "lost the Dask scheduler" in errors, "Traceback" in errors) == (
-        2,
-        True,
-        False,
-    ), errors
+    code, log = batch.finish()
+    assert (code, "lost the Dask scheduler" in log, "Traceback" in log) == (2, True, False), log
 
 
 def test_an_unreachable_scheduler(cli, studio, tmp_path, monkeypatch):

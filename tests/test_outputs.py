@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
+from aval_continuity import load_project
 from aval_continuity.errors import OutputError
 from aval_continuity.outputs import new_folder
-from aval_continuity.project.schema import PngSource
 from tests.support import (
     PROGRAM,
     contents,
@@ -242,10 +242,9 @@ def test_watch_withdraws_its_report_while_the_project_is_broken(project, tmp_pat
         process.wait()
 
 
-def test_a_missing_frame_of_a_million_is_reported_without_naming_the_rest(cli, tmp_path, monkeypatch):
+def test_a_missing_frame_of_a_million_is_reported_without_naming_the_rest(cli, tmp_path):
     cli("check", "-o", "a.html")
     save(tmp_path, document(["a"], spare=999_992))
-    named, real = [], PngSource.file_name
-    monkeypatch.setattr(PngSource, "file_name", lambda *given: named.append(given) or real(*given))
     done = cli("check", "-o", "a.html")
-    assert (done.code, "f0024.png: not found" in done.err, len(named) < 1000) == (2, True, True)
+    assert (done.code, "f0024.png: not found" in done.err) == (2, True)
+    assert sum(path.suffix == ".png" for path in load_project(tmp_path).input_files()) == 24

@@ -18,14 +18,10 @@ def test_the_fixture_is_mended_by_one_changed_value(tmp_path, cli):
     assert check(folder / "fixed.json").summary.review == 0
 
 
-def test_a_sound_project_is_checked_only_as_it_is_and_with_every_portal(tmp_path, monkeypatch):
-    checked = []
-    monkeypatch.setattr(
-        "aval_continuity.operations.suggest.check",
-        lambda project, **options: checked.append(project) or check(project, **options),
-    )
-    suggest(save_ring(tmp_path, ring_clips()))
-    assert [len(project.units["walk_n.body"].ports["default"]) for project in checked] == [1, 12]
+def test_a_sound_project_stays_as_it_is_and_has_every_frame_ranked(tmp_path):
+    path = save_ring(tmp_path, ring_clips())
+    found, project = suggest(path)
+    assert ({len(port.ranking) for port in found.ports}, project.content) == ({12}, path.read_bytes())
 
 
 def test_a_copy_goes_beside_or_above_the_project_and_never_over_it(tmp_path, cli):

@@ -10,7 +10,6 @@ import pytest
 
 from aval_continuity import MediaError, check, load_project
 from aval_continuity.media import convert, source_reader
-from aval_continuity.media.video import VideoReader
 from tests.support import PROGRAM, document, orbit, save, use_video, write_video
 from tests.test_png import HEIGHT, WIDTH, png
 
@@ -29,6 +28,11 @@ def project(folder, frames=None, length=8, name="clip.mov", mode="exact", size=S
 def decode(path, wanted, size=SIZE):
     pictures = source_reader(load_project(path), "art", threads=2).read(wanted)
     return [pending.load().rgba(*size) for pending in pictures for _ in pending.numbers]
+
+
+def packet_spans(clip):
+    with av.open(str(clip)) as container:
+        return [(packet.pos, packet.pos + packet.size) for packet in container.demux() if packet.size]
 
 
 def numbered(count):
@@ -179,10 +183,15 @@ def test_the_matrix_is_recorded_and_unstated_tags_are_noted(tmp_path):
     assert (tagged.sources[0].matrix, tagged.notes) == ("bt709", ())
 
 
-def test_hevc_that_gives_no_frames_suggests_another_format(tmp_path, monkeypatch):
-    """Only Apple's encoder writes such a file, so the silent decoder is simulated."""
-    path = project(tmp_path, codec="libx265", pix_fmt="yuv420p")
-    monkeypatch.setattr(VideoReader, "_decode", lambda *arguments: iter(()))
+def test_hevc_that_gives_no_frames_suggests_another_format(tmp_path):
+    """Only Apple's encoder writes such a file, so here each picture is put in a layer that decoders skip."""
+    path, clip = project(tmp_path, codec="libx265", pix_fmt="yuv420p"), tmp_path / "clip.mov"
+    content = bytearray(clip.read_bytes())
+    for start, end in packet_spans(clip):
+        while start < end:
+            content[start + 5] |= 8  # the lowest bit of nuh_layer_id, after the unit's length
+            start += 4 + int.from_bytes(content[start : start + 4])
+    clip.write_bytes(content)
     with pytest.raises(MediaError, match="ProRes 4444 or PNG"):
         check(path)
 
@@ -287,11 +296,12 @@ def test_a_file_that_only_has_a_videos_name(tmp_path, content, expected):
         check(path)
 
 
-def test_a_source_is_opened_once_and_read_no_further_than_needed(tmp_path, monkeypatch):
-    path = project(tmp_path, orbit(size=SIZE) * 20, options={"bf": "0"}, **H264)
-    opened, read = [], []
-    real_open, real_packets = av.open, VideoReader._packets
-    monkeypatch.setattr(av, "open", lambda *a, **k: opened.append(a) or real_open(*a, **k))
-    monkeypatch.setattr(VideoReader, "_packets", lambda *a: (read.append(p) or p for p in real_packets(*a)))
-    check(path, jobs=1)
-    assert (len(opened), len(read)) == (1, 8)
+def test_a_source_is_read_no_further_than_needed(tmp_path):
+    path, clip = project(tmp_path, orbit(size=SIZE) * 20, options={"bf": "0"}, **H264), tmp_path / "clip.mov"
+    expected, content = check(path, jobs=1), bytearray(clip.read_bytes())
+    for start, end in packet_spans(clip)[8:]:
+        content[start:end] = b"\xff" * (end - start)
+    clip.write_bytes(content)
+    assert check(path, jobs=1) == expected
+    with pytest.raises(MediaError, match="damaged"):
+        decode(path, range(9))

@@ -3,11 +3,11 @@
 import threading
 from contextlib import closing
 
+import av
 import numpy as np
 import pytest
 
 from aval_continuity import MediaError, check, load_project
-from aval_continuity.media import png, video
 from aval_continuity.operations.check import examine
 from aval_continuity.operations.workspace import Workspace
 from aval_continuity.verdict.steps import window
@@ -15,32 +15,27 @@ from tests.support import body, document, edge, orbit, ring_document, save, use_
 
 
 @pytest.fixture
-def again(monkeypatch):
-    """Checks a project in one workspace, and returns how many frames it decoded and windows it measured."""
-    counts = {}
+def workspace():
+    with closing(Workspace()) as workspace:
+        yield workspace
 
-    def count(module, name):
-        real = getattr(module, name)
 
-        def counted(*arguments):
-            counts[name] = counts.get(name, 0) + 1
-            return real(*arguments)
-
-        monkeypatch.setattr(module, name, counted)
-
-    count(png, "decode_png")
-    count(video, "pending_video")
-    count(window, "score")
+@pytest.fixture
+def again(workspace):
+    """Checks a project in one workspace, and returns how many frames its progress says that it took up."""
 
     def run(path):
-        counts.clear()
-        found = examine(load_project(path), pictures=True, workspace=workspace)
-        work = counts.get("decode_png", 0) + counts.get("pending_video", 0), counts.get("score", 0)
+        told = [0]
+        found = examine(
+            load_project(path),
+            pictures=True,
+            workspace=workspace,
+            progress=lambda _, total: told.append(total),
+        )
         assert found == examine(load_project(path), pictures=True)
-        return work
+        return max(told)
 
-    with closing(Workspace()) as workspace:
-        yield run
+    return run
 
 
 def three_states(portals):
@@ -51,27 +46,38 @@ def three_states(portals):
 
 def test_only_a_changed_frame_and_its_neighbours_are_read_again(tmp_path, again):
     path = save(tmp_path, three_states([15]), orbit(16) * 3)
-    assert again(path) == (48, 5)
-    assert again(path) == (0, 0)
+    assert again(path) == 48
+    assert again(path) == 0
     write_png(tmp_path / "frames" / "f0040.png", orbit(16, colour=(231, 120, 40))[8])
-    assert again(path)[0] == 1
+    assert again(path) == 1
     write_png(tmp_path / "frames" / "f0047.png", np.zeros_like(orbit(16)[0]))
-    assert again(path)[0] == 3
+    assert again(path) == 3
     assert check(path).summary.review
     save(tmp_path, three_states([15]), orbit(16) * 3)
     again(path)
 
 
-def test_a_moved_portal_needs_no_second_decode(tmp_path, again):
+def test_an_edit_that_touches_no_step_needs_no_scorer(tmp_path, workspace, again, monkeypatch):
+    again(save(tmp_path, three_states([7, 15]), orbit(16) * 3))
+    project = load_project(save(tmp_path, three_states([15])))
+    expected = examine(project, pictures=True)
+    monkeypatch.delattr(window, "score")
+    assert examine(project, pictures=True, workspace=workspace) == expected
+
+
+def test_a_moved_portal_needs_no_second_decode(tmp_path, workspace, again, monkeypatch):
     def project(portals):
         return save(tmp_path, use_video(three_states(portals), "clip.mp4"))
 
     write_video(tmp_path / "clip.mp4", orbit(16) * 3, "libx264", "yuv420p", options={"qp": "0"})
-    assert again(project([7]))[0] == 48
-    assert again(project([15])) == (0, 1)
-    assert again(project([7, 15]))[0] == 0
+    assert again(project([7])) == 48
+    for portals in [15], [7, 15]:
+        with monkeypatch.context() as without_a_decoder:
+            without_a_decoder.delattr(av, "open")
+            found = examine(load_project(project(portals)), pictures=True, workspace=workspace)
+        assert found == examine(load_project(project(portals)), pictures=True)
     write_video(tmp_path / "clip.mp4", orbit(16, phase=0.5) * 3, "libx264", "yuv420p")
-    assert again(project([7, 15]))[0] == 48
+    assert again(project([7, 15])) == 48
 
 
 def test_a_fix_follows_the_project_though_the_frames_stay(tmp_path, again):

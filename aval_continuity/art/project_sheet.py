@@ -32,11 +32,11 @@ def write_contact_sheet(
 
     If the project `has_facings`, a state whose id is `<action>_<facing>` is one of that action's.
     """
-    actions, facings = {}, {}
+    actions, facings = {name: name for name in project.states}, {}
     for name, state in project.states.items():
         action, _, facing = name.rpartition("_")
-        is_facing = has_facings and action and facing in compass.POINTS
-        actions[name], facings[state.body.id] = (action, facing) if is_facing else (name, None)
+        if has_facings and action and facing in compass.POINTS:
+            actions[name], facings[state.body.id] = action, facing
     frames = dict(_thumbnails(project, jobs))
     rows = [
         Row(
