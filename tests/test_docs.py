@@ -32,7 +32,7 @@ def test_the_tutorials(page, art, ending, tmp_path):
     (tmp_path / "fixtures").mkdir()
     (tmp_path / "fixtures" / art).symlink_to(ROOT / "fixtures" / art)
     script = "".join(blocks(page, "sh")).replace(". .venv/bin/activate", "")
-    # AVAL's compiler needs Node, so our own writer stands in for `npx avl compile PROJECT --out FOLDER`.
+    # AVAL's compiler needs Node, so our own writer stands in for `npx COMPILER compile PROJECT --out FOLDER`.
     writer = (
         "import sys, pathlib, tests.avl_writer as w; w.compile_bundle(sys.argv[3], pathlib.Path(sys.argv[5]))"
     )

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from aval_continuity import Player, UsageError, check, init, load_project, preview, suggest
+from aval_continuity import MediaError, Player, UsageError, check, init, load_project, preview, suggest
 from aval_continuity.art.role_names import kind_named, roles_named
 from aval_continuity.operations.expand import expand
 from aval_continuity.project.editing import with_portals, with_waits
@@ -253,3 +253,11 @@ def test_the_orb_answers_in_three_frames(tmp_path):
     made = init(CORPUS.parent / "hover" / "orb" / "clips", tmp_path / "out")
     assert portals(made.path, "idle-loop") == portals(made.path, "hover-loop") == tuple(range(2, 24, 3))
     assert (made.report.problems, visits(made.path, *EVENTS)) == ((), ROUND_TRIP)
+
+
+def test_a_clip_that_cannot_be_read_is_not_lost_in_silence(tmp_path):
+    folder = write_clips(tmp_path / "art")
+    unread = next(folder.glob("hover-out.*")).rename(folder / "hover-out.avi")
+    with pytest.raises(MediaError, match=r"hover-out\.avi: init cannot read"):
+        init(sorted(folder.iterdir()), tmp_path / "site")
+    assert f"Left out, as of a kind that cannot be read: {unread}." in init(folder, tmp_path / "site").notes

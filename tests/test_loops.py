@@ -20,7 +20,7 @@ from tests import drawings
 from tests.characters import stride
 from tests.deliveries import write_clip
 from tests.drawings import cycle, over
-from tests.support import orbit, read_png, write_png, write_video
+from tests.support import orbit, read_png, save, write_png, write_video
 
 
 def folder_of(path, frames, name="{}.png"):
@@ -190,3 +190,8 @@ def test_any_range_can_be_picked_and_each_card_has_its_command(cli, tmp_path, mo
     assert loops(clip, pick="[29, 31]").loops[0].range == (29, 31)
     for pick in ("3", "9:3", "3:4", "20:32", "-1:5"):
         assert (cli("loops", clip, "--pick", pick, "-o", "bad").code, Path("bad").exists()) == (2, False)
+
+
+def test_a_project_from_a_folder_says_that_its_rate_is_assumed(cli, tmp_path):
+    save(tmp_path, {}, orbit())
+    assert "frameRate is 24" in cli("loops", tmp_path / "frames", "-o", tmp_path / "out").err

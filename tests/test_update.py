@@ -175,6 +175,13 @@ def test_one_row_of_a_sheet_changes_and_approvals_of_the_others_stand(tmp_path, 
     assert (steps["walk_n", "walk_e"], steps["walk_n", "walk_w"] == "approved") == ("approved", False)
 
 
+def test_frames_that_a_new_sheet_has_beyond_its_columns_are_named(tmp_path):
+    art = blocks()
+    init(made.write_sheet(tmp_path / "knight.png", art), tmp_path / "hero", facings=FOUR, columns="walk=1-3")
+    made.write_sheet(tmp_path / "knight.png", np.concatenate([art, art[:, :1]], axis=1))
+    assert "Left out of knight.png, as not in --columns: column 4." in update(tmp_path / "hero").notes
+
+
 @pytest.mark.parametrize(("frames", "span"), [([*orbit(16), orbit(16)[0]], (0, 16)), (orbit(12), (0, 12))])
 def test_a_trimmed_end_stays_trimmed_unless_it_was_mended(frames, span, tmp_path):
     clip = write_clip(tmp_path / "spin.mov", [*orbit(12), orbit(12)[0]])

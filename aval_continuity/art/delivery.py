@@ -22,7 +22,7 @@ from aval_continuity.words import some
 
 def read_loops(art: Sequence[Path], options: Options, notes: list[str]) -> list[Loop]:
     """What a user should know about how they were read is added to `notes`."""
-    pieces = _without_strays(pieces_of(art, options), options, notes)
+    pieces = _without_strays(pieces_of(art, options, notes), options, notes)
     _check_number(len(pieces))
     # Sheets that are named for facings are one loop each, however many rows they have.
     sheets = [piece.name for piece in pieces if piece.form == "image"]

@@ -7,16 +7,28 @@ from pathlib import Path
 from aval_continuity.errors import MediaError, UsageError
 from aval_continuity.media import still
 from aval_continuity.project.document import DEFAULT_NAME, case_hint
-from aval_continuity.words import natural
+from aval_continuity.words import natural, some
 
 FORMS = "a sprite sheet, its JSON, a folder of numbered frames, or a MOV, MP4, WebM, GIF, APNG or WebP clip"
 CLIP_SUFFIXES = (".mov", ".mp4", ".m4v", ".webm", ".mkv", ".gif", ".apng")
 
 _SUFFIXES = (*CLIP_SUFFIXES, *still.SUFFIXES, ".json")
+_UNREAD = (
+    ".avi",
+    ".avif",
+    ".dpx",
+    ".exr",
+    ".flv",
+    ".mpeg",
+    ".mpg",
+    ".mxf",
+    ".ogv",
+    ".wmv",
+)  # but plainly art
 _MOST_FILES = 100_000
 
 
-def art_files(art: Sequence[Path]) -> dict[Path, bool]:
+def art_files(art: Sequence[Path], notes: list[str]) -> dict[Path, bool]:
     """Each once, and whether it was asked for by name. An image that was brings the JSON of the same name."""
     files: dict[Path, tuple[Path, bool]] = {}
     for path in art:
@@ -32,9 +44,11 @@ def art_files(art: Sequence[Path]) -> dict[Path, bool]:
             twins = (path.with_suffix(suffix) for suffix in (".json", ".JSON"))
             if path.suffix.lower() in still.SUFFIXES and (twin := next(filter(Path.is_file, twins), None)):
                 files.setdefault(absolute(twin), (twin, False))
-        elif len(art) == 1:  # among others, it is a stray file that a wildcard matched
+        elif len(art) == 1 or path.suffix.lower() in _UNREAD:  # otherwise a wildcard matched a stray file
             raise MediaError(path, f"init cannot read this kind of file. Export {FORMS}.")
-    return dict(files.values())
+    if unread := [str(file) for file, _ in files.values() if file.suffix.lower() in _UNREAD]:
+        notes.append(f"Left out, as of a kind that cannot be read: {some(unread)}.")
+    return {file: asked_for for file, asked_for in files.values() if file.suffix.lower() in _SUFFIXES}
 
 
 def absolute(path: Path) -> Path:
@@ -55,5 +69,5 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
             continue
         if path.is_dir():
             yield from _walk(path, above | {real})
-        elif path.suffix.lower() in _SUFFIXES:
+        elif path.suffix.lower() in (*_SUFFIXES, *_UNREAD):
             yield path

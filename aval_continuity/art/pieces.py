@@ -29,9 +29,9 @@ class Piece(NamedTuple):
     asked_for: bool
 
 
-def pieces_of(art: Sequence[Path], options: Options) -> list[Piece]:
+def pieces_of(art: Sequence[Path], options: Options, notes: list[str]) -> list[Piece]:
     """In the order of `art`, and within a folder in the natural order of names. Only headers are read."""
-    files = art_files(art)
+    files = art_files(art, notes)
     top = common_folder([absolute(path if path.is_dir() else path.parent) for path in art])
 
     def name_of(folder: Path) -> Name:

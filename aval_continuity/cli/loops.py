@@ -10,6 +10,7 @@ import click
 from aval_continuity.cli import shared
 from aval_continuity.operations import loops as finding
 from aval_continuity.outputs import Kind, Output, new_folder
+from aval_continuity.project.starter import DEFAULT_RATE
 from aval_continuity.report.formats import REPORT
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.loops_page import render_loops_page
@@ -82,6 +83,10 @@ def loops(
             text = render_loops_page(clip, found, *finding.pictures_of(clip, found, jobs))
             (_within(written, output, folder) if output and folder else written).write(text)
     shared.emit(to_json(found) if format_name == "json" else render_loops(found, shared.terminal_width()))
+    if output and clip.is_dir():
+        shared.tell(
+            f"note: frames have no rate, so the project's frameRate is {DEFAULT_RATE}. Correct it there."
+        )
     for path in filter(None, (output, page)):
         shared.tell(f"Wrote {path}")
 

@@ -8,9 +8,10 @@ from msgspec import structs
 from aval_continuity.errors import UsageError
 from aval_continuity.machine import usable_cores
 from aval_continuity.operations.check import check
-from aval_continuity.operations.rechecking import Checker
+from aval_continuity.operations.rechecking import Checker, rechecking
 from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits
 from aval_continuity.project.editing import with_portals, with_ranges
+from aval_continuity.project.starter import LEAST_FRAMES
 from aval_continuity.remedies import ReplaceFrames, Trim
 from aval_continuity.remedies.sentences import range_after
 from aval_continuity.results import Code, Finding, Report, SeamResult
@@ -40,15 +41,13 @@ def suggest(
     """
     if max_wait is not None and max_wait < 0:
         raise UsageError(f"--max-wait is a number of frames, not {max_wait}")
-    original, threads = as_project(path), jobs or usable_cores()
-    reports: dict[bytes, Report] = {}
+    with rechecking(jobs, progress) as report:  # with approvals: what a person has accepted is left as it is
+        return _suggestions(as_project(path), max_wait, report, jobs or usable_cores(), progress)
 
-    def report(project: Project) -> Report:
-        """With approvals: what a person has accepted is left as it is."""
-        if project.content not in reports:
-            reports[project.content] = check(project, jobs=jobs, progress=progress)
-        return reports[project.content]
 
+def _suggestions(
+    original: Project, max_wait: int | None, report: Checker, threads: int, progress: "Progress | None"
+) -> tuple[Suggestions, Project]:
     # Ranges first, since they decide which frames a body has.
     ranges = tuple(_ranges(original, report(original)))
     trimmed = with_ranges(original, {change.unit: change.suggested for change in ranges})
@@ -95,7 +94,7 @@ def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
         trims = {
             f.remedy: f.message for f in findings if isinstance(f.remedy, Trim) and f.remedy.unit == unit.id
         }
-        if trims and len(range(*(ends := range_after(unit, trims)))) > 1:  # AVAL's H.264 needs two frames
+        if trims and len(range(*(ends := range_after(unit, trims)))) >= LEAST_FRAMES:
             yield RangeSuggestion(unit.id, (unit.start, unit.end), ends, next(iter(trims.values())))
 
 

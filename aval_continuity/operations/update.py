@@ -89,7 +89,7 @@ def update(
         tuple(name for name in found.renders if name not in found.changed),
         tuple(value for value in _values(project, after) if value.before != value.after),
         kept,
-        tuple(notes),
+        tuple(dict.fromkeys(notes)),
         event_waits(after),
         report,
     )

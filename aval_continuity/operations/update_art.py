@@ -137,7 +137,7 @@ def _deliveries(
             for name in sources
             if not (name in own and own[name].still)
         ]
-        loops = read_loops(paths[art], record.options, []) if paths[art] else []
+        loops = read_loops(paths[art], record.options, notes) if paths[art] else []
         pairs = matched(known, loops, record.options.facings, notes)
         by_name = {(own[name].name, own[name].line): loop for name, loop in pairs.items() if name in own}
         for name, still in stills.items():
