@@ -51,6 +51,7 @@ def test_an_interruption_leaves_nothing(tmp_path, how):
         ("aval_continuity.errors", "stop()"),
         ("numpy", "fail_otherwise()"),
         ("av", "Finalized()"),
+        ("av", "swallow()"),
     ],
 )
 def test_an_interruption_during_an_import_is_quiet(module, how):
@@ -63,6 +64,11 @@ def fail_otherwise():
         stop()
     except KeyboardInterrupt:
         raise ImportError from None
+def swallow():
+    try:
+        stop()
+    except KeyboardInterrupt:
+        pass
 class Finalized:
     __del__ = stop
 class Finder:

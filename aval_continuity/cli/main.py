@@ -27,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run() -> None:
     """The entry point: `main`, with settings that only the owner of the process may make. Never returns."""
     code = _INTERRUPTED
-    with suppress(KeyboardInterrupt):
+    try:
         interruption = _Interruption()
         _tune()
         _prepare_streams()
@@ -39,39 +39,43 @@ def run() -> None:
         for stream in filter(None, (sys.stdout, sys.stderr)):
             with suppress(OSError):
                 stream.flush()
-    os._exit(code)  # tearing numba down takes a tenth of a whole check
+        os._exit(code)  # tearing numba down takes a tenth of a whole check
+    except KeyboardInterrupt:
+        os._exit(code)  # here, since outside a handler it would be raised again
 
 
 class _Interruption:
     """Ctrl-C or SIGTERM unwinds the program, so that scratch files are removed.
 
-    A library that is being imported may turn that into another error, and a finalizer cannot raise it at all.
+    A library may swallow that, or turn it into another error, and a finalizer cannot raise it at all. So it
+    is raised again whenever the program is found to be carrying on.
     """
 
     def __init__(self) -> None:
         self.has_come = False
-        sys.unraisablehook = self._raise_later
+        sys.unraisablehook = self._hush
         signal.signal(signal.SIGTERM, self._raise)
         if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # as it is for a job in the background
             signal.signal(signal.SIGINT, self._raise)
 
-    def _raise(self, _signal: int, frame: FrameType | None) -> None:
-        self.has_come = True
-        if frame and frame.f_code is self._raise_later.__code__:  # where it would be lost for good
-            _thread.start_new_thread(_interrupt_soon, ())
-        else:
+    def _raise(self, number: int, frame: FrameType | None) -> None:
+        is_unwinding = self.has_come and sys.exception() is not None
+        if not self.has_come:
+            self.has_come = True
+            _thread.start_new_thread(_keep_interrupting, ())  # `threading` would wait here for it to start
+        is_in_hook = frame and frame.f_code is self._hush.__code__  # where it would be printed
+        if not is_in_hook and (number == signal.SIGINT or not is_unwinding):
             raise KeyboardInterrupt
 
-    def _raise_later(self, lost: "sys.UnraisableHookArgs") -> None:
-        if lost.exc_type is KeyboardInterrupt:
-            _thread.start_new_thread(_interrupt_soon, ())  # `threading` would wait here for it to start
-        elif not self.has_come:
+    def _hush(self, lost: "sys.UnraisableHookArgs") -> None:
+        if not self.has_come:
             sys.__unraisablehook__(lost)
 
 
-def _interrupt_soon() -> None:
-    time.sleep(0.01)
-    _thread.interrupt_main(signal.SIGTERM)
+def _keep_interrupting() -> None:
+    while True:
+        time.sleep(0.01)
+        _thread.interrupt_main(signal.SIGTERM)
 
 
 def _tune() -> None:
