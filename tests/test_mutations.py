@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aval_continuity.cli.main import main
-from tests.support import HARD_CUT, body, edge, orbit, ring_document, save, use_video, write_video
+from tests.support import HARD_CUT, body, document, edge, orbit, ring_document, save, use_video, write_video
 from tests.test_player import add_pivot
 
 ODD_SCALARS = [None, True, -1, 0, 1, 2, 5, 0.5, 1e400, 10**30, 999_999, "", "..", ".", "\ud800", "x" * 5000]
@@ -114,7 +114,8 @@ def test_mutated_media(cli, folder, name, data):
     sound = (folder / name).read_bytes()
     (folder / name).write_bytes(mutate_bytes(sound, data))
     try:
-        doc = rich_document() if name.endswith(".png") else use_video(rich_document(), name)
+        doc = document(["a"], 16)  # which has every frame read, and costs little to judge
+        doc = doc if name.endswith(".png") else use_video(doc, name)
         assert_orderly(cli("check", save(folder, doc), "--format", "json"))
     finally:
         (folder / name).write_bytes(sound)
