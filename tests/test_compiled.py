@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from aval_continuity import StaleBundleError, check, load_project, remedies
+from aval_continuity.cli.main import main
 from aval_continuity.project import load_playable
 from aval_continuity.remedies.sentences import fix_for
 from aval_continuity.results.approvals.standing import token
@@ -183,6 +184,15 @@ def test_an_approval_that_records_no_encoding_covers_none(home, version, finding
     assert (seam.status, "not cover h264/coarse, which shows" in seam.approval.reason) == ("review", True)
 
 
+@pytest.fixture(scope="module")
+def seen(built, tmp_path_factory):
+    """A copy that has a baseline, and whose loop was then approved with its bundle."""
+    home = shutil.copytree(built, tmp_path_factory.mktemp("seen") / "meadow")
+    assert main(["check", str(home), f"--compiled={home / 'dist'}", f"--output={home / 'main.json'}"]) == 0
+    assert main(["approve", str(home), LOOP, f"--compiled={home / 'dist'}"]) == 0
+    return home
+
+
 @pytest.mark.parametrize("with_build", [True, False])
 @pytest.mark.parametrize(
     ("codecs", "is_worse"),
@@ -195,14 +205,12 @@ def test_an_approval_that_records_no_encoding_covers_none(home, version, finding
         ({"h264": [COARSE], "av1": [("coarse", 63, 1)]}, True),
     ],
 )
-def test_an_approval_or_a_baseline_covers_no_worse_encoding(home, cli, codecs, is_worse, with_build):
+def test_an_approval_or_a_baseline_covers_no_worse_encoding(home, seen, codecs, is_worse, with_build):
     again = compile_bundle(home, home / "again", **codecs)
     if not with_build:
         (again / "build.json").unlink()
-    cli("check", home, "--compiled", home / "dist", "-o", home / "main.json")
-    assert check(home, compiled=again, baseline=home / "main.json").fails("review") == is_worse
-    assert cli("approve", home, LOOP, "--compiled", home / "dist").code == 0
-    assert check(home, compiled=again).seams[0].status == ("review" if is_worse else "approved")
+    assert check(home, compiled=again, baseline=seen / "main.json").fails("review") == is_worse
+    assert check(seen, compiled=again).seams[0].status == ("review" if is_worse else "approved")
 
 
 def test_a_tick_covers_the_encodings_of_its_page_and_approvals_add_up(home, cli):

@@ -17,6 +17,7 @@ from tests.support import (
     ring_document,
     save,
     use_video,
+    with_noise,
 )
 from tests.test_player import add_pivot
 from tests.test_rings import many_rings
@@ -48,12 +49,13 @@ def test_golden_files(make):
 
 @pytest.mark.parametrize("make", [cut_ring, pivot_ring, mixed_ring])
 def test_the_seams_and_avals_figures_do_not_change(cli, tmp_path, make):
-    path = save(tmp_path / "art", make(), [frame for n in range(8) for frame in orbit(phase=n / 50)])
+    """Noise gives each window figures of its own, and leaves no fault to explain."""
+    path = save(tmp_path / "art", make(), with_noise(orbit()[:1] * 64))
     assert cli("expand", path, "-o", tmp_path / "flat.json").code == 0
     before, after = (
         [(s.id, s.from_, s.to, s.aval) for s in check(p).seams] for p in (path, tmp_path / "flat.json")
     )
-    assert before == after
+    assert (before, len({aval for *_, aval in before}) > 16) == (after, True)
 
 
 def test_each_use_of_a_pivot_takes_avals_form():
