@@ -94,12 +94,29 @@ def log_lumas(image, cover, luma_weights, cored):
     return histogram / histogram.sum()
 
 
-def stand_out(image, backdrop, border, dark):
+def exposed(image, border, noise):
     edges = np.vstack([image[0], image[-1], image[:, 0], image[:, -1]])
-    gains = (border + dark) / (edges[:, :3].mean(axis=0) + dark)
-    colours, behind = image[..., :3] * gains, backdrop[..., :3]
-    ratios = colours / (behind + 1e-3)
-    return np.array([np.abs(colours - behind).max(axis=-1), ratios.min(axis=-1), ratios.max(axis=-1)])
+    return np.moveaxis(image[..., :3] * (border + noise) / (edges[:, :3].mean(axis=0) + noise), -1, 0)
+
+
+def matte(image, backdrop, border, noise, clear, shadow):
+    colours = exposed(image, border, noise)
+    share = ((np.abs(colours - backdrop).max(axis=0) - noise) / (clear - noise)).clip(0, 1)
+    ratios = colours / (backdrop + 1e-3)
+    is_shadow = (
+        (ratios > shadow[0]).all(axis=0) & (ratios < 1).all(axis=0) & (np.ptp(ratios, axis=0) < shadow[1])
+    )
+    return np.where(is_shadow, share / 2, share)
+
+
+def change_maps(images, steps, pooled, reach):
+    def around(maps, reach, mode):
+        padded = np.pad(maps, ((0, 0), (reach, reach), (reach, reach)), mode)
+        return np.lib.stride_tricks.sliding_window_view(padded, (2 * reach + 1,) * 2, axis=(1, 2))
+
+    changes = np.abs(np.roll(images, -1, axis=0) - images).max(axis=-1)[:steps]
+    changes = around(changes, 1, "reflect").mean(axis=(3, 4)) if pooled else changes
+    return changes, around(changes, reach, "constant").max(axis=(3, 4))
 
 
 def surprises(changes, nearby, beside, guides, floor):
@@ -139,4 +156,7 @@ def slope_products(frames, weights):
     grades += [middle * (1 - middle / np.maximum(alpha, 0.02)) * colour]
     grades += [(middle[..., [1, 2, 0, 0]] - middle[..., [2, 0, 1, 0]]), middle]
     images = np.array([*movements, *grades, b - a, b - a - (a - before + after - b) / 2]) * weights[..., None]
+    images[..., 3] *= (middle[..., 3] <= 0.999) | np.any(
+        [across[..., 3], down[..., 3], (b - a)[..., 3]], axis=0
+    )
     return np.einsum("irck,jrck->ij", images, images)

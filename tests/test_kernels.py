@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import product
 
 import av
 import numpy as np
@@ -14,7 +15,17 @@ from aval_continuity.colours import SRGB_TO_LINEAR, srgb_table
 from aval_continuity.features.images import LUMA
 from aval_continuity.media import Frame
 from aval_continuity.media.convert import Converter
+from aval_continuity.media.planes import planes_of
 from tests import reference
+
+
+@pytest.fixture(autouse=True, scope="module")
+def every_kernel_stands_alone():
+    """One that needed numba to run would pass every test, and slow every start."""
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "linux":
+            patch.delattr("aval_kernels.through_numba.dispatcher_of")
+        yield
 
 
 @st.composite
@@ -59,32 +70,57 @@ def test_reduce(shift, data):
     assert np.abs(cells - expected * 65535).max(initial=0) <= 0.5001
 
 
-def planes(seed, width, height, extreme=False):
+def planes(seed, width, height):
     """Views with padding between their rows, as a decoder gives them."""
-    rng = np.random.default_rng(seed)
-    samples = (
-        rng.integers(0, 2, (3, height, width + 9)) * 255
-        if extreme
-        else rng.integers(0, 256, (3, height, width + 9))
-    )
-    luma, blue, red = samples.astype(np.uint8)
+    luma, blue, red = np.random.default_rng(seed).integers(0, 256, (3, height, width + 9), np.uint8)
     return luma[:, 1 : width + 1], blue[: height // 2, : width // 2], red[: height // 2, : width // 2]
 
 
-@pytest.mark.parametrize("matrix", [1, 2, 4, 5, 6, 7, 9])
-@pytest.mark.parametrize(
-    ("form", "levels"), [("yuv420p", 0), ("yuv420p", 1), ("yuv420p", 2), ("yuvj420p", 0)]
-)
-def test_conversion_gives_the_bytes_of_ffmpegs_scaler(matrix, form, levels, monkeypatch):
-    calls, real = [], aval_kernels.to_rgba
-    monkeypatch.setattr(aval_kernels, "to_rgba", lambda *given: calls.append(1) or real(*given))
-    for seed, size in enumerate([(18, 18), (34, 132), (642, 20), (200, 120), (16, 16)]):
-        samples = np.concatenate([plane.ravel() for plane in planes(seed, *size, extreme=seed % 2)])
-        frame = av.VideoFrame.from_ndarray(samples.reshape(-1, size[0]), format=form)
-        frame.colorspace, frame.color_range = matrix, levels
-        converter = Converter(*size)
-        assert np.array_equal(converter.from_yuv(frame).rgba(*size), converter.as_aval(frame).rgba(*size))
-    assert len(calls) == 4
+def video_frame(seed, form, size, busy=np.s_[:, :]):
+    """Noise, or for an odd seed only the least and the greatest value, on an even ground."""
+    rng, frame = np.random.default_rng(seed), av.VideoFrame(*size, form)
+    most = (1 << frame.format.components[0].bits) - 1
+    for plane, across, down in planes_of(frame, "bt709").each():
+        whole = np.full(size[::-1], rng.integers(most + 1))
+        shape = whole[busy].shape
+        whole[busy] = rng.integers(0, 2, shape) * most if seed % 2 else rng.integers(0, most + 1, shape)
+        plane[:] = whole[::down, ::across]
+    return frame
+
+
+def is_converted_as_by_the_scaler(frame):
+    size = frame.width, frame.height
+    ours, theirs = Converter(*size).from_yuv(frame), Converter(*size).as_aval(frame)
+    return np.array_equal(ours.rgba(*size), theirs.rgba(*size)) and ours.fill == theirs.fill
+
+
+FORMS = [
+    f"yuv{alpha}{chroma}p{depth}"
+    for alpha in ("", "a")
+    for chroma in (420, 422, 444)
+    for depth in ("", "10le")
+]
+FORMS += ["yuvj420p", "yuvj422p", "yuvj444p", "yuv420p12le", "yuv422p12le", "yuva422p12le", "yuva444p12le"]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_conversion_gives_the_bytes_of_ffmpegs_scaler(form):
+    sizes = [(18, 18), (34, 132), (642, 20), (200, 120), (16, 16), (35, 21), (36, 21)]
+    for seed, (matrix, levels) in enumerate(product([1, 2, 4, 5, 6, 7, 9], [0, 1, 2])):
+        for size in sizes[seed % 2 :: 2]:
+            frame = video_frame(seed // 2, form, size)
+            frame.colorspace, frame.color_range = matrix, levels
+            assert is_converted_as_by_the_scaler(frame), (matrix, levels, size)
+
+
+@given(st.integers(0, 99), st.sampled_from(FORMS), st.slices(50), st.slices(64))
+def test_conversion_of_a_figure_on_an_even_ground(seed, form, rows, columns):
+    assert is_converted_as_by_the_scaler(video_frame(seed, form, (64, 50), (rows, columns)))
+
+
+def test_only_the_figure_is_converted_and_kept():
+    frame = video_frame(0, "yuva422p10le", (400, 300), np.s_[100:140, 200:220])
+    assert Converter(400, 300).from_yuv(frame).pixels.size < 400 * 300 / 30
 
 
 @given(st.integers(1, 70), st.integers(1, 9), st.data())
@@ -121,10 +157,22 @@ def test_ranked_change(seed, steps, places, width):
 
 
 @given(st.integers(0, 99), st.integers(1, 200), st.floats(0.5, 2))
-def test_levelled_distance(seed, width, gain):
-    a, b = images(seed, 2, 3, width)
-    expected = np.linalg.norm(b - a), np.linalg.norm(b - a * [gain, gain, gain, 1])
-    assert aval_kernels.levelled_distance(a, b, gain) == pytest.approx(expected, rel=1e-5)
+def test_levelled_distances(seed, width, gain):
+    run, gains = images(seed, 3, 3, width), np.array([gain, 1, 1 / gain])
+    expected = [
+        [np.linalg.norm(b - a), np.linalg.norm(b - a * [g, g, g, 1])]
+        for a, b, g in zip(run, np.roll(run, -1, axis=0), gains, strict=True)
+    ]
+    for steps in (2, 3):
+        found = aval_kernels.levelled_distances(run, gains[:steps])
+        assert found == pytest.approx(np.array(expected[:steps]), rel=1e-5)
+
+
+@given(st.integers(0, 99), st.integers(1, 7), st.integers(1, 40), st.booleans(), st.integers(0, 2))
+def test_change_maps(seed, height, width, pooled, reach):
+    run, steps = images(seed, 3, height, width), 2 + seed % 2
+    found = aval_kernels.change_maps(run, steps, pooled=pooled, reach=reach)
+    assert np.allclose(found, reference.change_maps(run, steps, pooled, reach), rtol=1e-5)
 
 
 @given(st.integers(0, 99), st.sampled_from([0, 0.1]))
@@ -144,10 +192,15 @@ def test_log_lumas(seed, cored):
     assert found == pytest.approx(reference.log_lumas(image, cover, LUMA, cored), abs=1e-5)
 
 
-@given(st.integers(0, 99), st.integers(1, 40))
-def test_stand_out(seed, width):
-    given = *images(seed, 2, 3, width), np.array([0.4, 0.5, 0.6], np.float32), 0.03
-    assert aval_kernels.stand_out(*given) == pytest.approx(reference.stand_out(*given), rel=1e-5, abs=1e-6)
+@pytest.mark.parametrize("width", [1, 7, 400])
+def test_what_stands_out_from_a_backdrop(width):
+    image, other = images(width, 2, 3, width)
+    border, marks = np.array([0.4, 0.5, 0.6], np.float32), np.eye(3, width, dtype=np.uint8)
+    given = image, np.moveaxis(other[..., :3], -1, 0), border, 0.03, 0.4
+    expected = reference.matte(*given, (0.2, 0.5))
+    assert aval_kernels.matte(*given, (0.2, 0.5)) == pytest.approx(expected, abs=1e-5)
+    aval_kernels.mark_standing_out(*given, marks)
+    assert np.array_equal(marks, (reference.matte(*given, (1, 0)) == 1) | np.eye(3, width, dtype=bool))
 
 
 @given(st.integers(0, 99), st.lists(st.booleans(), min_size=1, max_size=8), st.integers(1, 20))
@@ -158,27 +211,32 @@ def test_surprises(seed, guides, width):
     assert aval_kernels.surprises(*given) == pytest.approx(reference.surprises(*given), rel=1e-4, abs=1e-4)
 
 
-@given(st.integers(0, 99), st.integers(1, 6), st.integers(1, 20))
-def test_slope_products(seed, height, width):
-    frames, weights = tuple(images(seed, 4, height, width)), images(seed + 1, height, width)[..., 0].round(1)
-    expected = reference.slope_products(frames, weights)
-    assert aval_kernels.slope_products(frames, weights) == pytest.approx(expected, rel=1e-3, abs=1e-3)
+@given(st.integers(0, 99), st.integers(1, 6), st.integers(1, 70), st.booleans())
+def test_slope_products(seed, height, width, is_partly_opaque):
+    run, weights = images(seed, 5, height, width), images(seed + 1, height, width)[..., 0].round(1)
+    run[1:4, :, : width // 2 * is_partly_opaque, 3] = 1
+    around = np.array([[0, 1, 2, 3], [1, 2, 3, 4], [4, 4, 0, 1]])
+    expected = np.array([reference.slope_products(run[frames], weights) for frames in around])
+    assert aval_kernels.slope_products(run, around, weights) == pytest.approx(expected, rel=1e-3, abs=1e-3)
 
 
 @pytest.mark.parametrize(
     "call",
     [
-        lambda luma, half: aval_kernels.to_rgba(luma, half, half[1:], [0] * 6),
-        lambda luma, half: aval_kernels.to_rgba(luma, half, half, [0] * 5),
+        lambda luma, half: aval_kernels.to_rgba([luma, half, half[1:]], [0] * 6),
+        lambda luma, half: aval_kernels.to_rgba([luma, half, half], [0] * 5),
+        lambda luma, half: aval_kernels.to_rgba([luma, half, half, half], [0] * 6),
         lambda luma, half: aval_kernels.busy_box(luma[:0]),
         lambda luma, half: aval_kernels.reduce_planes(luma, half, half, cell=3, to_srgb=np.zeros((3, 4))),
         lambda luma, half: aval_kernels.change_by_cell(np.dstack([luma] * 4), np.dstack([half] * 4)),
         lambda *_: aval_kernels.ranked_change(images(0, 3, 2, 2), np.ones(3, bool), 1),
-        lambda *_: aval_kernels.levelled_distance(images(0, 2, 3), images(0, 2, 2), 1),
+        lambda *_: aval_kernels.levelled_distances(images(0, 2, 2, 3), np.ones(3)),
+        lambda *_: aval_kernels.change_maps(images(0, 2, 2, 3), 3, pooled=True, reach=1),
         lambda *_: aval_kernels.colour_spread(images(0, 2, 2)[..., :3], LUMA),
         lambda *_: aval_kernels.log_lumas(images(0, 2, 3), np.ones((2, 2)), LUMA, cored=True),
-        lambda *_: aval_kernels.stand_out(images(0, 2, 3), images(0, 2, 2), LUMA, 0),
-        lambda *_: aval_kernels.slope_products(tuple(images(0, 4, 2, 3)), np.ones((2, 2))),
+        lambda *_: aval_kernels.matte(images(0, 2, 3), np.ones((3, 2, 2)), LUMA, 0, 1, (0, 0)),
+        lambda *_: aval_kernels.slope_products(images(0, 4, 2, 3), np.ones((1, 4), int), np.ones((2, 2))),
+        lambda *_: aval_kernels.slope_products(images(0, 1, 2, 2), np.ones((1, 4), int), np.ones((2, 2))),
         lambda luma, _: aval_kernels.surprises(
             luma[None], luma[None], np.ones((1, 4), int), np.ones(1, bool), 0
         ),

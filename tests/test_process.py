@@ -1,9 +1,7 @@
 """The real process in unkind surroundings."""
 
 import json
-import os
 import resource
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +9,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.support import FIXTURE, PROGRAM, ROOT, orbit, ring_document, save, wait_for, write_png
+from tests.support import FIXTURE, PROGRAM, orbit, ring_document, save, wait_for, write_png
 
 
 def test_a_reader_that_has_gone_is_no_error():
@@ -81,44 +79,6 @@ run()
 """
     done = subprocess.run([sys.executable, "-c", program, "check", FIXTURE], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr.strip()) == (130, "", "")
-
-
-def test_kernels_compile_with_nowhere_to_cache_them(tmp_path):
-    """A file in the way of each cache folder stops even root from writing there."""
-    kernels = shutil.copytree(
-        ROOT / "kernels" / "aval_kernels", tmp_path / "aval_kernels", ignore=lambda *_: ["__pycache__"]
-    )
-    (kernels / "__pycache__").touch()
-    nowhere = dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(kernels / "__pycache__"))
-    program = "import aval_kernels; aval_kernels.visible_part; print(aval_kernels.__file__)"
-    done = subprocess.run(
-        [sys.executable, "-c", program], cwd=tmp_path, env=os.environ | nowhere, capture_output=True
-    )
-    assert (done.returncode, done.stderr, done.stdout.decode().strip()) == (
-        0,
-        b"",
-        str(kernels / "__init__.py"),
-    )
-
-
-def test_a_damaged_kernel_cache_is_compiled_again_and_mended(tmp_path):
-    (tmp_path / "small.py").write_text(
-        "import numba\nfrom aval_kernels.compiling import kernel\n"
-        "@kernel(numba.int64)\ndef double(x):\n    return 2 * x\n"
-    )
-    program = "from small import double; print(double(21), len(double.stats.cache_hits))"
-
-    def run():
-        environment = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"}
-        command = [sys.executable, "-c", program]
-        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True).stdout
-
-    assert run() == "42 0\n"
-    for pattern, content in {"*.nbi": b"", "*.nbc": bytes(99)}.items():
-        (file,) = tmp_path.rglob(pattern)
-        file.write_bytes(content)
-        assert run() == "42 0\n"
-    assert run() == "42 1\n"
 
 
 def test_watch_follows_the_project_its_media_and_its_approvals(cli, tmp_path):

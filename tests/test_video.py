@@ -80,7 +80,7 @@ def test_converting_only_the_subject_gives_the_same_pixels(tmp_path, monkeypatch
         frame[corner[0] : corner[0] + 64, corner[1] : corner[1] + 64] = disc
     path = project(tmp_path, frames, 3, size=(474, 400), **video)
     cropped = decode(path, range(3), (474, 400))
-    monkeypatch.setattr(convert, "busy_runs", lambda frame: None)
+    monkeypatch.setattr(convert.Converter, "from_yuv", convert.Converter.as_aval)
     assert np.array_equal(cropped, decode(path, range(3), (474, 400)))
 
 

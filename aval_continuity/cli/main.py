@@ -39,7 +39,7 @@ def run() -> None:
         for stream in filter(None, (sys.stdout, sys.stderr)):
             with suppress(OSError):
                 stream.flush()
-        os._exit(code)  # tearing numba down takes a tenth of a whole check
+        os._exit(code)  # tearing the libraries down would only take time
     except KeyboardInterrupt:
         os._exit(code)  # here, since outside a handler it would be raised again
 
@@ -83,9 +83,9 @@ def _tune() -> None:
 
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that we decode on
     if sys.argv[1:2] != ["batch"]:  # which loads no kernels itself, and must stay small however long it runs
-        gc.set_threshold(200_000)  # importing numba makes many objects and frees few
+        gc.set_threshold(200_000)  # importing makes many objects and frees few
         keep_freed_memory(256 << 20)
-    sys.setswitchinterval(0.0002)  # decoding threads get the GIL back promptly during that import
+    sys.setswitchinterval(0.0002)  # decoding threads get the GIL back promptly while Python judges
 
 
 def _prepare_streams() -> None:

@@ -50,11 +50,10 @@ def prepare_worker() -> None:
     keep_freed_memory(64 << 20)  # under Dask's own setting, a check would take a tenth longer
     import cv2
 
-    from aval_continuity.measure.pixels import load_kernels
+    import aval_continuity.operations.judging  # noqa: F401
 
-    load_kernels()
     cv2.setNumThreads(1)
-    gc.freeze()  # numba's many objects last as long as the worker, so the collector need not visit them
+    gc.freeze()  # the libraries' objects last as long as the worker, so the collector need not visit them
 
 
 def run_job(job: Job, threads: int) -> Done:

@@ -67,11 +67,13 @@ class Backdrop:
     def reach(self, images: Iterable[Image]) -> Box:
         """`box`, grown to hold all that any of these images shows in front of the backdrop."""
         x, y, width, height = self.box
-        shown = np.zeros(self.picture.shape[1:], bool)
-        shown[y : y + height, x : x + width] = True
+        shown = np.zeros(self.picture.shape[1:], np.uint8)
+        shown[y : y + height, x : x + width] = 1
         for image in images:
-            shown |= self._standing_out(image)[0] > _CLEARLY_DIFFERENT
-        x, y, width, height = cv2.boundingRect(shown.view(np.uint8))
+            aval_kernels.mark_standing_out(
+                image, self.picture, self.border, _NOISE, _CLEARLY_DIFFERENT, shown
+            )
+        x, y, width, height = cv2.boundingRect(shown)
         return x, y, width, height
 
     @lazy
@@ -84,15 +86,8 @@ class Backdrop:
 
     def matte(self, image: Image) -> Image:
         """Like alpha, where a shadow on the backdrop counts as half transparent."""
-        distance, least, most = self._standing_out(image)
-        matte: Image = np.minimum(
-            np.maximum(distance - _NOISE, 0) / np.float32(_CLEARLY_DIFFERENT - _NOISE), 1
-        )
-        shadow = (most - least < _SHADOW_TINT) & (least > _DARKEST_SHADOW) & (most < 1)
-        return np.multiply(matte, 0.5, out=matte, where=shadow)
-
-    def _standing_out(self, image: Image) -> Image:
-        return aval_kernels.stand_out(image, self.image, self.border, _NOISE)
+        shadow = _DARKEST_SHADOW, _SHADOW_TINT
+        return aval_kernels.matte(image, self.picture, self.border, _NOISE, _CLEARLY_DIFFERENT, shadow)
 
 
 def _planar(images: Image) -> Image:

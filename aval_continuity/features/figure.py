@@ -82,7 +82,9 @@ def figure_of(looks: Sequence[FrameFeatures]) -> Figure | None:
         lean=(across[:2] - across[2]) * (1, 2) / max(down[-1] - down[0], 1),
         size=np.log([np.sqrt(outline.sum()), *(down[:3:-1] - down[:3]), whole[4] - whole[0]]),
         **tones(colours),
-        sharpness=np.array([np.mean([look.sharpness for look in looks[:: len(looks) // 6 + 1]])], np.float64),
+        sharpness=np.array(
+            [np.mean([look.traits.sharpness for look in looks[:: len(looks) // 6 + 1]])], np.float64
+        ),
         edges=np.array([0.0 if grid.backdrop else _edges(images[:: len(images) // 4 + 1], colours)]),
         opacity=np.log([1.0 if grid.backdrop else float(np.quantile(covers.flat[cells], 0.9)) + 0.01]),
         pace=np.log([np.sqrt(blurred(moving, 1.0).mean() * outline.size / grid.area) + 0.01]),

@@ -1,6 +1,7 @@
 """One frame as several vectors. The distance between two frames' vectors is one measure of a step."""
 
 import math
+import operator
 from typing import Any, NamedTuple
 
 import cv2
@@ -27,6 +28,18 @@ class Loss(NamedTuple):
             return self
         highest = tuple(map(min, self.highest, other.highest))
         return Loss(max(self.margin, other.margin), max(self.lowest, other.lowest), highest)
+
+
+class Traits(NamedTuple):
+    """A frame's short vectors. Places and sizes count in the subject's heights."""
+
+    centre: list[float]
+    spread: list[float]  # the standard deviation of the outline, across and down
+    area: list[float]
+    brightness: list[float]
+    tint: list[float]
+    contrast: list[float]  # the standard deviation of luma, and the RMS distance from grey
+    sharpness: list[float]  # the logarithm of the finest detail's strength, over that of the next finest
 
 
 class FrameFeatures:
@@ -99,63 +112,41 @@ class FrameFeatures:
         return self.grid.cover(self.image)
 
     @lazy
-    def _moments(self) -> dict[str, float]:
-        # What is faint on a backdrop is noise, and noise far from the subject would weigh heavily.
-        return dict(cv2.moments(np.square(self.cover) if self.grid.backdrop else self.cover))
+    def _area_shown(self) -> float:
+        return float(cv2.sumElems(self.cover)[0]) / self.grid.area
 
     @lazy
     def _presence(self) -> float:
         """1, falling to 0 as the subject fades out, when its place and colour stop meaning anything."""
-        return min(float(self.area[0]) / 0.4, 1)
+        return min(self._area_shown / 0.4, 1)
 
     @lazy
-    def area(self) -> Image:
-        return np.array([self.cover.sum() / self.grid.area], np.float32)
-
-    @lazy
-    def centre(self) -> Image:
-        moments, grid = self._moments, self.grid
-        centre = np.array([moments["m10"], moments["m01"]]) / max(moments["m00"], 1e-6)
-        return np.asarray(
-            (centre - (grid.columns / 2, grid.rows / 2)) * self._presence / grid.height, np.float32
+    def traits(self) -> Traits:
+        grid, presence, (red, green, blue, alpha) = self.grid, self._presence, self._raster.totals
+        # What is faint on a backdrop is noise, and noise far from the subject would weigh heavily.
+        moments = cv2.moments(np.square(self.cover) if grid.backdrop else self.cover)
+        mass, unit = max(moments["m00"], 1e-6), presence / grid.height
+        mean = [total / max(alpha, 0.4 * self._area) for total in (red, green, blue)]
+        brightness = sum(map(operator.mul, mean, LUMA.tolist()))
+        (finest, next_finest), floor = self._raster.detail, 0.004 * math.sqrt(self._area)
+        return Traits(
+            centre=[
+                (moments["m10"] / mass - grid.columns / 2) * unit,
+                (moments["m01"] / mass - grid.rows / 2) * unit,
+            ],
+            spread=[math.sqrt(max(moments[name], 0) / mass) * unit for name in ("mu20", "mu02")],
+            area=[self._area_shown],
+            brightness=[brightness],
+            tint=[colour - brightness for colour in mean],
+            contrast=[spread * presence for spread in self._raster.colours[1:]],
+            sharpness=[math.log((finest + floor) / (next_finest + floor))],
         )
-
-    @lazy
-    def spread(self) -> Image:
-        """The standard deviation of the outline, across and down."""
-        moments = self._moments
-        variances = np.maximum([moments["mu20"], moments["mu02"]], 0) / max(moments["m00"], 1e-6)
-        return np.asarray(np.sqrt(variances) * self._presence / self.grid.height, np.float32)
-
-    @lazy
-    def _mean(self) -> Image:
-        total = self._raster.totals
-        return np.asarray(total[:3] / max(total[3], 0.4 * self._area), np.float32)
 
     @lazy
     def level(self) -> float:
         """The sum of its mean colour's channels, however little there is of it."""
-        *colours, alpha = (total * self.scale_of(self.image) + 1e-6 for total in self._raster.totals.tolist())
-        return float(sum(colours) / alpha)
-
-    @lazy
-    def brightness(self) -> Image:
-        return np.array([self._mean @ LUMA], np.float32)
-
-    @lazy
-    def tint(self) -> Image:
-        return np.asarray(self._mean - self.brightness, np.float32)
-
-    @lazy
-    def contrast(self) -> Image:
-        """The standard deviation of luma, and the RMS distance from grey."""
-        return np.array(self._raster.colours[1:], np.float32) * np.float32(self._presence)
-
-    @lazy
-    def sharpness(self) -> Image:
-        """The logarithm of the finest detail's strength, over that of the next finest."""
-        (finest, next_finest), floor = self._raster.detail, 0.004 * np.sqrt(self._area)
-        return np.array([np.log((finest + floor) / (next_finest + floor))], np.float32)
+        *colours, alpha = (total * self.scale_of(self.image) + 1e-6 for total in self._raster.totals)
+        return sum(colours) / alpha
 
     @lazy
     def log_lumas(self) -> Image:

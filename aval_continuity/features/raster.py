@@ -31,9 +31,9 @@ class Raster:
         return levels
 
     @lazy
-    def totals(self) -> Image:
+    def totals(self) -> tuple[float, ...]:
         """The sum of each channel."""
-        return np.array(cv2.sumElems(self.image), np.float32)
+        return tuple(cv2.sumElems(self.image))
 
     @lazy
     def detail(self) -> tuple[float, float]:

@@ -13,11 +13,7 @@ from aval_continuity.media import Frame
 _AS_ENCODED = np.arange(256) / 255
 
 
-def load_kernels() -> None:
-    _ = aval_kernels.difference, aval_kernels.visible_part
-
-
-def difference(a: Frame, b: Frame, canvas: tuple[int, int]) -> "aval_kernels.Difference":
+def difference(a: Frame, b: Frame, canvas: tuple[int, int]) -> aval_kernels.Difference:
     return aval_kernels.difference(a, b, canvas=canvas, table=SRGB_TO_LINEAR)
 
 

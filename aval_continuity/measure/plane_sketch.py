@@ -79,14 +79,9 @@ def _scaled(planes: Planes, canvas: tuple[int, int], box: Box, size: tuple[int, 
 def _busy(planes: Planes) -> Box:
     """The box outside which every pixel is clear, or like the first."""
     luma = planes.colour[0]
-    if planes.suits_kernels:
-        boxes = [aval_kernels.busy_box(luma)]
-        if boxes[0] != (0, 0, *luma.shape[::-1]):
-            boxes += [
-                (2 * x, 2 * y, 2 * r, 2 * b) for x, y, r, b in map(aval_kernels.busy_box, planes.colour[1:])
-            ]
-        lefts, tops, rights, bottoms = zip(*([box for box in boxes if box[2]] or boxes), strict=True)
-        return min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops)
+    if planes.alpha is None and planes.is_even:
+        left, top, right, bottom = planes.busy_edges()
+        return left, top, right - left, bottom - top
     if planes.alpha is not None:
         marks = planes.alpha > planes.alpha_levels[0]
     elif all((edge != luma[0, 0]).any() for edge in (luma[0], luma[-1], luma[:, 0], luma[:, -1])):
@@ -110,7 +105,7 @@ def _cells(planes: Planes, box: Box, size: tuple[int, int]) -> NDArray[np.uint16
     colour = [part(plane) for plane in planes.colour]
     cell = box[2] // size[0]
     is_whole = colour[0].shape == (cell * size[1], cell * size[0]) and not (cell | box[0] | box[1]) % 2
-    if planes.suits_kernels and is_whole:
+    if planes.is_common and is_whole:
         return aval_kernels.reduce_planes(colour[0], colour[1], colour[2], cell=cell, to_srgb=planes.to_srgb)
     if planes.alpha is None:
         cover = np.ones(size[::-1], np.float32)

@@ -7,13 +7,12 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 
-from aval_continuity.measure import pixels
 from aval_continuity.measure.decoded import Shelf
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import Plan, awaited, by_source
 from aval_continuity.measure.store import ArrayStore
 from aval_continuity.measure.work import Observer, Work
-from aval_continuity.media import Pending, Reader, source_reader
+from aval_continuity.media import Reader, source_reader
 from aval_continuity.project import Project
 from aval_continuity.project.seams import FrameKey
 
@@ -58,23 +57,19 @@ class Measurer:
             frames = stack.enter_context(closing(ArrayStore(FRAME_BUDGET)))
             pool = ThreadPoolExecutor(min(self.jobs, room))
             stack.callback(pool.shutdown, cancel_futures=True)
-            kernels = pool.submit(pixels.load_kernels)  # while the other workers start on frames
-            work = Work(plan, results, frames, kernels, self.observer)
+            work = Work(plan, results, frames, self.observer)
             running: deque[Future[None]] = deque()
             for name, reader, wanted in chain(*passes):
                 is_read = not self.shelf.has(name, wanted)
                 for pending in stack.enter_context(closing(self.shelf.read(name, reader, wanted))):
                     running.append(pool.submit(work.take, name, pending))
-                    most = room if kernels.done() else max(room, _backlog(pending))
-                    for _ in range(min(len(running) + 1 - most, 2)):  # two, to work a backlog off
+                    if len(running) >= room:
                         running.popleft().result()
                     done += len(pending.numbers)
                     if progress:
                         progress(done, total)
                 if is_read:
                     results.describe(name, reader.info, reader.notes)
-            kernels.result()
-            running.extend(pool.submit(work.drain) for _ in range(self.jobs))
             for future in running:
                 future.result()
         return results
@@ -84,8 +79,3 @@ class Measurer:
         wanted = by_source(keys)
         names = [name for name in self.project.sources if name in wanted]
         return [(name, source_reader(self.project, name, threads=self.jobs), wanted[name]) for name in names]
-
-
-def _backlog(pending: Pending) -> int:
-    """How many pictures like this may be decoded while they can only wait for numba to load."""
-    return WORKING_BUDGET // pending.planes.size if pending.planes and pending.planes.suits_kernels else 0

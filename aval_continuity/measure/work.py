@@ -1,10 +1,8 @@
 """What is done with each picture as it comes from the decoder."""
 
 import threading
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
-from functools import partial
 
 from aval_continuity.measure import pixels
 from aval_continuity.measure.measurements import Measurements
@@ -18,28 +16,23 @@ Observer = Callable[[Sequence[FrameKey], Frame], None]  # sees each picture once
 
 
 class Work:
-    """Holds each frame from its conversion until the last job that reads it is done.
-
-    Jobs queue up while numba loads, so that decoding need not wait for it.
-    """
+    """Holds each frame from its conversion until the last job that reads it is done."""
 
     def __init__(
         self,
         plan: Plan,
         results: Measurements,
         frames: ArrayStore,
-        kernels: Future[None],
         observer: Observer | None,
     ) -> None:
         self._plan, self._results, self._frames = plan, results, frames
-        self._kernels, self._observer = kernels, observer
+        self._observer = observer
         self._pairs: dict[FrameKey, list[Pair]] = defaultdict(list)
         for pair in plan.pairs:
             for key in set(pair):
                 self._pairs[key].append(pair)
         self._held: dict[FrameKey, tuple[int, int, int]] = {}  # a stored frame's x, y and fill
         self._uses: dict[FrameKey, int] = {}
-        self._jobs: deque[Callable[[], None]] = deque()
         self._lock = threading.Lock()
 
     def take(self, source: str, pending: Pending) -> None:
@@ -68,18 +61,9 @@ class Work:
                     for pair in self._pairs.get(key, ())
                     if pair[0] in self._held and pair[1] in self._held
                 ]
-            self._jobs.extend([partial(self._describe, key), *(partial(self._compare, p) for p in ready)])
-            if self._kernels.done() or self._frames.held > self._frames.budget // 2:
-                self.drain()
-
-    def drain(self) -> None:
-        self._kernels.result()
-        while True:
-            try:
-                job = self._jobs.popleft()
-            except IndexError:
-                return
-            job()
+            self._describe(key)
+            for pair in ready:
+                self._compare(pair)
 
     def _describe(self, key: FrameKey) -> None:
         seen = pixels.visible(self._frame(key))

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 import aval_kernels
 from aval_continuity.media.frame import Frame
-from aval_continuity.media.planes import fixed_point_matrix, planes_of
-from aval_continuity.media.sparse import busy_runs, convert_runs
+from aval_continuity.media.planes import Planes, fixed_point_matrix, planes_of
 from aval_continuity.media.tags import buffer_options, has_known_matrix, make_usable, yuv_matrix
 
 Original = NDArray[Any]  # straight RGBA, (rows, columns, 4), of 8 or 16 bits
@@ -23,6 +22,7 @@ _SCALE_OPTIONS = (
     ":in_range=auto:out_range=full:in_color_matrix=auto:out_color_matrix=bt709"
 )
 _LEAST_SIDE = 18  # pixels; in a smaller picture the filter takes fewer weights than our kernel does
+_MARGIN = 12  # pixels; chroma is doubled from three samples to each side, and differently at an edge
 # PNG's 16-bit layouts: which sample gives red, green, blue and, if there is one, alpha.
 _DEEP_LAYOUTS = {
     "gray16be": [0, 0, 0],
@@ -53,16 +53,11 @@ class Converter:
 
     def from_yuv(self, frame: av.VideoFrame) -> Frame:
         make_usable(frame)
-        if (frame.width, frame.height) != self._size:
-            return Frame.from_rgba(self._filter(frame, self._size))
         planes = planes_of(frame, matrix := yuv_matrix(frame))
-        if planes and planes.suits_kernels and has_known_matrix(frame) and min(self._size) >= _LEAST_SIDE:
-            luma, blue, red = planes.colour
-            pixels = aval_kernels.to_rgba(luma, blue, red, fixed_point_matrix(frame, matrix))
-            return Frame(pixels, 0, 0, int(pixels[0, 0]))
-        if (busy := busy_runs(frame)) is None:
-            return Frame.from_rgba(self._filter(frame, self._size))
-        return convert_runs(frame, busy, lambda tape: self._filter(tape, (tape.width, tape.height)))
+        is_plain = (frame.width, frame.height) == self._size and min(self._size) >= _LEAST_SIDE
+        if planes and planes.is_even and is_plain and has_known_matrix(frame):
+            return _converted(planes, fixed_point_matrix(frame, matrix), frame.format.components[0].bits)
+        return Frame.from_rgba(self._filter(frame, self._size))
 
     def original_yuv(self, frame: av.VideoFrame) -> Original:
         make_usable(frame)
@@ -92,6 +87,21 @@ class Converter:
             ).configure()
         graphs[key].vpush(frame)
         return _samples(graphs[key].vpull().planes[0], "<u2", 4)
+
+
+def _converted(planes: Planes, matrix: list[int], bits: int) -> Frame:
+    """Only the part that is not an even ground: a character leaves most of its canvas empty."""
+    (height, width), (left, top, right, bottom) = planes.colour[0].shape, planes.busy_edges()
+    left, top = (max(edge - edge % 2 - _MARGIN, 0) for edge in (left, top))
+    if right and not (left or top):  # the first pixel may not be like the ground, once converted
+        right, bottom = width, height
+    right, bottom = min(right + right % 2 + _MARGIN, width), min(bottom + bottom % 2 + _MARGIN, height)
+    parts = [
+        plane[top // down : bottom // down, left // across : right // across]
+        for plane, across, down in planes.each()
+    ]
+    pixels = aval_kernels.to_rgba(parts, matrix, bits)
+    return Frame(pixels, left, top, int(pixels[0, 0]))
 
 
 def _samples(plane: VideoPlane, dtype: str, channels: int) -> NDArray[Any]:

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
+
+import aval_kernels
 
 
 class Frame(NamedTuple):
@@ -22,8 +23,8 @@ class Frame(NamedTuple):
     @classmethod
     def from_rgba(cls, rgba: NDArray[np.uint8]) -> "Frame":
         words = rgba.view(np.uint32)[..., 0]
-        x, y, width, height = cv2.boundingRect((words != words[0, 0]).view(np.uint8))
-        return cls(words[y : y + height, x : x + width].copy(), x, y, int(words[0, 0]))
+        left, top, right, bottom = aval_kernels.busy_box(words)
+        return cls(words[top:bottom, left:right].copy(), left, top, int(words[0, 0]))
 
     def rgba(self, width: int, height: int) -> NDArray[np.uint8]:
         """The whole canvas, as (height, width, 4)."""

@@ -1,12 +1,15 @@
 """A decoder's own YUV planes, which can be reduced for far less than it costs to convert them."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple, cast
 
 import av
 import numpy as np
 from numpy.typing import NDArray
+
+import aval_kernels
 
 # The weights of red and blue in luma (ITU-T H.273, table 4).
 _WEIGHTS = {
@@ -41,14 +44,38 @@ class Planes(NamedTuple):
         return self.colour[0].shape == tuple(2 * side for side in self.colour[1].shape)
 
     @property
-    def suits_kernels(self) -> bool:
-        """Most video is opaque, 8-bit and 4:2:0, so that has kernels of its own."""
+    def is_even(self) -> bool:
+        """Whether every sample of chroma has as many of luma as the next: not so if a halved side is odd."""
+        sides = zip(self.colour[0].shape, self.colour[1].shape, strict=True)
+        return all(whole in (own, 2 * own) for whole, own in sides)
+
+    @property
+    def is_common(self) -> bool:
+        """Most video is opaque, 8-bit and 4:2:0, so that is reduced by a kernel of its own."""
         return self.alpha is None and self.colour[0].itemsize == 1 and self.is_420
 
     @property
     def size(self) -> int:
         """In bytes."""
         return sum(plane.nbytes for plane in (*self.colour, self.alpha) if plane is not None)
+
+    def each(self) -> Iterator[tuple[NDArray[Any], int, int]]:
+        """Each plane, with the pixels that one of its samples covers, across and down."""
+        height, width = self.colour[0].shape
+        for plane in (*self.colour, self.alpha):
+            if plane is not None:
+                yield plane, round(width / plane.shape[1]), round(height / plane.shape[0])
+
+    def busy_edges(self) -> tuple[int, int, int, int]:
+        """As `aval_kernels.busy_box`, in pixels, for all the planes together. They must be `is_even`."""
+        boxes, whole = [], (0, 0, *self.colour[0].shape[::-1])
+        for plane, across, down in self.each():
+            left, top, right, bottom = aval_kernels.busy_box(plane)
+            if (box := (left * across, top * down, right * across, bottom * down)) == whole:
+                return box
+            boxes += [box] if right else []
+        lefts, tops, rights, bottoms = zip(*boxes or [(0, 0, 0, 0)], strict=True)
+        return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def planes_of(frame: av.VideoFrame, matrix: str | None) -> Planes | None:

@@ -1,6 +1,5 @@
 """The change between two pictures, summed up over small cells."""
 
-import numba
 import numpy as np
 from numpy import int32 as i32
 from numpy.typing import NDArray
@@ -11,7 +10,6 @@ Picture = NDArray[np.uint8]
 Cells = NDArray[np.float32]
 
 _CELL = 4  # pixels a side
-_ROWS = numba.types.Array(numba.uint8, 2, "C", readonly=True)
 
 
 def change_by_cell(before: Picture, after: Picture) -> tuple[Cells, Cells]:
@@ -21,14 +19,14 @@ def change_by_cell(before: Picture, after: Picture) -> tuple[Cells, Cells]:
         raise ValueError("both pictures must be RGBA of one size, in whole cells")
     means, squares = np.empty((2, height // _CELL, width), np.float32)
     a, b = (np.ascontiguousarray(picture).reshape(height, -1) for picture in (before, after))
-    _sums(a, b, means, squares)
+    _sums(a, b, np.empty((2, 4 * width), np.int32), means, squares)
     return means.reshape(len(means), -1, 4), squares.reshape(len(means), -1, 4)
 
 
-@kernel(_ROWS, _ROWS, numba.float32[:, ::1], numba.float32[:, ::1])
-def _sums(before: Picture, after: Picture, means: Cells, squares: Cells) -> None:
+@kernel
+def _sums(before: Picture, after: Picture, scratch: NDArray[np.int32], means: Cells, squares: Cells) -> None:
     size, share = before.shape[1], np.float32(1 / _CELL**2)
-    plain, squared = np.empty(size, np.int32), np.empty(size, np.int32)
+    plain, squared = scratch[0], scratch[1]
     for row in range(len(means)):
         y = _CELL * row
         a0, a1, a2, a3 = before[y], before[y + 1], before[y + 2], before[y + 3]

@@ -1,20 +1,26 @@
-"""How the colours of a reduced frame are spread."""
+"""How the colours of a reduced frame are spread.
+
+Each kernel first works out where every cell goes, which vectorises, and only then adds them to their bins.
+"""
 
 import math
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy import float32 as f32
+from numpy.typing import NDArray
 
-from aval_kernels.compiling import helper, kernel
-from aval_kernels.image import FLOATS, Image, flat, three
+from aval_kernels.compiling import helper, loose_kernel
+from aval_kernels.image import Image, flat, three
+
+Bins = NDArray[np.uint32]
 
 _LEVELS = 6  # of each channel, in a palette
 _VISIBLE = 0.02  # alpha
 LOG_BIN, _LOG_BINS = 0.03, 96
 _DARK = 0.08  # added before a logarithm, so that noise in the blacks stays small
 _MOST_CELLS = 3000  # of a larger image, every other row and column stands for it
+_TILE = 256  # cells that are placed at once
 
 
 class Spread(NamedTuple):
@@ -27,8 +33,13 @@ class Spread(NamedTuple):
 
 def colour_spread(image: Image, weights: Image, lift: float = 0) -> Spread:
     """`weights` make luma. `lift` is added to each colour before it goes into the palette."""
-    palette = np.zeros(_LEVELS**3, np.float32)
-    return Spread(palette, *_spread(flat(image), three(weights), f32(lift), palette))
+    palette, sums = np.zeros(_LEVELS**3), np.zeros(4)
+    scratch = np.empty(5 * _TILE, np.float32), np.empty(_TILE, np.uint32)
+    _spread(flat(image), three(weights), float(lift), scratch, palette, sums)
+    total, lumas, squares, chromas = sums.tolist()
+    total = max(total, 1e-6)
+    luma = math.sqrt(max(squares / total - (lumas / total) ** 2, 0))
+    return Spread((palette / total).astype(np.float32), luma, math.sqrt(chromas / total / 3))
 
 
 def log_lumas(image: Image, cover: Image, weights: Image, *, cored: bool) -> Image:
@@ -38,18 +49,17 @@ def log_lumas(image: Image, cover: Image, weights: Image, *, cored: bool) -> Ima
     """
     if cover.shape != image.shape[:-1] or cover.ndim != 2:
         raise ValueError("the image and its cover must have one size")
-    histogram = np.zeros(_LOG_BINS, np.float32)
-    _log_lumas(
-        flat(image), np.asarray(cover, np.float32).ravel(), cover.shape[1], three(weights), cored, histogram
-    )
+    histogram, scratch = np.zeros(_LOG_BINS, np.float32), np.empty((2, cover.size + 1), np.float32)
+    cells = np.asarray(cover, np.float32).ravel()
+    _log_lumas(flat(image), cells, cover.shape[1], three(weights), cored, scratch, histogram)
     return histogram
 
 
 @helper
-def _binned(colour: np.float32) -> tuple[int, np.float32]:
+def _binned(colour: np.float32) -> tuple[np.int32, np.float32]:
     """The lower of two bins, and the upper one's share: sin², so that its root is smooth."""
     position = min(colour, f32(1)) * f32(_LEVELS - 1.001)
-    lower = int(position)
+    lower = np.int32(position)
     angle = (position - f32(lower)) * f32(math.pi / 2)
     square = angle * angle  # Taylor's series is within 4e-6 here, and needs no call
     tail = f32(1 / 120) - square * (f32(1 / 5040) - square * f32(1 / 362880))
@@ -57,63 +67,100 @@ def _binned(colour: np.float32) -> tuple[int, np.float32]:
     return lower, min(sine * sine, f32(1))
 
 
-@kernel(FLOATS, FLOATS, numba.float32, numba.float32[::1])
-def _spread(image: Image, weights: Image, lift: f32, palette: Image) -> tuple[float, float]:
-    of_red, of_green, of_blue = weights[0], weights[1], weights[2]
-    total = lumas = squares = chromas = 0.0
-    bins, none, one = np.zeros(palette.size), f32(0), f32(1)
-    for at in range(0, image.size, 4):
-        alpha = image[at + 3]
-        if not alpha > _VISIBLE:
-            continue
-        scale = one / alpha
-        red, green = min(max(image[at] * scale, none), one), min(max(image[at + 1] * scale, none), one)
-        blue = min(max(image[at + 2] * scale, none), one)
-        luma = np.float64(red * of_red + green * of_green + blue * of_blue)
-        total, lumas, squares = total + alpha, lumas + alpha * luma, squares + alpha * luma * luma
-        chromas += alpha * ((red - luma) ** 2 + (green - luma) ** 2 + (blue - luma) ** 2)
-        (r, redder), (g, greener), (b, bluer) = (
-            _binned(red + lift),
-            _binned(green + lift),
-            _binned(blue + lift),
-        )
-        for up, of_plane in ((0, alpha * (one - bluer)), (_LEVELS**2, alpha * bluer)):
-            for across, share in ((0, of_plane * (one - greener)), (_LEVELS, of_plane * greener)):
-                first = r + _LEVELS * g + _LEVELS**2 * b + up + across
-                bins[np.uint64(first)] += share * (one - redder)
-                bins[np.uint64(first + 1)] += share * redder
-    total = max(total, 1e-6)
-    for at in range(palette.size):
-        palette[at] = bins[at] / total
-    return math.sqrt(max(squares / total - (lumas / total) ** 2, 0.0)), math.sqrt(chromas / total / 3)
+@helper
+def _place(cells: Image, weights: Image, lift: np.float32, shares: Image, firsts: Bins) -> float:
+    """`shares` gets a row each of alpha, three upper shares, and luma. Returns the sum for chroma."""
+    of_red, of_green, of_blue, none, one, chromas = weights[0], weights[1], weights[2], f32(0), f32(1), f32(0)
+    for x in range(cells.size // 4):
+        scale = one / max(cells[4 * x + 3], f32(_VISIBLE))
+        alpha = cells[4 * x + 3] if cells[4 * x + 3] > f32(_VISIBLE) else none
+        red, green = min(max(cells[4 * x] * scale, none), one), min(max(cells[4 * x + 1] * scale, none), one)
+        blue = min(max(cells[4 * x + 2] * scale, none), one)
+        luma = red * of_red + green * of_green + blue * of_blue
+        away = red - luma, green - luma, blue - luma
+        chromas += alpha * (away[0] * away[0] + away[1] * away[1] + away[2] * away[2])
+        r, shares[_TILE + x] = _binned(red + lift)
+        g, shares[2 * _TILE + x] = _binned(green + lift)
+        b, shares[3 * _TILE + x] = _binned(blue + lift)
+        shares[x], shares[4 * _TILE + x], firsts[x] = alpha, luma, r + _LEVELS * (g + _LEVELS * b)
+    return float(chromas)
 
 
-@kernel(FLOATS, FLOATS, numba.int64, FLOATS, numba.boolean, numba.float32[::1])
-def _log_lumas(
-    image: Image, cover: Image, columns: int, weights: Image, cored: bool, histogram: Image
+@loose_kernel
+def _spread(
+    image: Image,
+    weights: Image,
+    lift: float,
+    scratch: tuple[Image, Bins],
+    palette: NDArray[np.float64],
+    sums: NDArray[np.float64],
 ) -> None:
-    rows, most, total, solid = cover.size // columns, f32(1e-6), 0.0, 0
-    for value in cover:
-        most, solid = value if value > most else most, solid + (value > 0.5)
-    step = 1 + (solid > _MOST_CELLS)
+    shares, firsts = scratch
+    total = lumas = squares = 0.0
+    for start in range(0, image.size, 4 * _TILE):
+        cells = image[start : start + 4 * _TILE]
+        sums[3] += _place(cells, weights, f32(lift), shares, firsts)
+        for x in range(cells.size // 4):
+            alpha, luma = np.float64(shares[x]), np.float64(shares[4 * _TILE + x])
+            if alpha == 0:
+                continue
+            total, lumas, squares = total + alpha, lumas + alpha * luma, squares + alpha * luma * luma
+            redder, greener, bluer = shares[_TILE + x], shares[2 * _TILE + x], shares[3 * _TILE + x]
+            for up, of_plane in ((0, alpha - alpha * bluer), (_LEVELS**2, alpha * bluer)):
+                for across, share in ((0, of_plane - of_plane * greener), (_LEVELS, of_plane * greener)):
+                    first = np.intp(firsts[x]) + up + across
+                    palette[first] += share * (f32(1) - redder)
+                    palette[first + 1] += share * redder
+    sums[0], sums[1], sums[2] = total, lumas, squares
+
+
+@helper
+def _log(value: np.float32) -> np.float32:
+    """From 1 to 14, within 1e-6 and with no call: by the series for atanh, about the nearest of 2 and 8."""
+    middle, offset = (f32(2), f32(math.log(2))) if value < f32(4) else (f32(8), f32(math.log(8)))
+    t = (value - middle) / (value + middle)
+    square = t * t
+    tail = f32(2 / 7) + square * (f32(2 / 9) + square * (f32(2 / 11) + square * f32(2 / 13)))
+    return offset + t * (f32(2) + square * (f32(2 / 3) + square * (f32(2 / 5) + square * tail)))
+
+
+@helper
+def _solid(cover: np.float32, most: np.float32) -> np.float32:
+    square = (cover / most) * (cover / most)
+    return square * square
+
+
+@loose_kernel
+def _log_lumas(
+    image: Image, cover: Image, columns: int, weights: Image, cored: bool, scratch: Image, histogram: Image
+) -> None:
+    rows, most, solid, taken = cover.size // columns, f32(1e-6), np.int32(0), 0
+    for at in range(cover.size):
+        most, solid = max(most, cover[at]), np.int32(solid + (cover[at] > f32(0.5)))
+    step, places, shares = 1 + (solid > _MOST_CELLS), scratch[0], scratch[1]
     for y in range(0, rows, step):
-        for x in range(0, columns, step):
-            at = y * columns + x
-            weight = (cover[at] / most) ** 4
-            if cored and weight > 0.04:
-                across = min(cover[at - (x > 0)], cover[at], cover[at + (x < columns - 1)])
-                down = min(cover[at - columns * (y > 0)], cover[at + columns * (y < rows - 1)])
-                weight = (min(across, down) / most) ** 4 + f32(0.1) * weight
-            if weight > 0.05:
-                light = (
-                    image[4 * at] * weights[0]
-                    + image[4 * at + 1] * weights[1]
-                    + image[4 * at + 2] * weights[2]
-                )
-                luma = light / max(image[4 * at + 3], f32(1e-3))
-                place = 4 + math.log1p(luma / _DARK if 0 < luma < 1 else (luma >= 1) / _DARK) / LOG_BIN
-                histogram[int(place)] += weight * (int(place) + 1 - place)
-                histogram[int(place) + 1] += weight * (place - int(place))
-                total += weight
+        own, cells = cover[y * columns :], image[4 * y * columns :]
+        above, below = cover[max(y - 1, 0) * columns :], cover[min(y + 1, rows - 1) * columns :]
+        for at in range(0, columns, step):
+            x = max(at, 0)  # which spares the tests for a negative index
+            if own[x] <= f32(0.4) * most:  # its weight would be too small
+                continue
+            weight = _solid(own[x], most)
+            if cored:
+                core = min(own[max(x - 1, 0)], own[x], own[min(x + 1, columns - 1)], above[x], below[x])
+                weight = _solid(core, most) + f32(0.1) * weight
+            light = cells[4 * x] * weights[0] + cells[4 * x + 1] * weights[1] + cells[4 * x + 2] * weights[2]
+            places[taken], shares[taken] = light / max(cells[4 * x + 3], f32(1e-3)), weight
+            taken += int(weight > f32(0.05))
+    for at in range(taken):
+        luma = min(max(places[at], f32(0)), f32(1))
+        places[at] = f32(4) + _log(f32(1) + luma * f32(1 / _DARK)) * f32(1 / LOG_BIN)
+    total = 0.0
+    for at in range(taken):
+        lower = np.uint32(places[at])
+        upper = shares[at] * (places[at] - f32(lower))
+        histogram[lower] += shares[at] - upper
+        histogram[lower + 1] += upper
+        total += shares[at]
     for at in range(histogram.size):
         histogram[at] /= max(total, 1e-6)

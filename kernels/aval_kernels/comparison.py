@@ -3,11 +3,10 @@
 import math
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_kernels.compiling import PIXELS, TABLE, helper, kernel
+from aval_kernels.compiling import helper, kernel
 from aval_kernels.patch import PatchLike, check_patch, check_table
 
 _BLOCK = 256  # pixels that take one path together; short enough to skip most of a still or empty row
@@ -15,6 +14,7 @@ _OPAQUE = 0xFF000000
 
 Row = NDArray[np.uint32]
 Table = NDArray[np.float64]
+Placed = tuple[NDArray[np.uint32], int, int]  # a patch's pixels, and its corner
 
 
 class Difference(NamedTuple):
@@ -29,7 +29,10 @@ def difference(a: PatchLike, b: PatchLike, *, canvas: tuple[int, int], table: Ta
     check_patch(b, canvas)
     check_table(table)
     area = canvas[0] * canvas[1]
-    colour, alpha, changed = _sums(a.pixels, a.x, a.y, a.fill, b.pixels, b.x, b.y, b.fill, area, table)
+    fills, sums = np.array([[a.fill], [b.fill]], np.uint32), np.empty(3)
+    scratch = np.empty((2, canvas[0]), np.uint32)
+    _sums((a.pixels, a.x, a.y), (b.pixels, b.x, b.y), fills, area, table, scratch, sums)
+    colour, alpha, changed = sums.tolist()
     return Difference(math.sqrt(colour / (3 * area)), math.sqrt(alpha / area) / 255, not changed)
 
 
@@ -97,7 +100,8 @@ def _row(pixels: NDArray[np.uint32], column: int, row: int, fill: int, scratch: 
     inside = 0 <= row < pixels.shape[0]
     if inside and pixels.shape[1] == scratch.size:
         return pixels[row]  # type: ignore[no-any-return]
-    scratch[:] = fill
+    for i in range(scratch.size):
+        scratch[i] = fill
     if inside:
         source, target = pixels[row], scratch[column:]
         for i in range(source.size):
@@ -105,23 +109,22 @@ def _row(pixels: NDArray[np.uint32], column: int, row: int, fill: int, scratch: 
     return scratch
 
 
-_PATCH = (PIXELS, numba.int64, numba.int64, numba.uint32)
-
-
-@kernel(*_PATCH, *_PATCH, numba.int64, TABLE)
+@kernel
 def _sums(
-    a: Row, ax: int, ay: int, a_fill: int, b: Row, bx: int, by: int, b_fill: int, area: int, table: Table
-) -> tuple[float, float, bool]:
+    first: Placed, second: Placed, fills: Row, area: int, table: Table, scratch: Row, sums: Table
+) -> None:
+    """`sums` gets the squares of colour and of alpha, and whether any byte differs."""
+    (a, ax, ay), (b, bx, by) = first, second
     left, right = min(ax, bx), max(ax + a.shape[1], bx + b.shape[1])
     top, bottom = min(ay, by), max(ay + a.shape[0], by + b.shape[0])
     outside = area - (right - left) * (bottom - top)
-    colour, alpha, changed = _row_sums(np.full(1, a_fill, np.uint32), np.full(1, b_fill, np.uint32), table)
+    colour, alpha, changed = _row_sums(fills[0], fills[1], table)
     colour, alpha, changed = colour * outside, alpha * outside, changed and outside > 0
-    a_row, b_row = np.empty(right - left, np.uint32), np.empty(right - left, np.uint32)
+    a_row, b_row = scratch[0][: right - left], scratch[1][: right - left]
     for y in range(top, bottom):
-        p, q = _row(a, ax - left, y - ay, a_fill, a_row), _row(b, bx - left, y - by, b_fill, b_row)
+        p, q = _row(a, ax - left, y - ay, fills[0, 0], a_row), _row(b, bx - left, y - by, fills[1, 0], b_row)
         row = _row_sums(p, q, table)
         colour += row[0]
         alpha += row[1]
         changed |= row[2]
-    return colour, alpha, changed
+    sums[0], sums[1], sums[2] = colour, alpha, changed

@@ -1,56 +1,83 @@
-"""The one way that kernels are compiled."""
+"""The one way that kernels are compiled: when first called, for the kinds of argument that they are given.
 
+A kernel takes arrays, numbers and tuples of those. It allocates nothing, cannot raise and returns nothing,
+so its machine code needs no part of numba, and a later process can load that without importing numba. That
+saves a third of a small check. Wherever it cannot be done, numba runs the kernel from a cache of its own.
+"""
+
+import ctypes
+import sys
+import threading
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from contextlib import suppress
+from typing import Any, Generic, ParamSpec, TypeVar
 
-import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from aval_kernels.arguments import Kind, spread
 
+P = ParamSpec("P")
 F = TypeVar("F", bound=Callable[..., Any])
 
-PIXELS = numba.types.Array(numba.uint32, 2, "C", readonly=True)
-TABLE = numba.types.Array(numba.float64, 1, "C", readonly=True)
-
-# Fusing a multiply with an add is the only liberty taken with floating point.
-_OPTIONS = {"nogil": True, "fastmath": {"contract"}, "error_model": "numpy"}
-
-
-def kernel(*arguments: Any) -> Callable[[F], F]:
-    """Compile now, for these argument types and no others."""
-
-    def compile_(function: F) -> F:
-        try:
-            return cast(F, _cached(function, arguments))
-        except (RuntimeError, OSError):  # nowhere to keep the cache: a read-only install, or a full disk
-            return cast(F, numba.njit(arguments, **_OPTIONS)(function))
-
-    return compile_
+# Code that will not link ends the process, so this is done only on the system where it is tested.
+_STANDS_ALONE = sys.platform == "linux"
+_STRICT = frozenset({"contract"})
+_LOOSE = _STRICT | {"reassoc", "nnan", "ninf", "nsz"}
+_HELPERS: dict[Callable[..., Any], frozenset[str] | None] = {}
+_COMPILING = threading.Lock()  # numba's modules import each other in circles, which two threads must not do
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """Before numba loads machine code it sets up its whole compiler, which takes a sixth of a small check.
-
-    The code needs only the runtime that allocates arrays. If none is found, compiling sets up the rest.
-    """
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)
+def kernel(function: Callable[P, None]) -> "Kernel[P]":
+    """Fusing a multiply with an add is the only liberty taken with floating point."""
+    return Kernel(function, _STRICT)
 
 
-def _cached(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    compiled = numba.njit(**_OPTIONS)(function)
-    compiled._cache = cache = _Cache(function)
-    try:
-        compiled.compile(arguments)
-    except Exception:  # the cache is pickled, so a damaged file can raise anything; a real fault comes back
-        cache.flush()
-        compiled.compile(arguments)
-    compiled.disable_compile()
-    return compiled
+def loose_kernel(function: Callable[P, None]) -> "Kernel[P]":
+    """For finite numbers, which may be added in any order. So sums and maxima vectorise."""
+    return Kernel(function, _LOOSE)
 
 
 def helper(function: F) -> F:
-    """A piece of a kernel, compiled into its callers."""
-    return cast(F, numba.njit(**_OPTIONS)(function))
+    """A piece of a kernel, compiled into its callers, and with their liberties."""
+    _HELPERS[function] = None
+    return function
+
+
+def loose_helper(function: F) -> F:
+    """A piece of any kernel, with the liberties of a `loose_kernel`."""
+    _HELPERS[function] = _LOOSE
+    return function
+
+
+class Kernel(Generic[P]):
+    def __init__(self, function: Callable[P, None], liberties: frozenset[str]) -> None:
+        self._function, self._liberties = function, liberties
+        self._compiled: dict[tuple[Kind, ...], Callable[[tuple[Any, ...], list[float]], None]] = {}
+
+    def __call__(self, *arguments: P.args, **_: P.kwargs) -> None:
+        words: list[float] = []
+        kinds = spread(arguments, words)
+        if kinds not in self._compiled:
+            with _COMPILING:
+                if kinds not in self._compiled:
+                    self._compiled[kinds] = self._compile(arguments, words, kinds)
+        self._compiled[kinds](arguments, words)
+
+    def _compile(
+        self, sample: tuple[Any, ...], words: list[float], kinds: tuple[Kind, ...]
+    ) -> Callable[[tuple[Any, ...], list[float]], None]:
+        if _STANDS_ALONE:
+            with suppress(Exception):  # a fault in the kernel itself comes back below
+                from aval_kernels.machine_code import address_of
+
+                types = (ctypes.c_double if isinstance(word, float) else ctypes.c_ssize_t for word in words)
+                address = address_of(self._function, kinds, lambda: self._assembly(kinds))
+                entry = ctypes.CFUNCTYPE(None, *types)(address)  # ctypes releases the GIL
+                return lambda _, words: entry(*words)
+        from aval_kernels.through_numba import dispatcher_of
+
+        dispatcher = dispatcher_of(self._function, self._liberties, _HELPERS, sample)
+        return lambda arguments, _: dispatcher(*arguments)
+
+    def _assembly(self, kinds: tuple[Kind, ...]) -> tuple[str, str]:
+        from aval_kernels.through_numba import assembly_of
+
+        return assembly_of(self._function, self._liberties, _HELPERS, kinds)

@@ -1,25 +1,26 @@
-"""From 8-bit YUV 4:2:0 to RGBA: the bytes that AVAL gets from FFmpeg's scaler, in a quarter of the time.
+"""From planar YUV to RGBA: the bytes that AVAL gets from FFmpeg's scaler, in a quarter of the time.
 
-The scaler works in whole numbers, so its result can be matched exactly. It doubles the chroma with a Lanczos
-filter, across with 14-bit weights and then down with 12-bit ones; applies a 13-bit matrix; and gives 16 bits,
-which AVAL rounds to 8.
+The scaler works in whole numbers, so its result can be matched exactly. It widens each sample to 19 bits;
+doubles subsampled chroma with a Lanczos filter, across with 14-bit weights and then down with 12-bit ones;
+applies a 13-bit matrix; and gives 16 bits, which AVAL rounds to 8.
 """
 
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 from numpy import int32 as i32
 from numpy import uint32 as u32
 from numpy.typing import NDArray
 
 from aval_kernels.compiling import helper, kernel
-from aval_kernels.plane import PLANE, Bytes, check_420
+from aval_kernels.plane import Rows, Samples, row, rows_of
 
 Row = NDArray[np.int32]
+Pixels = NDArray[np.uint32]
 
 _TAPS = 6
 _REACH = _TAPS // 2
+_KEPT = 8  # rows of chroma: enough for the taps, and a power of two
 
 
 def _weights(one: int, *, first: bool = True) -> list[int]:
@@ -35,15 +36,27 @@ _ACROSS, _DOWN = (
 )
 
 
-def to_rgba(luma: Bytes, blue: Bytes, red: Bytes, matrix: Sequence[int]) -> NDArray[np.uint32]:
-    """`matrix` is luma's black level and then, in units of 2 ** -13, the weight of luma, of V in red, of U
-    and V in green, and of U in blue.
+def to_rgba(planes: Sequence[Samples], matrix: Sequence[int], bits: int = 8) -> Pixels:
+    """`planes` are Y, U, V and perhaps alpha, in 4:2:0, 4:2:2 or 4:4:4, with samples of so many `bits`.
+
+    `matrix` is luma's black level and then, in units of 2 ** -13, the weight of luma, of V in red, of U and V
+    in green, and of U in blue.
     """
-    check_420(luma, blue, red)
-    if len(matrix) != 6 or min(luma.shape) < _TAPS:
-        raise ValueError("a matrix must have six numbers, and a picture at least six pixels a side")
-    pixels = np.empty(luma.shape, np.uint32)
-    _convert(luma, blue, red, np.array(matrix, np.int32), pixels)
+    luma, blue, red, *alpha = planes
+    (height, width), (rows, columns) = luma.shape, blue.shape
+    if (
+        (height, width) not in ((rows, columns), (rows, 2 * columns), (2 * rows, 2 * columns))
+        or red.shape != blue.shape
+        or any(plane.shape != luma.shape for plane in alpha)
+    ):
+        raise ValueError("chroma must be as large as luma, half as wide, or half as wide and high")
+    if len(matrix) != 6 or (columns < width and min(luma.shape) < _TAPS) or not 8 <= bits <= 12:
+        raise ValueError("there must be six numbers, 8 to 12 bits, and six pixels a side to double chroma")
+    pixels, chroma = np.empty(luma.shape, np.uint32), np.empty((_KEPT + 1, 2 * width), np.int32)
+    colour, padded = (rows_of(luma), rows_of(blue), rows_of(red)), np.empty(columns + _TAPS, np.int16)
+    _convert(colour, rows, bits, np.array(matrix, np.int32), padded, chroma, pixels)
+    if alpha:
+        _veil(rows_of(alpha[0]), bits, pixels)
     return pixels
 
 
@@ -56,41 +69,44 @@ def _weighted(weights: Row, a: int, b: int, c: int, d: int, e: int, f: int) -> n
 
 
 @helper
-def _across(samples: Bytes, padded: Bytes, doubled: Row) -> None:
-    """One row of chroma, to twice its width and 19 bits."""
-    width, most = samples.size, i32((1 << 19) - 1)
-    middle = padded[_REACH:]
+def _across(samples: Samples, bits: int, padded: NDArray[np.int16], doubled: Row) -> None:
+    """One row of chroma, to twice its width and 19 bits. It is first made 12 bits deep."""
+    width, most, middle = samples.size, i32((1 << 19) - 1), padded[_REACH:]
+    gain = np.int16(1 << (12 - bits))
     for x in range(width):
-        middle[x] = samples[x]
-    padded[:_REACH], padded[_REACH + width :] = samples[0], samples[width - 1]
+        middle[x] = samples[x] * gain
+    for x in range(_REACH):
+        padded[x], middle[width + x] = middle[0], middle[width - 1]
     for x in range(width):
         a, b, c, d = padded[x], padded[x + 1], padded[x + 2], padded[x + 3]
         e, f, g = padded[x + 4], padded[x + 5], padded[x + 6]
-        doubled[2 * x] = min(i32(_weighted(_ACROSS[0], a, b, c, d, e, f) >> 3), most)
-        doubled[2 * x + 1] = min(i32(_weighted(_ACROSS[0], g, f, e, d, c, b) >> 3), most)
+        doubled[2 * x] = min(i32(_weighted(_ACROSS[0], a, b, c, d, e, f) >> 7), most)
+        doubled[2 * x + 1] = min(i32(_weighted(_ACROSS[0], g, f, e, d, c, b) >> 7), most)
     for x in range(_REACH):
-        a, b, c, d, e, f = (
-            padded[x],
-            padded[x + 1],
-            padded[x + 2],
-            padded[x + 3],
-            padded[x + 4],
-            padded[x + 5],
-        )
-        doubled[2 * x] = min(i32(_weighted(_ACROSS[1], a, b, c, d, e, f) >> 3), most)
+        near = padded[x:]
+        total = _weighted(_ACROSS[1], near[0], near[1], near[2], near[3], near[4], near[5])
+        doubled[2 * x] = min(i32(total >> 7), most)
+
+
+@helper
+def _widen(samples: Samples, bits: int, wide: Row) -> None:
+    gain = i32(1 << (19 - bits))
+    for x in range(samples.size):
+        wide[x] = samples[x] * gain
 
 
 @helper
 def _down(rows: NDArray[np.int32], y: int, last: int, out: Row) -> None:
-    """To row `y` of the picture, as 17 bits about zero. `rows` holds chroma's row n at n % 8."""
+    """To row `y` of the picture, as 19 bits. `rows` holds chroma's row n at n % 8."""
     way = 1 - 2 * (y & 1)  # an odd row has the same weights, from the other end
     first = y // 2 - way * _REACH
     weights = _DOWN[int(first < 0)]
     a, b = rows[min(max(first, 0), last) & 7], rows[min(max(first + way, 0), last) & 7]
     c, d = rows[min(max(first + 2 * way, 0), last) & 7], rows[min(max(first + 3 * way, 0), last) & 7]
     e, f = rows[min(max(first + 4 * way, 0), last) & 7], rows[min(max(first + 5 * way, 0), last) & 7]
-    for x in range(out.size):
-        out[x] = i32(_weighted(weights, a[x], b[x], c[x], d[x], e[x], f[x]) - (128 << 23)) >> 14
+    for x in range(out.size):  # about zero, since the sum would not fit otherwise
+        total = i32(_weighted(weights, a[x], b[x], c[x], d[x], e[x], f[x]) - (128 << 23))
+        out[x] = (total >> 12) + (128 << 11)
 
 
 @helper
@@ -101,28 +117,50 @@ def _byte(grey: np.int32, tint: np.int32) -> np.int32:
 
 
 @helper
-def _mix(luma: Bytes, chroma: Row, matrix: Row, out: NDArray[np.uint32]) -> None:
-    gain, start = i32(matrix[1] << 9), i32((1 << 13) - (1 << 29) - matrix[0] * (matrix[1] << 9))
+def _mix(luma: Samples, bits: int, chroma: Row, matrix: Row, out: Pixels) -> None:
+    gain, start = i32(matrix[1] << (17 - bits)), i32((1 << 13) - (1 << 29) - matrix[0] * (matrix[1] << 9))
     red_v, green_u, green_v, blue_u = matrix[2], matrix[3], matrix[4], matrix[5]
     blues, reds = chroma[: out.size], chroma[out.size :]
     for x in range(out.size):
-        grey, u, v = i32(i32(luma[x] * gain) + start), blues[x], reds[x]
+        u, v = i32((blues[x] >> 2) - (128 << 9)), i32((reds[x] >> 2) - (128 << 9))
+        grey = i32(i32(luma[x] * gain) + start)
         red, blue = _byte(grey, i32(v * red_v)), _byte(grey, i32(u * blue_u))
         green = _byte(grey, i32(i32(u * green_u) + i32(v * green_v)))
         out[x] = u32(red) | u32(green << 8) | u32(blue << 16) | u32(0xFF000000)
 
 
-@kernel(PLANE, PLANE, PLANE, numba.int32[::1], numba.uint32[:, ::1])
-def _convert(luma: Bytes, blue: Bytes, red: Bytes, matrix: Row, pixels: NDArray[np.uint32]) -> None:
-    height, width = pixels.shape
-    half, last = width // 2, height // 2 - 1
-    padded = np.empty(half + _TAPS, np.uint8)
-    rows, chroma = np.empty((8, 2 * width), np.int32), np.empty(2 * width, np.int32)  # blue, and then red
-    doubled = 0
+@kernel
+def _convert(
+    planes: tuple[Rows, Rows, Rows],
+    rows: int,
+    bits: int,
+    matrix: Row,
+    padded: NDArray[np.int16],
+    chroma: NDArray[np.int32],
+    pixels: Pixels,
+) -> None:
+    """Each row of `chroma` has U and then V. The last is for what `_down` makes of the others."""
+    (height, width), ready = pixels.shape, 0
     for y in range(height):
-        while doubled <= min(y // 2 + _REACH, last):
-            _across(np.ascontiguousarray(blue[doubled]), padded, rows[doubled & 7][:width])
-            _across(np.ascontiguousarray(red[doubled]), padded, rows[doubled & 7][width:])
-            doubled += 1
-        _down(rows, y, last, chroma)
-        _mix(np.ascontiguousarray(luma[y]), chroma, matrix, pixels[y])
+        while ready <= (y if rows == height else min(y // 2 + _REACH, rows - 1)):
+            for plane in range(2):
+                samples, wide = row(planes[1 + plane], ready), chroma[ready % _KEPT][plane * width :]
+                if samples.size == width:
+                    _widen(samples, bits, wide)
+                else:
+                    _across(samples, bits, padded, wide)
+            ready += 1
+        if rows < height:
+            _down(chroma, y, rows - 1, chroma[_KEPT])
+        _mix(row(planes[0], y), bits, chroma[_KEPT if rows < height else y % _KEPT], matrix, pixels[y])
+
+
+@kernel
+def _veil(alpha: Rows, bits: int, pixels: Pixels) -> None:
+    """The scaler widens alpha by a shift, so 8-bit video is never quite opaque."""
+    gain = i32(1 << (30 - bits))
+    for y in range(len(pixels)):
+        samples, out = row(alpha, y), pixels[y]
+        for x in range(out.size):
+            opacity = _byte(i32(samples[x] * gain), i32(-1 << 29))
+            out[x] = (out[x] & 0xFFFFFF) | u32(opacity << 24)

@@ -1,12 +1,9 @@
 """A reduced frame, in the form that kernels take."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 Image = NDArray[np.float32]  # (..., 4): premultiplied colour and then alpha, from 0 to 1
-
-FLOATS = numba.types.Array(numba.float32, 1, "C", readonly=True)
 
 
 def flat(image: Image) -> Image:
@@ -18,4 +15,4 @@ def flat(image: Image) -> Image:
 
 def three(factors: Image) -> Image:
     """One for each colour."""
-    return np.asarray(factors, np.float32).reshape(3)
+    return np.ascontiguousarray(factors, np.float32).reshape(3)

@@ -1,119 +1,86 @@
 """Shrink an opaque picture straight from its 8-bit YUV 4:2:0 planes."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from aval_kernels.compiling import helper, kernel
-from aval_kernels.plane import PLANE, Bytes, check_420
-
-Sums = NDArray[np.uint32]
+from aval_kernels.plane import Rows, Samples, row, rows_of
 
 _FULL = 65535  # the value of 1.0 in a reduced frame
-
-
-def busy_box(plane: Bytes) -> tuple[int, int, int, int]:
-    """The left, top, right and bottom of all that differs from the first sample. If none does, all are 0."""
-    if not plane.size:
-        raise ValueError("a plane must have samples")
-    return _busy_box(plane)
+_NARROW = 16  # samples a side, of the largest cell whose sum fits in 16 bits, of which a vector holds more
 
 
 def reduce_planes(
-    luma: Bytes, blue: Bytes, red: Bytes, *, cell: int, to_srgb: NDArray[np.float32]
+    luma: Samples, blue: Samples, red: Samples, *, cell: int, to_srgb: NDArray[np.float32]
 ) -> NDArray[np.uint16]:
     """(rows, columns, 4): each whole cell's mean colour.
 
     `to_srgb` takes Y, U, V and 1 to sRGB from 0 to 1.
     """
-    check_420(luma, blue, red)
-    if cell < 2 or cell % 2 or to_srgb.shape != (3, 4):
-        raise ValueError("a cell must be an even number of samples a side, and the matrix 3 by 4")
-    cells = np.empty((luma.shape[0] // cell, luma.shape[1] // cell, 4), np.uint16)
-    _reduce(luma, blue, red, cell, to_srgb, cells)
-    return cells
+    if luma.shape != (2 * blue.shape[0], 2 * blue.shape[1]) or blue.shape != red.shape:
+        raise ValueError("each chroma plane must be half as wide and half as high as the luma plane")
+    if cell < 2 or cell % 2 or to_srgb.shape != (3, 4) or {p.itemsize for p in (luma, blue, red)} != {1}:
+        raise ValueError("a cell must be an even number of 8-bit samples a side, and the matrix 3 by 4")
+    rows, columns = luma.shape[0] // cell, luma.shape[1] // cell
+    cells, wide = np.empty((rows, 4 * columns), np.uint16), "u2" if cell <= _NARROW else "u4"
+    samples = np.array([cell**2, cell**2 // 4, cell**2 // 4, 1])
+    matrix = (to_srgb.astype(np.float64) * _FULL / samples).astype(np.float32)  # for sums, to whole numbers
+    scratch, sums = np.empty(2 * columns * cell, wide), np.empty((3, columns), wide)
+    _reduce((rows_of(luma), rows_of(blue), rows_of(red)), cell, matrix, scratch, sums, cells)
+    return cells.reshape(rows, columns, 4)
 
 
 @helper
-def _differs(samples: Bytes, ground: np.uint8) -> bool:
-    marks = np.uint8(0)
-    for x in range(samples.size):
-        marks = np.uint8(marks | (samples[x] ^ ground))
-    return bool(marks)
-
-
-@kernel(PLANE)
-def _busy_box(plane: Bytes) -> tuple[int, int, int, int]:
-    """From the edges in, so that what lies inside the box is never read."""
-    (bottom, width), ground, top = plane.shape, plane[0, 0], 0
-    while top < bottom and not _differs(np.ascontiguousarray(plane[top]), ground):
-        top += 1
-    if top == bottom:
-        return 0, 0, 0, 0
-    while not _differs(np.ascontiguousarray(plane[bottom - 1]), ground):
-        bottom -= 1
-    left, right = width, 0
-    for y in range(top, bottom):
-        if left == 0 and right == width:
-            break
-        row = np.ascontiguousarray(plane[y])
-        if _differs(row[:left], ground):
-            left = 0
-            while row[left] == ground:
-                left += 1
-        if _differs(row[right:], ground):
-            right = width
-            while row[right - 1] == ground:
-                right -= 1
-    return left, top, right, bottom
-
-
-@helper
-def _add_up(plane: Bytes, row: int, cell: int, scratch: Sums, sums: Sums) -> None:
+def _add_up(plane: Rows, top: int, cell: int, scratch: Samples, sums: Samples) -> None:
     """One row of cells: down first, and then across by halves, since both of those vectorise."""
     width, run = sums.size * cell, cell
     columns, free = scratch[:width], scratch[width:]
-    columns[:] = 0
-    for y in range(row * cell, (row + 1) * cell - 1, 2):
-        upper, lower = np.ascontiguousarray(plane[y]), np.ascontiguousarray(plane[y + 1])
+    first = row(plane, top)
+    for x in range(width):
+        columns[x] = first[x] * (cell % 2)
+    for y in range(top + cell % 2, top + cell, 2):
+        upper, lower = row(plane, y), row(plane, y + 1)
         for x in range(width):
             columns[x] += np.uint16(upper[x] + lower[x])
-    if cell % 2:
-        last = np.ascontiguousarray(plane[(row + 1) * cell - 1])
-        for x in range(width):
-            columns[x] += last[x]
     while run % 2 == 0:
         halved, free, run = free[: columns.size // 2], free[columns.size // 2 :], run // 2
         for x in range(halved.size):
             halved[x] = columns[2 * x] + columns[2 * x + 1]
         columns = halved
-    sums[:] = 0
-    for part in range(run):
-        every = columns[part::run]
+    for x in range(sums.size):
+        sums[x] = columns[x * run]
+    for part in range(1, run):
         for x in range(sums.size):
-            sums[x] += every[x]
+            sums[x] += columns[x * run + part]
 
 
-@kernel(PLANE, PLANE, PLANE, numba.int64, numba.float32[:, ::1], numba.uint16[:, :, ::1])
+@helper
+def _level(weights: NDArray[np.float32], y: np.float32, u: np.float32, v: np.float32) -> np.float32:
+    value = y * weights[0] + u * weights[1] + v * weights[2]
+    return np.float32(min(max(value + weights[3], np.float32(0)), np.float32(_FULL)) + np.float32(0.5))
+
+
+@kernel
 def _reduce(
-    luma: Bytes, blue: Bytes, red: Bytes, cell: int, to_srgb: NDArray[np.float32], cells: NDArray[np.uint16]
+    planes: tuple[Rows, Rows, Rows],
+    cell: int,
+    matrix: NDArray[np.float32],
+    scratch: Samples,
+    sums: Samples,
+    cells: NDArray[np.uint16],
 ) -> None:
-    rows, columns = cells.shape[:2]
-    matrix = np.empty((3, 4), np.float32)  # for sums, and to whole numbers
-    for column, samples in enumerate((cell * cell, cell * cell // 4, cell * cell // 4, 1)):
-        for channel in range(3):
-            matrix[channel, column] = to_srgb[channel, column] * _FULL / samples
-    scratch, sums = np.zeros(2 * columns * cell, np.uint32), np.empty((3, columns), np.uint32)
-    ys, us, vs = sums[0], sums[1], sums[2]
-    none, full, half = np.float32(0), np.float32(_FULL), np.float32(0.5)
-    for row in range(rows):
-        _add_up(luma, row, cell, scratch, ys)
-        _add_up(blue, row, cell // 2, scratch, us)
-        _add_up(red, row, cell // 2, scratch, vs)
-        out = cells[row].reshape(-1)
-        for x in range(columns):
+    ys, us, vs, red, green, blue = sums[0], sums[1], sums[2], matrix[0], matrix[1], matrix[2]
+    for at in range(len(cells)):
+        for plane in range(3):
+            side = cell // 2 if plane else cell
+            _add_up(planes[plane], at * side, side, scratch, sums[plane])
+        out = cells[at]
+        for x in range(ys.size):
             y, u, v = np.float32(ys[x]), np.float32(us[x]), np.float32(vs[x])
-            for channel in range(3):
-                value = y * matrix[channel, 0] + u * matrix[channel, 1] + v * matrix[channel, 2]
-                out[4 * x + channel] = min(max(value + matrix[channel, 3], none), full) + half
-            out[4 * x + 3] = _FULL
+            levels = _level(red, y, u, v), _level(green, y, u, v), _level(blue, y, u, v)
+            out[4 * x], out[4 * x + 1], out[4 * x + 2], out[4 * x + 3] = (
+                levels[0],
+                levels[1],
+                levels[2],
+                _FULL,
+            )

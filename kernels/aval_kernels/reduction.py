@@ -1,10 +1,9 @@
 """Shrink a frame by averaging linear-light premultiplied RGBA."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_kernels.compiling import PIXELS, TABLE, helper, kernel
+from aval_kernels.compiling import helper, kernel
 from aval_kernels.patch import PatchLike, check_patch, check_table
 
 FULL = 65535  # the value of 1.0 in a reduced frame
@@ -19,8 +18,11 @@ def reduce(patch: PatchLike, *, shift: int, table: NDArray[np.float64]) -> NDArr
     check_table(table)
     if not 0 <= shift <= 13:
         raise ValueError("shift must be from 0 to 13")
-    cell = 1 << shift
-    return _reduce(patch.pixels, patch.x % cell, patch.y % cell, patch.fill, shift, table)
+    cell, (height, width) = 1 << shift, patch.pixels.shape
+    left, top = patch.x % cell, patch.y % cell
+    reduced = np.empty(((top + height + cell - 1) >> shift, (left + width + cell - 1) >> shift, 4), np.uint16)
+    _reduce(patch.pixels, (left, top), patch.fill, cell, table, reduced)
+    return reduced
 
 
 @helper
@@ -31,14 +33,16 @@ def _linear(pixel: int, table: NDArray[np.float64]) -> tuple[float, float, float
     return table[red] * alpha, table[green] * alpha, table[blue] * alpha, alpha
 
 
-@kernel(PIXELS, numba.int64, numba.int64, numba.uint32, numba.int64, TABLE)
+@kernel
 def _reduce(
-    pixels: NDArray[np.uint32], left: int, top: int, fill: int, shift: int, table: NDArray[np.float64]
-) -> NDArray[np.uint16]:
-    height, width = pixels.shape
-    cell = 1 << shift
-    rows, columns = (top + height + cell - 1) >> shift, (left + width + cell - 1) >> shift
-    reduced = np.empty((rows, columns, 4), np.uint16)
+    pixels: NDArray[np.uint32],
+    corner: tuple[int, int],
+    fill: int,
+    cell: int,
+    table: NDArray[np.float64],
+    reduced: NDArray[np.uint16],
+) -> None:
+    (height, width), (left, top), (rows, columns, _) = pixels.shape, corner, reduced.shape
     ground = _linear(fill, table)
     scale = FULL / (255.0 * cell * cell)
     for row in range(rows):
@@ -58,4 +62,3 @@ def _reduce(
             reduced[row, column, 1] = (green + rest * ground[1]) * scale + 0.5
             reduced[row, column, 2] = (blue + rest * ground[2]) * scale + 0.5
             reduced[row, column, 3] = (alpha + rest * ground[3]) * scale + 0.5
-    return reduced

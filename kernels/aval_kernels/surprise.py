@@ -1,15 +1,13 @@
 """How far each step's change stands above what the same places do at other times."""
 
-import numba
 import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
-from aval_kernels.compiling import helper, kernel
+from aval_kernels.compiling import helper, loose_kernel
 from aval_kernels.image import Image
 
 COMPARISONS, TALLIES = 8, 7
-_MAPS = numba.types.Array(numba.float32, 3, "C", readonly=True)
 _PLAINLY = f32(1.5)
 
 
@@ -35,72 +33,72 @@ def surprises(
         raise ValueError("there must be two maps, four neighbours and one flag for each step")
     if steps and not 0 <= beside.min() <= beside.max() < steps:
         raise ValueError("a neighbour must be one of the steps")
-    tallies = np.zeros((steps, COMPARISONS, TALLIES), np.float32)
-    _tally(changes, nearby, beside, _history(nearby, np.flatnonzero(guides)), f32(floor), tallies)
+    tallies, (rows, columns) = np.zeros((steps, COMPARISONS, TALLIES), np.float32), changes.shape[1:]
+    places = (np.indices((rows, columns)).reshape(2, -1) - [[rows / 2], [columns / 2]]).astype(np.float32)
+    own, near = (np.ascontiguousarray(maps, np.float32).reshape(steps, -1) for maps in (changes, nearby))
+    history, scratch = np.zeros((4, rows * columns), np.float32), np.empty((6, rows * columns), np.float32)
+    _history(near, np.flatnonzero(guides), history)
+    _tally(
+        (own, near, history), np.ascontiguousarray(beside, np.intp), float(floor), places, scratch, tallies
+    )
     return tallies
 
 
-@kernel(_MAPS, numba.intp[::1])
-def _history(nearby: Image, guides: NDArray[np.intp]) -> Image:
+@loose_kernel
+def _history(nearby: Image, guides: NDArray[np.intp], found: Image) -> None:
     """Each cell's three largest changes, and its mean."""
-    found = np.zeros((4, nearby.shape[1], nearby.shape[2]), np.float32)
-    first, second, third, mean = found[0].ravel(), found[1].ravel(), found[2].ravel(), found[3].ravel()
-    share = f32(1 / max(len(guides), 1))
-    for step in guides:
-        change = nearby[step].ravel()
+    first, second, third, mean, share = found[0], found[1], found[2], found[3], f32(1 / max(len(guides), 1))
+    for guide in range(guides.size):
+        change = nearby[guides[guide]]
         for at in range(change.size):
             new = change[at]
             third[at] = max(third[at], min(second[at], new))
             second[at] = max(second[at], min(first[at], new))
             first[at] = max(first[at], new)
             mean[at] += share * new
-    return found
 
 
 @helper
-def _add(
-    tally: Image, own: np.float32, usual: np.float32, floor: np.float32, x: np.float32, y: np.float32
-) -> None:
-    if own > tally[0] * (usual + floor):
-        tally[0] = own / (usual + floor)
-    if own > usual:
-        excess = own - usual
-        energy = excess * excess
-        tally[1] += f32(own > _PLAINLY * (usual + floor))
-        tally[2] += excess
-        tally[3] += energy
-        tally[4] += energy * x
-        tally[5] += energy * y
-        tally[6] += energy * (x * x + y * y)
+def _compare(changes: Image, usual: Image, floor: np.float32, places: Image, tally: Image) -> None:
+    ys, xs = places[0], places[1]
+    plain = total = energy = across = down = moment = f32(0)
+    peak = np.int32(0)  # a float's bits are in its own order, and their maximum vectorises
+    for at in range(changes.size):
+        ratio, excess = changes[at] / (usual[at] + floor), max(changes[at] - usual[at], f32(0))
+        peak = max(peak, f32(ratio).view(np.int32))
+        plain, total = plain + f32(ratio > _PLAINLY), total + excess
+        x, y = excess * xs[at], excess * ys[at]
+        energy, across, down = energy + excess * excess, across + excess * x, down + excess * y
+        moment += x * x + y * y
+    for at, value in enumerate((np.int32(peak).view(f32), plain, total, energy, across, down, moment)):
+        tally[at] = value
 
 
-@kernel(_MAPS, _MAPS, numba.intp[:, ::1], _MAPS, numba.float32, numba.float32[:, :, ::1])
+@loose_kernel
 def _tally(
-    changes: Image, nearby: Image, beside: NDArray[np.intp], history: Image, floor: np.float32, tallies: Image
+    maps: tuple[Image, Image, Image],
+    beside: NDArray[np.intp],
+    floor: float,
+    places: Image,
+    scratch: Image,
+    tallies: Image,
 ) -> None:
-    steps, rows, columns = changes.shape
-    for step in range(steps):
+    changes, nearby, history = maps
+    other, before, after = scratch[0], scratch[1], scratch[2]
+    busier, calmer, paused = scratch[3], scratch[4], scratch[5]
+    for step in range(len(changes)):
         earlier, last, following, later = beside[step, 0], beside[step, 1], beside[step, 2], beside[step, 3]
-        t0, t1, t2, t3 = tallies[step, 0], tallies[step, 1], tallies[step, 2], tallies[step, 3]
-        t4, t5, t6, t7 = tallies[step, 4], tallies[step, 5], tallies[step, 6], tallies[step, 7]
-        for row in range(rows):
-            y = f32(row - rows / 2)
-            for at in range(columns):
-                own, ended, begun = (
-                    changes[step, row, at],
-                    changes[last, row, at],
-                    changes[following, row, at],
-                )
-                if own + ended + begun == 0:
-                    continue
-                x, around, largest = f32(at - columns / 2), nearby[step, row, at], history[0, row, at]
-                before = max(nearby[earlier, row, at], nearby[last, row, at])
-                after = max(nearby[following, row, at], nearby[later, row, at])
-                _add(t0, own, history[1, row, at] if around == largest else largest, floor, x, y)
-                _add(t1, own, history[2, row, at], floor, x, y)
-                _add(t2, own, history[3, row, at], floor, x, y)
-                _add(t3, own, max(before, after), floor, x, y)
-                _add(t4, own, min(before, after), floor, x, y)
-                _add(t5, ended, after, floor, x, y)
-                _add(t6, begun, before, floor, x, y)
-                _add(t7, min(ended, begun), around, floor, x, y)
+        own, ended, begun, around = changes[step], changes[last], changes[following], nearby[step]
+        for at in range(own.size):
+            largest, second = history[0, at], history[1, at]
+            other[at] = second if around[at] == largest else largest
+        for at in range(own.size):
+            before[at] = max(nearby[earlier, at], nearby[last, at])
+            after[at] = max(nearby[following, at], nearby[later, at])
+        for at in range(own.size):
+            busier[at], calmer[at] = max(before[at], after[at]), min(before[at], after[at])
+            paused[at] = min(ended[at], begun[at])
+        tried = own, own, own, own, own, ended, begun, paused
+        usual = other, history[2], history[3], busier, calmer, after, before, around
+        for at in range(COMPARISONS):
+            _compare(tried[at], usual[at], f32(floor), places, tallies[step, at])

@@ -70,7 +70,9 @@ def _setting(run: FrameRun) -> list[Values]:
     kind = [run.cyclic, run.loops is not None, *(run.loops or (False, False)), run.loss is not None]
     kind += [grid.has_outline, grid.backdrop is not None]
     sizes = np.log([run.size, grid.height, grid.area / (grid.rows * grid.columns)])
-    shown = np.array([(frame.area[0] + 0.01, frame.contrast[0] + 0.003) for frame in run.compared])
+    shown = np.array(
+        [(frame.traits.area[0] + 0.01, frame.traits.contrast[0] + 0.003) for frame in run.compared]
+    )
     return [
         np.array([since == 0, run.spans > 1, np.log(run.spans)]),
         np.log1p(np.minimum([since, until, *ends], _FAR)),

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 import aval_kernels
-from aval_continuity.features.frame_features import FrameFeatures
+from aval_continuity.features.frame_features import FrameFeatures, Traits
 from aval_continuity.features.images import Image, Values, distances, median
 from aval_continuity.features.steps import steady_parts
 from aval_continuity.features.steps.levels import slides
 
 # Each is the distance between two frames' vectors of that name.
-_PLAIN = "fine coarse broad centre spread area brightness tint contrast sharpness".split()  # noqa: SIM905
+_PLAIN = "fine", "coarse", "broad", *Traits._fields
 MEASURES = (*_PLAIN, "stillness", "untouched", "palette", "exposure", "hue", "place", "levels")
 
 _USUAL = 0.7  # the quantile of a place's changes that counts as usual there
@@ -23,16 +23,17 @@ _UNSEEN = 1.5 / 255
 _VICINITY = 2  # cells of `FrameFeatures.patches`: a change this near is precedent too
 
 
-def distance_tables(looks: Sequence[FrameFeatures]) -> Values:
-    """(measures, frames, frames), in the order of `MEASURES`.
+def distance_tables(looks: Sequence[FrameFeatures], images: Image) -> Values:
+    """(measures, frames, frames), in the order of `MEASURES`. `images` are the looks, softened.
 
     Three are weighted, so that they see what a plain difference misses beside moving limbs. For `stillness` a
     place counts in inverse proportion to how much it usually changes, and for `untouched` to how much it ever
     does. For `palette` a colour does.
     """
-    images = np.array([look.softened for look in looks])
     fine = distances(images) * looks[0].scale_of(images[0])
-    tables = [fine, *(distances(np.array([getattr(look, name) for look in looks])) for name in _PLAIN[1:])]
+    vectors = [[look.coarse for look in looks], [look.broad for look in looks]]
+    traits = zip(*(look.traits for look in looks), strict=True)
+    tables = [fine, *(distances(np.array(each, np.float32)) for each in (*vectors, *traits))]
     moving = _moving(np.diag(fine, 1))
     patches = np.array([look.patches for look in looks])
     changes = _largest_changes(patches, moving)
@@ -85,7 +86,10 @@ def _usual_place(steps: int) -> int:
     return max(min(max(steps - int(_USUAL * steps), _SPARED + 1), steps), 1)
 
 
-def pace(a: FrameFeatures, b: FrameFeatures) -> float:
-    """The plain difference, less a slight change of exposure: a frozen picture that fades is frozen."""
-    gain = min(max(b.level / a.level, 0.9), 1.1)
-    return min(aval_kernels.levelled_distance(a.softened, b.softened, gain)) * a.scale_of(a.softened)
+def paces(looks: Sequence[FrameFeatures], images: Image, steps: int) -> Values:
+    """The plain differences, less a slight change of exposure: a frozen picture that fades is frozen."""
+    if not steps:
+        return np.zeros(0)
+    levels = np.array([look.level for look in (*looks, looks[0])][: steps + 1])
+    apart = aval_kernels.levelled_distances(images, (levels[1:] / levels[:-1]).clip(0.9, 1.1))
+    return np.asarray(apart.min(axis=1) * looks[0].scale_of(images[0]))

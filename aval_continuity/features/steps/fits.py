@@ -52,12 +52,8 @@ def fitted_numbers(run: FrameRun) -> list[Values]:
 def _products(run: FrameRun, level: int) -> Values:
     images = np.array([frame.halved(level) for frame in run.compared])
     weights = _weights(images, run)
-    around = zip(*(run.frame_at(ticks) for ticks in range(-1, 3)), strict=True)
-    products = [
-        aval_kernels.slope_products((images[a], images[b], images[c], images[d]), weights)
-        for a, b, c, d in around
-    ]
-    return np.array(products, np.float64) / max(float(np.square(weights).sum()), 1e-6)
+    around = np.column_stack([run.frame_at(ticks) for ticks in range(-1, 3)])
+    return aval_kernels.slope_products(images, around, weights) / max(float(np.square(weights).sum()), 1e-6)
 
 
 def _weights(images: Image, run: FrameRun) -> Image:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from aval_continuity.features.frame_features import FrameFeatures, Loss
 from aval_continuity.features.images import Values
 from aval_continuity.features.lazy import lazy
-from aval_continuity.features.steps.distances import distance_tables, pace
+from aval_continuity.features.steps.distances import distance_tables, paces
 
 Indices = NDArray[np.intp]
 
@@ -74,9 +74,14 @@ class FrameRun:
         return [frame.suffering(self.loss) if self.loss else frame for frame in self.frames]
 
     @lazy
+    def _differences(self) -> tuple[Values, Values]:
+        images = np.array([frame.softened for frame in self.compared])
+        return distance_tables(self.compared, images), paces(self.compared, images, self.size)
+
+    @lazy
     def tables(self) -> Values:
         """(measures, frames, frames), in the order of `distances.MEASURES`."""
-        return distance_tables(self.compared)
+        return self._differences[0]
 
     def apart(self, a: int, b: int) -> float:
         """The plain difference between two frames."""
@@ -85,9 +90,7 @@ class FrameRun:
     @lazy
     def paces(self) -> Values:
         """How much the pose changes in each step."""
-        return np.array(
-            [pace(self.compared[a], self.compared[b]) for a, b in zip(self.starts, self.ends, strict=True)]
-        )
+        return self._differences[1]
 
 
 @cache

@@ -1,28 +1,22 @@
 """Change in each part of the picture, against that place's own history."""
 
-import cv2
 import numpy as np
 
 import aval_kernels
-from aval_continuity.features.images import Image, Values, largest_change
+from aval_continuity.features.images import Image, Values
 from aval_continuity.features.steps.run import FrameRun
 from aval_continuity.features.steps.scales import largest_other
 
-# Times that the picture is halved: the cells over which change is pooled, the cells within which it counts
-# as precedent, and the change that is added to any precedent, so that noise is not magnified.
-_LEVELS = {0: (3, 5, 0.02), 2: (1, 3, 0.008)}
+# Times that the picture is halved: whether change is pooled, the cells within which it counts as precedent,
+# and the change that is added to any precedent, so that noise is not magnified.
+_LEVELS = {0: (True, 2, 0.02), 2: (False, 1, 0.008)}
 
 
 def change_maps(run: FrameRun, level: int) -> tuple[Image, Image]:
     """(steps, rows, columns): each cell's change, and the largest near it."""
-    pooled, near, _ = _LEVELS[level]
-    images = [frame.halved(level) for frame in run.compared]
-    changes, nearby = np.empty((2, run.size, *images[0].shape[:2]), np.float32)
-    shape = np.ones((near, near), np.uint8)
-    for step, end in enumerate(run.ends):
-        cv2.blur(largest_change(images[step], images[end]), (pooled, pooled), changes[step])
-        cv2.dilate(changes[step], shape, nearby[step])
-    return changes, nearby
+    pooled, reach, _ = _LEVELS[level]
+    images = np.array([frame.halved(level) for frame in run.compared])
+    return aval_kernels.change_maps(images, run.size, pooled=pooled, reach=reach)
 
 
 def local_numbers(run: FrameRun) -> list[Values]:

@@ -42,7 +42,7 @@ def movements(here: StepContext, *, zoom: bool) -> list[Movement]:
 
 
 def _between(here: StepContext, a: FrameFeatures, b: FrameFeatures, *, zoom: bool) -> Movement:
-    x, y = ((b.centre - a.centre) * a.grid.height).tolist()
+    x, y = (np.subtract(b.traits.centre, a.traits.centre) * a.grid.height).tolist()
     return register(_smooth(here, a), _smooth(here, b), (x, y), zoom=zoom)
 
 
