@@ -4,7 +4,6 @@ import base64
 import hashlib
 import json
 import re
-import secrets
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -36,13 +35,13 @@ def render_html(
         "modules": _import_map(script),
         "version": __version__,
     }
-    blank = secrets.token_hex()  # stands for the nonce
-    policy = f"default-src 'none'; base-uri 'none'; style-src 'sha256-{_digest(style)}'"
-    policy += f"; script-src 'nonce-{blank}'"
-    policy += "; img-src data: 'self'; connect-src 'self'" if is_served else "; img-src data:"
-    parts = _ENVIRONMENT.get_template(template).render(values, policy=policy, nonce=blank).split(blank)
+    page = _ENVIRONMENT.get_template(template)
     # Imports inherit a nonce, and not a hash. No text in the page can know one that is the page's own digest.
-    return _digest("".join(parts)).join(parts)
+    nonce = _digest(page.render(values, policy="", nonce=""))
+    policy = f"default-src 'none'; base-uri 'none'; style-src 'sha256-{_digest(style)}'"
+    policy += f"; script-src 'nonce-{nonce}'"
+    policy += "; img-src data: 'self'; connect-src 'self'" if is_served else "; img-src data:"
+    return page.render(values, policy=policy, nonce=nonce)
 
 
 @cache
