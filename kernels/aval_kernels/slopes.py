@@ -81,7 +81,7 @@ def _fill(found: Image, channel: int, places: tuple[Image, Image, Image], lines:
         is_idle = (channel == 3) & (alpha > f32(0.999)) & (across == 0) & (down == 0) & (change == 0)
         weight, used = weights[at] * f32(not is_idle), np.int32(used + (not is_idle))
         across, down = across * f32(0.5) * weight, down * f32(0.5) * weight
-        grey = (found[at] + found[_TILE + at] + found[2 * _TILE + at]) * f32(1 / 3)
+        grey = (found[at] + found[_TILE + at] + found[2 * _TILE + at]) / f32(3)
         lines[at], lines[_TILE + at] = across, down
         lines[2 * _TILE + at], lines[3 * _TILE + at] = x * across + y * down, x * down - y * across
         lines[4 * _TILE + at], lines[5 * _TILE + at] = x * across - y * down, x * down + y * across
