@@ -20,7 +20,8 @@ def keep_freed_memory(most: int) -> None:
     import platform
 
     if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        mallopt, trim_above, map_above = ctypes.CDLL(None).mallopt, -1, -3
+        mallopt, trim_above, map_above, heaps = ctypes.CDLL(None).mallopt, -1, -3, -8
+        mallopt(heaps, 1)  # or what one thread has freed would be of no use to another
         mallopt(trim_above, most)
         mallopt(map_above, 32 << 20)
 

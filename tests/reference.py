@@ -64,6 +64,11 @@ def reduce_planes(luma, blue, red, cell, to_srgb):
     return np.dstack([(np.dstack([*means, ones]) @ to_srgb.T).clip(0, 1), ones])
 
 
+def shaded(luma, blue, red, to_levels):
+    ones = np.ones(luma.shape)
+    return np.dstack([(np.dstack([luma, blue, red, ones]) @ to_levels.T).clip(0, 255), 255 * ones])
+
+
 def ranked_change(images, steps, places):
     changes = np.abs(np.diff(images, axis=0)).max(axis=-1)[steps]
     return np.sort([*changes, *np.zeros((places, *images.shape[1:3]))], axis=0)[::-1][:places]

@@ -137,6 +137,14 @@ def test_reduce_planes(seed, cell, half_width, half_height):
     assert np.abs(cells - reference.reduce_planes(*given, cell, to_srgb) * 65535).max() < 0.6
 
 
+@given(st.integers(0, 99), st.integers(1, 40))
+def test_shaded(seed, width):
+    luma, (blue, red) = planes(seed, width, 3)[0], 255 * images(seed, 3, width).T[:2].swapaxes(1, 2)
+    to_levels = np.random.default_rng(seed).normal(0.3, 0.6, (3, 4))
+    found = aval_kernels.shaded(luma, blue, red, to_levels)[..., None].view(np.uint8)
+    assert np.abs(found - reference.shaded(luma, blue, red, to_levels)).max() < 0.501
+
+
 @given(st.integers(1, 20), st.integers(1, 4), st.data())
 def test_change_by_cell(columns, rows, data):
     a, b = (data.draw(frames(4 * columns, 4 * rows)) for _ in range(2))

@@ -51,14 +51,17 @@ class CommonGrid(NamedTuple):
     def image(self, sketch: Sketch) -> Image:
         """Premultiplied RGBA, from 0 to 1."""
         cells, place = sketch
-        fill = np.array(place.fill, np.float32)
+        # numpy is slow to repeat four numbers, and quick to repeat a row.
+        fill, own_fill = (
+            np.tile(np.array(place.fill, np.float32), (n, 1)) for n in (self.columns, place.columns)
+        )
         image = np.zeros((self.rows, self.columns, 4), np.float32)
         if place.rows:
             ratio = 2.0 ** (place.shift - self.shift)
             whole = max(int(1 / ratio), 1)  # cells of the sketch in one of ours
             above, before = place.y % whole, place.x % whole
             below, after = -(above + place.rows) % whole, -(before + place.columns) % whole
-            padded = cv2.copyMakeBorder(cells - fill, above, below, before, after, cv2.BORDER_CONSTANT)
+            padded = cv2.copyMakeBorder(cells - own_fill, above, below, before, after, cv2.BORDER_CONSTANT)
             own = cv2.resize(padded, None, fx=ratio, fy=ratio, interpolation=cv2.INTER_AREA)
             row, column = int(place.y * ratio) - self.top, int(place.x * ratio) - self.left
             own = own[max(-row, 0) :, max(-column, 0) :]

@@ -15,17 +15,24 @@ class Arrivals:
 
     def __init__(self) -> None:
         self.changed = threading.Condition()
-        self.expected = self.abandoned = False
+        self.expected = self._is_abandoned = False
 
     @contextmanager
     def shared(self) -> Iterator[None]:
-        """If the block fails, every reader is stopped when it next asks for anything."""
-        self.abandoned = False
+        """If the block fails, the tables are abandoned."""
         try:
             yield
         except BaseException:
-            self.abandoned = True
+            self.abandon()
             raise
+
+    def abandon(self) -> None:
+        """Every thread that fills the tables or reads them is stopped, when it next comes to `heed`."""
+        self._is_abandoned = True
+
+    def heed(self) -> None:
+        if self._is_abandoned:
+            raise CancelledError
 
     @contextmanager
     def expecting(self) -> Iterator[None]:
@@ -53,6 +60,5 @@ class Arriving(dict[K, V], Generic[K, V]):
         if key not in self:
             with arrivals.changed:
                 arrivals.changed.wait_for(lambda: key in self or not arrivals.expected)
-        if arrivals.abandoned:
-            raise CancelledError
+        arrivals.heed()
         return super().__getitem__(key)

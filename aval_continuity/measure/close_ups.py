@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -17,18 +18,27 @@ from aval_continuity.project.seams import FrameKey
 CloseUps = Callable[[FrameKey], Picture]  # the whole canvas, as premultiplied RGBA
 
 _MEMORY = 128 << 20
+_KEPT = 4  # pictures: those of one seam, half of which the next may share
 _LONGEST_SIDE = 1920  # pixels; a screen shows a larger picture reduced
 
 
 @contextmanager
 def close_ups(project: Project, keys: Iterable[FrameKey], shelf: Shelf, jobs: int) -> Iterator[CloseUps]:
+    """A picture that is on the shelf is converted when it is asked for, since its planes take less room."""
+    waiting: dict[FrameKey, Pending] = {}
     with closing(ArrayStore(_MEMORY)) as store:
         for source, numbers in by_source(keys).items():
+            is_shelved = shelf.has(source, numbers)
             for pending in shelf.read(source, source_reader(project, source, threads=jobs), numbers):
+                if is_shelved:
+                    waiting[source, pending.numbers[0]] = pending
+                    continue
                 picture = _close_up(project, pending)
                 for number in pending.numbers:
                     store.put((source, number), picture)
-        yield store.get
+        yield lru_cache(_KEPT)(
+            lambda key: _close_up(project, waiting[key]) if key in waiting else store.get(key)
+        )
 
 
 def _close_up(project: Project, pending: Pending) -> Picture:

@@ -1,8 +1,8 @@
 """Decode some frames, forward, unless they are still at hand."""
 
+import threading
 from collections.abc import Callable, Generator, Iterable, Sequence, Set
 from contextlib import closing
-from functools import cache
 
 from aval_continuity.measure.plan import by_source
 from aval_continuity.measure.store import ArrayStore
@@ -10,17 +10,15 @@ from aval_continuity.media import Frame, Pending, Reader, source_reader
 from aval_continuity.project import Project
 from aval_continuity.project.seams import FrameKey
 
-_CONVERTED = 4  # times the size of a picture's planes, that it may take with its RGBA beside them
-
 
 class Shelf:
     """Pictures of subsampled video as its decoder gave them. To get one again, all before it must be decoded.
 
-    It keeps those that are `wanted`. Those that are `needed` also keep their RGBA, once that is made.
+    It keeps those that are `wanted`, while it has room. Two threads may read at once.
     """
 
     def __init__(self, budget: int) -> None:
-        self.wanted, self.needed = set[FrameKey](), set[FrameKey]()
+        self.wanted, self._lock = set[FrameKey](), threading.Lock()
         self._room, self._pictures = budget, dict[FrameKey, tuple[Pending, int]]()
 
     def read(self, source: str, reader: Reader, numbers: Sequence[int]) -> Generator[Pending, None, None]:
@@ -31,18 +29,14 @@ class Shelf:
         with closing(reader.read(numbers)) as pictures:
             for pending in pictures:
                 for number in pending.numbers:
-                    pending = self._keep((source, number), pending)
+                    self._keep((source, number), pending)
                 yield pending
 
-    def _keep(self, key: FrameKey, pending: Pending) -> Pending:
+    def _keep(self, key: FrameKey, pending: Pending) -> None:
         size = pending.planes.size if pending.planes and pending.planes.is_420 else 0
-        is_new = key not in self._pictures and (key in self.wanted or key in self.needed)
-        if not (is_new and 0 < size <= self._room):
-            return pending
-        if key in self.needed and 2 * _CONVERTED * size <= self._room:
-            pending, size = pending._replace(load=cache(pending.load)), _CONVERTED * size
-        self._pictures[key], self._room = (pending._replace(numbers=key[1:]), size), self._room - size
-        return pending
+        with self._lock:
+            if key in self.wanted and key not in self._pictures and 0 < size <= self._room:
+                self._pictures[key], self._room = (pending._replace(numbers=key[1:]), size), self._room - size
 
     def has(self, source: str, numbers: Iterable[int]) -> bool:
         return all((source, number) in self._pictures for number in numbers)

@@ -20,7 +20,7 @@ _Description = tuple[SourceInfo, Sequence[str]]  # and the notes on it
 
 
 class Measurements:
-    """Every frame has a sketch. Differences and digests are of the frames that were read at full size.
+    """Every frame has a sketch. Differences and digests are of the frames in pairs.
 
     While `arrivals` expects more, a thread that asks for one of those waits until it is there.
     """
@@ -32,6 +32,7 @@ class Measurements:
         self.differences = Arriving[Pair, "Difference"](self.arrivals)
         self.claims_opaque, self.transparent = project.claims_opaque, set[FrameKey]()  # which belie that
         self.digests: dict[FrameKey, bytes] = {}
+        self.observed = set[FrameKey]()
         self._described: dict[str, _Description | None] = dict.fromkeys(project.sources)
         self.conclusions: dict[Hashable, Any] = {}
         self._grounds: dict[Hashable, frozenset[Unit]] = {}
@@ -71,7 +72,7 @@ class Measurements:
     def lacking(self, plan: Plan) -> Plan:
         """The part of a plan that is not known yet."""
         pairs, sketched = plan.pairs.difference(self.differences), plan.sketched.difference(self.places)
-        return Plan(pairs, sketched, plan.shown.difference(self.digests))
+        return Plan(pairs, sketched, plan.shown - self.observed)
 
     def remember(self, name: Hashable, units: Iterable[Unit], conclusion: object) -> None:
         """It is in `conclusions` until a frame of one of these units is reconsidered."""
@@ -86,6 +87,7 @@ class Measurements:
     def forget(self, frames: Set[FrameKey], sources: Iterable[str], unchanged: Set[str]) -> None:
         """All that came of these frames; and what was noted of the `sources` now, but for the `unchanged`."""
         self.transparent -= frames
+        self.observed -= frames
         for key in frames:
             self.digests.pop(key, None)
             if self.places.pop(key, None):

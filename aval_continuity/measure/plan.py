@@ -19,12 +19,12 @@ class Plan:
     shown: frozenset[FrameKey] = frozenset()  # wanted by an observer, besides those in pairs
 
     @cached_property
-    def full_size(self) -> frozenset[FrameKey]:
-        return self.shown | {key for pair in self.pairs for key in pair}
+    def paired(self) -> frozenset[FrameKey]:
+        return frozenset(key for pair in self.pairs for key in pair)
 
     @property
     def frames(self) -> frozenset[FrameKey]:
-        return self.full_size | self.sketched
+        return self.paired | self.shown | self.sketched
 
 
 def pair_of(a: FrameKey, b: FrameKey) -> Pair:

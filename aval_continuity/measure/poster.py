@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from aval_continuity.measure.thumbnails import resized
+from aval_continuity.measure.picture_files import resized
 
 _SIDE = 96
 _QUALITY = 70  # about 2 kB, so that an index can hold a thousand

@@ -31,8 +31,9 @@ def measuring(
     project: Project, jobs: int, observer: Observer | None = None, shelf: int = SHELF_BUDGET
 ) -> Iterator["Measurer"]:
     """The sketches last until the block ends."""
-    with closing(ArrayStore(SKETCH_BUDGET)) as sketches, closing(Shelf(shelf)) as kept:
-        yield Measurer(project, jobs, observer, Measurements(project, sketches), kept)
+    results = Measurements(project, ArrayStore(SKETCH_BUDGET))
+    with closing(Measurer(project, jobs, observer, results, Shelf(shelf))) as measurer:
+        yield measurer
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Measurer:
 
     def run(self, plan: Plan, progress: Progress | None = None) -> Measurements:
         """Add all that is in `plan` to the results."""
-        self.seen.update(plan.full_size)
+        self.seen.update(plan.paired, plan.shown)
         project, results, plan = self.project, self.results, self.results.lacking(plan)
         frame_bytes = project.width * project.height * 4
         early = awaited(plan, list(project.sources), MOST_WAITING // frame_bytes)
@@ -62,6 +63,7 @@ class Measurer:
             for name, reader, wanted in chain(*passes):
                 is_read = not self.shelf.has(name, wanted)
                 for pending in stack.enter_context(closing(self.shelf.read(name, reader, wanted))):
+                    results.arrivals.heed()
                     running.append(pool.submit(work.take, name, pending))
                     if len(running) >= room:
                         running.popleft().result()
@@ -73,6 +75,11 @@ class Measurer:
             for future in running:
                 future.result()
         return results
+
+    def close(self) -> None:
+        """Let go of the sketches and the decoded video."""
+        self.results.sketches.close()
+        self.shelf.close()
 
     def _readers(self, keys: Iterable[FrameKey]) -> list[tuple[str, Reader, list[int]]]:
         """Made all at once, so that a missing file is reported before any is decoded."""

@@ -16,12 +16,20 @@ from numpy.typing import NDArray
 
 from aval_continuity.features.images import Box
 from aval_continuity.measure.crops import Spot, place_crop, shrunk
+from aval_continuity.measure.picture_files import (
+    JPEG,
+    PNG,
+    WEBP,
+    Packed,
+    Picture,
+    compressed,
+    is_opaque,
+    resized,
+)
 from aval_continuity.measure.store import ArrayStore
-from aval_continuity.media import Frame
+from aval_continuity.media import Frame, Pending
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results import Region
-
-Picture = NDArray[np.uint8]
 
 _LONGEST_SIDE = 960  # pixels of canvas, once reduced
 _MEMORY = 128 << 20
@@ -45,6 +53,14 @@ class Compressed(NamedTuple):
     positions: dict[FrameKey, int]
 
 
+class _Kept(NamedTuple):
+    """`to_srgb` is that of a picture that is kept `Packed`."""
+
+    box: Box  # in cells
+    is_opaque: bool
+    to_srgb: NDArray[np.float32] | None = None
+
+
 class ThumbnailCollector:
     """An observer for `measure`. Equal pictures are kept once."""
 
@@ -53,24 +69,36 @@ class ThumbnailCollector:
         self._cell = math.ceil(max(width, height) / _LONGEST_SIDE)
         self._store = ArrayStore(_MEMORY)
         self._names: dict[FrameKey, bytes] = {}
-        self._corners: dict[bytes, tuple[int, int, int, int]] = {}  # x, y, width and height, in cells
+        self._kept: dict[bytes, _Kept] = {}
         self._settled = 0, "", 1.0  # how many pictures the last `compress` had, their format and their scale
         self._encoded: dict[tuple[Any, ...], bytes] = {}  # by the last `compress`
         self._lock = threading.Lock()
 
-    def __call__(self, keys: Sequence[FrameKey], frame: Frame) -> None:
-        reduced, x, y = self._reduce(frame)
-        name = xxhash.xxh3_128_digest(repr((x, y, reduced.shape)).encode() + reduced.tobytes())
+    def __call__(self, keys: Sequence[FrameKey], pending: Pending) -> None:
+        """Video that will be reduced need not be converted first."""
+        planes, size = pending.planes, (self._canvas[0] // self._cell, self._canvas[1] // self._cell)
+        fits = planes and planes.is_common and planes.colour[0].shape[::-1] == self._canvas
+        if planes and fits and self._cell > 1 and min(size) and not (size[0] | size[1]) % 2:
+            reduced = Packed.of(planes.colour, planes.to_srgb, size).samples
+            kept = _Kept((0, 0, *size), True, planes.to_srgb)
+        else:
+            reduced, x, y = self._reduce(pending.load())
+            kept = _Kept((x, y, reduced.shape[1], reduced.shape[0]), is_opaque(reduced))
+        digest = xxhash.xxh3_128(
+            repr(kept.box).encode() + (b"" if kept.to_srgb is None else kept.to_srgb.tobytes())
+        )
+        digest.update(reduced.reshape(-1).data)
+        name = digest.digest()
         with self._lock:
             self._names.update(dict.fromkeys(keys, name))
-            if name not in self._corners:
-                self._corners[name] = x, y, reduced.shape[1], reduced.shape[0]
+            if name not in self._kept:
+                self._kept[name] = kept
                 self._store.put(name, reduced)
 
     def forget(self, frames: Set[FrameKey]) -> None:
         self._names = {key: name for key, name in self._names.items() if key not in frames}
-        for name in self._corners.keys() - set(self._names.values()):
-            del self._corners[name]
+        for name in self._kept.keys() - set(self._names.values()):
+            del self._kept[name]
             self._store.drop(name)
 
     def close(self) -> None:
@@ -92,13 +120,13 @@ class ThumbnailCollector:
         return resized(rgba, size), left // cell, top // cell
 
     def compress(self, jobs: int, only: Set[FrameKey] | None = None) -> Compressed:
-        """Lossless if that fits the budget; otherwise WebP, as large as fits."""
+        """Lossless if that fits the budget; otherwise as large as fits: JPEG, or WebP if any has alpha."""
         return self.compress_around((), jobs, only)[0]
 
     def compress_around(
         self, spots: Sequence[Spot], jobs: int, only: Set[FrameKey] | None = None
     ) -> tuple[Compressed, dict[str, Crop]]:
-        """If the pictures are WebP, the `spots` first get lossless crops, by seam. The worst comes first."""
+        """If the pictures are lossy, the `spots` first get lossless crops, by seam. The worst comes first."""
         keys = sorted(self._names if only is None else only)
         names = list(dict.fromkeys(self._names[key] for key in keys))
         view, earlier, self._encoded = self._view(names), self._encoded, {}
@@ -109,25 +137,26 @@ class ThumbnailCollector:
 
         budget = min(max(_LEAST_BUDGET, _BUDGET_A_PICTURE * len(names)), _MOST_BUDGET)
         sample = names[:: len(names) // _SAMPLED + 1]
-        suffix, scale = ".png" if self._cell == 1 else ".webp", 1.0
+        lossy = JPEG if all(self._kept[name][:2] == (view, True) for name in names) else WEBP
+        media_type, scale = PNG if self._cell == 1 else lossy, 1.0
         if earlier and len(names) >= _NEARLY_AS_MANY * self._settled[0]:  # so that those pictures serve again
-            _, suffix, scale = self._settled
+            media_type, scale = PNG if self._settled[1] == PNG else lossy, self._settled[2]
         with ThreadPoolExecutor(jobs) as pool:
             cropped = None
             while True:
-                if suffix == ".webp" and cropped is None:
+                if media_type != PNG and cropped is None:
                     cropped = self._cropped(spots, view, partial(pool.map, lambda how: encoded(*how)))
                     budget = min(budget, _MOST_BUDGET - sum(map(len, cropped[1].values())))
-                encode = partial(encoded, view, suffix, scale)
-                last_try = suffix == ".webp" and max(view[2:]) * scale <= _SMALLEST_SIDE
+                encode = partial(encoded, view, media_type, scale)
+                last_try = media_type != PNG and max(view[2:]) * scale <= _SMALLEST_SIDE
                 size = sum(map(len, pool.map(encode, sample))) * len(names) / max(len(sample), 1)
                 if size <= budget or last_try:
                     pictures = tuple(pool.map(encode, names))
                     if (size := sum(map(len, pictures))) <= budget or last_try:
                         break
-                scale *= 0.9 * math.sqrt(budget / size) if suffix == ".webp" else 1
-                suffix = ".webp"
-        self._settled = len(names), suffix, scale
+                scale *= 0.9 * math.sqrt(budget / size) if media_type != PNG else 1
+                media_type = lossy
+        self._settled = len(names), media_type, scale
         position = {name: index for index, name in enumerate(names)}
         boxes, lossless = cropped or ({}, {})
         place = {how: index for index, how in enumerate(lossless, len(names))}
@@ -138,7 +167,7 @@ class ThumbnailCollector:
         }
         positions = {key: position[self._names[key]] for key in keys}
         every = (*pictures, *lossless.values())
-        return Compressed(self._region(view), f"image/{suffix[1:]}", every, positions), crops
+        return Compressed(self._region(view), media_type, every, positions), crops
 
     def _cropped(
         self, spots: Sequence[Spot], view: Box, encode: Callable[[list[Any]], Iterable[bytes]]
@@ -151,9 +180,7 @@ class ThumbnailCollector:
         room, names = _MOST_BUDGET // 2, [[self._names[key] for key in spot.frames] for spot in spots]
 
         def weight(box: Box) -> float:
-            return (
-                sum(map(len, encode([(box, ".png", 1.0, name) for name in (names[0][0], names[0][-1])]))) / 2
-            )
+            return sum(map(len, encode([(box, PNG, 1.0, name) for name in (names[0][0], names[0][-1])]))) / 2
 
         # Whole pictures are shared between seams, and crops are not. A crop is often the busiest part.
         size, each = view[2:], _SPARE * room / sum(map(len, names))
@@ -163,7 +190,7 @@ class ThumbnailCollector:
         for spot, own in zip(spots, names, strict=True):
             box = view if size == view[2:] else self._place(spot, view, size)
             new = [name for name in dict.fromkeys(own) if (box, name) not in pictures]
-            made = list(encode([(box, ".png", 1.0, name) for name in new]))
+            made = list(encode([(box, PNG, 1.0, name) for name in new]))
             if (room := room - sum(map(len, made))) < 0:
                 break
             boxes[spot.seam] = box
@@ -180,31 +207,31 @@ class ThumbnailCollector:
 
     def _view(self, names: Sequence[bytes]) -> tuple[int, int, int, int]:
         """The box, in cells, that holds all that is ever visible."""
-        boxes = [box for box in map(self._corners.__getitem__, names) if box[2]] or [(0, 0, 1, 1)]
+        boxes = [box for name in names if (box := self._kept[name].box)[2]] or [(0, 0, 1, 1)]
         left, top = min(box[0] for box in boxes), min(box[1] for box in boxes)
         right, bottom = max(box[0] + box[2] for box in boxes), max(box[1] + box[3] for box in boxes)
         return left, top, right - left, bottom - top
 
     def _picture(self, view: Box, name: bytes) -> Picture:
-        x, y, width, height = self._corners[name]
+        (x, y, width, height), _, to_srgb = self._kept[name]
+        own = self._store.get(name)
+        if to_srgb is not None:
+            own = np.asarray(
+                cv2.cvtColor(Packed(own, to_srgb).rgb((width, height)), cv2.COLOR_RGB2RGBA), np.uint8
+            )
+        if (x, y, width, height) == view:
+            return own
         picture = np.zeros((view[3], view[2], 4), np.uint8)
         left, top = max(x, view[0]), max(y, view[1])
         right, bottom = min(x + width, view[0] + view[2]), min(y + height, view[1] + view[3])
         if left < right and top < bottom:
-            part = self._store.get(name)[top - y : bottom - y, left - x : right - x]
+            part = own[top - y : bottom - y, left - x : right - x]
             picture[top - view[1] : bottom - view[1], left - view[0] : right - view[0]] = part
         return picture
 
-    def _encode(self, view: Box, suffix: str, scale: float, name: bytes) -> bytes:
+    def _encode(self, view: Box, media_type: str, scale: float, name: bytes) -> bytes:
         size = max(round(view[2] * scale), 1), max(round(view[3] * scale), 1)
-        picture = resized(self._picture(view, name), size)
-        options = [cv2.IMWRITE_WEBP_QUALITY, 88] if suffix == ".webp" else [cv2.IMWRITE_PNG_COMPRESSION, 4]
-        return cv2.imencode(suffix, cv2.cvtColor(picture, cv2.COLOR_RGBA2BGRA), options)[1].tobytes()
-
-
-def resized(rgba: Picture, size: tuple[int, int]) -> Picture:
-    """Averaged while premultiplied, so that hidden colour neither bleeds in nor reaches the page."""
-    if size == rgba.shape[1::-1]:
-        return np.where(rgba[..., 3:] > 0, rgba, np.uint8(0))
-    small = cv2.resize(cv2.cvtColor(rgba, cv2.COLOR_RGBA2mRGBA), size, interpolation=cv2.INTER_AREA)
-    return np.asarray(cv2.cvtColor(small, cv2.COLOR_mRGBA2RGBA), np.uint8)
+        box, _, to_srgb = self._kept[name]
+        if to_srgb is not None and box == view:
+            return compressed(Packed(self._store.get(name), to_srgb).rgb(size), media_type)
+        return compressed(resized(self._picture(view, name), size), media_type)

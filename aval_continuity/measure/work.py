@@ -12,7 +12,8 @@ from aval_continuity.measure.store import ArrayStore
 from aval_continuity.media import Frame, Pending
 from aval_continuity.project.seams import FrameKey
 
-Observer = Callable[[Sequence[FrameKey], Frame], None]  # sees each picture once, on any thread
+# It sees each picture once, on any thread. One that is in a pair comes converted, and without its planes.
+Observer = Callable[[Sequence[FrameKey], Pending], None]
 
 
 class Work:
@@ -38,19 +39,21 @@ class Work:
     def take(self, source: str, pending: Pending) -> None:
         plan, keys = self._plan, [(source, number) for number in pending.numbers]
         sketched, planes = [key for key in keys if key in plan.sketched], pending.planes
+        is_paired = not plan.paired.isdisjoint(keys)
         # Subsampled chroma reduces a little differently once converted, so it is always taken from planes.
-        if sketched and planes and (planes.is_subsampled or not any(key in self._pairs for key in keys)):
+        if sketched and planes and (planes.is_subsampled or not is_paired):
             sketch = sketch_of_planes(planes, (self._results.width, self._results.height))
             for key in sketched:
                 self._results.keep(key, sketch)
             sketched = []
-        frame = pending.load() if sketched or not plan.full_size.isdisjoint(keys) else None
+        frame = pending.load() if sketched or is_paired else None
         if self._results.claims_opaque and not pending.is_opaque(frame):
             self._results.transparent.update(keys)
+        if self._observer and (is_paired or not plan.shown.isdisjoint(keys)):
+            self._observer(keys, Pending(pending.numbers, lambda: frame) if frame else pending)
+            self._results.observed.update(keys)
         if frame is None:
             return
-        if self._observer and not plan.full_size.isdisjoint(keys):
-            self._observer(keys, frame)
         for key in keys:
             self._frames.put(key, frame.pixels)
             with self._lock:
@@ -68,7 +71,7 @@ class Work:
     def _describe(self, key: FrameKey) -> None:
         seen = pixels.visible(self._frame(key))
         self._release(key)
-        if key in self._plan.full_size:
+        if key in self._plan.paired:
             self._results.digests[key] = pixels.digest(seen)
         if key in self._plan.sketched and key not in self._results.places:
             self._results.keep(key, pixels.sketch(seen))

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+import aval_kernels
 from aval_continuity.errors import MediaError
 from aval_continuity.media.encode import Picture
 from aval_continuity.media.frame import Frame
@@ -123,9 +124,10 @@ def _as_encoded(planes: Planes) -> Picture:
 
 def _textures(planes: Planes) -> Picture:
     size = planes.colour[0].shape[::-1]
-    yuv = cv2.merge([cv2.resize(plane.astype(np.float32), size) for plane in planes.colour])
-    colour = cv2.convertScaleAbs(np.maximum(cv2.transform(yuv, planes.to_srgb * 255), 0))
-    rgba = np.asarray(cv2.cvtColor(colour, cv2.COLOR_RGB2RGBA), np.uint8)
+    blue, red = (
+        np.asarray(cv2.resize(plane.astype(np.float32), size), np.float32) for plane in planes.colour[1:]
+    )
+    rgba = aval_kernels.shaded(planes.colour[0], blue, red, planes.to_srgb * 255)[..., None].view(np.uint8)
     if planes.alpha is not None:
         clear, opaque = planes.alpha_levels
         alpha = cv2.resize(np.maximum(planes.alpha.astype(np.float32) - clear, 0), size)
@@ -135,5 +137,6 @@ def _textures(planes: Planes) -> Picture:
 
 def _shown(rgba: Picture, planes: Planes) -> Picture:
     if planes.alpha is not None:
-        rgba[rgba[..., 3] == 0] = 0
+        words = rgba.view(np.uint32)
+        words *= words >> 24 > 0
     return rgba

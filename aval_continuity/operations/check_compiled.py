@@ -1,8 +1,11 @@
 """Check every encoding of a bundle: alone, or against the source that it was compiled from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import groupby
+from typing import NamedTuple
 
 from aval_continuity.errors import StaleBundleError
 from aval_continuity.measure.run import Progress, measuring
@@ -21,10 +24,20 @@ from aval_continuity.project.compiled.load import as_encoded
 from aval_continuity.project.seams import inside_seam
 from aval_continuity.results import SeamResult
 from aval_continuity.results.examination import Examination
+from aval_continuity.results.signature import Signature
 from aval_continuity.results.tally import build_report
 from aval_continuity.verdict.codecs.encoded_copy import EncodedCopy
 from aval_continuity.verdict.codecs.encodings import Encoded, against_source, in_bundle
 from aval_continuity.verdict.status import notes_on_cuts
+
+
+class _Taken(NamedTuple):
+    """From an encoding's sketches: `signatures` if it stands alone, or how it is unlike the source."""
+
+    name: str
+    signatures: dict[str, Signature]
+    losses: dict[str, float]
+    unlike: list[str]
 
 
 def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Progress | None) -> Examination:
@@ -32,33 +45,33 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
     assert project.bundle
     versions = [as_encoded(project, encoding) for encoding in project.bundle.encodings]
     versions = versions if project.encoding else [project, *versions]
-    judged: list[Judging] = []
-    finest, unlike = _finest(project.bundle), list[str]()
-    losses: dict[str, dict[str, float]] = {}
-    signatures = []
-    with closing(ThumbnailCollector(project.width, project.height)) as collector, ExitStack() as kept:
+    with closing(ThumbnailCollector(project.width, project.height)) as collector, ExitStack() as stack:
+        together, shares = min(jobs, len(project.bundle.encodings)), _Shares(progress, len(versions))
+        judged: list[Judging] = []
         for number, version in enumerate(versions):
             observer = observer_for(collector, version if number else None) if pictures else None
-            shown = list(frames_to_show(version)) if pictures and not number else []
-            with ExitStack() as passing:  # only the source's sketches are needed later
-                run = measuring(version, jobs, observer)
-                judged.append(Judging((passing if version.encoding else kept).enter_context(run)))
-                judged[-1].judge(shown, _share(progress, number, len(versions)))
-                if version.encoding and not project.encoding:
-                    copy = _copy_of(judged[0], judged[-1])
-                    losses[version.encoding.name] = dict(_losses(copy, project, judged[-1]))
-                    if version.encoding.name in finest:
-                        file = version.encoding.file.name
-                        unlike += (f"{file}: {how}" for how in copy.differences(project.units.values()))
-                if project.encoding:
-                    signatures.append(signatures_of(judged[-1].seams, judged[-1].measured))
-                if pictures:
-                    collect_mended(judged[-1])
-        if unlike:
+            run = measuring(version, jobs // together if version.encoding else jobs, observer)
+            judged.append(Judging(stack.enter_context(run)))
+
+        def judge(version: Judging) -> None:
+            shown = list(frames_to_show(version.project)) if pictures and version is judged[0] else []
+            version.judge(shown, shares.of(judged.index(version)))
+            if pictures:
+                collect_mended(version)
+
+        def take_in(encoded: Judging) -> _Taken:
+            with closing(encoded.measurer):  # only the source's sketches are needed later
+                judge(encoded)
+                return _taken(project, judged[0], encoded)
+
+        if not project.encoding:
+            judge(judged[0])
+        taken = _side_by_side(take_in, [version for version in judged if version.project.encoding], together)
+        if unlike := [how for each in taken for how in each.unlike]:
             raise StaleBundleError(project.bundle.path, project.path, unlike)
-        results = _joined(project, judged, losses)
+        results = _joined(project, judged, {each.name: each.losses for each in taken})
         if project.encoding:
-            results = [signed_in_bundle(result, signatures) for result in results]
+            results = [signed_in_bundle(result, [each.signatures for each in taken]) for result in results]
         else:
             results = signed(results, judged[0].seams, judged[0].measured)
         thumbnails = arrange_versions(judged, collector, jobs) if pictures else None
@@ -68,8 +81,44 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
     return Examination(build_report(project, results, notes, sources), thumbnails)
 
 
-def _share(progress: Progress | None, number: int, versions: int) -> Progress | None:
-    return progress and (lambda done, total: progress(number * total + done, versions * total))
+class _Shares:
+    """One count of progress, for versions that are read at the same time and have as many frames each."""
+
+    def __init__(self, progress: Progress | None, versions: int) -> None:
+        self._progress, self._done, self._lock = progress, [0] * versions, threading.Lock()
+
+    def of(self, number: int) -> Progress | None:
+        def advance(done: int, total: int) -> None:
+            assert self._progress
+            with self._lock:
+                self._done[number] = done
+                self._progress(sum(self._done), len(self._done) * total)
+
+        return advance if self._progress else None
+
+
+def _side_by_side(
+    work: Callable[[Judging], _Taken], versions: Sequence[Judging], threads: int
+) -> list[_Taken]:
+    """Raises the error of the first version that has one. After an error or Ctrl-C, the others stop early."""
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            return list(pool.map(work, versions))
+        except BaseException:
+            for version in versions:
+                version.measured.arrivals.abandon()
+            raise
+
+
+def _taken(project: Project, first: Judging, encoded: Judging) -> _Taken:
+    encoding = encoded.project.encoding
+    assert project.bundle and encoding
+    if project.encoding:
+        return _Taken(encoding.name, signatures_of(encoded.seams, encoded.measured), {}, [])
+    copy = _copy_of(first, encoded)
+    losses = dict(_losses(copy, project, encoded))
+    differences = copy.differences(project.units.values()) if encoding.name in _finest(project.bundle) else ()
+    return _Taken(encoding.name, {}, losses, [f"{encoding.file.name}: {how}" for how in differences])
 
 
 def _finest(bundle: Bundle) -> set[str]:

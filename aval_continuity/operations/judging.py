@@ -1,8 +1,10 @@
 """Measure and judge one set of pictures: a project's sources, or one encoding."""
 
+import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 
 from aval_continuity.measure.close_calls import measure_as_aval
 from aval_continuity.measure.close_ups import close_ups
@@ -17,16 +19,17 @@ from aval_continuity.verdict.codecs import pulses
 from aval_continuity.verdict.codecs.codec_noise import Renewal
 from aval_continuity.verdict.finding_log import FindingLog
 from aval_continuity.verdict.findings import find_all
-from aval_continuity.verdict.status import result_of
+from aval_continuity.verdict.status import results_of
 
 
-@dataclass
+@dataclass(eq=False)
 class Judging:
     """`seams` and `results` are in step, and are empty until `judge` is called."""
 
     measurer: Measurer
     seams: list[Seam] = field(default_factory=list)
     results: list[SeamResult] = field(default_factory=list)
+    _looking: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def project(self) -> Project:
@@ -42,7 +45,7 @@ class Judging:
         log = self._first_pass(seams, shown, progress)
         close = [seam for seam in seams if aval_rule.is_close_call(measured, seam)]
         if measure_as_aval(project, measured, plan_for(close).pairs):
-            log = find_all(project, seams, measured)
+            log = self._find_all(seams)
         # Only now is it known where else a fingerprint is needed.
         inside = in_order(seam for seam in log.seams.values() if seam.kind == "inside")
         self._measure(inside)
@@ -50,13 +53,13 @@ class Judging:
         for seam, renewal in zip(suspects, self._renewals(suspects), strict=True):
             pulses.judge_noise(log, project, measured, seam, renewal)
         self.seams = seams + [seam for seam in inside if log.findings[seam.id]]
-        self.results = [result_of(seam, log.findings[seam.id], measured) for seam in self.seams]
+        self.results = results_of(self.seams, log.findings, measured)
 
     def include(self, inside: Sequence[Seam]) -> None:
         """Add steps within units that have no finding here, for what they have in other pictures."""
         self._measure(inside)
         self.seams += inside
-        self.results += [result_of(seam, (), self.measured) for seam in inside]
+        self.results += results_of(inside, {}, self.measured)
 
     def _first_pass(
         self, seams: Sequence[Seam], shown: Iterable[FrameKey], progress: Progress | None
@@ -64,32 +67,37 @@ class Judging:
         """With a thread to spare, each unit is judged as soon as it is decoded."""
         project, measured, measurer = self.project, self.measured, self.measurer
         plan = plan_for(seams, project.units.values(), shown)
-        measurer.shelf.needed |= _around(seam for seam in seams if not seam.is_cut)
+        measurer.shelf.wanted |= _around(seam for seam in seams if not seam.is_cut)
         if measurer.jobs == 1:
-            return find_all(project, seams, measurer.run(plan, progress))
+            measurer.run(plan, progress)
+            self._renewals(pulses.suspects(measured, seams, {}))
+            return self._find_all(seams)
         with ThreadPoolExecutor(1) as spare, measured.arrivals.shared():
             with measured.arrivals.expecting():
-                log = spare.submit(find_all, project, seams, measured)
+                log = spare.submit(self._find_all, seams)
                 measurer.run(plan, progress)
             self._renewals(pulses.suspects(measured, seams, {}))
             return log.result()
 
+    def _find_all(self, seams: Sequence[Seam]) -> FindingLog:
+        is_noise = partial(pulses.is_noise, self.measured, lambda seam: self._renewals([seam])[0])
+        return find_all(self.project, seams, self.measured, is_noise)
+
     def _measure(self, inside: Sequence[Seam]) -> None:
         if inside:
-            self.measurer.shelf.needed |= _around(inside)
+            self.measurer.shelf.wanted |= _around(inside)
             self.measurer.run(plan_for(inside))
 
     def _renewals(self, seams: Sequence[Seam]) -> list[Renewal | None]:
         measured, measurer = self.measured, self.measurer
         names = [(Renewal, seam.origin, seam.entry) for seam in seams]
-        new = {
-            name: seam for name, seam in zip(names, seams, strict=True) if name not in measured.conclusions
-        }
-        with close_ups(self.project, _around(new.values()), measurer.shelf, measurer.jobs) as close_up:
-            for name, seam in new.items():
-                measured.remember(
-                    name, (seam.origin.unit, seam.entry.unit), pulses.renewal_at(seam, close_up)
-                )
+        with self._looking:  # both threads may ask
+            known = measured.conclusions
+            new = {name: seam for name, seam in zip(names, seams, strict=True) if name not in known}
+            with close_ups(self.project, _around(new.values()), measurer.shelf, measurer.jobs) as close_up:
+                for name, seam in new.items():
+                    units = seam.origin.unit, seam.entry.unit
+                    measured.remember(name, units, pulses.renewal_at(seam, close_up))
         return [measured.conclusions[name] for name in names]
 
 

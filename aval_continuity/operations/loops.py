@@ -241,7 +241,7 @@ def pictures_of(clip: Path, found: Loops, jobs: int | None = None) -> tuple[Thum
     with closing(ThumbnailCollector(*opened.size)) as collector:
         for pending in opened.pictures():
             if keys := [("clip", n) for n in pending.numbers if any(n in span for span in spans)]:
-                collector(keys, pending.load())
+                collector(keys, pending)
             if pending.numbers[-1] >= max(span[-1] for span in spans):
                 break
         view, media_type, pictures, positions = collector.compress(jobs or usable_cores())

@@ -45,7 +45,7 @@ def collect_mended(version: Judging) -> None:
 def observer_for(collector: ThumbnailCollector, version: Project | None) -> Observer:
     """Every version but the first, which is None here, files its frames under its encoding's name."""
     prefix = _prefix(version)
-    return lambda keys, frame: collector([(prefix + source, number) for source, number in keys], frame)
+    return lambda keys, picture: collector([(prefix + source, number) for source, number in keys], picture)
 
 
 def _prefix(version: Project | None) -> str:

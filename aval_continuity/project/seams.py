@@ -59,6 +59,10 @@ class Seam:
         return self.edge is not None and self.edge.is_cut
 
     @property
+    def is_within_unit(self) -> bool:
+        return self.kind in ("loop", "inside")
+
+    @property
     def origins(self) -> list[Point]:
         unit = self.origin.unit
         return [Point(unit, index) for index in range(unit.length)] if self.kind == "cut" else [self.origin]

@@ -1,7 +1,7 @@
 """Judge a whole project, in an order in which one fault is not also taken for another."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec import structs
@@ -16,11 +16,13 @@ from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage
 from aval_continuity.verdict.judge_joins import JoinJudge
 from aval_continuity.verdict.judge_units import judge_loop
-from aval_continuity.verdict.rings.judge import judge_ring, ring_objects
+from aval_continuity.verdict.rings.judge import judge_ring, ring_objections
 
 
-def find_all(project: Project, seams: Sequence[Seam], measured: Measurements) -> FindingLog:
-    footage, log = Footage(project, measured), FindingLog()
+def find_all(
+    project: Project, seams: Sequence[Seam], measured: Measurements, is_noise: Callable[[Seam], bool]
+) -> FindingLog:
+    footage, log = Footage(project, measured, is_noise), FindingLog()
     cuts = {
         ring.id: [s for s in seams if s.edge and s.edge.ring == ring.id and s.is_cut]
         for ring in project.rings
@@ -43,8 +45,9 @@ def find_all(project: Project, seams: Sequence[Seam], measured: Measurements) ->
             elif unit.loops:
                 log.add(footage.once("loop", [unit], partial(_judge_lone_loop, footage, unit)))
             joins.admit(unit)
-    empty = {unit for unit in project.units.values() if glitch.no_picture(unit)[1] in log.about(unit)}
-    log.add(joins.settle(log, empty, partial(ring_objects, footage, log)))
+    found = {finding for _, finding in log.entries}
+    empty = {unit for unit in project.units.values() if glitch.no_picture(unit)[1] in found}
+    log.add(joins.settle(log, empty, ring_objections(footage, log)))
     _word_fixes(log, project)
     _apply_avals_rule(log, measured, seams, cuts)
     return log

@@ -20,8 +20,10 @@ T = TypeVar("T")
 
 
 class Footage:
-    def __init__(self, project: Project, measured: Measurements) -> None:
-        self.project, self.measured = project, measured
+    """`is_noise` says whether a close look at a seam finds only that its noise is renewed."""
+
+    def __init__(self, project: Project, measured: Measurements, is_noise: Callable[[Seam], bool]) -> None:
+        self.project, self.measured, self.is_noise = project, measured, is_noise
         self._rasters = Rasters(measured.sketch, _RASTERS)
 
     def once(self, name: Hashable, units: Sequence[Unit], judge: Callable[[], T]) -> T:
@@ -40,9 +42,7 @@ class Footage:
 
     def context(self, seam: Seam, source: ReducedClip, target: ReducedClip) -> StepContext:
         figures = None if seam.kind == "inside" else aval_rule.metrics(self.measured, seam.origin, seam.entry)
-        return StepContext(
-            seam, source, target, figures, prior=0 if seam.kind in ("loop", "inside") else -MANY
-        )
+        return StepContext(seam, source, target, figures, prior=0 if seam.is_within_unit else -MANY)
 
     def shows_nothing(self, unit: Unit) -> bool:
         """Whether every frame is empty; or is one flat colour, in a project that has pictures elsewhere."""

@@ -52,7 +52,7 @@ class JoinJudge:
 
     def settle(self, log: FindingLog, empty: set[Unit], objects: Callable[[Remedy], bool]) -> list[Found]:
         """`log` has what is known of the loops and the rings, and of the units that are `empty`."""
-        found = [(s, f) for s in self._seams for f in log.about(*_units(s) & empty)]
+        found = [(s, f) for s in self._seams if _units(s) & empty for f in log.about(*_units(s) & empty)]
         steps = {seam: strength for seam, strength in self._scored.items() if empty.isdisjoint(_units(seam))}
         suspects = {seam: strength for seam, strength in steps.items() if strength is not None}
         if not suspects:
@@ -73,7 +73,11 @@ class JoinJudge:
         steps = [*suspects, *sound]
         swaps = dict(self._exchanges([s for s in suspects if suspects[s] >= 0 and s.kind != "inside"]))
         blame = Blame(
-            {seam: suspects[seam] for seam in suspects if seam not in swaps}, sound, self._context, objects
+            {seam: suspects[seam] for seam in suspects if seam not in swaps},
+            sound,
+            self._context,
+            self._footage.is_noise,
+            objects,
         )
         blame.adopt([f for f in known if f.remedy and not isinstance(f.remedy, remedies.StartAt)])
         broken, project = blame.settle(), self._footage.project

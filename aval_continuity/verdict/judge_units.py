@@ -41,7 +41,7 @@ def judge_loop(footage: Footage, clip: ReducedClip, ring: RingEvidence | None = 
     priors = priors | _echoes(loop)
     # Where the seam and a step inside are both broken, what mends the seam mostly mends both.
     suspects = {loop.seam: 2 * loop.strength} if loop.is_suspect else {}
-    blame = Blame(suspects | inner_breaks(clip, priors), [], context_of)
+    blame = Blame(suspects | inner_breaks(clip, priors), [], context_of, footage.is_noise)
     left = blame.settle()
     is_tangled = len(left) + len(blame.applied) > 1 or glitch.is_in_disorder(blame.now(loop.seam))
     if is_tangled and (shuffled := glitch.out_of_order(loop, footage.project)):
@@ -69,7 +69,7 @@ def placed(found: Iterable[Found]) -> Iterator[Found]:
     """A unit's own fault is given once: at its loop's seam if it touches that, or else where it starts."""
     seen = set[Finding]()
     for seam, finding in found:
-        if seam.kind not in ("loop", "inside"):
+        if not seam.is_within_unit:
             yield seam, finding
         elif finding not in seen:
             seen.add(finding)

@@ -11,7 +11,7 @@ def frame_name(point: Point) -> str:
 
 def crossing(seam: Seam) -> str:
     """`from frame 11 of a to frame 0 of b`."""
-    if seam.kind in ("loop", "inside"):
+    if seam.is_within_unit:
         return f"from frame {seam.origin.index} {'back ' * (seam.kind == 'loop')}to {frame_name(seam.entry)}"
     origin = f"any frame of {seam.origin.unit.id}" if seam.kind == "cut" else frame_name(seam.origin)
     return f"from {origin} to {frame_name(seam.entry)}"

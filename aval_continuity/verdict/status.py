@@ -1,17 +1,27 @@
 """Give each seam its status."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Point, Seam
 from aval_continuity.results import AvalVerdict, Finding, SeamResult, Side
 from aval_continuity.verdict import aval_rule
-from aval_continuity.verdict.disturbance import disturbance_at
+from aval_continuity.verdict.disturbance import Disturbances
 from aval_continuity.words import count
 
 
-def result_of(seam: Seam, findings: Sequence[Finding], measured: Measurements) -> SeamResult:
+def results_of(
+    seams: Iterable[Seam], findings: Mapping[str, Sequence[Finding]], measured: Measurements
+) -> list[SeamResult]:
+    """`findings` is by seam id."""
+    disturbances = Disturbances(measured)
+    return [_result(seam, findings.get(seam.id, ()), measured, disturbances) for seam in seams]
+
+
+def _result(
+    seam: Seam, findings: Sequence[Finding], measured: Measurements, disturbances: Disturbances
+) -> SeamResult:
     hard = seam.kind == "cut"
     return SeamResult(
         id=seam.id,
@@ -26,7 +36,7 @@ def result_of(seam: Seam, findings: Sequence[Finding], measured: Measurements) -
         aval=AvalVerdict("pass", None) if seam.kind == "inside" else aval_rule.verdict(measured, seam),
         hard_cut=aval_rule.hard_cut(measured, seam) if hard else None,
         fingerprint=measured.fingerprint(seam),
-        disturbance=disturbance_at(seam, measured) if findings else None,
+        disturbance=disturbances.at(seam) if findings else None,
     )
 
 

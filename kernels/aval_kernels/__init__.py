@@ -24,4 +24,5 @@ from aval_kernels.slopes import GRADES as GRADES
 from aval_kernels.slopes import MOVEMENTS as MOVEMENTS
 from aval_kernels.slopes import slope_products as slope_products
 from aval_kernels.surprise import surprises as surprises
+from aval_kernels.textures import shaded as shaded
 from aval_kernels.visibility import visible_part as visible_part

@@ -14,7 +14,8 @@ export const pictures = {
 
   /** @param {number} position */
   url(position) {
-    return `data:image/${this.isLossless(position) ? "png" : "webp"};base64,${encoded[position]}`;
+    const lossy = encoded[position].startsWith("/9j/") ? "jpeg" : "webp";
+    return `data:image/${this.isLossless(position) ? "png" : lossy};base64,${encoded[position]}`;
   },
 
   /**

@@ -44,6 +44,10 @@ class Renewal(NamedTuple):
     within: float
     size: tuple[int, int]
 
+    @property
+    def is_plain(self) -> bool:
+        return self.levels > self.beside
+
 
 class _Change(NamedTuple):
     """In levels: the RMS in each block, as it is and after the blur; and the sum over each channel."""

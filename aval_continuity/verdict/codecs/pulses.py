@@ -20,7 +20,7 @@ from aval_continuity.verdict.finding_log import FindingLog
 Findings = Mapping[str, Sequence[Finding]]  # by seam id
 
 # Where all is still, the scorer may take the noise for motion: a lurch, the end of a rest, or a cast.
-_MISTAKEN_FOR_NOISE = ("pulse", "mismatch", "skip", "stall", "colour")
+MISTAKEN_FOR_NOISE = ("pulse", "mismatch", "skip", "stall", "colour")
 _MOST_NOISE = Threshold(0.1, "RMS in linear light; a larger change is no noise", "geometry")
 
 
@@ -46,15 +46,22 @@ def renewal_at(seam: Seam, close_up: Callable[[FrameKey], Picture]) -> Renewal |
     return renewal_in((before[-1], after[0]), [*pairwise(before), *pairwise(after)])
 
 
+def is_noise(measured: Measurements, renewal_of: Callable[[Seam], Renewal | None], seam: Seam) -> bool:
+    """Whether `judge_noise` will withdraw all that is `MISTAKEN_FOR_NOISE` here."""
+    if seam.kind == "inside" or not suspects(measured, [seam], {}):  # the first are not measured yet
+        return False
+    return (renewal := renewal_of(seam)) is not None and renewal.is_plain
+
+
 def judge_noise(
     log: FindingLog, project: Project, measured: Measurements, seam: Seam, renewal: Renewal | None
 ) -> None:
-    if renewal is None or renewal.levels <= renewal.beside:
+    if renewal is None or not renewal.is_plain:
         return
     if not _stands_out(aval_rule.metrics(measured, seam.origin, seam.entry)):
         log.findings[seam.id] = [finding for finding in log.findings[seam.id] if not _is_vague(finding)]
         return
-    findings = [finding for finding in log.findings[seam.id] if finding.code not in _MISTAKEN_FOR_NOISE]
+    findings = [finding for finding in log.findings[seam.id] if finding.code not in MISTAKEN_FOR_NOISE]
     # In a source, another cause is explanation enough. In a bundle it may be the source's, and approved.
     if project.encoding or all(finding.code == jump.CAUSE.code for finding in findings):
         findings[:0] = pulse.if_visible(seam, renewal, project)

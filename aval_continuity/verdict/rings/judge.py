@@ -1,7 +1,7 @@
 """Judge a ring: its loops, with what each says about the others, and then its cuts."""
 
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, reduce
 
 import numpy as np
 from msgspec import structs
@@ -34,26 +34,35 @@ def judge_ring(footage: Footage, ring: Ring, cuts: Sequence[Seam]) -> list[Found
             log.add(judge_loop(footage, clip, evidence))
     # A cut from a bad frame, or to one, shows it too.
     ends = [(seam, point) for seam in cuts for point in (seam.origin, seam.entry)]
-    log.add([(seam, f) for seam, point in ends for f in log.about(point.unit) if glitch.covers(f, point)])
+    known = {clip.unit: log.about(clip.unit) for clip in clips}
+    log.add([(seam, f) for seam, point in ends for f in known.get(point.unit, ()) if glitch.covers(f, point)])
     if cuts:
         # A body whose loop is broken in some unknown way is one problem already, and no guide.
-        known = {state: log.about(clip.unit) for state, clip in zip(ring.states, clips, strict=True)}
-        broken = {state for state, findings in known.items() if not all(f.remedy for f in findings)}
-        clips = list(map(mended, clips, known.values()))
+        bodies = zip(ring.states, clips, strict=True)
+        broken = {state for state, clip in bodies if not all(f.remedy for f in known[clip.unit])}
+        clips = [mended(clip, known[clip.unit]) for clip in clips]
         log.add(_judge_cuts(RingDetector(ring, ring.states, clips, empty | broken), cuts, footage.project))
     return log.entries
 
 
-def ring_objects(footage: Footage, log: FindingLog, remedy: Remedy) -> bool:
-    """Whether a retouch that would mend a join would make a body a misfit in its ring."""
+def ring_objections(footage: Footage, log: FindingLog) -> Callable[[Remedy], bool]:
+    """Says whether a retouch that would mend a join would make a body a misfit in its ring."""
     project = footage.project
-    for state, ring in project.ring_of.items():
-        if isinstance(remedy, remedies.Retouch) and project.states[state].body.id == remedy.unit:
-            found, at = _as_it_is(footage, ring), ring.states.index(state)
-            clips = [mended(clip, log.about(clip.unit)) for clip in found.clips]
-            before = RingDetector(ring, ring.states, clips, found.doubted)
-            return before.after(remedy).left_at(at) >= max(before.left_at(at), 1)
-    return False
+
+    @lru_cache(1)
+    def mended_ring(ring: Ring) -> RingDetector:
+        found = _as_it_is(footage, ring)
+        clips = [mended(clip, log.about(clip.unit)) for clip in found.clips]
+        return RingDetector(ring, ring.states, clips, found.doubted)
+
+    def objects(remedy: Remedy) -> bool:
+        for state, ring in project.ring_of.items():
+            if isinstance(remedy, remedies.Retouch) and project.states[state].body.id == remedy.unit:
+                before, at = mended_ring(ring), ring.states.index(state)
+                return before.after(remedy).left_at(at) >= max(before.left_at(at), 1)
+        return False
+
+    return objects
 
 
 def _as_it_is(footage: Footage, ring: Ring) -> RingDetector:

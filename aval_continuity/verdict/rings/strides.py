@@ -52,6 +52,7 @@ class Strides:
             s: min(counts) if len(lengths) == 1 else gait.cycles for s, gait in self._gaits.items()
         }
         self._between = cache(lambda a, b: self._against(a, b, self._gaits[b]))
+        self.are_in_step = cache(self._are_in_step)  # asked at every portal
 
     def _against(self, a: int, b: int, gait: Gait) -> Agreement:
         return self._gaits[a].against(gait, (self._cycles[a], self._cycles[b]))
@@ -126,7 +127,7 @@ class Strides:
         pair = Agreement.pooled([self._between(source, target)], [_NEAR])
         return bool(pair.at(-taken) - pair.at(0) > _BETTER / 2 + 2 * taken**2)
 
-    def are_in_step(self, source: int, target: int) -> bool:
+    def _are_in_step(self, source: int, target: int) -> bool:
         if source not in self._gaits or target not in self._gaits:
             return False
         pair = Agreement.pooled([self._between(source, target)], [_NEAR])
@@ -145,6 +146,7 @@ def portal_error(clip: ReducedClip, portal: int, period: float) -> int:
     if after >= len(clip.slots) or len(frames) < 3:
         return 0
 
+    @cache
     def apart(a: int, b: int) -> float:
         first, second = (clip.features(frames[position % len(frames)]) for position in (a, b))
         return cv2.norm(first.fine, second.fine)

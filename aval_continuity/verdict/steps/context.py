@@ -46,7 +46,7 @@ class StepContext:
 
     @property
     def within_unit(self) -> bool:
-        return self.seam.kind in ("loop", "inside")
+        return self.seam.is_within_unit
 
     @property
     def at_seam(self) -> bool:

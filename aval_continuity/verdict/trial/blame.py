@@ -9,17 +9,10 @@ from aval_continuity.project import Seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.codecs.pulses import MISTAKEN_FOR_NOISE
 from aval_continuity.verdict.finding_log import Found
 from aval_continuity.verdict.steps.context import StepContext, moves
-from aval_continuity.verdict.trial.diagnosis import (
-    RETOUCHES,
-    Diagnosis,
-    breaks,
-    clean_diagnoses,
-    compound_diagnoses,
-    diagnoses,
-    mends,
-)
+from aval_continuity.verdict.trial.diagnosis import RETOUCHES, Diagnosis, Trials, breaks, mends
 
 _BETTER = Threshold(2.5, "strength by which a remedy must beat one that is likelier")
 _SECOND = Threshold(1.5, "strength, for a step inside a unit that has had a remedy already")
@@ -32,6 +25,7 @@ class Blame:
     """`suspects` has the strength of each step that may be broken, and `sound` the other seams.
 
     `context_of` gives any of them as it is. `objects` may refuse a remedy, for what it would do elsewhere.
+    Where a step `is_noise`, no time is spent on remedies that would all be withdrawn.
     """
 
     def __init__(
@@ -39,12 +33,13 @@ class Blame:
         suspects: Mapping[Seam, float],
         sound: Sequence[Seam],
         context_of: Callable[[Seam], StepContext],
+        is_noise: Callable[[Seam], bool],
         objects: Callable[[Remedy], bool] = lambda _: False,
     ) -> None:
         self.found: list[Found] = []
         self.applied: list[Remedy] = []
         self._open = sorted(suspects, key=lambda seam: -suspects[seam])
-        self._sound, self._objects = list(sound), objects
+        self._sound, self._is_noise, self._objects = list(sound), is_noise, objects
 
         @lru_cache(_KEPT)
         def after(seam: Seam, applied: tuple[Remedy, ...]) -> StepContext:
@@ -72,8 +67,11 @@ class Blame:
     def settle(self) -> list[StepContext]:
         """Returns the steps that are broken still, the worst first."""
         tried = set[tuple[object, Seam, tuple[Remedy, ...]]]()
-        has_joins = any(seam.kind not in ("loop", "inside") for seam in self._open)
-        ways = [*[clean_diagnoses] * has_joins, diagnoses, compound_diagnoses]
+        has_joins = any(not seam.is_within_unit for seam in self._open)
+        ways, trials_at = (
+            [*[Trials.clean] * has_joins, Trials.single, Trials.compound],
+            lru_cache(_KEPT)(Trials),
+        )
         while True:
             # Two faults that meet at one seam may each show alone at another.
             turns = ((explain, seam) for explain in ways for seam in self._open)
@@ -85,7 +83,10 @@ class Blame:
                 )
                 if turn not in tried and self._is_worth_a_try(self.now(seam)):
                     tried.add(turn)
-                    if best := self._best(seam, explain(self.now(seam))):
+                    trials = trials_at(self.now(seam))
+                    if self._is_noise(seam) and not trials.offer_any_but(MISTAKEN_FOR_NOISE):
+                        continue
+                    if best := self._best(seam, explain(trials)):
                         self.adopt(best.findings, seam)
                         break
             else:

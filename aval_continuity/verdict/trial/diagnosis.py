@@ -1,7 +1,8 @@
 """Why is a step broken? A cause is named only if its remedy removes the break and makes no new one."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Container, Iterator, Sequence
+from itertools import count, islice
+from typing import NamedTuple, TypeVar
 
 from aval_continuity import remedies
 from aval_continuity.results import Finding
@@ -18,6 +19,9 @@ _PLAINLY = Threshold(1, "strength by which a step must change, for a remedy to h
 _HELPS = Threshold(0.9, "of the difference across a step, that the first of two retouches may leave")
 RETOUCHES = remedies.Shift, remedies.Scale, remedies.Grade
 
+T = TypeVar("T")
+Offers = Iterator[tuple[Cause, Hypothesis]]
+
 
 class Diagnosis(NamedTuple):
     """One finding, or two retouches where neither does alone. `left` is the strength that they leave."""
@@ -26,29 +30,57 @@ class Diagnosis(NamedTuple):
     left: float
 
 
-def diagnoses(here: StepContext) -> Iterator[Diagnosis]:
-    """Each remedy that works at this step: those that are proved, and then the likeliest first."""
-    for cause, hypothesis in _hypotheses(here):
+class Trials:
+    """The remedies for one step. Each is estimated once and tried once, however often it is asked for."""
+
+    def __init__(self, here: StepContext) -> None:
+        self._here = here
+        self._hypotheses = _replayed(_hypotheses(here, all_causes()))
+        self._working = _replayed(_working(here, self._hypotheses()))
+
+    def offer_any_but(self, codes: Container[str]) -> bool:
+        return any(_hypotheses(self._here, [cause for cause in all_causes() if cause.code not in codes]))
+
+    def single(self) -> Iterator[Diagnosis]:
+        """Each remedy that works at this step: those that are proved, and then the likeliest first."""
+        return self._working()
+
+    def clean(self) -> Iterator[Diagnosis]:
+        """Those that leave no break at all."""
+        return (diagnosis for diagnosis in self.single() if diagnosis.left < 0)
+
+    def compound(self) -> Iterator[Diagnosis]:
+        """As for a creep of both size and light."""
+        here = self._here
+        for cause, first in _retouches(self._hypotheses()):
+            if (rest := here.after(first.remedy)).difference < _HELPS * here.difference:
+                for other, second in _retouches(_hypotheses(rest, all_causes())):
+                    if other is not cause and _works(here, after := rest.after(second.remedy)):
+                        yield Diagnosis((cause.named(first), other.named(second)), after.strength)
+
+
+def _replayed(items: Iterator[T]) -> Callable[[], Iterator[T]]:
+    """Each call starts again from the first item. None is made until it is wanted, and none twice."""
+    made: list[T] = []
+
+    def replay() -> Iterator[T]:
+        for at in count():
+            made.extend(islice(items, int(at == len(made))))
+            if at == len(made):
+                return
+            yield made[at]
+
+    return replay
+
+
+def _working(here: StepContext, offers: Offers) -> Iterator[Diagnosis]:
+    for cause, hypothesis in offers:
         if _works(here, after := here.after(hypothesis.converse or hypothesis.remedy)):
             yield Diagnosis((cause.named(hypothesis),), after.strength)
 
 
-def clean_diagnoses(here: StepContext) -> Iterator[Diagnosis]:
-    """Those that leave no break at all."""
-    return (diagnosis for diagnosis in diagnoses(here) if diagnosis.left < 0)
-
-
-def compound_diagnoses(here: StepContext) -> Iterator[Diagnosis]:
-    """As for a creep of both size and light."""
-    for cause, first in _retouches(here):
-        if (rest := here.after(first.remedy)).difference < _HELPS * here.difference:
-            for other, second in _retouches(rest):
-                if other is not cause and _works(here, after := rest.after(second.remedy)):
-                    yield Diagnosis((cause.named(first), other.named(second)), after.strength)
-
-
-def _retouches(here: StepContext) -> Iterator[tuple[Cause, Hypothesis]]:
-    return (found for found in _hypotheses(here) if isinstance(found[1].remedy, RETOUCHES))
+def _retouches(offers: Offers) -> Offers:
+    return (offer for offer in offers if isinstance(offer[1].remedy, RETOUCHES))
 
 
 def _works(here: StepContext, after: StepContext) -> bool:
@@ -73,14 +105,14 @@ def breaks(before: float, after: float) -> bool:
     return before < 0 and after >= _PLAINLY
 
 
-def _hypotheses(here: StepContext) -> Iterator[tuple[Cause, Hypothesis]]:
+def _hypotheses(here: StepContext, causes: Sequence[Cause]) -> Offers:
     if not here.exists:
         return
-    for cause in all_causes() if here.at_seam else ():
+    for cause in causes if here.at_seam else ():
         yield from ((cause, hypothesis) for hypothesis in cause.proved(here))
     # AVAL's rule also fails where only noise is renewed, and then any slight retouch would seem to help.
     if not here.rests and here.strength >= -DOUBT * (here.troubles_aval and here.difference > VISIBLE):
-        for cause in sorted(all_causes(), key=lambda cause: -here.chance(cause.code)):
+        for cause in sorted(causes, key=lambda cause: -here.chance(cause.code)):
             if here.chance(cause.code) >= _LIKELY:
                 yield from ((cause, hypothesis) for hypothesis in cause.at_step(here))
 
