@@ -165,3 +165,10 @@ def slope_products(frames, weights):
         [across[..., 3], down[..., 3], (b - a)[..., 3]], axis=0
     )
     return np.einsum("irck,jrck->ij", images, images)
+
+
+def fit_models(products, chosen, damping):
+    slopes = chosen.shape[1]
+    normal = products[:, None, :slopes, :slopes] * (chosen[:, :, None] * chosen[:, None])
+    normal += np.eye(slopes) * (normal * (damping[0] - 1) + damping[1])
+    return np.linalg.solve(normal, products[:, None, :slopes, slopes:] * chosen[..., None])

@@ -228,12 +228,22 @@ def test_slope_products(seed, height, width, is_partly_opaque):
     assert aval_kernels.slope_products(run, around, weights) == pytest.approx(expected, rel=1e-3, abs=1e-3)
 
 
+@given(st.integers(0, 99), st.integers(1, 6), st.integers(1, 3))
+def test_fit_models(seed, slopes, targets):
+    rng = np.random.default_rng(seed)
+    lines, chosen = rng.normal(size=(2, slopes + targets, 4)), rng.random((3, slopes)) < 0.7
+    given = lines @ lines.swapaxes(1, 2), chosen, (1.01, 1e-6)
+    assert aval_kernels.fit_models(*given) == pytest.approx(reference.fit_models(*given))
+
+
 @pytest.mark.parametrize(
     "call",
     [
         lambda luma, half: aval_kernels.to_rgba([luma, half, half[1:]], [0] * 6),
         lambda luma, half: aval_kernels.to_rgba([luma, half, half], [0] * 5),
         lambda luma, half: aval_kernels.to_rgba([luma, half, half, half], [0] * 6),
+        lambda luma, half: aval_kernels.shaded(luma, half, half, np.zeros((3, 4))),
+        lambda *_: aval_kernels.fit_models(np.ones((1, 2, 2)), np.ones((1, 2), bool), (1, 0)),
         lambda luma, half: aval_kernels.busy_box(luma[:0]),
         lambda luma, half: aval_kernels.reduce_planes(luma, half, half, cell=3, to_srgb=np.zeros((3, 4))),
         lambda luma, half: aval_kernels.change_by_cell(np.dstack([luma] * 4), np.dstack([half] * 4)),

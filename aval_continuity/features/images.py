@@ -1,6 +1,7 @@
 """Small operations on images."""
 
 import math
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Image = NDArray[np.float32]
 Values = NDArray[np.float64]
+Real = TypeVar("Real", np.float32, np.float64)
 Box = tuple[int, int, int, int]  # column, row, columns and rows
 
 LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32)  # ITU-R BT.709
@@ -50,18 +52,26 @@ def warped(image: Image, shift: ArrayLike, factor: float = 1, anchor: tuple[floa
 
 
 def distances(vectors: NDArray[np.floating]) -> Values:
-    """The Euclidean distance between each two rows: |a - b|² = |a|² + |b|² - 2 a·b."""
-    flat = vectors.reshape(len(vectors), -1)
-    flat = flat - flat[len(flat) // 2]  # small numbers, so that little is lost to rounding
-    products = (flat @ flat.T).astype(np.float64)
-    own = np.diag(products)
-    return np.asarray(np.sqrt(np.maximum(own[:, None] + own - 2 * products, 0)), np.float64)
+    """The Euclidean distance between each two rows."""
+    return distances_within(centred(vectors.reshape(len(vectors), -1)))
 
 
-def median(values: Image, axis: int = 0) -> Image:
+def centred(rows: NDArray[Any]) -> NDArray[Any]:
+    """Less the middle row: small numbers, so that little is lost to rounding."""
+    return np.asarray(rows - rows[..., rows.shape[-2] // 2, None, :])
+
+
+def distances_within(rows: NDArray[np.floating]) -> Values:
+    """(..., rows, rows), from (..., rows, numbers) that are `centred`: |a - b|² = |a|² + |b|² - 2 a·b."""
+    products = (rows @ rows.swapaxes(-1, -2)).astype(np.float64)
+    own = products.diagonal(axis1=-2, axis2=-1)
+    return np.asarray(np.sqrt(np.maximum(own[..., None] + own[..., None, :] - 2 * products, 0)), np.float64)
+
+
+def median(values: NDArray[Real], axis: int = 0) -> NDArray[Real]:
     """By sorting, which numpy does several times faster than it partitions."""
     ordered, size = np.sort(np.moveaxis(values, axis, -1)), values.shape[axis]
-    return (ordered[..., size // 2] + ordered[..., (size - 1) // 2]) / np.float32(2)
+    return np.asarray((ordered[..., size // 2] + ordered[..., (size - 1) // 2]) / 2, values.dtype)
 
 
 def quantiles(profiles: NDArray[np.floating], levels: list[float]) -> Values:

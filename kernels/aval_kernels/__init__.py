@@ -16,6 +16,7 @@ from aval_kernels.comparison import Difference as Difference
 from aval_kernels.comparison import difference as difference
 from aval_kernels.conversion import to_rgba as to_rgba
 from aval_kernels.extent import busy_box as busy_box
+from aval_kernels.least_squares import fit_models as fit_models
 from aval_kernels.maps import change_maps as change_maps
 from aval_kernels.patch import Patch as Patch
 from aval_kernels.plane_reduction import reduce_planes as reduce_planes

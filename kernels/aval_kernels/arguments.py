@@ -1,16 +1,13 @@
 """A kernel's arguments, as the addresses and numbers that a C function takes."""
 
-from typing import Any, NamedTuple
+from ctypes import addressof, c_char
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-
-class Array(NamedTuple):
-    dtype: np.dtype[Any]
-    ndim: int
-
-
-Kind = Array | type[int] | type[float] | tuple["Kind", ...]
+# An array's kind is the character of its type, once for each dimension.
+Kind = str | type[int] | type[float] | tuple["Kind", ...]
 
 
 def spread(arguments: tuple[Any, ...], words: list[float]) -> tuple[Kind, ...]:
@@ -18,14 +15,22 @@ def spread(arguments: tuple[Any, ...], words: list[float]) -> tuple[Kind, ...]:
     kinds: list[Kind] = []
     for argument in arguments:
         if isinstance(argument, np.ndarray):
-            if not argument.flags.c_contiguous:
-                raise ValueError("a kernel's arrays must be C-contiguous; use np.ascontiguousarray")
-            words += argument.ctypes.data, *argument.shape
-            kinds.append(Array(argument.dtype, argument.ndim))
+            words.append(_address(argument))
+            words += argument.shape
+            kinds.append(argument.dtype.char * argument.ndim)
         elif isinstance(argument, tuple):
             kinds.append(spread(argument, words))
         else:
-            number = float if isinstance(argument, float | np.floating) else int
+            number = float if isinstance(argument, (float, np.floating)) else int
             words.append(number(argument))
             kinds.append(number)
     return tuple(kinds)
+
+
+def _address(array: NDArray[Any]) -> int:
+    try:  # the quicker way is only for an array that is whole, not empty, and may be written to
+        return addressof(c_char.from_buffer(cast(Any, array)))
+    except (TypeError, ValueError):
+        if not array.flags.c_contiguous:
+            raise ValueError("a kernel's arrays must be C-contiguous; use np.ascontiguousarray") from None
+        return array.ctypes.data

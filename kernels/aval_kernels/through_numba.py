@@ -5,9 +5,10 @@ from functools import cache
 from typing import Any
 
 import numba
+import numpy as np
 from numba.extending import register_jitable
 
-from aval_kernels.arguments import Array, Kind
+from aval_kernels.arguments import Kind
 
 Function = Callable[..., Any]
 Liberties = frozenset[str]  # LLVM's fast-math flags
@@ -25,10 +26,10 @@ def assembly_of(
         types.append(numba_type)
         return f"word{len(types) - 1}"
 
-    def gathered(kind: object) -> str:
-        if isinstance(kind, Array):
-            address = word(numba.types.CPointer(numba.from_dtype(kind.dtype)))
-            return f"carray({address}, {gathered((int,) * kind.ndim)})"
+    def gathered(kind: Kind) -> str:
+        if isinstance(kind, str):
+            address = word(numba.types.CPointer(numba.from_dtype(np.dtype(kind[0]))))
+            return f"carray({address}, {gathered((int,) * len(kind))})"
         if isinstance(kind, tuple):
             return f"({''.join(f'{gathered(part)}, ' for part in kind)})"
         return word(numba.float64 if kind is float else numba.intp)

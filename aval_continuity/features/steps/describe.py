@@ -25,16 +25,16 @@ def describe(run: FrameRun) -> Image:
         *local_numbers(run),
         *fitted_numbers(run),
         *hold_numbers(run),
+        order_numbers(run.tables[[MEASURES.index(name) for name in ("fine", "coarse", "broad")]], run),
     ]
-    for name in ("fine", "coarse", "broad"):
-        rows += order_numbers(run.tables[MEASURES.index(name)], run)
     return np.vstack(rows).T.astype(np.float32)
 
 
 def _distance_numbers(run: FrameRun) -> list[Values]:
     """Each measure's step; how much of it lasts; how odd its second frame is; and whether it ends a creep."""
     logs = np.log(run.tables[:, run.starts, run.ends] + FLOORS)
-    lasting = [np.log(run.tables[:, run.frame_at(a), run.frame_at(2)] + FLOORS) - logs for a in (0, -1)]
+    *earlier, later = run.frames_at((0, -1, 2))
+    lasting = [np.log(run.tables[:, frames, later] + FLOORS) - logs for frames in earlier]
     oddness = np.log(np.sort(run.tables)[..., len(run.frames) // 2] + FLOORS)
     usual = np.sort(oddness)[:, len(run.frames) // 2, None]
     return [*in_proportion(logs, run), *lasting, oddness[:, run.ends] - usual, _creeps(run)]
@@ -49,11 +49,10 @@ def _creeps(run: FrameRun) -> Values:
     for own, ticks in ((run.starts, run.starts[:, None] - frames), (run.ends, frames - run.ends[:, None])):
         ticks = ticks % len(frames) if run.cyclic else ticks
         shares = (ticks >= 0) / (ticks >= 0).sum(axis=1, keepdims=True)
-        times, apart = (
-            values - (values * shares).sum(axis=-1, keepdims=True) for values in (ticks, run.tables[:, own])
-        )
-        spreads = np.sqrt((times**2 * shares).sum(axis=1) * ((apart**2 * shares).sum(axis=2) + FLOORS**2))
-        found += (apart * (times * shares)).sum(axis=2) / (2 * spreads + 1e-9)
+        times, apart = ticks - (ticks * shares).sum(axis=1, keepdims=True), run.tables[:, own]
+        apart -= np.vecdot(apart, shares)[..., None]
+        spreads = np.sqrt(np.vecdot(times**2, shares) * (np.vecdot(apart**2, shares) + FLOORS**2))
+        found += np.vecdot(apart, times * shares) / (2 * spreads + 1e-9)
     return found
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 import aval_kernels
 from aval_continuity.features.frame_features import FrameFeatures, Traits
-from aval_continuity.features.images import Image, Values, distances, median
+from aval_continuity.features.images import Image, Values, centred, distances, distances_within, median
 from aval_continuity.features.steps import steady_parts
 from aval_continuity.features.steps.levels import slides
 
@@ -30,21 +30,22 @@ def distance_tables(looks: Sequence[FrameFeatures], images: Image) -> Values:
     place counts in inverse proportion to how much it usually changes, and for `untouched` to how much it ever
     does. For `palette` a colour does.
     """
-    fine = distances(images) * looks[0].scale_of(images[0])
-    vectors = [[look.coarse for look in looks], [look.broad for look in looks]]
+    offsets = centred(images.reshape(len(images), -1))
+    fine = distances_within(offsets) * looks[0].scale_of(images[0])
+    blurred = [[look.coarse for look in looks], [look.broad for look in looks]]
     traits = zip(*(look.traits for look in looks), strict=True)
-    tables = [fine, *(distances(np.array(each, np.float32)) for each in (*vectors, *traits))]
+    tables = [fine, *(distances(np.array(each)) for each in blurred), *_short_distances(list(traits))]
     moving = _moving(np.diag(fine, 1))
     patches = np.array([look.patches for look in looks])
     changes = _largest_changes(patches, moving)
+    rows = centred(patches.reshape(len(patches), -1))
     cells = looks[0].grid.area * patches[0].size / looks[0].image.size
     for change, noise in (
         (changes[-1], _STILL_CELL),
         (changes[min(len(changes) - 1, _SPARED)], _STILL_CELL / 2),
     ):
         usual = cv2.dilate(change, np.ones((2 * _VICINITY + 1,) * 2, np.uint8))
-        weights = np.repeat(noise / (usual + noise), 4).reshape(patches.shape[1:])
-        tables.append(distances(patches * weights) / np.sqrt(3 * cells))
+        tables.append(distances_within(rows * np.repeat(noise / (usual + noise), 4)) / np.sqrt(3 * cells))
     palettes = np.array([look.palette for look in looks])
     bins = np.sort(np.abs(np.diff(palettes, axis=0))[moving], axis=0)
     weights = np.divide(_STILL_BIN, (bins[-_usual_place(len(bins))] if len(bins) else 0) + _STILL_BIN)
@@ -52,10 +53,21 @@ def distance_tables(looks: Sequence[FrameFeatures], images: Image) -> Values:
     unseen = np.linalg.norm((looks[0].palette_lifted(_UNSEEN) - palettes[0]) * weights)
     tables.append(np.hypot(distances(palettes * weights), unseen))
     levels = slides(np.array([look.log_lumas for look in looks]), aval_kernels.LOG_BIN)
-    return np.array([*tables, *_steady_parts(looks, images, moving), levels])
+    return np.array([*tables, *_steady_parts(looks, images, offsets, moving), levels])
 
 
-def _steady_parts(looks: Sequence[FrameFeatures], images: Image, moving: NDArray[np.bool_]) -> list[Values]:
+def _short_distances(measures: Sequence[ArrayLike]) -> Values:
+    """Each is (frames, numbers). They are taken together, which is several times quicker."""
+    arrays = [np.asarray(vectors, np.float32) for vectors in measures]
+    padded = np.zeros((len(arrays), len(arrays[0]), max(array.shape[1] for array in arrays)), np.float32)
+    for rows, array in zip(padded, arrays, strict=True):
+        rows[:, : array.shape[1]] = array
+    return distances_within(centred(padded))
+
+
+def _steady_parts(
+    looks: Sequence[FrameFeatures], images: Image, offsets: Image, moving: NDArray[np.bool_]
+) -> Values:
     grid, usual = looks[0].grid, _largest_changes(images, moving)[-1]
     covers = np.array(
         [
@@ -65,9 +77,9 @@ def _steady_parts(looks: Sequence[FrameFeatures], images: Image, moving: NDArray
         np.float32,
     )
     cover = median(covers)
-    heights = steady_parts.place(images, cover, usual) * (grid.rows / len(usual) / grid.height)
+    heights = steady_parts.place(images, offsets, cover, usual) * (grid.rows / len(usual) / grid.height)
     tones = steady_parts.exposure_and_hue(images, covers, cover, usual)
-    return [distances(vectors) for vectors in (*tones, heights)]
+    return _short_distances([*tones, heights])
 
 
 def _largest_changes(images: Image, moving: NDArray[np.bool_]) -> Image:

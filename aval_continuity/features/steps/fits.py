@@ -4,6 +4,7 @@ Least squares on the slopes (Lucas and Kanade, 1981). Cells that usually change 
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 import aval_kernels
 from aval_continuity.features.images import Image, Values, median
@@ -31,28 +32,31 @@ _AMOUNTS = (
     ("gain", ("gain",), 0.002),
     ("grade", ("red", "blue", "saturation"), 0.004),
 )
-_LEVELS = 1, 3  # times that the picture is halved: for slight movements, and for gross ones
+_MOST_PARTS = max(len(parts) for _, parts, _ in _AMOUNTS)
+# Times that the picture is halved, for slight movements and for gross ones; and how many amounts are read.
+_LEVELS = {1: len(_AMOUNTS), 3: 2}
 _DRIFTED = 8  # steps on each side, over which a creep is summed
 
 
 def fitted_numbers(run: FrameRun) -> list[Values]:
     names = (*aval_kernels.MOVEMENTS, *aval_kernels.GRADES)
     chosen = np.array([[name in model for name in names] for model in _MODELS.values()])
-    found = []
-    for level in _LEVELS:
-        products = _products(run, level)
-        amounts, left = _solved(products, chosen)
-        found.append(np.log(left).reshape(run.size, -1).T)
-        for model, parts, least in _AMOUNTS:
-            amount = amounts[:, list(_MODELS).index(model), list(map(names.index, parts))] / least
-            found += _amount_numbers(amount, run) if level == _LEVELS[0] or model in ("shift", "zoom") else []
+    found: list[Values] = []
+    for level, taken in _LEVELS.items():
+        amounts, left = _solved(_products(run, level), chosen)
+        read = np.zeros((taken, _MOST_PARTS, run.size))
+        for rows, (model, parts, least) in zip(read, _AMOUNTS, strict=False):
+            rows[: len(parts)] = (
+                amounts[:, list(_MODELS).index(model), list(map(names.index, parts))].T / least
+            )
+        found += np.log(left).reshape(run.size, -1).T, _amount_numbers(read, run)
     return found
 
 
 def _products(run: FrameRun, level: int) -> Values:
     images = np.array([frame.halved(level) for frame in run.compared])
     weights = _weights(images, run)
-    around = np.column_stack([run.frame_at(ticks) for ticks in range(-1, 3)])
+    around = run.frames_at((-1, 0, 1, 2)).T
     return aval_kernels.slope_products(images, around, weights) / max(float(np.square(weights).sum()), 1e-6)
 
 
@@ -65,29 +69,25 @@ def _weights(images: Image, run: FrameRun) -> Image:
     return np.asarray(shown * noise / (usual + noise), np.float32)
 
 
-def _solved(products: Values, chosen: Values) -> tuple[Values, Values]:
+def _solved(products: Values, chosen: NDArray[np.bool_]) -> tuple[Values, Values]:
     """For each step and model: the amounts that fit the step, and the shares that are left unexplained.
 
     There is one share for the step's change, and one for its excess over the steps beside it.
     """
     slopes = chosen.shape[1]
-    normal = products[:, None, :slopes, :slopes] * (chosen[:, :, None] * chosen[:, None])
-    along = np.arange(slopes)
-    normal[..., along, along] = normal[..., along, along] * 1.002 + 1e-7
-    moments = products[:, None, :slopes, slopes:] * chosen[..., None]
-    amounts = np.asarray(np.linalg.solve(normal, moments), np.float64)
+    amounts = aval_kernels.fit_models(products, chosen, (1.002, 1e-7))
+    explained = np.einsum("fmst,fst->fmt", amounts, products[:, :slopes, slopes:])
     energy = np.diagonal(products, axis1=1, axis2=2)[:, None, slopes:] + 1e-6
-    return amounts[..., 0], np.maximum(1 - (amounts * moments).sum(axis=2) / energy, 0) + 0.01
+    return amounts[..., 0], np.maximum(1 - explained / energy, 0) + 0.01
 
 
-def _amount_numbers(amount: Values, run: FrameRun) -> list[Values]:
-    """`amount` is (steps, parts). Its size; its excess over the steps beside; and how each side undoes it."""
-    before, after = (
-        np.array([amount[run.step_at(way * ticks)] for ticks in range(1, min(_DRIFTED, run.size - 1) + 1)])
-        for way in (-1, 1)
-    )
-    excess = amount - (before[0] + after[0]) / 2
-    sizes = np.log(np.linalg.norm([amount, excess], axis=2) + 1)
-    drifts = np.array([before.mean(axis=0), after.mean(axis=0), np.median([*before, *after], axis=0)])
-    undone = -_DRIFTED * (drifts * excess).sum(axis=2) / (np.square(excess).sum(axis=1) + 1)
-    return [*in_proportion(sizes, run), np.arcsinh(2 * undone)]
+def _amount_numbers(amounts: Values, run: FrameRun) -> Values:
+    """Of (amounts, parts, steps): the size, the excess over the steps beside, and how each side undoes it."""
+    reach = range(1, min(_DRIFTED, run.size - 1) + 1)
+    before, after = (amounts[..., run.steps_at(tuple(way * ticks for ticks in reach))] for way in (-1, 1))
+    excess = amounts - (before[:, :, 0] + after[:, :, 0]) / 2
+    sizes = np.log(np.linalg.norm(np.stack([amounts, excess], axis=1), axis=2) + 1)
+    drifts = before.mean(axis=2), after.mean(axis=2), median(np.concatenate([before, after], axis=2), axis=2)
+    undone = (np.stack(drifts, axis=1) * excess[:, None]).sum(axis=2)
+    undone *= -_DRIFTED / (np.square(excess).sum(axis=1, keepdims=True) + 1)
+    return np.concatenate([*in_proportion(sizes, run), np.arcsinh(2 * undone)], axis=1).reshape(-1, run.size)

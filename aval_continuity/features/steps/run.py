@@ -54,13 +54,12 @@ class FrameRun:
         """With fewer than three frames there is nothing to hold a step against."""
         return len(self.frames) > 2 and (self.cyclic or all(0 <= step < self.size for step in steps))
 
-    def frame_at(self, ticks: int) -> Indices:
-        """For each step, the frame so many ticks after its first, or the nearest that there is."""
-        frames = self.starts + ticks
-        return frames % len(self.frames) if self.cyclic else frames.clip(0, len(self.frames) - 1)
+    def frames_at(self, ticks: tuple[int, ...]) -> Indices:
+        """(ticks, steps): for each step, the frame so many after its first, or the nearest that there is."""
+        return _frames_at(self.size, self.cyclic, ticks)
 
-    def step_at(self, ticks: int) -> Indices:
-        """For each step, the one so many later. Where there is none, the one as much earlier stands in."""
+    def steps_at(self, ticks: tuple[int, ...]) -> Indices:
+        """(ticks, steps): the step so many later. Where there is none, the one as much earlier stands in."""
         return _steps_at(self.size, self.cyclic, ticks)
 
     @lazy
@@ -94,8 +93,14 @@ class FrameRun:
 
 
 @cache
-def _steps_at(size: int, cyclic: bool, ticks: int) -> Indices:
-    steps = np.arange(size) + ticks
+def _frames_at(size: int, cyclic: bool, ticks: tuple[int, ...]) -> Indices:
+    frames = np.add.outer(ticks, np.arange(size))
+    return np.asarray(frames % size if cyclic else frames.clip(0, size))
+
+
+@cache
+def _steps_at(size: int, cyclic: bool, ticks: tuple[int, ...]) -> Indices:
+    steps, mirrored = (np.add.outer(np.multiply(way, ticks), np.arange(size)) for way in (1, -1))
     if cyclic:
-        return steps % size
-    return np.where((steps < 0) | (steps >= size), steps - 2 * ticks, steps).clip(0, size - 1)
+        return np.asarray(steps % size)
+    return np.where((steps < 0) | (steps >= size), mirrored, steps).clip(0, size - 1)

@@ -1,4 +1,4 @@
-"""Sizes as logarithms, and against the same sizes in a run's other steps."""
+"""Sizes as logarithms, and against the same sizes in a run's other steps. The last axis is the steps."""
 
 import numpy as np
 
@@ -7,16 +7,16 @@ from aval_continuity.features.steps.run import FrameRun
 
 
 def largest_other(values: Values, run: FrameRun) -> Values:
-    """`values` is (measures, steps)."""
-    *_, second, first = np.sort(values[:, run.guides]).T[..., None]
+    ordered = np.sort(values[..., run.guides])
+    second, first = ordered[..., -2, None], ordered[..., -1, None]
     return np.asarray(np.where((values == first) & run.guides, second, first), np.float64)
 
 
 def usual(values: Values, run: FrameRun) -> Values:
-    """(measures, 1): a large step, but for the two largest, which may be one bad frame's."""
-    ordered = np.sort(values[:, run.guides])
-    steps = ordered.shape[1]
-    return ordered[:, max(min(int(0.7 * steps), steps - 3), 0), None]
+    """(..., 1): a large step, but for the two largest, which may be one bad frame's."""
+    ordered = np.sort(values[..., run.guides])
+    steps = ordered.shape[-1]
+    return ordered[..., max(min(int(0.7 * steps), steps - 3), 0), None]
 
 
 def in_proportion(logs: Values, run: FrameRun) -> list[Values]:

@@ -38,15 +38,18 @@ def exposure_and_hue(images: Image, covers: Image, cover: Image, usual: Image) -
     return found[:, :1], found[:, 1:]
 
 
-def place(images: Image, cover: Image, usual: Image) -> Image:
-    """For each frame, its shift from the mean frame in cells, to first order, by weighted least squares."""
+def place(images: Image, offsets: Image, cover: Image, usual: Image) -> Image:
+    """Each frame's shift in cells, to first order, by weighted least squares on the mean frame's slopes.
+
+    `offsets` are the images, flat and `centred`.
+    """
     rows = images.reshape(len(images), -1)
     mean = (np.full(len(rows), 1 / len(rows), np.float32) @ rows).reshape(images.shape[1:])
     weights = np.repeat(np.square(_NOISE / (usual + _NOISE)) * (cover + 0.01), 4).reshape(mean.shape)
     slopes, own = (_slopes(image) for image in (mean, images[len(images) // 2]))
     weighted = (slopes * weights).reshape(2, -1)
     normal = weighted @ slopes.reshape(2, -1).T
-    moments = weighted @ (rows - mean.ravel()).T
+    moments = (offsets @ weighted.T).T
     shifts = np.linalg.solve(normal + (0.01 * np.trace(normal) + 1e-6) * np.eye(2), moments).T
     # Where all of it travels, as a scrolling texture does, the mean keeps none of a frame's detail.
     kept = np.trace(normal) / max(float((np.square(own) * weights).sum()), 1e-9)

@@ -22,7 +22,7 @@ def change_maps(run: FrameRun, level: int) -> tuple[Image, Image]:
 def local_numbers(run: FrameRun) -> list[Values]:
     """For each of the kernel's comparisons: its peak and its RMS, and how wide and how scattered it is."""
     grid, found = run.frames[0].grid, []
-    beside = np.column_stack([run.step_at(ticks) for ticks in (-2, -1, 1, 2)])
+    beside = run.steps_at((-2, -1, 1, 2)).T
     for level, (*_, floor) in _LEVELS.items():
         tallies = aval_kernels.surprises(*change_maps(run, level), beside, run.guides, floor)
         peak, plain, total, energy, x, y, moment = tallies.astype(np.float64).T

@@ -45,7 +45,7 @@ def _least_missing(here: StepContext) -> int:
     window, step = here.window, here.step
     apart = apart_in(window)
     for frames in range(1, window.size // 2):
-        ends = window.frame_at(frames + 1)
+        ends = window.frames_at((frames + 1,))[0]
         clear = (step - window.starts) % window.size > frames
         if np.quantile(apart[window.starts, ends][clear], 0.9) >= 0.92 * apart[step, window.ends[step]]:
             return frames
