@@ -87,6 +87,16 @@ def colour_spread(image, luma_weights, lift):
     )
 
 
+def detail(image):
+    def filtered(image, weights):
+        padded = np.pad(image, [(len(weights) // 2,) * 2] * 2 + [(0, 0)], "reflect")
+        windows = np.lib.stride_tricks.sliding_window_view(padded, (len(weights),) * 2, axis=(0, 1))
+        return windows @ weights @ weights / weights.sum() ** 2
+
+    once = filtered(image, np.exp(-(np.array([-1, 0, 1]) ** 2) / (2 * 0.8**2)))
+    return np.linalg.norm(once - image), np.linalg.norm(filtered(once, np.ones(5)) - once)
+
+
 def log_lumas(image, cover, luma_weights, cored):
     weights = (cover / cover.max()).astype(np.float64) ** 4
     if cored:

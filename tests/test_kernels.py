@@ -123,9 +123,11 @@ def test_only_the_figure_is_converted_and_kept():
     assert Converter(400, 300).from_yuv(frame).pixels.size < 400 * 300 / 30
 
 
-@given(st.integers(1, 70), st.integers(1, 9), st.data())
+@given(st.integers(1, 170), st.integers(1, 60), st.data())
 def test_busy_box(width, height, data):
     plane = data.draw(frames(width + 3, height))[..., 0].copy()[:, 3:]
+    for _ in range(data.draw(st.integers(0, 3))):
+        plane[data.draw(st.integers(0, height - 1)), data.draw(st.integers(0, width - 1))] ^= 1
     assert aval_kernels.busy_box(plane) == reference.busy_box(plane)
 
 
@@ -191,6 +193,12 @@ def test_colour_spread(seed, lift):
         reference.colour_spread(image, LUMA, lift),
     )
     assert np.hstack(found) == pytest.approx(np.hstack(expected), abs=1e-5)
+
+
+@given(st.integers(0, 99), st.integers(1, 7), st.integers(1, 20))
+def test_detail(seed, height, width):
+    image = images(seed, height, width)
+    assert aval_kernels.detail(image) == pytest.approx(reference.detail(image), rel=1e-5, abs=1e-6)
 
 
 @given(st.integers(0, 99), st.booleans())

@@ -38,8 +38,7 @@ class Raster:
     @lazy
     def detail(self) -> tuple[float, float]:
         """The strength of the finest detail, and of the next finest."""
-        once = cv2.GaussianBlur(self.image, (3, 3), 0.8)
-        return cv2.norm(self.image, once), cv2.norm(once, cv2.blur(once, (5, 5)))
+        return aval_kernels.detail(self.image)
 
     @lazy
     def colours(self) -> tuple[Image, float, float]:

@@ -55,19 +55,22 @@ class SubjectGrid(Generic[Key]):
         self._canvas, self._rasters = canvas, rasters
         busy = [place for place in places if place.rows]
         self._coarsest = 1 << max((place.shift for place in busy), default=0)
-        self._lay_over(
+        edges = (
             min((p.x << p.shift for p in busy), default=0),
             min((p.y << p.shift for p in busy), default=0),
             max(((p.x + p.columns) << p.shift for p in busy), default=1),
             max(((p.y + p.rows) << p.shift for p in busy), default=1),
         )
+        self._lay_over(*self._with_margin(*edges))
         survey = scattered(keys, _SURVEYED)
         images = np.array([self.image(key) for key in survey])
         self.backdrop = Backdrop.behind(images)
         if self.backdrop:
-            # Any frame may show something outside the subject's usual place, so all are consulted.
-            x, y, width, height = self.on_canvas(self.backdrop.reach(map(self.image, keys)))
-            self._lay_over(x, y, x + width, y + height)
+            # Any frame may show something outside the subject's usual place, unless that is everywhere.
+            box = self.backdrop.box
+            if self._around(box) != self._around((0, 0, self.columns, self.rows)):
+                box = self.backdrop.reach(map(self.image, keys))
+            self._lay_over(*self._around(box))
             images = np.array([self.image(key) for key in survey])
             self.backdrop = Backdrop.behind(
                 images, cropped=True, detailed=turning and not self.backdrop.plain
@@ -78,10 +81,20 @@ class SubjectGrid(Generic[Key]):
         self.height = max(float(np.median([(solid(cover).sum(axis=1) > 0.5).sum() for cover in shown])), 4.0)
         self.area = max(float(np.quantile([cover.sum() for cover in shown], 0.7)), 4.0)
 
+    def _with_margin(self, left: int, top: int, right: int, bottom: int) -> tuple[int, int, int, int]:
+        margin, (width, height) = max(right - left, bottom - top) // _LEAST_MARGIN + 2, self._canvas
+        return (
+            max(left - margin, 0),
+            max(top - margin, 0),
+            min(right + margin, width),
+            min(bottom + margin, height),
+        )
+
+    def _around(self, box: Box) -> tuple[int, int, int, int]:
+        x, y, width, height = self.on_canvas(box)
+        return self._with_margin(x, y, x + width, y + height)
+
     def _lay_over(self, left: int, top: int, right: int, bottom: int) -> None:
-        margin = max(right - left, bottom - top) // _LEAST_MARGIN + 2
-        left, top = max(left - margin, 0), max(top - margin, 0)
-        right, bottom = min(right + margin, self._canvas[0]), min(bottom + margin, self._canvas[1])
         spacing = max(math.sqrt((right - left) * (bottom - top) / _CELLS), (bottom - top) / _ROWS)
         self.cell = self._coarsest * math.ceil(spacing / self._coarsest)
         self.left, self.top = left - left % self._coarsest, top - top % self._coarsest

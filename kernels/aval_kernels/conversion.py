@@ -97,16 +97,15 @@ def _widen(samples: Samples, bits: int, wide: Row) -> None:
 
 @helper
 def _down(rows: NDArray[np.int32], y: int, last: int, out: Row) -> None:
-    """To row `y` of the picture, as 19 bits. `rows` holds chroma's row n at n % 8."""
+    """To row `y` of the picture, as 17 bits about zero. `rows` holds chroma's row n at n % 8."""
     way = 1 - 2 * (y & 1)  # an odd row has the same weights, from the other end
     first = y // 2 - way * _REACH
     weights = _DOWN[int(first < 0)]
     a, b = rows[min(max(first, 0), last) & 7], rows[min(max(first + way, 0), last) & 7]
     c, d = rows[min(max(first + 2 * way, 0), last) & 7], rows[min(max(first + 3 * way, 0), last) & 7]
     e, f = rows[min(max(first + 4 * way, 0), last) & 7], rows[min(max(first + 5 * way, 0), last) & 7]
-    for x in range(out.size):  # about zero, since the sum would not fit otherwise
-        total = i32(_weighted(weights, a[x], b[x], c[x], d[x], e[x], f[x]) - (128 << 23))
-        out[x] = (total >> 12) + (128 << 11)
+    for x in range(out.size):
+        out[x] = i32(_weighted(weights, a[x], b[x], c[x], d[x], e[x], f[x]) - (128 << 23)) >> 14
 
 
 @helper
@@ -122,8 +121,7 @@ def _mix(luma: Samples, bits: int, chroma: Row, matrix: Row, out: Pixels) -> Non
     red_v, green_u, green_v, blue_u = matrix[2], matrix[3], matrix[4], matrix[5]
     blues, reds = chroma[: out.size], chroma[out.size :]
     for x in range(out.size):
-        u, v = i32((blues[x] >> 2) - (128 << 9)), i32((reds[x] >> 2) - (128 << 9))
-        grey = i32(i32(luma[x] * gain) + start)
+        grey, u, v = i32(i32(luma[x] * gain) + start), blues[x], reds[x]
         red, blue = _byte(grey, i32(v * red_v)), _byte(grey, i32(u * blue_u))
         green = _byte(grey, i32(i32(u * green_u) + i32(v * green_v)))
         out[x] = u32(red) | u32(green << 8) | u32(blue << 16) | u32(0xFF000000)
@@ -139,7 +137,7 @@ def _convert(
     chroma: NDArray[np.int32],
     pixels: Pixels,
 ) -> None:
-    """Each row of `chroma` has U and then V. The last is for what `_down` makes of the others."""
+    """Each row of `chroma` has U and then V. The last is for the row of the picture, as `_down` gives it."""
     (height, width), ready = pixels.shape, 0
     for y in range(height):
         while ready <= (y if rows == height else min(y // 2 + _REACH, rows - 1)):
@@ -152,7 +150,10 @@ def _convert(
             ready += 1
         if rows < height:
             _down(chroma, y, rows - 1, chroma[_KEPT])
-        _mix(row(planes[0], y), bits, chroma[_KEPT if rows < height else y % _KEPT], matrix, pixels[y])
+        else:
+            for x in range(2 * width):
+                chroma[_KEPT, x] = (chroma[y % _KEPT, x] >> 2) - (128 << 9)
+        _mix(row(planes[0], y), bits, chroma[_KEPT], matrix, pixels[y])
 
 
 @kernel

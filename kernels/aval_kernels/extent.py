@@ -6,11 +6,14 @@ from numpy.typing import NDArray
 from aval_kernels.compiling import helper, kernel
 from aval_kernels.plane import Rows, Samples, row, rows_of
 
+_ROWS = 16  # that are read between two moves of the box's sides
+_RUN = 32  # samples are read in whole runs, since the last few of a row are slow
+
 
 def busy_box(plane: Samples) -> tuple[int, int, int, int]:
     """The left, top, right and bottom of all that differs from the first sample. If none does, all are 0."""
     box = np.zeros(4, np.intp)
-    _busy_box(rows_of(plane), len(plane), box)
+    _busy_box(rows_of(plane), len(plane), np.zeros(plane.shape[1], plane.dtype), box)
     left, top, right, bottom = box.tolist()
     return left, top, right, bottom
 
@@ -24,29 +27,34 @@ def _differs(samples: Samples, ground: int) -> bool:
     return bool(marks)
 
 
+@helper
+def _mark(samples: Samples, ground: int, marks: Samples) -> None:
+    for x in range(samples.size):
+        marks[x] |= samples[x] ^ ground
+
+
 @kernel
-def _busy_box(plane: Rows, bottom: int, box: NDArray[np.intp]) -> None:
-    """From the edges in, so that what lies inside the box is never read."""
-    (samples, step, width), ground, top = plane, plane[0][0], 0
+def _busy_box(plane: Rows, bottom: int, marks: Samples, box: NDArray[np.intp]) -> None:
+    """From the edges in, so that what lies inside the box is hardly read. `marks` is for each column."""
+    width, ground, none, top = marks.size, plane[0][0], marks[0], 0
     while top < bottom and not _differs(row(plane, top), ground):
         top += 1
     if top == bottom:
         return
     while not _differs(row(plane, bottom - 1), ground):
         bottom -= 1
-    first = last = False
-    # This fetches many rows from memory at once, where the next loop would wait for each.
-    for y in range(top, bottom):
-        first, last = first | (samples[y * step] != ground), last | (samples[y * step + width - 1] != ground)
-    left, right = 0 if first else width, width if last else 0
-    for y in range(top, bottom):
-        line = row(plane, y)
-        if _differs(line[:left], ground):
+    left, right = width, 0
+    for start in range(top, bottom, _ROWS):
+        ends = min(-(-left // _RUN) * _RUN, width), max(width + (right - width) // _RUN * _RUN, 0)
+        for y in range(start, min(start + _ROWS, bottom)):
+            _mark(row(plane, y)[: ends[0]], ground, marks)
+            _mark(row(plane, y)[max(ends) :], ground, marks[max(ends) :])
+        if _differs(marks[:left], none):
             left = 0
-            while line[left] == ground:
+            while not marks[left]:
                 left += 1
-        if _differs(line[right:], ground):
+        if _differs(marks[right:], none):
             right = width
-            while line[right - 1] == ground:
+            while not marks[right - 1]:
                 right -= 1
     box[0], box[1], box[2], box[3] = left, top, right, bottom

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from aval_kernels.compiling import helper
+
 Image = NDArray[np.float32]  # (..., 4): premultiplied colour and then alpha, from 0 to 1
 
 
@@ -16,3 +18,9 @@ def flat(image: Image) -> Image:
 def three(factors: Image) -> Image:
     """One for each colour."""
     return np.ascontiguousarray(factors, np.float32).reshape(3)
+
+
+@helper
+def mirrored(at: int, size: int) -> int:
+    """The row or column that stands for one up to two beyond an edge. The edge itself is not repeated."""
+    return min(abs(min(abs(at), 2 * (size - 1) - abs(at))), size - 1)

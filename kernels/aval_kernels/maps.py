@@ -5,7 +5,7 @@ from numpy import float32 as f32
 
 from aval_kernels.changes import largest_change
 from aval_kernels.compiling import helper, loose_kernel
-from aval_kernels.image import Image, flat
+from aval_kernels.image import Image, flat, mirrored
 
 
 def change_maps(images: Image, steps: int, *, pooled: bool, reach: int) -> tuple[Image, Image]:
@@ -23,18 +23,13 @@ def change_maps(images: Image, steps: int, *, pooled: bool, reach: int) -> tuple
 
 
 @helper
-def _mirrored(at: int, size: int) -> int:
-    return max(min(abs(at), 2 * (size - 1) - at, size - 1), 0)
-
-
-@helper
 def _pool(plain: Image, line: Image, pooled: Image) -> None:
     rows, columns = plain.shape
     for y in range(rows):
-        above, own, below = plain[_mirrored(y - 1, rows)], plain[y], plain[_mirrored(y + 1, rows)]
+        above, own, below = plain[mirrored(y - 1, rows)], plain[y], plain[mirrored(y + 1, rows)]
         for x in range(columns):
             line[x + 1] = above[x] + own[x] + below[x]
-        line[0], line[columns + 1] = line[1 + _mirrored(-1, columns)], line[1 + _mirrored(columns, columns)]
+        line[0], line[columns + 1] = line[1 + mirrored(-1, columns)], line[1 + mirrored(columns, columns)]
         for x in range(columns):
             pooled[y, x] = (line[x] + line[x + 1] + line[x + 2]) * f32(1 / 9)
 

@@ -32,8 +32,8 @@ def reduce_planes(
 
 @helper
 def _add_up(plane: Rows, top: int, cell: int, scratch: Samples, sums: Samples) -> None:
-    """One row of cells: down first, and then across by halves, since both of those vectorise."""
-    width, run = sums.size * cell, cell
+    """One row of cells: down, and then across in runs that double, since both of those vectorise."""
+    width, run = sums.size * cell, 1
     columns, free = scratch[:width], scratch[width:]
     first = row(plane, top)
     for x in range(width):
@@ -42,16 +42,16 @@ def _add_up(plane: Rows, top: int, cell: int, scratch: Samples, sums: Samples) -
         upper, lower = row(plane, y), row(plane, y + 1)
         for x in range(width):
             columns[x] += np.uint16(upper[x] + lower[x])
-    while run % 2 == 0:
-        halved, free, run = free[: columns.size // 2], free[columns.size // 2 :], run // 2
-        for x in range(halved.size):
-            halved[x] = columns[2 * x] + columns[2 * x + 1]
-        columns = halved
+    while cell % (2 * run) == 0:
+        ahead = columns[run:width]
+        for x in range(ahead.size):
+            free[x] = columns[x] + ahead[x]
+        columns, free, run = free, columns, 2 * run
     for x in range(sums.size):
-        sums[x] = columns[x * run]
-    for part in range(1, run):
+        sums[x] = columns[np.uintp(x * cell)]
+    for part in range(1, cell // run):
         for x in range(sums.size):
-            sums[x] += columns[x * run + part]
+            sums[x] += columns[np.uintp(x * cell + part * run)]
 
 
 @helper
