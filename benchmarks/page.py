@@ -15,7 +15,7 @@ def main() -> None:
     prepare()
     projects = {
         "The 1080p ring": footage.ring(),
-        "40 states, 1080p, 24 frames a loop": footage.character(5, 24),
+        "Eight such rings": footage.character(8),
     }
     rows: list[list[str]] = []
     with tempfile.TemporaryDirectory(dir=WORK) as scratch, sync_playwright() as playwright:

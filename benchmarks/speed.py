@@ -10,68 +10,89 @@ from pathlib import Path
 import numpy as np
 
 import aval_kernels
-from aval_continuity import load_project
 from aval_continuity.colours import SRGB_TO_LINEAR
+from aval_continuity.project import load_playable
 from benchmarks import footage, full_frame, watch
 from benchmarks.aval_analyser import analyser_command
-from benchmarks.timing import OURS, WORK, Command, best_seconds, prepare, print_table, race, run_once
+from benchmarks.timing import OURS, WORK, Command, Run, best_seconds, prepare, print_table, race, run_once
+
+_DECODE: Command = [sys.executable, "-m", "benchmarks.decode_only"]
 
 
-def _contenders(path: Path) -> dict[str, Command]:
-    project = load_project(path)
-    media = project.media_path(next(iter(project.sources.values())))
-    return {
-        "check": [*OURS, "check", path],
-        "decode": [sys.executable, "-m", "benchmarks.decode_only", media],
-    }
-
-
-def headline() -> None:
-    projects = {"1080p ring, ProRes 4444": footage.ring(), "1080p ring, PNG": footage.ring(media="png")}
-    if corpus := os.environ.get("AVL_CORPUS"):
-        projects = {"kinetic-orb": Path(corpus, "kinetic-orb", "motion.json"), **projects}
-    rows = []
-    for name, path in projects.items():
-        runs = race(_contenders(path))
-        ours, floor = runs["check"].seconds, runs["decode"].seconds
-        with tempfile.TemporaryDirectory(dir=WORK) as scratch:
-            aval = run_once(analyser_command(path, Path(scratch))).seconds
-        times = [f"{seconds:.2f} s" for seconds in (ours, floor, aval)]
-        rows.append([name, *times, f"{aval / ours:.1f}×", f"{ours / floor:.2f}×"])
-    print_table(["Project", "`check`", "Decoding", "AVAL", "Faster than AVAL", "Of decoding"], rows)
+def _corpus() -> Path:
+    if not (corpus := os.environ.get("AVL_CORPUS")):
+        raise SystemExit("This needs AVL_CORPUS, with the rabbit bundle in the folder `compiled` beside it.")
+    return Path(corpus)
 
 
 def _rabbit() -> Path:
-    if not (corpus := os.environ.get("AVL_CORPUS")):
-        raise SystemExit("This needs AVL_CORPUS, with the rabbit bundle in the folder `compiled` beside it.")
-    return Path(corpus).with_name("compiled") / "rabbit"
+    return _corpus().with_name("compiled") / "rabbit"
 
 
-def film() -> None:
-    """Footage that fills the frame."""
-    decode, rabbit = [sys.executable, "-m", "benchmarks.decode_only"], _rabbit()
-    minute, ten_minutes = (full_frame.clip(rabbit, frames) for frames in (1_866, 18_038))
-    source = full_frame.project(rabbit)
-    works: list[tuple[str, Command, Path, int]] = [
-        ("`check`, 1080p H.264", [*OURS, "check", source], source.with_name("film.mp4"), 5),
-        ("`check`, the bundle's four codecs", [*OURS, "check", rabbit], rabbit, 3),
-        ("`loops`, 1,866 frames of 720p", [*OURS, "loops", minute], minute, 3),
-        ("`loops`, 18,038 frames", [*OURS, "loops", ten_minutes], ten_minutes, 1),
-    ]
-    if importlib.util.find_spec("moviepy"):
-        works.append(
-            ("MoviePy, 1,866 frames", [sys.executable, "-m", "benchmarks.moviepy_loops", minute], minute, 1)
-        )
+def _figures() -> dict[str, Path]:
+    """Projects of one figure, on a canvas that is otherwise empty or still."""
+    return {
+        "kinetic-orb": _corpus() / "kinetic-orb" / "motion.json",
+        "1080p ring, ProRes 4444": footage.ring(),
+        "1080p ring, PNG": footage.ring(media="png"),
+    }
+
+
+def _media(path: Path) -> Path:
+    project = load_playable(path)
+    return path if project.bundle else project.media_path(next(iter(project.sources.values())))
+
+
+def _beside_decoding(name: str, ours: Run, floor: Run) -> list[str]:
+    times = f"{ours.seconds:.2f} s", f"{floor.seconds:.2f} s", f"{ours.seconds / floor.seconds:.1f}×"
+    return [name, *times, f"{ours.megabytes:.0f} MB"]
+
+
+def check() -> None:
+    """Against decoding, and with the review page."""
+    projects = {
+        "1080p H.264": full_frame.project(_rabbit()),
+        "The four-codec bundle": _rabbit(),
+        **_figures(),
+    }
     rows = []
-    for name, command, media, rounds in works:
-        ours, floor = race({"ours": command, "floor": [*decode, media]}, rounds).values()
-        times = f"{ours.seconds:.2f} s", f"{floor.seconds:.2f} s", f"{ours.seconds / floor.seconds:.1f}×"
-        rows.append([name, *times, f"{ours.megabytes:.0f} MB"])
+    for name, path in projects.items():
+        with tempfile.TemporaryDirectory(dir=WORK) as scratch:
+            plain: Command = [*OURS, "check", path]
+            paged: Command = [*plain, "-o", Path(scratch, "report.html")]
+            ours, floor, page = race(
+                {"ours": plain, "floor": [*_DECODE, _media(path)], "page": paged}
+            ).values()
+        cost = f"{page.seconds / ours.seconds:.2f}×", f"{page.megabytes:.0f} MB"
+        rows.append([*_beside_decoding(name, ours, floor), *cost])
+    header = ["Project", "`check`", "Decoding", "Of decoding", "Peak memory", "With its page", "Memory then"]
+    print_table(header, rows)
+
+
+def aval() -> None:
+    rows = []
+    for name, path in _figures().items():
+        (ours,) = race({"ours": [*OURS, "check", path]}).values()
+        with tempfile.TemporaryDirectory(dir=WORK) as scratch:
+            theirs = run_once(analyser_command(path, Path(scratch))).seconds
+        rows.append([name, f"{theirs:.1f} s", f"{theirs / ours.seconds:.1f}×"])
+    print_table(["Project", "AVAL", "`check` is faster by"], rows)
+
+
+def loops() -> None:
+    minute, ten_minutes = (full_frame.clip(_rabbit(), frames) for frames in (1_866, 18_038))
+    ours, floor = race({"ours": [*OURS, "loops", minute], "floor": [*_DECODE, minute]}, 3).values()
+    rows = [_beside_decoding("`loops`, 1,866 frames of 720p", ours, floor)]
+    long = run_once([*OURS, "loops", ten_minutes]), run_once([*_DECODE, ten_minutes])
+    rows.append(_beside_decoding("`loops`, 18,038 frames", *long))
+    if importlib.util.find_spec("moviepy"):
+        theirs = run_once([sys.executable, "-m", "benchmarks.moviepy_loops", minute])
+        rows.append(_beside_decoding("MoviePy, 1,866 frames", theirs, floor))
     print_table(["Work", "Time", "Decoding", "Of decoding", "Peak memory"], rows)
 
 
 def watching() -> None:
-    film, orb = full_frame.project(_rabbit()), _rabbit().parents[1] / "corpus/kinetic-orb/motion.json"
+    film, orb = full_frame.project(_rabbit()), _corpus() / "kinetic-orb" / "motion.json"
     rows = []
     for name, path, change, page in [
         ("A portal of the 1080p H.264", film, watch.move_portal, False),
@@ -124,14 +145,16 @@ def kernel() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (film, headline, watching, scaling, kernel)}
+    usual = {part.__name__: part for part in (check, aval, loops, watching, kernel)}
+    parts = usual | {"scaling": scaling}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
+    parser.add_argument(
+        "--only", choices=parts, help="by default all but scaling, whose footage is slow to render"
+    )
     only = parser.parse_args().only
     prepare()
-    for name, part in parts.items():
-        if only in (None, name):
-            part()
+    for part in [parts[only]] if only else usual.values():
+        part()
 
 
 if __name__ == "__main__":

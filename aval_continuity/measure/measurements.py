@@ -32,6 +32,7 @@ class Measurements:
         self.differences = Arriving[Pair, "Difference"](self.arrivals)
         self.claims_opaque, self.transparent = project.claims_opaque, set[FrameKey]()  # which belie that
         self.digests: dict[FrameKey, bytes] = {}
+        self.is_encoding = project.encoding is not None
         self.observed = set[FrameKey]()
         self._described: dict[str, _Description | None] = dict.fromkeys(project.sources)
         self.conclusions: dict[Hashable, Any] = {}
@@ -63,7 +64,12 @@ class Measurements:
         return Sketch(self.sketches.get(key), place)
 
     def fingerprint(self, seam: Seam) -> str:
-        """Changes when, and only when, something visible changes in the seam's window."""
+        """Changes when, and only when, something visible changes in the seam's window.
+
+        An encoding has none of its own: a bundle's is made from its bytes, which no decoder can change.
+        """
+        if self.is_encoding:
+            return ""
         digest = xxhash.xxh3_128(f"{self.width} {self.height} {len(seam.entry.lead_out())}".encode())
         for key in seam.window:
             digest.update(self.digests[key])

@@ -1,4 +1,4 @@
-"""Run a plan: one thread decodes, and a pool converts and measures beside it."""
+"""Run a plan: one thread decodes; and if there are more, a pool converts and measures beside it."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -64,7 +64,10 @@ class Measurer:
                 is_read = not self.shelf.has(name, wanted)
                 for pending in stack.enter_context(closing(self.shelf.read(name, reader, wanted))):
                     results.arrivals.heed()
-                    running.append(pool.submit(work.take, name, pending))
+                    if self.jobs == 1:
+                        work.take(name, pending)
+                    else:
+                        running.append(pool.submit(work.take, name, pending))
                     if len(running) >= room:
                         running.popleft().result()
                     done += len(pending.numbers)

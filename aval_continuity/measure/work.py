@@ -69,11 +69,13 @@ class Work:
                 self._compare(pair)
 
     def _describe(self, key: FrameKey) -> None:
-        seen = pixels.visible(self._frame(key))
+        is_digested = key in self._plan.paired and not self._results.is_encoding
+        is_sketched = key in self._plan.sketched and key not in self._results.places
+        seen = pixels.visible(self._frame(key)) if is_digested or is_sketched else None
         self._release(key)
-        if key in self._plan.paired:
+        if seen and is_digested:
             self._results.digests[key] = pixels.digest(seen)
-        if key in self._plan.sketched and key not in self._results.places:
+        if seen and is_sketched:
             self._results.keep(key, pixels.sketch(seen))
 
     def _compare(self, pair: Pair) -> None:
