@@ -16,16 +16,18 @@ from aval_continuity.features.images import LUMA
 from aval_continuity.media import Frame
 from aval_continuity.media.convert import Converter
 from aval_continuity.media.planes import planes_of
+from aval_kernels import through_numba
 from tests import reference
 
 
 @pytest.fixture(autouse=True, scope="module")
 def every_kernel_stands_alone():
     """One that needed numba to run would pass every test, and slow every start."""
+    needy, real = [], through_numba.dispatcher_of
     with pytest.MonkeyPatch.context() as patch:
-        if sys.platform == "linux":
-            patch.delattr("aval_kernels.through_numba.dispatcher_of")
+        patch.setattr(through_numba, "dispatcher_of", lambda *given: needy.append(given[0]) or real(*given))
         yield
+    assert not needy or sys.platform != "linux"
 
 
 @st.composite

@@ -4,7 +4,7 @@ import numpy as np
 from numpy import int32 as i32
 from numpy.typing import NDArray
 
-from aval_kernels.compiling import kernel
+from aval_kernels.compiling import helper, kernel
 
 Picture = NDArray[np.uint8]
 Cells = NDArray[np.float32]
@@ -23,9 +23,18 @@ def change_by_cell(before: Picture, after: Picture) -> tuple[Cells, Cells]:
     return means.reshape(len(means), -1, 4), squares.reshape(len(means), -1, 4)
 
 
+@helper
+def _across(columns: NDArray[np.int32], means: Cells) -> None:
+    for cell in range(columns.size // 16):
+        for channel in range(4):
+            at = 16 * cell + channel
+            total = i32(columns[at] + columns[at + 4] + columns[at + 8] + columns[at + 12])
+            means[4 * cell + channel] = np.float32(total) * np.float32(1 / _CELL**2)
+
+
 @kernel
 def _sums(before: Picture, after: Picture, scratch: NDArray[np.int32], means: Cells, squares: Cells) -> None:
-    size, share = before.shape[1], np.float32(1 / _CELL**2)
+    size = before.shape[1]
     plain, squared = scratch[0], scratch[1]
     for row in range(len(means)):
         y = _CELL * row
@@ -35,10 +44,5 @@ def _sums(before: Picture, after: Picture, scratch: NDArray[np.int32], means: Ce
             p, q = i32(i32(b0[x]) - i32(a0[x])), i32(i32(b1[x]) - i32(a1[x]))
             r, s = i32(i32(b2[x]) - i32(a2[x])), i32(i32(b3[x]) - i32(a3[x]))
             plain[x], squared[x] = p + q + r + s, p * p + q * q + r * r + s * s
-        for columns, out in ((plain, means[row]), (squared, squares[row])):
-            for cell in range(out.size // 4):
-                wide, narrow = columns[16 * cell :], out[4 * cell :]
-                for at in range(4):
-                    narrow[at] = (
-                        np.float32(i32(wide[at] + wide[at + 4] + wide[at + 8] + wide[at + 12])) * share
-                    )
+        _across(plain, means[row])
+        _across(squared, squares[row])

@@ -138,11 +138,11 @@ def _convert(
     pixels: Pixels,
 ) -> None:
     """Each row of `chroma` has U and then V. The last is for the row of the picture, as `_down` gives it."""
-    (height, width), ready = pixels.shape, 0
+    (luma, blues, reds), (height, width), ready = planes, pixels.shape, 0
     for y in range(height):
         while ready <= (y if rows == height else min(y // 2 + _REACH, rows - 1)):
             for plane in range(2):
-                samples, wide = row(planes[1 + plane], ready), chroma[ready % _KEPT][plane * width :]
+                samples, wide = row(reds if plane else blues, ready), chroma[ready % _KEPT][plane * width :]
                 if samples.size == width:
                     _widen(samples, bits, wide)
                 else:
@@ -153,7 +153,7 @@ def _convert(
         else:
             for x in range(2 * width):
                 chroma[_KEPT, x] = (chroma[y % _KEPT, x] >> 2) - (128 << 9)
-        _mix(row(planes[0], y), bits, chroma[_KEPT], matrix, pixels[y])
+        _mix(row(luma, y), bits, chroma[_KEPT], matrix, pixels[y])
 
 
 @kernel

@@ -70,10 +70,11 @@ def _reduce(
     cells: NDArray[np.uint16],
 ) -> None:
     ys, us, vs, red, green, blue = sums[0], sums[1], sums[2], matrix[0], matrix[1], matrix[2]
+    luma, blues, reds = planes
     for at in range(len(cells)):
         for plane in range(3):
-            side = cell // 2 if plane else cell
-            _add_up(planes[plane], at * side, side, scratch, sums[plane])
+            side, samples = (cell, luma) if plane == 0 else (cell // 2, blues if plane == 1 else reds)
+            _add_up(samples, at * side, side, scratch, sums[plane])
         out = cells[at]
         for x in range(ys.size):
             y, u, v = np.float32(ys[x]), np.float32(us[x]), np.float32(vs[x])

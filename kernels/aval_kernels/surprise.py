@@ -98,7 +98,12 @@ def _tally(
         for at in range(own.size):
             busier[at], calmer[at] = max(before[at], after[at]), min(before[at], after[at])
             paused[at] = min(ended[at], begun[at])
-        tried = own, own, own, own, own, ended, begun, paused
-        usual = other, history[2], history[3], busier, calmer, after, before, around
-        for at in range(COMPARISONS):
-            _compare(tried[at], usual[at], f32(floor), places, tallies[step, at])
+        out, added = tallies[step], f32(floor)
+        _compare(own, other, added, places, out[0])
+        _compare(own, history[2], added, places, out[1])
+        _compare(own, history[3], added, places, out[2])
+        _compare(own, busier, added, places, out[3])
+        _compare(own, calmer, added, places, out[4])
+        _compare(ended, after, added, places, out[5])
+        _compare(begun, before, added, places, out[6])
+        _compare(paused, around, added, places, out[7])

@@ -38,7 +38,7 @@ def assembly_of(
     names = {
         "__name__": __name__,
         "carray": numba.carray,
-        "kernel": numba.njit(forceinline=True, **options)(function),
+        "kernel": numba.njit(inline="always", **options)(function),
     }
     exec(f"def entry({', '.join(f'word{at}' for at in range(len(types)))}): {call}", names)
     entry = numba.cfunc(numba.void(*types), **options)(names["entry"])
