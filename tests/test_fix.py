@@ -1,43 +1,19 @@
 """`fix`."""
 
 import json
+import re
 
-import cv2
 import numpy as np
 import pytest
 
 from aval_continuity import check, fix, load_project
-from aval_continuity.media import source_reader
 from aval_continuity.operations.suggest import suggest
 from aval_continuity.results.fixes import objection
 from tests import drawings
 from tests.characters import ring_clips, save_ring, stride
 from tests.drawings import cycle, over, replaced, save_loop, save_pair, scaled
-from tests.support import CORPUS, contents, document, needs_corpus, save, use_video, write_video
-
-
-def frames_of(folder, name="a.body"):
-    project = load_project(folder)
-    unit = project.units[name]
-    return np.array(
-        [p.original() for p in source_reader(project, unit.source).read(range(unit.start, unit.end))]
-    )
-
-
-def error(frames, original):
-    seen = [np.asarray(f, float)[..., :3] * np.asarray(f, float)[..., 3:] / 255 for f in (frames, original)]
-    return np.sqrt(np.square(seen[0] - seen[1]).mean())
-
-
-def mended(tmp_path, **options):
-    """The input is left as it was, nothing is left to review, and a second run changes no byte."""
-    before = contents(tmp_path / "in")
-    fixes = fix(tmp_path / "in", tmp_path / "out", **options)
-    assert contents(tmp_path / "in") == before
-    assert fixes.report == check(tmp_path / "out") and not fixes.report.problems
-    assert not fix(tmp_path / "out", tmp_path / "again", **options).changes
-    assert contents(tmp_path / "again") == contents(tmp_path / "out")
-    return fixes
+from tests.mending import error, frames_of, mended
+from tests.support import CORPUS, contents, needs_corpus
 
 
 def test_sound_art_is_copied_byte_for_byte(tmp_path):
@@ -122,24 +98,68 @@ def test_a_bad_frame_is_made_again_in_the_most_faithful_way(tmp_path, cycles, da
     assert np.array_equal(np.delete(after, 9, 0), np.delete(sound, 9, 0))
 
 
+FLASHES = {
+    "bright": lambda frame: scaled(frame, 1.8),
+    "white": lambda frame: np.full_like(frame, 255),
+    "red": lambda frame: np.rint(frame * [1, 0.15, 0.15, 1]).astype(np.uint8),
+}
+
+
+@pytest.mark.parametrize("name", FLASHES)
+def test_a_flash_is_only_offered(tmp_path, name):
+    sound = [over(frame) for frame in stride(length=24)]
+    save_loop(tmp_path / "in", replaced(sound, [9], FLASHES[name]))
+    fixes = fix(tmp_path / "in", tmp_path / "plain")
+    (offer,) = fixes.offers
+    assert (offer.problem, offer.doubt) == (fixes.report.problems[0].id, "a flash may be meant")
+    assert contents(tmp_path / "plain") == contents(tmp_path / "in")
+    assert [unit.repainted for unit in mended(tmp_path, accept=[offer.problem]).units] == [(9,)]
+
+
+def test_an_offer_is_printed_with_its_option_beside_what_was_certain(tmp_path, cli):
+    frames = replaced(replaced(stride(length=16) * 3, [9], np.zeros_like), [30], FLASHES["bright"])
+    save_loop(tmp_path / "in", frames)
+    said = cli("fix", tmp_path / "in", "-o", tmp_path / "plain").out
+    assert "a.body: repainted" not in said and "put others at" in said
+    name = re.search(r"--accept (\S+): Replaced frame 30", said)[1]
+    assert "No problems" in cli("fix", tmp_path / "in", "-o", tmp_path / "out", "--accept", name).out
+    wrong = cli("fix", tmp_path / "in", "-o", tmp_path / "none", "--accept", name[:-1])
+    assert (wrong.code, f"did you mean {name!r}" in wrong.err, (tmp_path / "none").exists()) == (
+        2,
+        True,
+        False,
+    )
+
+
+def test_many_faults_are_mended_together_and_the_folder_never_holds_spare_frames(tmp_path):
+    blanks, sizes = list(range(3, 45, 5)), []
+    save_loop(tmp_path / "in", replaced(cycle(drawings.spinner, 48), blanks, np.zeros_like))
+
+    def progress(*_):
+        sizes.append(sum(file.stat().st_size for file in tmp_path.rglob("*.png") if "in" not in file.parts))
+
+    fixes = fix(tmp_path / "in", tmp_path / "out", progress=progress, jobs=1)
+    (unit,) = fixes.units
+    assert (list(unit.repainted), list(unit.invented), fixes.report.problems) == (blanks, blanks, ())
+    assert max(sizes) <= sum(map(len, contents(tmp_path / "out").values()))
+
+
+def test_an_open_loop_that_would_play_there_and_back_gets_that_offer(tmp_path):
+    frames = [drawings.pendulum(0.25 + n / 40) for n in range(21)]
+    save_loop(tmp_path / "in", frames)
+    fixes = fix(tmp_path / "in", tmp_path / "plain")
+    assert not fixes.changes and "there and back" in fixes.offers[0].changes[0].done
+    mended(tmp_path, accept=["all"])
+    assert np.array_equal(frames_of(tmp_path / "out"), frames + frames[-2:0:-1])
+
+
 def test_a_spare_frame_is_dropped_and_later_portals_follow(tmp_path):
     sound = cycle(drawings.scrolling, 32)
     save_loop(tmp_path / "in", [*sound[:9], drawings.scenery(7), *sound[9:]])
-    mended(tmp_path)
+    (unit,) = mended(tmp_path).units
+    assert (unit.dropped, unit.repainted, unit.origins[8:10]) == ((9,), (), (8, 10))
     assert np.array_equal(frames_of(tmp_path / "out"), sound)
     assert load_project(tmp_path / "out").units["a.body"].ports["default"] == (31,)
-
-
-def test_deep_video_keeps_its_size_and_depth(tmp_path):
-    frames = [cv2.resize(frame, (192, 192)) for frame in replaced(stride(length=24), [9], np.zeros_like)]
-    save(tmp_path / "in", use_video(document(["a"], 24, (96, 96))))
-    write_video(tmp_path / "in/clip.mov", frames)
-    mended(tmp_path)
-    before, after = (frames_of(tmp_path / name) for name in ("in", "out"))
-    assert (after.dtype, after.shape) == (np.uint16, (24, 192, 192, 4)) and np.array_equal(
-        after[:9], before[:9]
-    )
-    assert not (tmp_path / "out/clip.mov").exists()
 
 
 def test_cropping_is_reported(tmp_path, cli):
@@ -168,23 +188,6 @@ def test_portals_between_two_actions_are_ranked_by_picture_and_motion(tmp_path):
         14,
         (14,),
     )  # frame 20 leads to the same picture, going back
-
-
-def test_only_a_blend_closes_a_loop_that_never_comes_round(tmp_path):
-    frames = cycle(drawings.spinner, 64, 56)
-    save_loop(tmp_path / "in", frames)
-    assert not fix(tmp_path / "in", tmp_path / "plain").changes
-    (change,) = mended(tmp_path, blend=12).changes
-    assert change.invented and np.array_equal(frames_of(tmp_path / "out")[20:30], frames[20:30]) != (
-        "later" in change.done
-    )
-
-
-def test_a_blend_never_joins_two_states_of_a_ring(tmp_path):
-    clips = ring_clips()
-    save_ring(tmp_path / "in", [*clips[:6], clips[6] // np.uint8([1, 1, 1, 2]), clips[7]])
-    fixes = fix(tmp_path / "in", tmp_path / "out", blend=3)
-    assert fixes.report.problems and not fixes.changes
 
 
 def test_approved_seams_are_left_alone_and_their_approvals_go_with_the_copy(tmp_path, cli):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -131,7 +132,9 @@ def test_a_failure_part_of_the_way_puts_all_back(site, monkeypatch):
 def test_mended_frames_stay_until_their_art_changes_and_are_never_deleted(site):
     def mended(project):
         source = save_sequence(project, "hover-in", 16, parts()["enter"])
-        return with_footage(project, project.units["hover-in"], source)
+        return with_footage(
+            project, replace(project.units["hover-in"], start=0, end=source.frame_count), source
+        )
 
     edit(site / "motion.json", mended)
     frames = contents(site / "fixed")

@@ -6,8 +6,14 @@ import click
 
 from aval_continuity.cli import shared
 from aval_continuity.operations import fix as fixing
+from aval_continuity.outputs import Output
+from aval_continuity.project import as_project
+from aval_continuity.report.fix_page import render_fix_page
 from aval_continuity.report.fixes_text import render_fixes
+from aval_continuity.report.formats import REPORT
 from aval_continuity.report.json_format import to_json
+
+PAGE = "fix.html"
 
 
 @click.command()
@@ -19,13 +25,34 @@ from aval_continuity.report.json_format import to_json
     "--blend",
     type=click.IntRange(1),
     metavar="FRAMES",
-    help="Dissolve a loop that nothing else closes, over so many frames.",
+    help="Morph a seam that nothing else closes, or fade a pulse, over so many frames.",
+)
+@click.option(
+    "--accept",
+    multiple=True,
+    metavar="ID",
+    help="Take the offers for this problem, or for all. May be repeated.",
 )
 @shared.text_or_json_option
 @shared.jobs_option
-def fix(project_path: Path, output: Path, blend: int | None, format_name: str, jobs: int | None) -> None:
-    """Write a new project, with each remedy that works applied."""
-    with shared.progress_bar("Decoding frames") as progress:
-        fixes = fixing.fix(project_path, output, blend=blend, jobs=jobs, progress=progress)
+def fix(
+    project_path: Path,
+    output: Path,
+    blend: int | None,
+    accept: tuple[str, ...],
+    format_name: str,
+    jobs: int | None,
+) -> None:
+    """Write a new project, with each fault mended that can be without harm."""
+    from aval_continuity.operations.fix_previews import comparisons
+
+    project = as_project(project_path)
+    with shared.progress_bar("Checking and mending frames") as progress:
+        fixes = fixing.fix(project, output, blend=blend, accept=accept, jobs=jobs, progress=progress)
+        if shown := comparisons(project, output, fixes, jobs, progress):
+            page = render_fix_page(
+                project.path.resolve().parent.name, fixes, shown, float(project.frame_rate)
+            )
+            Output(output / PAGE, REPORT).write(page)
     shared.emit(to_json(fixes) if format_name == "json" else render_fixes(fixes, shared.terminal_width()))
-    shared.tell(f"Wrote {output}")
+    shared.tell(f"Wrote {output}" + f". See each change, before and after, in {output / PAGE}" * bool(shown))

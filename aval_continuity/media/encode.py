@@ -1,5 +1,6 @@
 """Write RGBA frames as a video."""
 
+import io
 import os
 import zlib
 from collections.abc import Iterable
@@ -49,11 +50,22 @@ FORMATS = {
 
 def write_video(path: Path, form: VideoFormat, pictures: Iterable[Picture], rate: Fraction) -> None:
     """One video frame for each picture."""
+    _write(str(path.absolute()), form, pictures, rate)
+    if form.container == "apng":
+        _mark_png(path)
+
+
+def small_video(pictures: Iterable[Picture], rate: Fraction) -> bytes:
+    """An MP4 for a page."""
+    options = {"crf": "22", "preset": "veryfast", "bf": "0"}
+    _write(content := io.BytesIO(), VideoFormat("mp4", "libx264", "yuv420p", options), pictures, rate)
+    return content.getvalue()
+
+
+def _write(target: str | io.BytesIO, form: VideoFormat, pictures: Iterable[Picture], rate: Fraction) -> None:
     rest = iter(pictures)
     first = next(rest)
-    with av.open(
-        str(path.absolute()), "w", form.container, container_options=form.container_options
-    ) as container:
+    with av.open(target, "w", form.container, container_options=form.container_options) as container:
         container.metadata["encoding_tool"] = MARK
         stream = container.add_stream(form.codec, rate, dict(form.options))
         assert isinstance(stream, av.VideoStream)
@@ -70,8 +82,6 @@ def write_video(path: Path, form: VideoFormat, pictures: Iterable[Picture], rate
             frame.pts, frame.time_base = number, 1 / rate
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
-    if form.container == "apng":
-        _mark_png(path)
 
 
 def _mark_png(path: Path) -> None:

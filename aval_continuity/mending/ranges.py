@@ -19,8 +19,8 @@ _MOST_OFFERED = 3
 _FURTHEST = 600  # frames beyond each end of the range
 
 
-def better_ranges(project: Project, unit: Unit, jobs: int) -> list[tuple[int, int]]:
-    """Best first. Those that keep the loop's first frame come before all others, since edges lead to it."""
+def better_ranges(project: Project, unit: Unit, jobs: int) -> dict[tuple[int, int], float]:
+    """Best first, each with its gap. Those that keep the first frame come first, since edges lead to it."""
     free = _free_frames(project, unit)
     vectors, contrasts = _signatures(project, unit.source, free, jobs)
     start, end = unit.start - free.start, unit.end - free.start
@@ -39,7 +39,7 @@ def better_ranges(project: Project, unit: Unit, jobs: int) -> list[tuple[int, in
     ]
     least = min((way.cost for way in found), default=0)
     found.sort(key=lambda w: (w.cost > 3 * least, w.start != start, abs(w.start - start) + abs(w.end - end)))
-    return [(way.start + free.start, way.end + free.start) for way in found[:_MOST_OFFERED]]
+    return {(way.start + free.start, way.end + free.start): way.gap for way in found[:_MOST_OFFERED]}
 
 
 def _free_frames(project: Project, unit: Unit) -> range:

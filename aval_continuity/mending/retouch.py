@@ -1,80 +1,107 @@
-"""Shift, scale or regrade one full-size frame."""
-
-from typing import NamedTuple
+"""Carry a correction out on one frame, of any size and depth."""
 
 import cv2
 import numpy as np
 
-from aval_continuity import remedies
-from aval_continuity.features import tone
 from aval_continuity.features.backdrop import Backdrop
-from aval_continuity.features.images import Image, solid
+from aval_continuity.features.images import Image, Values, largest_change, solid
 from aval_continuity.media.convert import Original
-from aval_continuity.mending.light import as_fractions, as_levels, from_light, to_light
+from aval_continuity.mending.correction import Correction, curve_terms
+from aval_continuity.mending.pixels import (
+    as_fractions,
+    as_levels,
+    fills_canvas,
+    from_premultiplied,
+    is_opaque,
+    premultiplied,
+    softened,
+    top_of,
+    within,
+)
 
 _VISIBLE = 0.04  # of alpha, or of a matte: what is fainter may leave the canvas unremarked
+_AGREES = 0.04  # from 0 to 1, within which a plate shows what the frame does
+_COARSE = 96  # pixels a side, of the picture in which that is judged
 
 
-class Retouched(NamedTuple):
-    """`cropped` is how far, in pixels, something visible has gone off the canvas."""
-
-    pixels: Original
-    cropped: float = 0
-
-
-def retouched(
-    pixels: Original, remedy: remedies.Retouch, share: float, canvas_width: int, backdrop: Backdrop | None
-) -> Retouched:
-    """With a `backdrop`, only what is in front of it changes."""
-    size = pixels.shape[1] / canvas_width
-    match remedy:
-        case remedies.Shift() | remedies.Scale():
-            factor, x, y = remedy.movement(share)
-            centred = (factor - 1) / 2
-            return moved(pixels, (x * size + centred, y * size + centred), factor, backdrop)
-        case remedies.Grade():
-            return Retouched(graded(pixels, tone.Grade(*remedy.terms), share, backdrop))
-    image = as_fractions(pixels)
-    image[..., :3] /= np.maximum(image[..., 3:], 1e-4)
-    return Retouched(as_levels(image, pixels.dtype))
+def graded(pixels: Original, correction: Correction) -> Original:
+    if not any(correction.tone):
+        return pixels
+    top, matrix = top_of(pixels), np.eye(4, 5)
+    matrix[:3, [0, 1, 2, 4]] += np.reshape(correction.tone[:12], (3, 4)) * [1, 1, 1, top]
+    if not any(correction.tone[12:]):
+        result = cv2.transform(pixels, matrix)
+    else:
+        bend = (curve_terms(np.arange(top + 1) / top) @ correction.tone[12:] * top).astype(np.float32)
+        bent = cv2.LUT(pixels, bend) if top == 255 else bend[pixels]
+        bent[..., 3] = 0
+        result = as_levels((cv2.transform(pixels.astype(np.float32), matrix) + bent) / top, pixels.dtype)
+    return result if is_opaque(pixels) else np.where(pixels[..., 3:] > 0, result, pixels)
 
 
-def graded(
-    pixels: Original, grade: tone.Grade, share: float = 1, backdrop: Backdrop | None = None
-) -> Original:
-    image = as_fractions(pixels)
-    cover = solid(backdrop.matte(image)) if backdrop else image[..., 3] > 0
-    image[..., :3] += (grade.of_colours(image[..., :3], share) - image[..., :3]) * cover[..., None]
-    return as_levels(image, pixels.dtype)
+def unpremultiplied(pixels: Original) -> Original:
+    return from_premultiplied(as_fractions(pixels), pixels.dtype)
 
 
-def moved(
-    pixels: Original, shift: tuple[float, float], factor: float = 1, backdrop: Backdrop | None = None
-) -> Retouched:
-    """Scaled about the first pixel's centre, and then shifted. Whole pixels are copied, and not resampled."""
-    matrix = np.array([[factor, 0, shift[0]], [0, factor, shift[1]]], np.float64)
-    is_whole = factor == 1 and np.allclose(shift, np.round(shift), atol=0.02)
-    is_opaque = pixels[..., 3].min() == np.iinfo(pixels.dtype).max
-
-    def warped(image: Original) -> Original:
-        method = cv2.INTER_NEAREST if is_whole else cv2.INTER_LANCZOS4
-        border = cv2.BORDER_REPLICATE if is_opaque else cv2.BORDER_CONSTANT
-        return cv2.warpAffine(
-            image, matrix.round() if is_whole else matrix, image.shape[1::-1], None, method, border
-        )
-
-    result = warped(pixels) if is_whole else from_light(warped(to_light(pixels)), pixels.dtype)
-    cover = backdrop.matte(as_fractions(pixels)) if backdrop else as_fractions(pixels[..., 3])
-    if backdrop:
-        # The backdrop goes back to its place, wherever the subject is not and was not.
-        now = warped(solid(cover)).clip(0, 1)[..., None]
-        was = cv2.dilate((cover > _VISIBLE).view(np.uint8), np.ones((5, 5), np.uint8))[..., None]
-        image = as_fractions(result) + (backdrop.image - warped(backdrop.image)) * (1 - now)
-        result = np.where(was | warped(was)[..., None], as_levels(image, pixels.dtype), pixels)
-    return Retouched(result, _overhang(cover, factor, shift))
+def matrix_of(correction: Correction, scale: float) -> Values:
+    """For OpenCV, in a picture that has `scale` pixels to one of the canvas."""
+    growth, x, y = correction.move
+    return np.array([[1 + growth, 0, x * scale + growth / 2], [0, 1 + growth, y * scale + growth / 2]])
 
 
-def _overhang(cover: Image, factor: float, shift: tuple[float, float]) -> float:
-    x, y, width, height = cv2.boundingRect((cover > _VISIBLE).view(np.uint8))
-    low, high = (np.multiply(corner, factor) + shift for corner in ((x, y), (x + width - 1, y + height - 1)))
-    return float(max(0, *-low, *(high + 1 - cover.shape[::-1]))) if width else 0.0
+def moved(pixels: Original, matrix: Values) -> Original:
+    """Whole pixels are copied, and not resampled. A whole scene has its edge repeated."""
+    if np.allclose(matrix, matrix.round(), atol=1e-6) and matrix[0, 0] == 1:
+        return _warped(pixels, matrix.round(), cv2.INTER_NEAREST, fills_canvas(pixels))
+    if is_opaque(pixels):
+        return _warped(pixels, matrix, cv2.INTER_CUBIC, True)
+    image = _warped(premultiplied(pixels), matrix, cv2.INTER_CUBIC, fills_canvas(pixels))
+    return from_premultiplied(image, pixels.dtype)
+
+
+def _warped(image: Original, matrix: Values, method: int, repeats: bool) -> Original:
+    border = cv2.BORDER_REPLICATE if repeats else cv2.BORDER_CONSTANT
+    return cv2.warpAffine(image, matrix, image.shape[1::-1], None, method, border)
+
+
+def filled(pixels: Original, matrix: Values, plate: Original) -> Original:
+    """What a move has left bare is taken from `plate`, wherever the scene beside them is the same."""
+    rows, columns = pixels.shape[:2]
+    (left, top), (right, bottom) = (
+        np.clip(rounded(matrix @ [*corner, 1]), 0, (columns, rows)).astype(int)
+        for rounded, corner in ((np.ceil, (0, 0)), (np.floor, (columns, rows)))
+    )
+    if right <= left or bottom <= top or (right - left, bottom - top) == (columns, rows):
+        return pixels
+    step, inner = max(max(rows, columns) // (3 * _COARSE), 1), np.s_[top:bottom, left:right]
+    small = [within(as_fractions(picture[inner][::step, ::step]), _COARSE) for picture in (pixels, plate)]
+    trust = np.exp(-np.square(softened(largest_change(*small), 1.5) / _AGREES))
+    down = np.clip((np.arange(rows) - top) * len(trust) // (bottom - top), 0, len(trust) - 1)
+    across = np.clip((np.arange(columns) - left) * trust.shape[1] // (right - left), 0, trust.shape[1] - 1)
+    result = pixels.copy()
+    for strip in (np.s_[:top, :], np.s_[bottom:, :], np.s_[top:bottom, :left], np.s_[top:bottom, right:]):
+        share = trust[np.ix_(down[strip[0]], across[strip[1]])][..., None]
+        result[strip] = np.rint(pixels[strip] * (1 - share) + plate[strip] * share)
+    return result
+
+
+def subject_moved(pixels: Original, matrix: Values, backdrop: Backdrop) -> Original:
+    """The backdrop stays in its place, wherever the subject is not and was not."""
+
+    def carried(image: Image) -> Image:
+        return _warped(image, matrix, cv2.INTER_LINEAR, True)
+
+    cover = backdrop.matte(as_fractions(pixels))
+    now = carried(solid(cover)).clip(0, 1)[..., None]
+    was = np.asarray(cv2.dilate((cover > _VISIBLE).view(np.uint8), np.ones((5, 5), np.uint8)), np.float32)
+    image = as_fractions(moved(pixels, matrix)) + (backdrop.image - carried(backdrop.image)) * (1 - now)
+    return np.where((was + carried(was))[..., None] > 0, as_levels(image, pixels.dtype), pixels)
+
+
+def overhang(pixels: Original, matrix: Values) -> float:
+    """How far, in pixels, a move takes off the canvas what differs from its corner."""
+    image = premultiplied(pixels)
+    shown = np.abs(image - image[0, 0]).max(axis=2) > _VISIBLE
+    x, y, width, height = cv2.boundingRect(shown.view(np.uint8))
+    low, high = (matrix @ [*corner, 1] for corner in ((x, y), (x + width - 1, y + height - 1)))
+    return float(max(0, *-low, *(high + 1 - shown.shape[::-1]))) if width else 0.0

@@ -15,23 +15,31 @@ FOLDER = "fixed"
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|\Z)")  # nothing on Windows may be named so
 
 
-def free_name(project: Project, wanted: str) -> str:
-    """One that nothing in `FOLDER` has, with or without a suffix."""
+def free_name(project: Project, wanted: str, promised: Iterable[str] = ()) -> str:
+    """One that nothing in `FOLDER` has, with or without a suffix, and that is not `promised`."""
     stem = "new-" * bool(_DEVICE.match(wanted)) + wanted[:50].rstrip(".")
     entries = list((project.path.parent / FOLDER).glob("*"))
     taken = {
         name.lower() for entry in entries for name in (entry.name, entry.stem if entry.is_file() else "")
-    }
+    }.union(promised)
     names = (stem + f"-{number}" * (number > 1) for number in count(1))
     return next(name for name in names if name not in taken and f"{FOLDER}.{name}" not in project.sources)
 
 
+def sequence_named(name: str, length: int) -> PngSource:
+    digits = max(len(str(length)), 4)
+    return PngSource(f"{FOLDER}.{name}", f"{FOLDER}/{name}", "frame-", digits, ".png", 0, length)
+
+
 def save_sequence(project: Project, name: str, length: int, pictures: Iterable[Path | Original]) -> PngSource:
-    """In a new folder. Files are copied byte for byte, unless that would mix pixel formats or resolutions."""
-    name, digits = free_name(project, name), max(len(str(length)), 4)
-    source = PngSource(f"{FOLDER}.{name}", f"{FOLDER}/{name}", "frame-", digits, ".png", 0, length)
-    files = [project.media_path(source) / source.file_name(number) for number in range(length)]
+    """In a new folder."""
+    write_frames(project, source := sequence_named(free_name(project, name), length), pictures)
+    return source
+
+
+def write_frames(project: Project, source: PngSource, pictures: Iterable[Path | Original]) -> None:
+    """Files are copied byte for byte, unless that would mix pixel formats or resolutions."""
+    files = [project.media_path(source) / source.file_name(number) for number in range(source.frame_count)]
     write_sequence((picture, [file]) for picture, file in zip(pictures, files, strict=True))
     if not can_be_copied(files):
         write_sequence((original_rgb(decode_png(file)), [file]) for file in files)
-    return source

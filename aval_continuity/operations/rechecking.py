@@ -19,15 +19,28 @@ Checker = Callable[[Project], Report]
 @contextmanager
 def rechecking(jobs: int | None, progress: "Progress | None") -> Iterator[Checker]:
     """Gives what `check` would. The footage must not change while the block lasts."""
-    from aval_continuity.operations.workspace import Workspace
-
     reports: dict[bytes, Report] = {}
 
     def checked(project: Project) -> Report:
         if project.content not in reports:
-            found = examine(project, jobs=jobs, progress=progress, workspace=workspace).report
-            reports[project.content] = apply_approvals(project, found, load_approvals(project))
+            reports[project.content] = check(project)
         return reports[project.content]
 
-    with closing(Workspace()) as workspace:
+    with following(jobs, progress) as check:
+        yield checked
+
+
+@contextmanager
+def following(jobs: int | None, progress: "Progress | None", shelf: int | None = None) -> Iterator[Checker]:
+    """Gives what `check` would, and decodes only the footage that has changed.
+
+    `shelf` is the bytes of decoded video to keep, if not as many as suit the moving of portals.
+    """
+    from aval_continuity.operations.workspace import Workspace
+
+    def checked(project: Project) -> Report:
+        found = examine(project, jobs=jobs, progress=progress, workspace=workspace).report
+        return apply_approvals(project, found, load_approvals(project))
+
+    with closing(Workspace() if shelf is None else Workspace(shelf)) as workspace:
         yield checked

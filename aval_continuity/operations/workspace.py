@@ -27,8 +27,8 @@ def afresh(project: Project, jobs: int, pictures: bool, shelf: int = SHELF_BUDGE
 
 
 class Workspace:
-    def __init__(self) -> None:
-        self._open = ExitStack()
+    def __init__(self, shelf: int = _SHELF_BUDGET) -> None:
+        self._shelf, self._open = shelf, ExitStack()
         self._last: Tools | None = None
         self._setting: Hashable = None
         self._origins: dict[FrameKey, Hashable] = {}
@@ -42,7 +42,7 @@ class Workspace:
         )
         if self._last is None or setting != self._setting:
             self.close()
-            self._last = self._open.enter_context(afresh(project, jobs, pictures, _SHELF_BUDGET))
+            self._last = self._open.enter_context(afresh(project, jobs, pictures, self._shelf))
             self._setting = setting
         measurer, collector = replace(self._last[0], project=project, jobs=jobs), self._last[1]
         gone = {key for key, origin in self._origins.items() if origins.get(key) != origin}

@@ -12,7 +12,7 @@ import msgspec
 from aval_continuity.project.issues import JsonPath
 from aval_continuity.project.load import parse_project
 from aval_continuity.project.model import Edge, Project, Unit
-from aval_continuity.project.schema import PngSource, Source
+from aval_continuity.project.schema import Source
 from aval_continuity.project.spans import text_of, value_spans, with_values
 from aval_continuity.project.starter import project_text
 
@@ -95,14 +95,14 @@ def with_order(project: Project, ring: str, states: Sequence[str]) -> Project:
     return parse_project(project.path, with_values(project.content, {("rings", index, "states"): states}))
 
 
-def with_footage(project: Project, unit: Unit, source: PngSource) -> Project:
-    """The unit is now all of `source`. Its old source goes if nothing else uses it, as AVAL demands."""
+def with_footage(project: Project, unit: Unit, source: Source) -> Project:
+    """The unit's range is now in `source`. Its old one goes if nothing else uses it, as AVAL demands."""
     data = json.loads(project.content)
     data["units"][unit.declared_at[-1]]["source"] = source.id
     used = {entry["source"] for entry in data["units"]}
     kept = [entry for entry in data["sources"] if entry["id"] != unit.source or unit.source in used]
     data["sources"] = [*kept, msgspec.to_builtins(source)]
-    return _edited(project, project_text(data), [replace(unit, start=0, end=source.frame_count)])
+    return _edited(project, project_text(data), [unit])
 
 
 def with_sources(

@@ -1,8 +1,12 @@
 """What `fix` says that it has done."""
 
+from collections.abc import Collection, Sequence
+from itertools import groupby
+
 from aval_continuity.project import Unit
 from aval_continuity.remedies import kinds
-from aval_continuity.remedies.sentences import instruction
+from aval_continuity.remedies.sentences import way
+from aval_continuity.words import count, listing
 
 
 def frames_of(unit: Unit, first: int, frames: int) -> str:
@@ -10,6 +14,23 @@ def frames_of(unit: Unit, first: int, frames: int) -> str:
         return unit.id
     last = (first + frames - 1) % unit.length
     return f"frame {first} of {unit.id}" if frames == 1 else f"frames {first} to {last} of {unit.id}"
+
+
+def frames_among(unit: Unit, frames: Collection[int]) -> str:
+    return f"{numbered(frames)} of {unit.id}"
+
+
+def numbered(frames: Collection[int]) -> str:
+    """`frames 0 to 4 and 9`."""
+    runs = [
+        [frame for _, frame in run] for _, run in groupby(enumerate(sorted(frames)), lambda n: n[1] - n[0])
+    ]
+    spans = [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    return f"frame{'s' * (len(frames) > 1)} {listing(spans)}"
+
+
+def ranged(unit: Unit, start: int, end: int) -> str:
+    return f"Changed the range of {unit.id} from [{unit.start}, {unit.end}] to [{start}, {end}]."
 
 
 def reordered(remedy: kinds.Reorder) -> str:
@@ -29,17 +50,27 @@ def restarted(remedy: kinds.StartAt, unit: Unit) -> str:
     return sentence
 
 
-def retouched(remedy: kinds.Retouch, unit: Unit) -> str:
+def unpremultiplied(remedy: kinds.Unpremultiply, unit: Unit) -> str:
     first, end = remedy.range
-    frames = "the subject of " * remedy.subject_only + frames_of(unit, first, end - first)
-    match remedy:
-        case kinds.Unpremultiply():
-            return f"Divided the colour of {frames} by its alpha."
-        case kinds.Grade():
-            return f"Regraded {frames}: {instruction(remedy, 'each frame').removeprefix('In each frame, ')}"
-    return (
-        instruction(remedy, frames)
-        .replace("Move ", "Moved ", 1)
-        .replace("Scale ", "Scaled ", 1)
-        .replace("then move", "then moved")
-    )
+    return f"Divided the colour of {frames_of(unit, first, end - first)} by its alpha."
+
+
+def corrected(code: str, frames: str, first: str, last: str | None = None) -> str:
+    """`first` and `last` are the amounts at the two ends, and are empty for none."""
+    deed = f"{ {'colour': 'Regraded', 'scale': 'Scaled', 'offset': 'Moved'}[code] } {frames}"
+    if last in (None, first):
+        return f"{deed} {first}."
+    first, last = first or "not at all", last or "not at all"
+    return f"{deed} by degrees: {first} in the first frame, and {last} in the last."
+
+
+def movement(move: Sequence[float], canvas: tuple[int, int]) -> str:
+    """For a move that takes a point p to `p + growth * p + (x, y)`."""
+    growth, x, y = move
+    shift = way(*(round(own + growth * side / 2, 1) for own, side in zip((x, y), canvas, strict=True)))
+    return listing([f"to {100 * (1 + growth):.1f}%"] * bool(growth) + [f"by {shift}"] * bool(shift))
+
+
+def grading(levels: float, stops: float) -> str:
+    light = f" ({abs(stops):.2f} stops {'brighter' if stops > 0 else 'darker'})" * (abs(stops) >= 0.05)
+    return f"by {count(round(levels), 'level')}{light}" if levels > 0.01 else ""

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from aval_continuity.remedies.deeds import numbered
 from aval_continuity.report.names import headline
+from aval_continuity.report.shell import shell_word
 from aval_continuity.report.text import explain, heading, join_sections, paragraph
-from aval_continuity.results.fixes import Fixes
+from aval_continuity.results.fixes import ChangedUnit, Fixes, Offer
 from aval_continuity.words import count
 
 
@@ -18,8 +20,10 @@ def render_fixes(fixes: Fixes, width: int | None = None) -> str:
         section(count(len(changes), "change"), (f"{c.code}: {c.done}" for c in changes))
         or [heading("No seam was changed" if fixes.prepared else "Nothing was changed")],
         section("So that it compiles", fixes.prepared),
+        section("Frames", map(frames_changed, fixes.units)),
         section("Invented, so look at these", (change.invented for change in changes)),
         section("Cropped", (change.cropped for change in changes)),
+        section("Offered, and not done", map(offered, fixes.offers)),
         section(
             "Tried, and not kept",
             (f"{r.code}{f' in {r.unit}' if r.unit else ''}: {r.reason}." for r in fixes.refused),
@@ -29,3 +33,26 @@ def render_fixes(fixes: Fixes, width: int | None = None) -> str:
         section("Notes", fixes.report.notes),
     ]
     return join_sections(sections)
+
+
+def frames_changed(unit: ChangedUnit) -> str:
+    """Every frame that is not the one that it was, but for those that only a cut before them renumbers."""
+    kept = sorted(origin for origin in unit.origins if origin is not None)
+    olds = [(frame, origin) for frame, origin in enumerate(unit.origins) if origin is not None]
+    lists = {
+        "repainted {}": unit.repainted,
+        "added {}": [
+            n for n, origin in enumerate(unit.origins) if origin is None and n not in unit.repainted
+        ],
+        "put others at {}": [
+            frame for (frame, origin), usual in zip(olds, kept, strict=True) if origin != usual
+        ],
+        "dropped its old {}": unit.dropped,
+    }
+    said = "; ".join(words.format(numbered(frames)) for words, frames in lists.items() if frames)
+    return f"{unit.unit}: {said or 'as they were'}." + (f" It is now {unit.media}." if unit.media else "")
+
+
+def offered(offer: Offer) -> str:
+    done = " ".join(change.done for change in offer.changes)
+    return f"With --accept {shell_word(offer.problem)}: {done} It is not certain, since {offer.doubt}."

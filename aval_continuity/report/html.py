@@ -41,6 +41,7 @@ def render_html(
     policy = f"default-src 'none'; base-uri 'none'; style-src 'sha256-{_digest(style)}'"
     policy += f"; script-src 'nonce-{nonce}'"
     policy += "; img-src data: 'self'; connect-src 'self'" if is_served else "; img-src data:"
+    policy += "; media-src data:" * ("<video" in _read(template))
     return page.render(values, policy=policy, nonce=nonce)
 
 

@@ -1,4 +1,4 @@
-"""What `fix` did, and how it decides that a change is to be kept."""
+"""What `fix` did; and whether an edit of the project file alone has done good."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -30,6 +30,36 @@ class Refusal(Struct, frozen=True):
     reason: str
 
 
+class Offer(Struct, frozen=True):
+    """What would be done if `problem`, an id, were accepted; and why that was not done unasked."""
+
+    problem: str
+    changes: tuple[Change, ...]
+    doubt: str
+
+
+class ChangedUnit(Struct, frozen=True):
+    """`origins` has, for each frame that it has now, the old frame that it stands for, or null if it is new.
+
+    `repainted` has the frames whose pixels were changed or made, and `invented` those of them that show what
+    no frame did. `dropped` has old frames. `media` is its new file or folder, if it has one.
+    """
+
+    unit: str
+    origins: tuple[int | None, ...]
+    repainted: tuple[int, ...]
+    invented: tuple[int, ...]
+    dropped: tuple[int, ...]
+    media: str | None
+
+
+class ChangedSeam(Struct, frozen=True):
+    """The ids of a seam that plays other frames now. A ring in another order has other edges."""
+
+    before: str | None
+    after: str
+
+
 class Fixes(Struct, frozen=True):
     """`report` is the check of the new project. `prepared` says what else was done, for it to compile."""
 
@@ -37,6 +67,23 @@ class Fixes(Struct, frozen=True):
     refused: tuple[Refusal, ...]
     report: Report
     prepared: tuple[str, ...]
+    offers: tuple[Offer, ...]
+    units: tuple[ChangedUnit, ...]
+    seams: tuple[ChangedSeam, ...]
+
+
+class Comparison(Struct, frozen=True):
+    """An MP4 `video`, with a unit or a seam as it was on the left, and as it is on the right.
+
+    `before` and `after` name what each of its frames shows. `marked` has those that were repainted.
+    """
+
+    title: str
+    unit: str | None
+    video: bytes
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    marked: tuple[int, ...]
 
 
 def objection(before: Report, after: Report, mended: Sequence[Finding]) -> str | None:

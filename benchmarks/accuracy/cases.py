@@ -1,7 +1,7 @@
 """The projects that are made of one piece of art: sound, and with damage that a person could see."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -38,7 +38,10 @@ class Truth:
 
 @dataclass(frozen=True)
 class Case:
-    """`sound` is the project as it was before the damage. With no `truth`, it is that one."""
+    """`sound` is the project as it was before the damage. With no `truth`, it is that one.
+
+    `as_right` is the project with the damage in every frame, if nothing can tell that from the sound one.
+    """
 
     art: str
     kind: str
@@ -46,6 +49,7 @@ class Case:
     path: Path
     sound: Path
     truth: Truth | None = None
+    as_right: Path | None = None
 
 
 def write_cases(folder: Path, artwork: Artwork, strangers: Sequence[Picture], seed: int) -> Iterator[Case]:
@@ -61,8 +65,15 @@ def write_cases(folder: Path, artwork: Artwork, strangers: Sequence[Picture], se
                 fault = some_fault(scene, rng, _one_of(strangers, rng), held_out=True)
                 if truth := _truth(fault, scene):
                     path = write_project(folder / f"{number}-{count}.json", fault.scene, codec)
-                    yield Case(artwork.name, kind, lossy, path, sound, truth)
+                    other = fault.spoilt and write_project(
+                        folder / f"{number}-{count}-all.json", _all_spoilt(scene, fault.spoilt), codec
+                    )
+                    yield Case(artwork.name, kind, lossy, path, sound, truth, other)
                     break
+
+
+def _all_spoilt(scene: Scene, spoilt: Callable[[Picture], Picture]) -> Scene:
+    return replace(scene, units={name: list(map(spoilt, frames)) for name, frames in scene.units.items()})
 
 
 def _one_of(pictures: Sequence[Picture], rng: Random) -> Picture:

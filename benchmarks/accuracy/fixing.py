@@ -2,65 +2,45 @@
 
 import argparse
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aval_continuity import Finding, Project, Report, check, fix, load_project, remedies
-from aval_continuity.media import source_reader
+from aval_continuity.results.fixes import Fixes
 from benchmarks.accuracy.cases import Case
+from benchmarks.accuracy.distance import distance, frames_of
 from benchmarks.accuracy.runs import add_art_options, all_cases
+from benchmarks.accuracy.scoring import share
 from benchmarks.timing import print_table
 
-Bodies = list[NDArray[np.float32]]
+
+class Result(NamedTuple):
+    """`left` is the distance from the undamaged project afterwards, over that before.
+
+    `growth` is the size of its media over that before, and `loss` the worst RMS of an untouched frame.
+    """
+
+    changed: bool = False
+    removed: bool = False
+    left: float = 1
+    growth: float = 1
+    loss: float = 0
+
+    @property
+    def is_mended(self) -> bool:
+        return self.removed and self.left <= 0.5
 
 
 class Outcome(NamedTuple):
-    """`left` is the distance from the undamaged frames afterwards, over that before."""
-
     case: Case
     has_remedy: bool
     is_ours: bool  # it is not to repaint, to encode again, or to make a whole unit
-    removed: bool
-    changed: bool
-    pixels_changed: bool
-    left: float
-    settled: bool  # a second run changes nothing
-
-
-def _bodies(project: Project) -> Bodies:
-    """Premultiplied, in the order of the ring if there is one."""
-    bodies = []
-    for state in project.rings[0].states if project.rings else project.states:
-        unit = project.states[state].body
-        pictures = source_reader(project, unit.source).read(range(unit.start, unit.end))
-        frames = np.array([p.load().rgba(project.width, project.height) for p in pictures], np.float32)
-        frames[..., :3] *= frames[..., 3:] / 255
-        bodies.append(frames)
-    return bodies
-
-
-def _distance(ours: Bodies, theirs: Bodies) -> float:
-    """Over two turns of each loop, so that a wrong length counts.
-
-    A ring may start anywhere, and go either way.
-    """
-
-    def squared(a: NDArray[np.float32], b: NDArray[np.float32]) -> float:
-        ticks = np.arange(2 * len(b) if len(a) != len(b) else len(b))
-        return float(np.square(a[ticks % len(a)] - b[ticks % len(b)]).mean())
-
-    table, states = np.array([[squared(a, b) for b in theirs] for a in ours]), np.arange(len(ours))
-    orders = (
-        [(way * states + first) % len(ours) for first in states for way in (1, -1)]
-        if len(ours) > 2
-        else [states]
-    )
-    return float(np.sqrt(min(table[states, order].mean() for order in orders)))
+    by_default: Result
+    with_offers: Result
 
 
 def _faults(report: Report) -> set[tuple[str, str | None]]:
@@ -76,78 +56,76 @@ def _is_ours(finding: Finding, project: Project) -> bool:
     return True
 
 
-def _outcome(case: Case) -> Outcome:
-    with tempfile.TemporaryDirectory() as folder:
-        return _try(case, Path(folder))
+def outcome_of(case: Case) -> Outcome:
+    own, report = _faults(check(case.sound, jobs=1)) if case.truth else set(), check(case.path, jobs=1)
+    found = [f for seam in report.seams for f in seam.findings if (f.code, f.unit) not in own]
+    results = [Result()]
+    with tempfile.TemporaryDirectory() as scratch:
+        for accept in ((), ("all",)) if found else ():
+            fixes = fix(case.path, folder := Path(scratch, str(len(accept))), accept=accept, jobs=1)
+            results.append(_result(case, fixes, folder, own) if fixes.changes else Result())
+            if not fixes.offers:
+                break
+    has_remedy, project = any(f.remedy and f.code != "pulse" for f in found), load_project(case.path)
+    is_ours = any(_is_ours(finding, project) for finding in found)
+    return Outcome(case, has_remedy, is_ours, results[:2][-1], results[-1])
 
 
-def _try(case: Case, folder: Path) -> Outcome:
-    own = _faults(check(case.sound, jobs=1)) if case.truth else set()
-    found = [
-        f for seam in check(case.path, jobs=1).seams for f in seam.findings if (f.code, f.unit) not in own
-    ]
-    fixed = fix(case.path, folder / "once", jobs=1) if found else None
-    has_remedy = any(finding.remedy for finding in found)
-    is_ours = any(_is_ours(finding, load_project(case.path)) for finding in found)
-    if not (fixed and fixed.changes):
-        return Outcome(
-            case,
-            has_remedy,
-            is_ours,
-            removed=False,
-            changed=False,
-            pixels_changed=False,
-            left=1,
-            settled=True,
+def _result(case: Case, fixes: Fixes, folder: Path, own: set[tuple[str, str | None]]) -> Result:
+    old, new = load_project(case.path), load_project(folder)
+    rights = filter(None, (case.sound, case.as_right))
+    left = min((distance(folder, right) + 1e-3) / (distance(case.path, right) + 1e-3) for right in rights)
+    sizes = [sum(file.stat().st_size for file in set(project.media_files())) for project in (old, new)]
+    losses = [0.0]
+    for unit in fixes.units:
+        before, after = (frames_of(project, project.units[unit.unit])[..., :3] for project in (old, new))
+        untouched = (
+            (n, was) for n, was in enumerate(unit.origins) if was is not None and n not in unit.repainted
         )
-    project = load_project(folder / "once")
-    sound, damaged = (_bodies(load_project(path)) for path in (case.sound, case.path))
-    before, after = (_distance(bodies, sound) for bodies in (damaged, _bodies(project)))
-    return Outcome(
-        case,
-        has_remedy,
-        is_ours,
-        removed=_faults(fixed.report) <= own,
-        changed=True,
-        pixels_changed=project.sources.keys() != load_project(case.path).sources.keys(),
-        left=after / before if before else float(after > 0) * 2,
-        settled=not fix(project, folder / "twice", jobs=1).changes,
-    )
+        losses += [float(np.sqrt(np.square(after[n] - before[was]).mean())) for n, was in untouched]
+    return Result(True, _faults(fixes.report) <= own, left, sizes[1] / sizes[0], max(losses))
 
 
 def _row(name: str, outcomes: Sequence[Outcome]) -> list[str]:
-    shares = zip(*((o.removed, o.removed and o.left <= 0.5, o.left > 1.05) for o in outcomes), strict=True)
-    return [name, str(len(outcomes)), *(f"{np.mean(share):.1%}" for share in shares)]
+    cells = [name, str(len(outcomes))]
+    for results in ([o.by_default for o in outcomes], [o.with_offers for o in outcomes]):
+        tests = ((r.removed, r.is_mended, r.left > 1.05) for r in results)
+        cells += [share(column) for column in zip(*tests, strict=True)] or [""] * 3
+    return cells
+
+
+def print_outcomes(outcomes: Sequence[Outcome]) -> None:
+    faults = [outcome for outcome in outcomes if outcome.case.truth and outcome.has_remedy]
+    groups: dict[str, Callable[[Outcome], object]] = {
+        "Any remedy": lambda _: True,
+        "A remedy of a kind that `fix` has": lambda o: o.is_ours,
+        "Of those, PNG": lambda o: o.is_ours and not o.case.lossy,
+        "Of those, lossy video": lambda o: o.is_ours and o.case.lossy,
+        "Of those, with joins": lambda o: o.is_ours and o.case.kind in ("cut", "two loops", "hover"),
+    }
+    rows = [_row(name, list(filter(test, faults))) for name, test in groups.items()]
+    for code in sorted({o.case.truth.codes[0] for o in faults if o.case.truth}):
+        rows.append(_row(code, [o for o in faults if o.case.truth and o.case.truth.codes[0] == code]))
+    print(f"{len({outcome.case.art for outcome in outcomes})} pieces of art\n")
+    columns = ["Removed", "And halfway back", "Worse"]
+    print_table(["Damage", "Faults", *columns, *(f"{name}, with offers" for name in columns)], rows)
+    sound = [outcome for outcome in outcomes if not outcome.case.truth]
+    changed = [f"{o.case.art} ({o.case.kind})" for o in sound if o.by_default.changed]
+    print(f"Of {len(sound)} sound projects, {len(changed)} were changed: {changed}")
+    others = [o.by_default.left > 1.05 for o in outcomes if o.case.truth and not o.has_remedy]
+    print(f"Of {len(others)} faults with no remedy, {sum(others)} were made worse.")
+    videos = [o.with_offers for o in outcomes if o.case.lossy and o.with_offers.growth != 1]
+    for name, values, most in ("size", [v.growth for v in videos], 6), ("loss", [v.loss for v in videos], 1):
+        middle, worst = np.quantile(values or [0], [0.5, 1])
+        over = sum(value > most for value in values)
+        print(f"Video's {name}: median {middle:.2f}, most {worst:.2f}; {over} of {len(videos)} over {most}.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_art_options(parser)
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor() as pool:
-        outcomes = list(pool.map(_outcome, all_cases(Path(folder), parser.parse_args())))
-    faults = [outcome for outcome in outcomes if outcome.case.truth and outcome.has_remedy]
-    kinds = sorted({o.case.truth.codes[0] for o in faults if o.case.truth})
-    rows = [
-        _row("all", faults),
-        _row("of those, with a remedy that `fix` has", [outcome for outcome in faults if outcome.is_ours]),
-        *(
-            _row(f"of those, in {media}", [o for o in faults if o.is_ours and o.case.lossy == lossy])
-            for lossy, media in enumerate(("PNG", "lossy video"))
-        ),
-        *(
-            _row(
-                kind,
-                [outcome for outcome in faults if outcome.case.truth and outcome.case.truth.codes[0] == kind],
-            )
-            for kind in kinds
-        ),
-    ]
-    print(f"{len({outcome.case.art for outcome in outcomes})} pieces of art\n")
-    print_table(["Damage", "With a remedy", "Removed", "And halfway back", "Worse"], rows)
-    sound = [outcome for outcome in outcomes if not outcome.case.truth]
-    changed, repainted = sum(o.changed for o in sound), sum(o.pixels_changed for o in sound)
-    print(f"Of {len(sound)} sound projects, {changed} were changed, {repainted} of them in their frames.")
-    print(f"A second run changed {sum(not outcome.settled for outcome in outcomes)} of {len(outcomes)}.")
+        print_outcomes(list(pool.map(outcome_of, all_cases(Path(folder), parser.parse_args()))))
 
 
 if __name__ == "__main__":

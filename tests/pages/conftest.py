@@ -43,7 +43,7 @@ def visit(browser):
             page.clock.install(time=0)
             page.clock.pause_at(1000)
         page.goto(path.as_uri() + fragment)
-        if scripted and path.name not in ("index.html", "loops.html"):
+        if scripted and path.name not in ("index.html", "loops.html", "fix.html"):
             settle(page)
         return page
 

@@ -1,9 +1,11 @@
 """What a piece of damage records about itself."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from training.art.scenes import Place, Scene
+from training.pictures import Picture
 
 # How a break shows: as a changed picture, a moved one, a step too large, a step back, a freeze, or a stop
 # from full speed: of the whole subject, or of the part that moves most.
@@ -17,7 +19,8 @@ class Fault:
     `steps` has the frames of `unit` whose step in is broken. Among them, 0 stands for every way into the unit
     and its length for every way out; either is its loop's seam too, if it `wraps`. `frames` do not belong.
     `missing` counts the frames that are lost, or is minus those that are spare. `others` are units that it is
-    as fair to blame.
+    as fair to blame. If nothing can tell which frames are the spoilt ones, a project in which
+    all are `spoilt` alike is as right as the sound one.
     """
 
     operation: str
@@ -32,6 +35,7 @@ class Fault:
     missing: int = 0
     others: tuple[str, ...] = ()
     held_out: bool = False
+    spoilt: Callable[[Picture], Picture] | None = None
 
     @property
     def is_retouch(self) -> bool:

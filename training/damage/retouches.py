@@ -49,6 +49,7 @@ def retouch(
     jumps = np.abs(np.diff(amounts, prepend=0, append=0)) >= _JUMP
     if span in ("creep", "tail"):
         jumps[1:-1] = False
+    is_ambiguous = span in ("whole", "creep") and len(scene.units) <= 2 and codes[0] in _DRIFTS
     return Fault(
         operation=name,
         span=span,
@@ -61,6 +62,7 @@ def retouch(
         wraps=bool(abs(amounts[0] - amounts[-1]) >= _JUMP),
         others=tuple(scene.units) if span in ("whole", "creep") and len(scene.units) == 2 else (),
         held_out=operation.held_out,
+        spoilt=(lambda picture: effect(picture, 1)) if is_ambiguous else None,
     )
 
 

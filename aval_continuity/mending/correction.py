@@ -1,0 +1,76 @@
+"""A change of size, place and colour that is the same all over the picture.
+
+Both parts are linear in their numbers, so that many can be solved for at once, and made by degrees.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from aval_continuity import remedies
+from aval_continuity.features import tone
+from aval_continuity.features.images import Values
+
+MOVE_TERMS, TONE_TERMS = 3, 14
+CUBE = np.indices((4, 4, 4)).reshape(3, -1).T * 0.27 + 0.1  # colours of every kind
+
+
+class Correction(NamedTuple):
+    """`move` is g, x and y: a point p of the canvas goes to `p + g * p + (x, y)`.
+
+    `tone` has a 3×4 matrix, which adds its product with (red, green, blue, 1) to a colour. Then it has two
+    numbers, which add so much of `v * log(v)` and `v * log(v) ** 2` to each value v: the first terms of
+    `v ** gamma`.
+    """
+
+    move: tuple[float, ...] = (0,) * MOVE_TERMS
+    tone: tuple[float, ...] = (0,) * TONE_TERMS
+
+    @classmethod
+    def of(cls, move: Iterable[float] = (0,) * MOVE_TERMS, tone: Iterable[float] = ()) -> "Correction":
+        return cls(tuple(map(float, move)), tuple(map(float, tone)) or cls().tone)
+
+    @classmethod
+    def for_remedy(cls, remedy: remedies.Retouch, share: float) -> "Correction":
+        if isinstance(remedy, remedies.Shift | remedies.Scale):
+            factor, x, y = remedy.movement(share)
+            return cls.of((factor - 1, x, y))
+        assert isinstance(remedy, remedies.Grade)
+        graded = tone.Grade(*remedy.terms).of_colours(CUBE.astype(np.float32), share)
+        unclipped = (graded > 0) & (graded < 1)
+        terms = tone_terms(CUBE)[unclipped]
+        return cls.of(tone=np.linalg.lstsq(terms, (graded - CUBE)[unclipped], rcond=1e-4)[0])
+
+    def towards(self, other: "Correction", share: float) -> "Correction":
+        return Correction.of(
+            *(np.add(a, np.subtract(b, a) * share) for a, b in zip(self, other, strict=True))
+        )
+
+    def of_points(self, points: Values) -> Values:
+        return points + move_terms(points) @ self.move
+
+    def of_colours(self, colours: Values) -> Values:
+        """They are not clipped."""
+        return colours + tone_terms(colours) @ self.tone
+
+
+def move_terms(points: Values) -> Values:
+    """For points (n, 2), what each number of a move adds: (n, 2, 3)."""
+    return np.concatenate([points[..., None], np.broadcast_to(np.eye(2), (len(points), 2, 2))], axis=2)
+
+
+def tone_terms(colours: Values) -> Values:
+    """For colours (n, 3), what each number of a tone adds: (n, 3, 14)."""
+    terms = np.zeros((len(colours), 3, TONE_TERMS))
+    for channel in range(3):
+        terms[:, channel, 4 * channel : 4 * channel + 3] = colours
+        terms[:, channel, 4 * channel + 3] = 1
+    terms[..., 12:] = curve_terms(colours)
+    return terms
+
+
+def curve_terms(values: Values) -> Values:
+    positive = np.maximum(values, 1e-9)
+    logarithms = np.log(positive)
+    return np.stack([positive * logarithms, positive * logarithms**2], axis=-1)

@@ -1,0 +1,137 @@
+"""Draw pictures from their recipes: reduced, to try them, or at their source's size and depth."""
+
+import math
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from aval_continuity.features.backdrop import Backdrop
+from aval_continuity.features.images import Image
+from aval_continuity.media.convert import Original
+from aval_continuity.media.planes import Planes
+from aval_continuity.media.reencode import WHITE
+from aval_continuity.mending import retouch
+from aval_continuity.mending.morph import morph, noise_faded
+from aval_continuity.mending.originals import Originals
+from aval_continuity.mending.pictures import (
+    Corrected,
+    Delivered,
+    Faded,
+    Morphed,
+    Patched,
+    Picture,
+    Unpremultiplied,
+)
+from aval_continuity.mending.pixels import (
+    as_fractions,
+    as_levels,
+    conformed,
+    fills_canvas,
+    from_premultiplied,
+    premultiplied,
+)
+from aval_continuity.results import Region
+
+_MOST_REDUCED = 300_000  # pixels
+_KEPT = 96 << 20  # bytes of reduced pictures
+_KEPT_WHOLE = 10  # pictures: those that the next few frames are made of too
+_BACKDROP_PIXELS = 12_000_000  # of the frames from which a backdrop is told
+
+
+class Painter:
+    """`size` is that of all it draws, in 8 bits. With none, a picture is like the frame that it is made of.
+
+    What it returns is shared, and must not be changed.
+    """
+
+    def __init__(self, originals: Originals, size: tuple[int, int] | None = None) -> None:
+        self.originals, self.size = originals, size
+        self.canvas = originals.project.width, originals.project.height
+        self.draw = lru_cache(_KEPT // (4 * math.prod(size)) if size else _KEPT_WHOLE)(self._draw)
+        self._backdrop = lru_cache(1)(self._find_backdrop)
+
+    def close(self) -> None:
+        """Its caches refer to it, so they would outlast it."""
+        self.draw.cache_clear()
+        self._backdrop.cache_clear()
+
+    @classmethod
+    def reduced(cls, originals: Originals) -> "Painter":
+        """By a whole number, which is quick."""
+        width, height = originals.project.width, originals.project.height
+        times = math.ceil(math.sqrt(width * height / _MOST_REDUCED))
+        return cls(originals, (max(width // times, 1), max(height // times, 1)))
+
+    def image(self, picture: Picture) -> Image:
+        return premultiplied(self.draw(picture))
+
+    def scale(self, pixels: Original) -> float:
+        """Its pixels to one of the canvas."""
+        return float(pixels.shape[1] / self.canvas[0])
+
+    def _draw(self, picture: Picture) -> Original:
+        if isinstance(picture, Delivered):
+            return self._delivered(picture)
+        base = self.draw(picture.base)
+
+        def like_base(other: Picture) -> Original:
+            return conformed(self.draw(other), base.shape[1::-1], base.dtype)
+
+        match picture:
+            case Unpremultiplied():
+                return retouch.unpremultiplied(base)
+            case Morphed():
+                return morph(base, like_base(picture.other), picture.share, picture.flows)
+            case Faded():
+                return noise_faded(base, like_base(picture.own), like_base(picture.other), picture.share)
+            case Patched():
+                share = feathered(picture.region, base.shape, self.scale(base))[..., None]
+                mixed = premultiplied(base) * (1 - share) + premultiplied(like_base(picture.other)) * share
+                return np.where(share > 0, from_premultiplied(mixed, base.dtype), base)
+        return self._corrected(picture, base, like_base(picture.plate) if picture.plate else None)
+
+    def _delivered(self, frame: Delivered) -> Original:
+        pending = self.originals[frame]
+        planes = pending.planes
+        if self.size and self.size != self.canvas and planes and planes.alpha is None:
+            return _reduced(planes, self.size)
+        if self.size:
+            return conformed(pending.load().rgba(*self.canvas), self.size, np.uint8)
+        if planes and planes.is_common and planes.colour[0].shape[::-1] == self.canvas:
+            return pending.load().rgba(*self.canvas)  # the same pixels, several times sooner
+        assert pending.original
+        return np.ascontiguousarray(pending.original())
+
+    def _corrected(self, picture: Corrected, base: Original, plate: Original | None) -> Original:
+        pixels = retouch.graded(base, picture.correction)
+        if not any(picture.correction.move):
+            return pixels
+        matrix = retouch.matrix_of(picture.correction, self.scale(base))
+        if picture.scenery and (backdrop := self._backdrop(picture.scenery)):
+            return retouch.subject_moved(pixels, matrix, backdrop)
+        pixels = retouch.moved(pixels, matrix)
+        return retouch.filled(pixels, matrix, plate) if plate is not None and fills_canvas(base) else pixels
+
+    def _find_backdrop(self, scenery: tuple[Picture, ...]) -> Backdrop | None:
+        most = max(_BACKDROP_PIXELS // self.draw(scenery[0])[..., 0].size, 3)
+        chosen = scenery[:: math.ceil(len(scenery) / most)]
+        return Backdrop.behind(np.array([as_fractions(self.draw(picture)) for picture in chosen]))
+
+
+def _reduced(planes: Planes, size: tuple[int, int]) -> Original:
+    """Reducing first costs a fraction of converting first."""
+    small = cv2.merge([cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in planes.colour])
+    matrix = np.vstack([planes.to_srgb * WHITE, [0, 0, 0, 1]])
+    return as_levels(np.asarray(cv2.transform(small.astype(np.float32), matrix), np.float32), np.uint8)
+
+
+def feathered(region: Region, shape: tuple[int, ...], scale: float) -> Image:
+    """1 over the region, and falling smoothly to 0 around it."""
+    margin = scale * (0.2 * max(region.width, region.height) + 3)
+    outside = [
+        np.abs(np.arange(side) + 0.5 - scale * (start + length / 2)) - scale * length / 2
+        for side, start, length in ((shape[0], region.y, region.height), (shape[1], region.x, region.width))
+    ]
+    down, across = (np.cos(np.clip(beyond / margin, 0, 1) * np.pi) / 2 + 0.5 for beyond in outside)
+    return np.asarray(cv2.threshold(np.outer(down, across), 1e-6, 0, cv2.THRESH_TOZERO)[1], np.float32)

@@ -1,0 +1,179 @@
+"""Mends that drop, add or reorder frames, or change only the project file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from statistics import fmean
+
+from aval_continuity import remedies
+from aval_continuity.mending.draft import Cut, Draft
+from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
+from aval_continuity.mending.pictures import Morphed, Picture
+from aval_continuity.mending.views import View
+from aval_continuity.project.editing import portals_after
+from aval_continuity.remedies import deeds
+from aval_continuity.results import Finding
+from aval_continuity.results.fixes import Change
+from aval_continuity.thresholds import Threshold
+
+_COPY = Threshold(0.3, "of the steps nearby, within which a frame is a copy of another")
+_BRISK = Threshold(0.5, "of the largest step nearby, for motion not to have eased into a hold")
+_STRAY = Threshold(
+    2, "times the largest step nearby, by which a spare frame differs from both its neighbours"
+)
+_SHORTER = Threshold(0.8, "of the steps into and out of two frames, once they are exchanged")
+_TELLS = Threshold(1.25, "times one step, that two must be for them to be told apart")
+_MOST_ADDED = 3  # frames that flow may invent
+_NEAR = 4  # frames
+
+
+def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
+    remedy = finding.remedy
+    if isinstance(remedy, remedies.Reorder):
+        yield _reordering(situation, finding, remedy)
+        return
+    assert remedy
+    cut = situation.draft.cuts[remedy.unit]
+    unit, every, mend = cut.unit, range(len(cut)), partial(Mend.of_cut, finding, cut)
+    match remedy:
+        case remedies.MovePortal(port=port, portal=portal, to=to):
+
+            def moved(cut: Cut) -> Cut:
+                return replace(cut, unit=portals_after(cut.unit, port, {portal: to}))
+
+            yield mend([portal, to], moved, deeds.portal_moved(remedy), stage=Stage.REBUILD)
+        case remedies.Trim(start=start, end=end):
+            runs = [run for run in (range(start), range(len(cut) + end, len(cut))) if run]
+            doubt = next(filter(None, (_doubt_of_dropping(situation, finding, cut, run) for run in runs)), "")
+            yield ranging(situation, finding, cut, start, end, doubt)
+        case remedies.DropFrames(first=first, frames=frames):
+            yield dropping(situation, finding, cut, range(first, first + frames))
+        case remedies.SwapFrames(first=first, second=second):
+            order, done = (
+                [remedy.shown_at(n) for n in every],
+                f"Exchanged frames {first} and {second} of {unit.id}.",
+            )
+            doubt = _doubt_of_exchanging(situation, cut, cut.reordered(order), (first, second))
+            yield mend(
+                [first, second], lambda cut: cut.reordered(order), done, stage=Stage.REBUILD, doubt=doubt
+            )
+        case remedies.ReverseFrames():
+            done = f"Reversed the frames of {unit.id}."
+            yield mend(every, lambda cut: cut.reordered(range(len(cut))[::-1]), done)
+        case remedies.StartAt():
+            edges = situation.project.edges
+            of_ring = {e.start.source_port for e in edges if e.ring and e.source.body.id == unit.id}
+            for kept in dict.fromkeys((frozenset(of_ring), frozenset[str | None]())):
+                yield mend(every, partial(_restarted, remedy.frames, kept), deeds.restarted(remedy, unit))
+        case remedies.AddFrames():
+            yield from _additions(situation, finding, cut, remedy)
+
+
+def ranging(situation: Situation, finding: Finding, cut: Cut, start: int, end: int, doubt: str) -> Mend:
+    """`start` and `end` are added to those of its range."""
+    unit = situation.project.units[cut.unit.id]
+    done = deeds.ranged(unit, unit.start + start, unit.end + end)
+    frames = [*[0] * bool(start), *[len(cut) - 1] * bool(end)]
+    return Mend.of_cut(finding, cut, frames, lambda cut: cut.ranged(start, len(cut) + end), done, doubt=doubt)
+
+
+def dropping(situation: Situation, finding: Finding, cut: Cut, run: range) -> Mend:
+    done = f"Dropped {deeds.frames_of(cut.unit, run.start, len(run))}."
+    doubt = _doubt_of_dropping(situation, finding, cut, run)
+    return Mend.of_cut(finding, cut, run, lambda cut: cut.spliced(run.start, len(run)), done, doubt=doubt)
+
+
+def catches_up(situation: Situation, cut: Cut, run: range) -> bool | None:
+    """Whether, after these frozen frames, the motion is where it would have been. If not, they are spare.
+
+    None where one step already changes the picture as much as two.
+    """
+    before, after = (
+        [cut[n] for n in frames if cut.has(n)]
+        for frames in (range(run.start - 1, run.start - 4, -1), range(run.stop, run.stop + 3))
+    )
+    view = View(situation.painter, [*before, *after])
+    ones, twos = ([view.apart(side[0], side[n]) for side in (before, after) if len(side) > n] for n in (1, 2))
+    if not (twos and before and after) or fmean(twos) < _TELLS * fmean(ones):
+        return None
+    return view.apart(before[0], after[0]) > (fmean(ones) + fmean(twos)) / 2
+
+
+def holding(still: Cut) -> Mend:
+    """A unit of one frame, with that frame twice."""
+    apply = partial(Draft.edited, unit=still.unit.id, change=lambda cut: cut.spliced(1, 0, cut.pictures))
+    return Mend((), (), Stage.CUT, {still.unit.id: [0]}, apply)
+
+
+def _reordering(situation: Situation, finding: Finding, remedy: remedies.Reorder) -> Mend:
+    def apply(draft: Draft) -> Draft:
+        return replace(draft, orders={**draft.orders, remedy.ring: remedy.states})
+
+    change = Change(finding.code, finding.unit, remedy, deeds.reordered(remedy), None, None)
+    bodies = (situation.project.states[state].body for state in remedy.states)
+    return Mend((finding,), (change,), Stage.CUT, {body.id: () for body in bodies}, apply)
+
+
+def _restarted(frames: int, kept: frozenset[str | None], cut: Cut) -> Cut:
+    """The `kept` ports, which are in step with a ring, keep their numbers. Others keep their pictures."""
+    ports = {
+        port: portals if port in kept else tuple(sorted((frame - frames) % len(cut) for frame in portals))
+        for port, portals in cut.unit.ports.items()
+    }
+    order = [(frames + n) % len(cut) for n in range(len(cut))]
+    return replace(cut.reordered(order), unit=replace(cut.unit, ports=ports))
+
+
+def _additions(
+    situation: Situation, finding: Finding, cut: Cut, remedy: remedies.AddFrames
+) -> Iterator[Mend]:
+    before, frames = remedy.before, remedy.frames
+    a, b = (situation.played(remedy.unit, frame) for frame in (before - 1, before))
+    if a and b and frames <= _MOST_ADDED:
+        new = [Morphed(a, b, (n + 1) / (frames + 1)) for n in range(frames)]
+        subject = deeds.frames_of(cut.spliced(before, 0, new).unit, before, frames)
+        yield Mend.of_cut(
+            finding,
+            cut,
+            [min(before, len(cut) - 1)],
+            lambda cut: cut.spliced(before, 0, new),
+            f"Added {subject}, by optical flow.",
+            probes=[Probe(new[frames // 2], (a, b))],
+            doubt="" if remedy.exact else "more frames may be missing, or none",
+            invented=subject,
+        )
+
+
+def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: range) -> str:
+    """None if nothing is lost, since the frames play again right beside; or if they are plainly strays."""
+    reach = len(run) + _NEAR
+    sides = [
+        [picture for frame in frames if (picture := situation.played(cut.unit.id, frame))]
+        for frames in (range(run.start - 1, run.start - 1 - reach, -1), range(run.stop, run.stop + reach))
+    ]
+    own, kept = [cut[frame] for frame in run], sides[0] + sides[1]
+    view = View(situation.painter, (*own, *kept))
+    steps = [[view.apart(*pair) for pair in pairwise(side[: _NEAR + 1])] for side in sides]
+    largest = max(steps[0] + steps[1], default=0)
+    if finding.code == "glitch":
+        nearest = min((view.apart(picture, other) for picture in own for other in kept), default=0)
+        return "" if nearest > _STRAY * largest else "those frames may be meant"
+    # They play again in the same order, just before or just after; or they are one picture held.
+    echoes = [sides[0][: len(own)][::-1], sides[1], *(side[:1] * len(own) for side in sides)]
+    misses = (max(map(view.apart, own, echo)) for echo in echoes if len(echo) >= len(own))
+    if min(misses, default=largest) >= _COPY * largest:
+        return "those frames are no copies, so something would be lost"
+    is_repeated_end = len(run) == 1 and (run.start == 0 or run.stop == len(cut))
+    is_eased = max((side[0] for side in steps if side), default=0) < _BRISK * largest
+    may_be_meant = (is_eased and not is_repeated_end) or 3 * len(run) > len(cut)
+    return "the hold may be meant" if finding.code == "stall" and may_be_meant else ""
+
+
+def _doubt_of_exchanging(situation: Situation, old: Cut, new: Cut, frames: Sequence[int]) -> str:
+    def steps(cut: Cut) -> list[tuple[Picture, Picture]]:
+        return [(cut[n - 1], cut[n]) for n in {frame + more for frame in frames for more in (0, 1)}]
+
+    view = View(situation.painter, (picture for step in steps(old) for picture in step))
+    before, after = (sum(view.apart(*step) for step in steps(cut)) for cut in (old, new))
+    return "" if after < _SHORTER * before else "the frames play nearly as well in either order"

@@ -1,0 +1,201 @@
+"""Corrections of whole runs of frames, as mends; and those that `check` itself has estimated."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from aval_continuity import remedies
+from aval_continuity.features.images import GAMMA, LUMA
+from aval_continuity.features.subject_grid import scattered
+from aval_continuity.features.tone import tone_error
+from aval_continuity.mending import retouch
+from aval_continuity.mending.correction import Correction
+from aval_continuity.mending.draft import Draft
+from aval_continuity.mending.gaps import colours_in
+from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
+from aval_continuity.mending.pictures import Corrected, Picture, Unpremultiplied
+from aval_continuity.mending.pixels import fills_canvas
+from aval_continuity.mending.views import View
+from aval_continuity.project import Point
+from aval_continuity.remedies import deeds
+from aval_continuity.results import Code, Finding
+from aval_continuity.results.fixes import Change
+from aval_continuity.thresholds import Threshold
+from aval_continuity.words import count
+
+_NEARER = Threshold(0.7, "of the difference across a step, that a retouch may leave and be certain")
+_NEARER_IN_A_RING = Threshold(0.97, "of the difference across a facing's cuts, most of which is the turn")
+_SHOWS = Threshold(0.5 / 255, "RMS, from 0 to 1, of a backdrop that has moved", "visible")
+_SCENERY = 24  # frames from which a backdrop is told
+
+
+class Retouch(NamedTuple):
+    """It changes evenly over `frames`, from `first` to `last`. If it `spares_backdrop`, that stays."""
+
+    unit: str
+    frames: range
+    first: Correction
+    last: Correction
+    spares_backdrop: bool = False
+
+    def at(self, frame: int) -> Correction:
+        return self.first.towards(self.last, (frame - self.frames.start) / max(len(self.frames) - 1, 1))
+
+    @property
+    def moves(self) -> bool:
+        return any(self.first.move + self.last.move)
+
+
+def retouching(situation: Situation, findings: tuple[Finding, ...], retouches: Sequence[Retouch]) -> Mend:
+    """The whole picture moves, unless `check` saw the backdrop stay, and a move of it would show."""
+    whole = _retouching(situation, findings, retouches)
+    stays = (
+        f for f in findings if isinstance(f.remedy, remedies.Shift | remedies.Scale) and f.remedy.subject_only
+    )
+    if finding := next(stays, None):
+        subject = _retouching(
+            situation, findings, [each._replace(spares_backdrop=each.moves) for each in retouches]
+        )
+        one, other = (_apart(situation, finding, mend)[1] for mend in (whole, subject))
+        if one**2 - other**2 > _SHOWS**2:
+            return subject
+    return whole
+
+
+def _retouching(situation: Situation, findings: tuple[Finding, ...], retouches: Sequence[Retouch]) -> Mend:
+    ordered = sorted(retouches, key=lambda each: each.moves)  # so that what fills a bare strip is graded
+
+    def apply(draft: Draft) -> Draft:
+        for each in ordered:
+            draft = _applied(draft, each, _plate(situation, each, retouches))
+        return draft
+
+    frames: dict[str, list[int]] = {}
+    for each in retouches:
+        frames.setdefault(each.unit, []).extend(each.frames)
+    changes = tuple(_change(situation, findings, each) for each in retouches)
+    probes = tuple(_probes(situation, apply(situation.draft), frames))
+    return Mend(findings, changes, Stage.RETOUCH, frames, apply, probes)
+
+
+def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouch) -> Mend:
+    """The remedy just as `check` gives it. Where matching could have confirmed that, it is in doubt."""
+    cut, frames = situation.draft.cuts[remedy.unit], range(*remedy.range)
+    if isinstance(remedy, remedies.Unpremultiply):
+        changes = dict.fromkeys(frames, Unpremultiplied)
+        done = deeds.unpremultiplied(remedy, cut.unit)
+        mend = Mend.of_cut(finding, cut, frames, lambda cut: cut.redone(changes), done, stage=Stage.RETOUCH)
+    else:
+        first, last = (Correction.for_remedy(remedy, remedy.share(n)) for n in (frames[0], frames[-1]))
+        is_grade = isinstance(remedy, remedies.Grade)
+        mend = retouching(situation, (finding,), [Retouch(remedy.unit, frames, first, last)])
+        if is_grade and remedy.subject_only and _left(situation, finding, mend) > 1:
+            return replace(
+                mend, objection="only the subject differs, and a grade would change its backdrop too"
+            )
+    is_turn = any(seam.is_cut for seam in situation.findings[finding])
+    is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
+    is_measured = not (is_turn or (is_special and len(frames) == len(cut)))
+    if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
+        return replace(mend, doubt="the motion there may be all that differs")
+    return mend
+
+
+def _left(situation: Situation, finding: Finding, mend: Mend) -> float:
+    before, after = _apart(situation, finding, mend)
+    return after / (before + 1e-9)
+
+
+def _apart(situation: Situation, finding: Finding, mend: Mend) -> tuple[float, float]:
+    """The difference across the steps that show the finding, before and after."""
+    before, after = (
+        [(cuts[s.origin.unit.id][s.origin.index], cuts[s.entry.unit.id][s.entry.index]) for s in seams]
+        for seams in [situation.findings[finding][:8]]
+        for cuts in (situation.draft.cuts, mend.apply(situation.draft).cuts)
+    )
+    view = View(situation.painter, (picture for pair in before + after for picture in pair), whole=True)
+
+    def apart(pair: tuple[Picture, Picture]) -> float:
+        """Two facings have much the same colours, but in other places."""
+        if finding.code == "colour" and situation.findings[finding][0].is_cut:
+            return tone_error(*(colours_in([view[picture]], 400).astype(np.float32) for picture in pair))
+        return view.apart(*pair)
+
+    return fmean(map(apart, before)), fmean(map(apart, after))
+
+
+def _applied(draft: Draft, each: Retouch, plate: Point | None) -> Draft:
+    cut = draft.cuts[each.unit]
+    scenery = tuple(cut[n] for n in scattered(range(len(cut)), _SCENERY)) if each.spares_backdrop else ()
+    changes: dict[int, Callable[[Picture], Picture]] = {
+        frame: partial(
+            Corrected, correction=each.at(frame), plate=draft.at(plate) if plate else None, scenery=scenery
+        )
+        for frame in each.frames
+        if each.at(frame) != Correction()
+    }
+    return draft.with_cut(cut.redone(changes))
+
+
+def _plate(situation: Situation, each: Retouch, retouches: Sequence[Retouch]) -> Point | None:
+    """A frame nearby that stays where it is, and so shows what a move brings onto the canvas."""
+    unit, frames = situation.project.units[each.unit], each.frames
+    near = [
+        Point(unit, n) for n in (frames[0], frames[-1], frames[0] - 1, frames.stop) if 0 <= n < unit.length
+    ]
+    near += [point for end in (frames[0], frames[-1]) for point, _ in situation.joined(each.unit, end)]
+
+    def stays(point: Point) -> bool:
+        own = (other for other in retouches if other.unit == point.unit.id and point.index in other.frames)
+        return not any(any(other.at(point.index).move) for other in own)
+
+    return next(filter(stays, near), None) if each.moves else None
+
+
+def _probes(situation: Situation, after: Draft, frames: dict[str, list[int]]) -> Iterator[Probe]:
+    """Each changed frame at a seam is held to what it was and what it meets, and one between to all those."""
+    for unit, changed in frames.items():
+        met: dict[int, Picture] = {}
+        for seam in situation.seams:
+            for near, far in ((seam.origin, seam.entry), (seam.entry, seam.origin)):
+                is_known = far.unit.id != unit or seam.kind == "inside" or situation.seams[seam]
+                if near.unit.id == unit and near.index in changed and is_known:
+                    met.setdefault(near.index, after.cuts[far.unit.id][far.index])
+        old, new, middle = situation.draft.cuts[unit], after.cuts[unit], changed[len(changed) // 2]
+        ends = {min(met), max(met)} if met else set()
+        yield from (Probe(new[frame], (old[frame], met[frame])) for frame in ends if new[frame] != old[frame])
+        yield Probe(new[middle], (old[middle], *(met[frame] for frame in ends)), adjoins=False)
+
+
+def _change(situation: Situation, findings: Sequence[Finding], each: Retouch) -> Change:
+    cut, painter = situation.draft.cuts[each.unit], situation.painter
+    ends = {frame: each.at(frame) for frame in (each.frames[0], each.frames[-1])}
+    subject = "the subject of " * each.spares_backdrop + deeds.frames_of(
+        cut.unit, each.frames[0], len(each.frames)
+    )
+    code: Code = "colour"
+    cropped = None
+    if each.moves:
+        code = "scale" if any(end.move[0] for end in ends.values()) else "offset"
+        amounts = [deeds.movement(end.move, painter.canvas) for end in ends.values()]
+        pixels = {frame: painter.draw(cut[frame]) for frame in ends}
+        scale = painter.scale(pixels[each.frames[0]])
+        lost = max(retouch.overhang(pixels[n], retouch.matrix_of(end, scale)) for n, end in ends.items())
+        if round(lost / scale) and not each.spares_backdrop:
+            cropped = f"Up to {count(round(lost / scale), 'pixel')} of {each.unit} went off the canvas."
+            cropped += " What was left bare was filled in." * fills_canvas(pixels[each.frames[0]])
+    else:
+        amounts = [_grading(situation, cut[frame], end) for frame, end in ends.items()]
+    named = (f.remedy for f in findings if f.code == code and f.unit == each.unit)
+    return Change(code, each.unit, next(named, None), deeds.corrected(code, subject, *amounts), None, cropped)
+
+
+def _grading(situation: Situation, picture: Picture, correction: Correction) -> str:
+    before = colours_in([View(situation.painter, [picture], whole=True)[picture]], 200)
+    after = correction.of_colours(before).clip(0, 1)
+    stops = GAMMA * np.log2(((after @ LUMA).mean() + 1e-3) / ((before @ LUMA).mean() + 1e-3))
+    return deeds.grading(255 * float(np.sqrt(np.square(after - before).mean())), float(stops))

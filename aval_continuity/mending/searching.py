@@ -1,0 +1,72 @@
+"""Mends for a seam that no remedy closes: another range, another portal, or playing there and back."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from aval_continuity.mending.draft import Cut
+from aval_continuity.mending.mends import Mend, Situation, Stage
+from aval_continuity.mending.ranges import better_ranges, portal_gaps
+from aval_continuity.mending.recutting import ranging
+from aval_continuity.project import Seam
+from aval_continuity.project.editing import portals_after
+from aval_continuity.remedies import MovePortal, deeds
+from aval_continuity.results import Finding
+from aval_continuity.thresholds import Threshold
+
+_EXACT = Threshold(0.25, "ordinary steps of gap, for a range to be certainly one whole cycle")
+_NEARER = Threshold(0.7, "of a portal's gap, for another frame to be offered")
+_FAR_NEARER = Threshold(0.5, "of a portal's gap, for another frame to be certain")
+
+
+def other_ranges(situation: Situation, finding: Finding, cut: Cut, jobs: int) -> Iterator[Mend]:
+    if not (numbers := cut.delivered):
+        return
+    original = situation.draft.original
+    unit = replace(cut.unit, start=numbers.start, end=numbers.stop)
+    for (start, end), gap in better_ranges(original, unit, jobs).items():
+        is_certain = gap < _EXACT and start == unit.start and finding.code in ("mismatch", "skip", "reversal")
+        doubt = "" if is_certain else "the frames that it leaves out may be wanted"
+        yield _unnamed(ranging(situation, finding, cut, start - unit.start, end - unit.end, doubt))
+
+
+def other_portals(situation: Situation, finding: Finding, seam: Seam) -> Iterator[Mend]:
+    if not (seam.edge and (port := seam.edge.start.source_port)) or seam.is_cut or not seam.origin.unit.loops:
+        return
+    body, portal = seam.origin.unit, seam.origin.index
+    edges = [edge for edge in situation.project.ports_in_use[body.id, port] if not edge.is_cut]
+    gaps = np.array(portal_gaps(body, edges, situation.glimpses))
+    # Of frames that are about as good, the nearest, so that waits stay as the author chose.
+    best = min(np.flatnonzero(gaps <= 1.1 * gaps.min() + 0.02).tolist(), key=lambda n: body.apart(portal, n))
+    if gaps[best] < _NEARER * gaps[portal]:
+        remedy = MovePortal(unit=body.id, port=port, portal=portal, frames=best - portal, to=best)
+        mend = Mend.of_cut(
+            finding,
+            situation.cut(seam.origin),
+            [portal],
+            lambda cut: replace(cut, unit=portals_after(cut.unit, port, {portal: best})),
+            deeds.portal_moved(remedy),
+            stage=Stage.REBUILD,
+            doubt="" if gaps[best] < _FAR_NEARER * gaps[portal] else "that frame is only a little nearer",
+        )
+        yield _unnamed(mend)
+
+
+def there_and_back(finding: Finding, cut: Cut) -> Mend:
+    """A portal on its last frame stays on the last, which leads to the first."""
+    mend = Mend.of_cut(
+        finding,
+        cut,
+        range(len(cut)),
+        lambda cut: cut.spliced(len(cut), 0, cut.pictures[-2:0:-1]),
+        f"Made {cut.unit.id} play there and back, in {2 * len(cut) - 2} frames.",
+        doubt="its motion would run backwards for half of the time",
+    )
+    return _unnamed(mend)
+
+
+def _unnamed(mend: Mend) -> Mend:
+    """It is not the remedy that its finding has."""
+    return replace(mend, changes=tuple(structs.replace(change, remedy=None) for change in mend.changes))

@@ -1,0 +1,98 @@
+"""For each finding, the ways to remove it, in the order in which they are to be tried."""
+
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain, tee
+
+from aval_continuity import remedies
+from aval_continuity.features.lazy import lazy
+from aval_continuity.mending import matching
+from aval_continuity.mending.blending import blends
+from aval_continuity.mending.draft import Cut
+from aval_continuity.mending.mends import Mend, Situation
+from aval_continuity.mending.rebuilding import Rebuilder
+from aval_continuity.mending.recutting import catches_up, dropping, recuts
+from aval_continuity.mending.retouching import as_estimated
+from aval_continuity.mending.searching import other_portals, other_ranges, there_and_back
+from aval_continuity.project import Seam
+from aval_continuity.results import Finding
+
+_OF_MOTION = ("mismatch", "skip", "stall", "reversal", "phase", "jump")
+
+
+@dataclass
+class Ways:
+    """`plays_well` says whether a cut would be a sound loop."""
+
+    situation: Situation
+    blend: int | None
+    jobs: int
+    plays_well: Callable[[Cut], bool]
+
+    def of(self, finding: Finding) -> Iterator[Mend]:
+        """The certain, then the doubtful, and then blends. Each is found only when it is asked for."""
+        situation, doubted = self.situation, list[Iterator[Mend]]()
+        # A seam that is closed to a loop closes those to the clips that meet that loop too.
+        seam = min(situation.findings[finding], key=_distance_from_loops)
+        for kind in self._kinds(finding, seam):
+            for mend in (ways := iter(kind)):
+                if mend.doubt:
+                    doubted.append(_as_doubtful(mend, ways))
+                    break
+                yield mend
+        if seam.kind == "loop" and finding.code in ("mismatch", "skip", "jump"):
+            mend = there_and_back(finding, cut := situation.cut(seam.entry))
+            if len(cut) > 2 and self.plays_well(mend.apply(situation.draft).cuts[cut.unit.id]):
+                yield mend
+        yield from chain(*doubted)
+        if self.blend and finding.code != "glitch":
+            yield from blends(situation, finding, seam, self.blend)
+
+    def _kinds(self, finding: Finding, seam: Seam) -> Iterator[Iterable[Mend]]:
+        situation = self.situation
+        if finding.code in matching.CODES:
+            yield (mend for mend in copy(self._matchings) if finding in mend.findings)
+        match remedy := finding.remedy:
+            case None | remedies.Repaint() | remedies.Reencode() | remedies.Grade(is_hopeless=True):
+                pass
+            case remedies.Retouch():
+                yield [as_estimated(situation, finding, remedy)]
+            case remedies.ReplaceFrames() | remedies.DropFrames() if finding.code == "stall":
+                cut, run = (
+                    situation.draft.cuts[remedy.unit],
+                    range(remedy.first, remedy.first + remedy.frames),
+                )
+                if is_late := catches_up(situation, cut, run):
+                    yield self._rebuilder(remedy.unit).ways(finding, remedy.first, remedy.frames)
+                else:
+                    mend = dropping(situation, finding, cut, run)
+                    yield [replace(mend, doubt="a frame may be missing there") if is_late is None else mend]
+            case remedies.ReplaceFrames():
+                yield self._rebuilder(remedy.unit).ways(finding, remedy.first, remedy.frames)
+            case _:
+                yield recuts(situation, finding)
+        if seam.kind == "loop" and finding.code not in ("pulse", "glitch"):  # no fault of a range
+            yield other_ranges(situation, finding, situation.cut(seam.entry), self.jobs)
+        elif seam.kind == "departure" and finding.code in _OF_MOTION:
+            yield other_portals(situation, finding, seam)
+
+    @lazy
+    def _matchings(self) -> Iterator[Mend]:
+        """Each copy of it starts again, and none is found twice."""
+        return tee(matching.matchings(self.situation), 1)[0]
+
+    @lazy
+    def _rebuilder(self) -> Callable[[str], Rebuilder]:
+        return cache(lambda unit: Rebuilder(self.situation, unit))
+
+
+def _as_doubtful(first: Mend, others: Iterator[Mend]) -> Iterator[Mend]:
+    """The ways that are less faithful are no more certain."""
+    yield first
+    yield from (replace(mend, doubt=first.doubt) for mend in others)
+
+
+def _distance_from_loops(seam: Seam) -> int:
+    return 2 - seam.origin.unit.loops - seam.entry.unit.loops - (seam.kind == "loop")

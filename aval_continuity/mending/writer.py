@@ -1,0 +1,159 @@
+"""Write a draft as a project. The folder holds only what the latest draft needs."""
+
+import math
+import shutil
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from aval_continuity.files import identity
+from aval_continuity.measure.run import Progress
+from aval_continuity.media.convert import Original
+from aval_continuity.media.planes import Planes
+from aval_continuity.media.reencode import Likeness, write_like
+from aval_continuity.mending.draft import Cut, Draft
+from aval_continuity.mending.originals import Originals
+from aval_continuity.mending.painter import Painter
+from aval_continuity.mending.pictures import Delivered, Picture
+from aval_continuity.mending.sequences import FOLDER, free_name, sequence_named, write_frames
+from aval_continuity.project import Project, parse_project
+from aval_continuity.project.document import DEFAULT_NAME
+from aval_continuity.project.editing import with_footage, with_order, with_units
+from aval_continuity.project.schema import PngSource, Source, Timing, VideoSource
+
+_GROWTH = 6  # times the size of the project's media, that its copy should stay within
+_HALVES, _COARSEST = 7, 16  # steps of the quantiser: that about halve a video, and the most that are taken
+
+T = TypeVar("T")
+
+
+class Writer:
+    def __init__(self, originals: Originals, folder: Path, jobs: int, progress: Progress | None) -> None:
+        self._originals, self._jobs, self._progress = originals, jobs, progress
+        self._original = originals.project
+        self._copy = parse_project(folder / DEFAULT_NAME, self._original.content)
+        self._names: dict[str, str] = {}
+        self._written: dict[str, tuple[Picture, ...]] = {}
+        self._done = self._total = 0
+
+    def project_of(self, draft: Draft) -> Project:
+        """As it would be written."""
+        project, ranged = self._copy, []
+        for ring, states in draft.orders.items():
+            project = with_order(project, ring, states)
+        for name, cut in draft.cuts.items():
+            if numbers := cut.delivered:
+                ranged.append(replace(cut.unit, start=numbers.start, end=numbers.stop))
+            else:
+                unit = replace(cut.unit, start=0, end=len(cut))
+                project = with_footage(project, unit, self._source_for(name, len(cut)))
+        return with_units(project, ranged)
+
+    def write(self, draft: Draft) -> Project:
+        """All but the project file. Only the frames that differ from the last draft's are drawn."""
+        project = self.project_of(draft)
+        new = {name: cut for name, cut in draft.cuts.items() if not cut.delivered}
+        stale = [cut for name, cut in new.items() if self._written.get(name) != cut.pictures]
+        remove_unused(project)
+        self._copy_files(project)
+        self._done, self._total = 0, sum(map(len, stale))
+        for cut in stale:
+            self._write(cut, project, 0)
+        self._shrink([cut for cut in stale if self._can_shrink(cut, project)], project)
+        self._originals.close()  # to make room for the check
+        self._written = {name: cut.pictures for name, cut in new.items()}
+        return project
+
+    def _write(self, cut: Cut, project: Project, coarser: int) -> None:
+        """A video is `coarser` by so many steps of its quantiser."""
+        source = project.sources[project.units[cut.unit.id].source]
+        if isinstance(source, PngSource):
+            write_frames(project, source, self._drawn(cut, self._file))
+        else:
+            like, frames = self._likeness(cut.unit.id), self._drawn(cut, self._planes)
+            write_like(like, project.media_path(source), frames, project.frame_rate, coarser)
+
+    def _can_shrink(self, cut: Cut, project: Project) -> bool:
+        """Only one that is repainted all through, if by degrees from its one untouched frame."""
+        is_video = isinstance(project.sources[project.units[cut.unit.id].source], VideoSource)
+        untouched = sum(isinstance(picture, Delivered) for picture in cut.pictures)
+        return is_video and untouched <= 1 and self._likeness(cut.unit.id).can_be_coarser
+
+    def _shrink(self, cuts: Sequence[Cut], project: Project) -> None:
+        """If the copy has come out too large, these give way."""
+        excess = _size(project.media_files()) - _GROWTH * _size(self._original.media_files()) if cuts else 0
+        own = _size(project.media_path(project.sources[project.units[cut.unit.id].source]) for cut in cuts)
+        if excess > 0:
+            steps = math.ceil(_HALVES * math.log2(own / max(own - excess, 1))) + 2
+            self._total += sum(map(len, cuts))
+            for cut in cuts:
+                self._write(cut, project, min(steps, _COARSEST))
+
+    def _source_for(self, unit: str, length: int) -> Source:
+        if unit not in self._names:
+            self._names[unit] = free_name(self._original, unit, self._names.values())
+        name = self._names[unit]
+        if isinstance(self._original.sources[self._original.units[unit].source], PngSource):
+            return sequence_named(name, length)
+        return VideoSource(
+            f"{FOLDER}.{name}", f"{FOLDER}/{name}{self._likeness(unit).suffix}", Timing("exact")
+        )
+
+    def _likeness(self, unit: str) -> Likeness:
+        original = self._original
+        return Likeness.of(original.media_path(original.sources[original.units[unit].source]))
+
+    def _copy_files(self, project: Project) -> None:
+        files = dict(zip(self._copy.media_files(), self._original.media_files(), strict=True))
+        files[project.approvals_path] = self._original.approvals_path
+        for target in (*project.media_files(), project.approvals_path):
+            # A source that no unit uses need not be there.
+            if target in files and files[target].exists() and not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(files[target], target)
+
+    def _file(self, frame: Delivered) -> Path | None:
+        source = self._original.sources[frame.source]
+        assert isinstance(source, PngSource)
+        return self._original.media_path(source) / source.file_name(frame.number)
+
+    def _planes(self, frame: Delivered) -> Planes | None:
+        return self._originals[frame].planes
+
+    def _drawn(self, cut: Cut, untouched: Callable[[Delivered], T | None]) -> Iterator[T | Original]:
+        """A frame that is as it was delivered is passed on in its own form, if it has one."""
+        painter = Painter(self._originals)
+
+        def drawn(picture: Picture) -> T | Original:
+            own = untouched(picture) if isinstance(picture, Delivered) else None
+            return painter.draw(picture) if own is None else own
+
+        running: deque[Future[T | Original]] = deque()
+        with closing(painter), ThreadPoolExecutor(self._jobs) as pool:
+            for picture in cut.pictures:
+                running.append(pool.submit(drawn, picture))
+                if len(running) > self._jobs:
+                    yield running.popleft().result()
+                self._done += 1
+                if self._progress:
+                    self._progress(self._done, self._total)
+            yield from (future.result() for future in running)
+
+
+def _size(files: Iterable[Path]) -> int:
+    return sum(file.stat().st_size for file in set(files) if file.exists())
+
+
+def remove_unused(project: Project) -> None:
+    """Frames of changes that were not kept, and sources that have been replaced."""
+    # A disk may ignore letter case, or spell accents its own way.
+    used = set(map(identity, (project.path, project.approvals_path, *project.media_files())))
+    for path in sorted(project.path.parent.rglob("*"), reverse=True):
+        if path.is_file() and identity(path) not in used:
+            path.unlink()
+        elif path.is_dir() and not any(path.iterdir()):
+            path.rmdir()
