@@ -182,3 +182,14 @@ def fit_models(products, chosen, damping):
     normal = products[:, None, :slopes, :slopes] * (chosen[:, :, None] * chosen[:, None])
     normal += np.eye(slopes) * (normal * (damping[0] - 1) + damping[1])
     return np.linalg.solve(normal, products[:, None, :slopes, slopes:] * chosen[..., None])
+
+
+def count_sketch(image, corner, bins):
+    y, x, channel = np.indices(image.shape)
+    mixed = (((y + corner[1]) << 18) | ((x + corner[0]) << 2) | channel).astype(
+        np.uint32
+    ).ravel() + np.uint32(1)
+    for factor in 0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D:
+        mixed *= np.uint32(factor)
+        mixed ^= mixed >> np.uint32(15)
+    return np.bincount((mixed >> 1) % bins, np.where(mixed & 1, image.ravel(), -image.ravel()), bins)

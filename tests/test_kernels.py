@@ -246,6 +246,12 @@ def test_fit_models(seed, slopes, targets):
     assert aval_kernels.fit_models(*given) == pytest.approx(reference.fit_models(*given))
 
 
+@given(st.integers(0, 99), st.tuples(st.integers(0, 1024), st.integers(0, 1024)), st.integers(1, 300))
+def test_count_sketch(seed, corner, bins):
+    given = images(seed, 5, 9).round(1), corner, bins
+    assert np.array_equal(aval_kernels.count_sketch(*given), reference.count_sketch(*given))
+
+
 @pytest.mark.parametrize(
     "call",
     [

@@ -5,13 +5,13 @@ sketch (Charikar, Chen and Farach-Colton, 2002). Approvals store these, so the r
 """
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+import aval_kernels
 from aval_continuity.features.sketch import FULL, Sketch, shift_for
 
 _CELLS_ACROSS = 32  # at least, for a square subject; so a mark of 4% of its height fills most of one
@@ -51,8 +51,7 @@ def cell_for(area: float, canvas: tuple[int, int]) -> int:
 def glimpse_of(sketch: Sketch, canvas: tuple[int, int], cell: int, bins: int) -> FrameGlimpse:
     image, left, top = _on_grid(sketch, canvas, cell)
     rows, columns = image.shape[:2]
-    channels = cv2.transform(image, _CHANNELS).reshape(rows, columns, 4)
-    places, signs = _scattering(left, top, columns, rows, bins)
+    channels = np.asarray(cv2.transform(image, _CHANNELS), np.float32).reshape(rows, columns, 4)
     whole = channels[: max(canvas[1] // cell - top, 1), : max(canvas[0] // cell - left, 1)]
     steps = np.zeros(whole.shape[:2], np.float32)
     for plane in whole[..., 0], whole[..., 3]:
@@ -68,7 +67,7 @@ def glimpse_of(sketch: Sketch, canvas: tuple[int, int], cell: int, bins: int) ->
         for axis, first in ((0, left), (1, top))
     ]
     return FrameGlimpse(
-        np.asarray(np.bincount(places, channels.ravel() * signs, bins), np.float64),
+        aval_kernels.count_sketch(channels, (left, top), bins),
         np.array(cv2.sumElems(image)),
         float(steps.sum(dtype=np.float64)),
         np.array(moment),
@@ -93,21 +92,8 @@ def _on_grid(sketch: Sketch, canvas: tuple[int, int], cell: int) -> tuple[NDArra
         bottom = min((y + cells.shape[0]) // ratio + 2, bottom)
     image = np.zeros(((bottom - top) * ratio, (right - left) * ratio, 4), np.uint16)
     within = image[: height - top * ratio, : width - left * ratio]
-    within[:] = place.fill
+    within.view(np.uint64)[:] = np.array(place.fill, np.uint16).view(np.uint64)
     part = within[y - top * ratio :, x - left * ratio :][: cells.shape[0], : cells.shape[1]]
     part[:] = cells[: part.shape[0], : part.shape[1]]
     reduced = cv2.resize(image, (right - left, bottom - top), interpolation=cv2.INTER_AREA)
     return np.asarray(reduced * np.float32(255 / FULL), np.float32), left, top
-
-
-@lru_cache(16)
-def _scattering(
-    left: int, top: int, columns: int, rows: int, bins: int
-) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-    """For each channel of each cell, its bin and its sign. Whole numbers alone, so all machines agree."""
-    y, x, channel = np.ogrid[top : top + rows, left : left + columns, :4]
-    mixed = ((y << 18) | (x << 2) | channel).astype(np.uint32).ravel() + np.uint32(1)
-    for factor in 0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D:
-        mixed *= np.uint32(factor)
-        mixed ^= mixed >> np.uint32(15)
-    return ((mixed >> np.uint32(1)) % np.uint32(bins)).astype(np.intp), (mixed & 1).astype(np.float32) * 2 - 1

@@ -17,11 +17,13 @@ from aval_continuity.verdict.footage import Footage
 from aval_continuity.verdict.judge_joins import JoinJudge
 from aval_continuity.verdict.judge_units import judge_loop
 from aval_continuity.verdict.rings.judge import judge_ring, ring_objections
+from aval_continuity.verdict.steps.scorer import stored_weights
 
 
 def find_all(
     project: Project, seams: Sequence[Seam], measured: Measurements, is_noise: Callable[[Seam], bool]
 ) -> FindingLog:
+    stored_weights()  # now, while this may only be waiting for frames
     footage, log = Footage(project, measured, is_noise), FindingLog()
     cuts = {
         ring.id: [s for s in seams if s.edge and s.edge.ring == ring.id and s.is_cut]

@@ -21,6 +21,7 @@ from aval_kernels.maps import change_maps as change_maps
 from aval_kernels.patch import Patch as Patch
 from aval_kernels.plane_reduction import reduce_planes as reduce_planes
 from aval_kernels.reduction import reduce as reduce
+from aval_kernels.scattering import count_sketch as count_sketch
 from aval_kernels.sharpness import detail as detail
 from aval_kernels.slopes import GRADES as GRADES
 from aval_kernels.slopes import MOVEMENTS as MOVEMENTS

@@ -42,8 +42,8 @@ class Scores(NamedTuple):
 
 def score(run: FrameRun) -> Scores:
     """The run must have two steps or more."""
-    said = answers(describe(run), run.cyclic, _weights())
-    at_seam, inside = _weights()["bars"]
+    said = answers(describe(run), run.cyclic, stored_weights())
+    at_seam, inside = stored_weights()["bars"]
     bars = np.where(run.starts == run.seam, at_seam, inside)
     stray = _chances(np.column_stack([said[:, STRAY], np.zeros_like(bars)]))[:, 0]
     return Scores(said[:, BROKEN] - bars, stray, _chances(said[:, CODE]), _chances(said[:, CREEP]))
@@ -72,7 +72,7 @@ def answers(numbers: Image, cyclic: bool, weights: dict[str, Image]) -> Image:
 
 
 @cache
-def _weights() -> dict[str, Image]:
+def stored_weights() -> dict[str, Image]:
     with np.load(WEIGHTS) as stored:
         return {name: stored[name].astype(np.float32) for name in stored}
 
