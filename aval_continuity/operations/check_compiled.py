@@ -30,6 +30,8 @@ from aval_continuity.verdict.codecs.encoded_copy import EncodedCopy
 from aval_continuity.verdict.codecs.encodings import Encoded, against_source, in_bundle
 from aval_continuity.verdict.status import notes_on_cuts
 
+_TOGETHER = 2  # encodings at once; half of judging holds the GIL, so more would only take memory
+
 
 class _Taken(NamedTuple):
     """From an encoding's sketches: `signatures` if it stands alone, or how it is unlike the source."""
@@ -46,7 +48,10 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
     versions = [as_encoded(project, encoding) for encoding in project.bundle.encodings]
     versions = versions if project.encoding else [project, *versions]
     with closing(ThumbnailCollector(project.width, project.height)) as collector, ExitStack() as stack:
-        together, shares = min(jobs, len(project.bundle.encodings)), _Shares(progress, len(versions))
+        together, shares = (
+            min(jobs, len(project.bundle.encodings), _TOGETHER),
+            _Shares(progress, len(versions)),
+        )
         judged: list[Judging] = []
         for number, version in enumerate(versions):
             observer = observer_for(collector, version if number else None) if pictures else None
