@@ -47,11 +47,8 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
     assert project.bundle
     versions = [as_encoded(project, encoding) for encoding in project.bundle.encodings]
     versions = versions if project.encoding else [project, *versions]
+    together, shares = min(jobs, len(project.bundle.encodings), _TOGETHER), _Shares(progress, len(versions))
     with closing(ThumbnailCollector(project.width, project.height)) as collector, ExitStack() as stack:
-        together, shares = (
-            min(jobs, len(project.bundle.encodings), _TOGETHER),
-            _Shares(progress, len(versions)),
-        )
         judged: list[Judging] = []
         for number, version in enumerate(versions):
             observer = observer_for(collector, version if number else None) if pictures else None
