@@ -46,7 +46,7 @@ def headline(report: Report) -> str:
     others = [seam.status for seam in report.seams if seam.ring is None]
     places = [
         f"{statuses.count('review')} of {count(len(statuses), noun)}"
-        for statuses, noun in ((steps, "step"), (others, "other seam" if steps else "seam"))
+        for statuses, noun in ((steps, "step"), (others, "other seam" if "review" in steps else "seam"))
         if "review" in statuses
     ]
     waiting = report.summary.cut_review
