@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from aval_continuity import Player, UsageError, init, load_project
+from aval_continuity import Player, UsageError, init, load_project, update
 from aval_continuity.art.playing import Manner
 from aval_continuity.project.action_edges import wanted_links
 from aval_continuity.project.edge_room import within_limits
@@ -109,6 +109,9 @@ def test_aseprites_repeat_plays_a_tag_so_many_times(tag, options, frames, loops,
     [
         ({"columns": "idle=1-2,walk=3-5"}, "has only 4 columns"),
         ({"columns": "idle=0-2"}, "from 1"),
+        ({"columns": "idle=1-2+"}, "from 1"),
+        ({"columns": "idle=1+3-2"}, "from 1"),
+        ({"columns": "idle=5+1"}, "has only 4 columns"),
         ({"columns": "idle=1,Idle=2"}, "more than once"),
         ({"columns": "idle=1-2,attack=3-4", "once": "atack"}, "--once: .* did you mean 'attack'"),
         ({"once": "hero", "loop": "hero"}, "both have hero"),
@@ -125,3 +128,12 @@ def test_only_chooses_among_columns_and_the_rest_are_named(tmp_path):
     result = init(sheet, tmp_path / "out", facings=SIDES, columns="nod=1-2,bow=3", only="nod")
     assert [state.id for state in result.states] == ["nod_e", "nod_w"]
     assert any("column 4" in note for note in result.notes)
+
+
+def test_an_action_plays_its_runs_of_columns_in_order_also_after_an_update(tmp_path):
+    sheet = made.write_sheet(tmp_path / "hero.png", ART)
+    result = init(sheet, tmp_path / "out", facings=SIDES, columns="walk=2-4 + 3+1")
+    assert np.array_equal(visible(played(result.path)["walk_w"]), ART[1, [1, 2, 3, 2, 0]])
+    made.write_sheet(sheet, ART[::-1])
+    update(result.path)
+    assert np.array_equal(visible(played(result.path)["walk_w"]), ART[0, [1, 2, 3, 2, 0]])

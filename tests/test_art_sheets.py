@@ -54,6 +54,15 @@ def test_unnamed_facings_are_ordered_by_likeness(walk, tmp_path):
     assert "likeness" in notes[-1] and "guess" in notes[-1]
 
 
+def test_a_ground_that_is_not_quite_clear_still_has_gutters(walk, tmp_path):
+    hazy = walk.copy()
+    ground = hazy[..., 3] == 0
+    hazy[ground] = [0, 0, 0, 1]
+    hazy[ground, 0] = np.random.default_rng(0).integers(0, 3, ground.sum())
+    hazy[2, 3, 60:62, [0, -1]] = hazy[2, 4, 60:62, [0, -1]] = [0, 0, 0, 12]  # shadows that meet
+    assert np.array_equal(frames_of(write_sheet(tmp_path / "a.png", hazy), facings=tuple(FACINGS)), hazy)
+
+
 def test_empty_cells_at_the_end_are_not_frames(tmp_path):
     art = blocks(5, 6)
     art[1, 4:] = art[2, 2] = art[4] = 0

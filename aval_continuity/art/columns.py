@@ -20,15 +20,18 @@ def side_by_side(
     """A loop for each action in each of the `lines`. Empty cells at the end of one are not frames."""
     across, length = "column" if by == "rows" else "row", max(map(len, lines))
     loops = []
-    for action, start, end in options.columns:
-        if end > length:
+    for action in dict.fromkeys(action for action, _, _ in options.columns):
+        runs = [range(start, end) for own, start, end in options.columns if own == action]
+        if (end := max(run.stop for run in runs)) > length:
             raise UsageError(f"--columns: {action} ends at {end}, but {path} has only {length} {across}s")
+        listed = "+".join(f"{run.start + 1}-{run.stop}" if run[1:] else str(run.stop) for run in runs)
         for number, line in enumerate(lines if options.wants((*name, action)) else (), 1):
-            origin = f"{path}{f' {by[:-1]} {number}' * (len(lines) > 1)} {across}s {start + 1}-{end}"
-            drawn = [at for at, (_, is_drawn) in enumerate(line[start:end], start) if is_drawn]
+            origin = f"{path}{f' {by[:-1]} {number}' * (len(lines) > 1)} {across}s {listed}"
+            cells = [cell for run in runs for cell in line[run.start : run.stop]]
+            drawn = [at for at, (_, is_drawn) in enumerate(cells) if is_drawn]
             if not drawn:
                 raise UsageError(f"--columns: nothing is drawn for {action}, in {origin}")
-            frames = [frame for frame, _ in line[start : drawn[-1] + 1]]
+            frames = [frame for frame, _ in cells[: drawn[-1] + 1]]
             size = frames[0].shape[1], frames[0].shape[0]
             form: Literal["line", "sheet"] = "line" if len(lines) > 1 else "sheet"
             loops.append(

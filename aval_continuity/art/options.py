@@ -23,9 +23,8 @@ class Options:
     by: Axis | None = None
     facings: tuple[str, ...] | None = None
     only: tuple[str, ...] = ()
-    columns: tuple[
-        tuple[str, int, int], ...
-    ] = ()  # of a sheet: an action, and its range of cells in each facing
+    # Of a sheet: an action, and a range of cells in each facing. An action plays its ranges in their order.
+    columns: tuple[tuple[str, int, int], ...] = ()
 
     def __post_init__(self) -> None:
         if self.cell and not all(1 <= side <= limits.SIDE_PIXELS for side in self.cell):
@@ -54,18 +53,26 @@ def parse_cell(value: str | tuple[int, int]) -> tuple[int, int]:
 
 
 def parse_columns(value: str | Sequence[str]) -> tuple[tuple[str, int, int], ...]:
-    """From `idle=1-4,walk=5-12`, which counts from 1 and includes both ends."""
+    """From `idle=1-4,walk=5-7+6`, which counts from 1 and includes both ends. There is one for each run."""
     columns: list[tuple[str, int, int]] = []
     for item in listed(value):
-        found = re.fullmatch(r"(.*?\w)\s*[=:]\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9}))?", item)
-        if not found or not 1 <= int(found[2]) <= int(found[3] or found[2]):
+        found = re.fullmatch(r"(.*?\w)\s*[=:]([-+0-9\s]+)", item)
+        runs = [_run(run) for run in found[2].split("+")] if found else []
+        if not found or not all(runs):
             raise UsageError(
-                f"--columns has first and last columns, from 1, as in idle=1-4,walk=5-12; not {item!r}"
+                "--columns has first and last columns, from 1, as in idle=1-4,walk=5-12, or several runs, "
+                f"as in walk=5-7+6; not {item!r}"
             )
         if any(words(found[1]) == words(name) for name, _, _ in columns):
-            raise UsageError(f"--columns has {found[1]} more than once")
-        columns.append((found[1], int(found[2]) - 1, int(found[3] or found[2])))
+            raise UsageError(f"--columns has {found[1]} more than once. Join its runs with +, as in 5-7+6.")
+        columns += [(found[1], run.start, run.stop) for run in runs]
     return tuple(columns)
+
+
+def _run(text: str) -> range:
+    """Empty unless it is a column, or a first and a last."""
+    found = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9})\s*)?", text)
+    return range(int(found[1]) - 1, int(found[2] or found[1])) if found and int(found[1]) else range(0)
 
 
 def parse_facings(value: str | Sequence[str]) -> tuple[str, ...]:

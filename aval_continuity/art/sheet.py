@@ -20,6 +20,8 @@ from aval_continuity.words import count
 
 # Times the variance between facings that the other reading gives. Rows are the custom, and need less.
 _FOR_ROWS, _FOR_COLUMNS = 1.2, 2.0
+_HAZE = 4 / 255  # the most alpha that a ground may have, and be meant as clear
+_SPECK = 16 / 255  # and what may stray into a gutter, such as the last of a soft shadow
 
 
 def sheet_loops(
@@ -32,9 +34,11 @@ def sheet_loops(
     if options.cell:
         _starts(path, read_header(path).size, options.cell, options.spacing)
     sheet = read_image(path)
-    ink = cells.ink_of(sheet)
+    cleared = _without_haze(sheet)
+    ink = cells.ink_of(cleared)
     extent = sheet.shape[1], sheet.shape[0]
-    size = options.cell or _size_by_gutters(path, ink)
+    solid = ink & (sheet[..., 3] > _SPECK * np.iinfo(sheet.dtype).max)
+    size = options.cell or _size_by_gutters(path, ink if cells.cell_size(ink) else solid)
     lefts, tops = _past_margin(ink, _starts(path, extent, size, options.spacing), size)
     boxes = [[np.s_[y : y + size[1], x : x + size[0]] for x in lefts] for y in tops]
     drawn = np.array([[ink[box].any() for box in row] for row in boxes])
@@ -42,7 +46,7 @@ def sheet_loops(
         raise MediaError(path, "nothing is drawn on this sheet.")
     if len(lefts) * size[0] < extent[0] or len(tops) * size[1] < extent[1]:
         _check_remainder(path, ink[tops[-1] + size[1] :], ink[:, lefts[-1] + size[0] :], options)
-    if not options.spacing and sheet[..., 3].min() == 0 and _cut_share(ink, (lefts, tops), size) > 0.5:
+    if not options.spacing and cleared[..., 3].min() == 0 and _cut_share(solid, (lefts, tops), size) > 0.5:
         notes.append(f"The cells of {path.name} cut through what is drawn. Is --cell right?")
 
     rows, columns = _used(drawn.any(axis=1)), _used(drawn.any(axis=0))
@@ -76,6 +80,16 @@ def sheet_loops(
         Loop(name, f"{path} {by[:-1]} {number}", "line", size, partial(iter, line), len(line), line=number)
         for number, line in enumerate(lines, 1)
     ]
+
+
+def _without_haze(sheet: Original) -> Original:
+    """A sheet that was reduced to a palette may have a ground that is not quite clear, in several colours."""
+    ground = sheet[..., 3].min()
+    if not 0 < ground <= _HAZE * np.iinfo(sheet.dtype).max:
+        return sheet
+    cleared = sheet.copy()
+    cleared[..., 3] -= ground
+    return cleared
 
 
 def _size_by_gutters(path: Path, ink: cells.Ink) -> tuple[int, int]:

@@ -47,7 +47,7 @@ from aval_continuity.report.init_text import render_new_project
     "--columns",
     default="",
     metavar="NAME=A-B,...",
-    help="The columns of each action on a sheet, counted from 1.",
+    help="The columns of each action on a sheet, counted from 1. + joins runs: walk=2-4+3.",
 )
 @click.option(
     "--once", default="", metavar="NAME,...", help="Actions that play once, and then return to rest."
