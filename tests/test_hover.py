@@ -3,6 +3,7 @@
 import json
 import shlex
 from html.parser import HTMLParser
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from aval_continuity import MediaError, Player, UsageError, check, init, load_project, preview, suggest
 from aval_continuity.art.role_names import kind_named, roles_named
 from aval_continuity.operations.expand import expand
+from aval_continuity.operations.portals import with_sound_exits
 from aval_continuity.project.editing import with_portals, with_waits
 from aval_continuity.turns.script import parse_cue, play
 from tests.deliveries import write_clip
@@ -58,6 +60,27 @@ def test_every_turn_of_a_loop_has_a_portal(hover):
         ("hover.enter", "idle", 7, 0.292),
         ("hover.leave", "hover", 7, 0.292),
     ]
+
+
+@pytest.mark.parametrize(
+    ("nearest", "last", "portal"),
+    [("scale skip", "scale", 15), ("scale", "scale", 5), ("scale", "scale jump", 5), ("skip", "", 15)],
+)
+def test_where_the_nearest_exit_has_a_finding_the_last_frame_is_tried(hover, nearest, last, portal):
+    project, port = load_project(hover.path), ("hover-loop", "default")
+    loop = np.random.default_rng(0).normal(size=(16, 256)).astype(np.float32)
+    seams = [
+        SimpleNamespace(
+            id=f"hover.exiting:departure@{frame}",
+            status="review",
+            causes=[SimpleNamespace(code=code) for code in codes.split()],
+        )
+        for frame, codes in ((5, nearest), (15, last))
+    ]
+    chosen = with_sound_exits(
+        project, [port], lambda unit: loop if unit.loops else loop[6:], lambda _: SimpleNamespace(seams=seams)
+    )
+    assert chosen.units["hover-loop"].ports["default"] == (portal,)
 
 
 def test_the_contact_sheet_draws_the_graph_above_a_row_for_each_part(hover):

@@ -8,8 +8,9 @@ from aval_continuity.art.delivery import read_loops
 from aval_continuity.art.options import Options
 from aval_continuity.art.signing import Signer
 from aval_continuity.art.switch import Wishes, switch_of
+from aval_continuity.art.whole_cycles import with_whole_cycles
 from aval_continuity.features.joins import Joins
-from aval_continuity.features.take_split import splits_of
+from aval_continuity.features.take_split import Rest, Split, splits_of
 from tests.deliveries import write_animation, write_clip
 from tests.support import CORPUS, needs_corpus
 from tests.switches import CYCLE, dial, parts, visits, write_take
@@ -75,6 +76,30 @@ def test_a_take_becomes_a_sound_hover(intro, lossy, tmp_path):
     assert (made.report.problems, visits(made.path, *EVENTS)) == ((), ROUND_TRIP)
     assert compiles_as_it_is(made.path)
     assert [file.name for file in (tmp_path / "out/clips").iterdir()] == ["take.mp4"]
+
+
+@pytest.mark.parametrize("cycles", [1, 2])
+def test_cycles_left_in_the_ways_go_to_the_loops_from_jolt_to_jolt(cycles):
+    way = list((1 - np.cos(np.linspace(0, np.pi, 10, endpoint=False))) / 2)
+    vectors = path([0] * 30 + way + [1] * 30 + [1 - v for v in way], 10)
+    fault = np.random.default_rng(1).normal(0, 0.002, 1024).astype(np.float32)
+    vectors[[*range(30, 40), *range(70, 80)]] += fault  # both ways are graded otherwise
+    vectors[[24, 44]] += fault  # and each loop has a bad frame
+    rest, active = (Rest(range(start, start + 10 * cycles), True, 0) for start in (0, 47))
+    split = Split(None, rest, range(rest.frames.stop, 47), active, range(active.frames.stop, 80), False)
+    wide = with_whole_cycles(split, vectors)
+    found = wide.rest.frames, wide.enter, wide.active.frames, wide.leave
+    assert found == (range(30), range(30, 40), range(40, 70), range(70, 80))
+    assert with_whole_cycles(wide, vectors) == wide
+
+
+def test_a_take_with_a_generators_faults_is_cut_where_its_clips_were_joined(tmp_path):
+    art = parts((3, 3), cycle=16)
+    art["leave"] = [np.roll(frame, 2, axis=0) for frame in art["leave"]]
+    art["rest"][20] = np.roll(art["rest"][20], 6, axis=1)
+    take, right = write_take(tmp_path / "shot.mov", art)
+    made = init(take, tmp_path / "out", kind="hover")
+    assert [part.range for part in made.parts[1:]] == [right[role] for role in ("enter", "active", "leave")]
 
 
 def test_a_take_that_never_comes_back_is_played_backwards(tmp_path):

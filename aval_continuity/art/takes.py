@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import islice, pairwise
+from functools import partial
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
+from aval_continuity.art.whole_cycles import with_whole_cycles
 from aval_continuity.errors import UsageError
 from aval_continuity.features.closure import shots
 from aval_continuity.features.joins import FAINT
@@ -63,8 +65,13 @@ def ways_to_split(
                 "If it is a take of a hover, give --as hover."
             )
         return
-    yield _ranges(best)
-    yield from (_ranges(split) for split in islice(splits, _MOST_OTHERS) if split.is_like(best))
+    others = (split for split in islice(splits, _MOST_OTHERS) if split.is_like(best))
+    widened = partial(with_whole_cycles, vectors=signatures.vectors)
+    given: list[Ranges] = []
+    for ranges in map(_ranges, chain([widened(best), best], map(widened, others))):
+        if ranges not in given:
+            given.append(ranges)
+            yield ranges
 
 
 def _is_plain(split: Split, signatures: Signatures, rate: Fraction, plays_for_ever: bool) -> bool:

@@ -12,7 +12,7 @@ from aval_continuity.art.switch import SwitchArt
 from aval_continuity.art.takes import Ranges
 from aval_continuity.features.images import Image
 from aval_continuity.operations.draft import Draft
-from aval_continuity.operations.portals import broken_seams, with_least_waits, with_sound_exits
+from aval_continuity.operations.portals import broken_seams, mistakes, with_least_waits, with_sound_exits
 from aval_continuity.operations.rechecking import Checker
 from aval_continuity.project import Project, Unit, parse_project
 from aval_continuity.project.document import DEFAULT_NAME
@@ -82,8 +82,9 @@ def _soundest(ways: Iterator[Ranges], project_of: Callable[[Ranges], Project], c
     tried: list[tuple[int, Ranges]] = []
     failed: set[tuple[int, int]] = set()
     for ranges in (ranges for ranges in ways if not failed & _joins(ranges)):
-        broken = broken_seams(checked(project_of(ranges)))
-        tried.append((len({seam.edge or seam.id for seam in broken}), ranges))
+        report = checked(project_of(ranges))
+        broken = broken_seams(report)
+        tried.append((mistakes(report, broken), ranges))
         joins = _joins(ranges) & {(seam.from_.frame, seam.to.frame) for seam in broken}
         if not joins or len(tried) == _MOST_TRIED:
             break

@@ -30,6 +30,7 @@ def with_sound_exits(
     gaps = {port: _gaps(edges, signed) for port, edges in users.items()}
     kept = {port: _required(project.units[port[0]], port[1], keep) for port in users}
     exits = {port: likely_exits(gaps[port]) for port in users}
+    untried = {port: {len(gaps[port]) - 1} - {*exits[port]} for port in users}
     while True:  # what a seam is blamed for may depend on the others, so the choice is checked until it holds
         trial = with_portals(project, {port: tuple(sorted({*exits[port], *kept[port]})) for port in users})
         found = {port: _codes(checked(trial), users[port], exits[port]) for port in users}
@@ -37,6 +38,10 @@ def with_sound_exits(
             port: _sound(found[port], len(gaps[port]) - 1) or ([] if keep else _best(found[port], gaps[port]))
             for port in users
         }
+        for port, codes in found.items():
+            # A fault in what follows adds to every gap, and may hide that the last frame is the one to leave.
+            if not keep and untried[port] and not _sound(codes, len(gaps[port]) - 1):
+                chosen[port] = [*exits[port], untried[port].pop()]
         if chosen == exits:
             return trial
         exits = chosen
@@ -51,6 +56,12 @@ def with_least_waits(project: Project, ports: Collection[PortKey], allowed: int 
 def broken_seams(report: Report) -> list[SeamResult]:
     """Those that other cuts might mend. Noise that is renewed is renewed wherever they are."""
     return [s for s in report.seams if s.status == "review" and any(f.code != "pulse" for f in s.causes)]
+
+
+def mistakes(report: Report, seams: Iterable[SeamResult]) -> int:
+    """How many lie behind these seams. A clip that is too large is one, however many joins show it."""
+    ids = {seam.id for seam in seams}
+    return sum(not ids.isdisjoint(problem.seams) for problem in report.problems)
 
 
 def _required(body: Unit, port: str, keep: bool) -> Iterable[int]:
@@ -88,6 +99,8 @@ def _sound(found: Mapping[int, set[Code]], last: int) -> list[int]:
 
 def _best(found: Mapping[int, set[Code]], gaps: Image) -> list[int]:
     """The last frame is where an artist leaves from, so it wins a tie. A still rest gets that one alone."""
+    if (own := found.get(len(gaps) - 1)) and own < next(iter(found.values())):
+        return [len(gaps) - 1]  # the nearest exit has a fault of its own besides
     alike = [frame for frame in found if gaps[frame] <= gaps[next(iter(found))] + _AS_GOOD]
     best = len(gaps) - 1 if len(gaps) - 1 in alike else alike[0]
     apart = [frame for frame in alike if not {(frame + 1) % len(gaps), (frame - 1) % len(gaps)} & {*alike}]

@@ -10,7 +10,7 @@ from aval_continuity.art.following import Spans, followed, ranges_to_try
 from aval_continuity.art.record import ArtRecord, source_record, unit_record
 from aval_continuity.art.signing import Signer
 from aval_continuity.mending.ranges import signer as project_signer
-from aval_continuity.operations.portals import PortKey, broken_seams, with_sound_exits
+from aval_continuity.operations.portals import PortKey, broken_seams, mistakes, with_sound_exits
 from aval_continuity.operations.rechecking import Checker
 from aval_continuity.operations.update_art import NewArt
 from aval_continuity.project import Edge, Project
@@ -54,11 +54,10 @@ def followed_project(
         max(map(len, ways.values()))
     ):  # each source tries its next ranges, until they are sound
         trying = {name: own[turn] for name, own in ways.items() if own[turn:] and (not turn or best[name][0])}
-        broken = broken_seams(checked(trial({name: spans for name, (_, spans) in best.items()} | trying)))
+        report = checked(trial({name: spans for name, (_, spans) in best.items()} | trying))
+        broken = broken_seams(report)
         for name, spans in trying.items():
-            faults = len(
-                {seam.edge or seam.id for seam in broken if {seam.from_.unit, seam.to.unit} & {*spans}}
-            )
+            faults = mistakes(report, (seam for seam in broken if {seam.from_.unit, seam.to.unit} & {*spans}))
             if not turn or faults < best[name][0]:
                 best[name] = faults, spans
     result = _with_exits(

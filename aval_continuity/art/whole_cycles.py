@@ -1,0 +1,89 @@
+"""Give a take's loops the cycles that a split has left in its ways in and out.
+
+The search holds a loop to exact twins, and shuns a jolt. So one bad frame costs a loop a whole cycle, which
+then delays every event. And where clips were laid end to end, the jolt between them ends up inside a unit,
+where `fix` cannot match the two.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aval_continuity.features.images import Image
+from aval_continuity.features.joins import FAINT, pace
+from aval_continuity.features.take_rests import LONGEST, SHORTEST
+from aval_continuity.features.take_split import Split
+from aval_continuity.project.starter import LEAST_FRAMES
+from aval_continuity.thresholds import Threshold
+
+_GOES_ON = Threshold(0.5, "of how far a loop strays from its mean, by which a frame may differ from its twin")
+_STRAYS = Threshold(
+    0.05, "of the distance between the two loops, for the same: any more, and it is under way"
+)
+_SAME_CYCLE = Threshold(
+    0.2, "of how far it strays, within it: the halves of a stride are alike, but no twins"
+)
+_OUTWEIGHED = Threshold(3, "frames that must repeat the loop, beyond each one that does not")
+_JOLT = Threshold(2, "times the steps beside it, for a step to be where two clips were joined")
+
+
+def with_whole_cycles(split: Split, vectors: Image) -> Split:
+    """The resting loop keeps its start, which is where the way out leads."""
+    rest, active, leave = split.rest.frames, split.active.frames, split.leave
+    means = [vectors[loop.start : loop.stop].mean(axis=0) for loop in (rest, active)]
+    most = _STRAYS * float(np.linalg.norm(means[0] - means[1]))
+    if split.rest.moves:
+        rest = _widest(rest, range(rest.start, active.start - LEAST_FRAMES), vectors, most, slides=False)
+    if split.active.moves:
+        room = range(rest.stop + LEAST_FRAMES, leave.stop - LEAST_FRAMES if leave else active.stop)
+        active = _widest(active, room, vectors, most, slides=True)
+    return split._replace(
+        rest=split.rest._replace(frames=rest),
+        enter=range(rest.stop, active.start),
+        active=split.active._replace(frames=active),
+        leave=leave and range(active.stop, leave.stop),
+    )
+
+
+def _widest(loop: range, room: range, vectors: Image, most: float, *, slides: bool) -> range:
+    """The most cycles that fit in the `room`: from jolt to jolt if it can be, and otherwise in its phase."""
+    own = vectors[loop.start : loop.stop]
+    reach = pace(_apart(own, own.mean(axis=0)))
+    period = _period(own, _SAME_CYCLE * reach)
+
+    def repeating(frames: NDArray[np.int_]) -> int:
+        """How many of these go on with the loop, but for a bad one here and there."""
+        repeats = _apart(vectors[frames], own[(frames - loop.start) % len(loop)]) < min(
+            _GOES_ON * reach, most
+        )
+        return int(np.cumsum(np.append(0, np.where(repeats, 1, -_OUTWEIGHED))).argmax())
+
+    first = loop.start - repeating(np.arange(loop.start - 1, room.start - 1, -1))
+    end = loop.stop + repeating(np.arange(loop.stop, room.stop))
+    length = max(min(end - first, LONGEST) // period * period, len(loop))
+
+    def merit(start: int) -> tuple[int, bool, int]:
+        jolts = _is_jolt(vectors, start) + _is_jolt(vectors, start + length)
+        return jolts, (start - loop.start) % period == 0, -abs(start - loop.start)
+
+    start = max(range(first, end - length + 1), key=merit) if slides else loop.start
+    return range(start, start + length)
+
+
+def _period(loop: Image, slack: float) -> int:
+    """A loop may be several cycles already."""
+    for period in range(SHORTEST, len(loop) // 2 + 1):
+        if len(loop) % period == 0 and np.quantile(_apart(loop[period:], loop[:-period]), 0.8) < slack:
+            return period
+    return len(loop)
+
+
+def _is_jolt(vectors: Image, frame: int) -> bool:
+    """Whether the picture jumps on the way to this frame, and stays."""
+    if not 2 <= frame <= len(vectors) - 2:
+        return False
+    before, step, after = _apart(vectors[frame - 1 : frame + 2], vectors[frame - 2 : frame + 1])
+    return bool(step > _JOLT * max(before, after) + FAINT)
+
+
+def _apart(frames: Image, others: Image) -> Image:
+    return np.asarray(np.linalg.norm(frames - others, axis=1))
