@@ -27,6 +27,14 @@ def test_the_terminal_report_leads_with_the_count_and_lists_cuts_apart(cli):
     assert "\x1b" not in done.out
 
 
+def test_cuts_that_need_a_look_come_before_those_approved(cli, sound_ring):
+    assert cli("approve", sound_ring, "--all").code == 0
+    last = cli("check", sound_ring).out.split("Cut steps")[1].splitlines()[16].split(" — ")[0].strip()
+    assert cli("approve", sound_ring, last, "--revoke").code == 0
+    listed = cli("check", sound_ring).out.split("Cut steps")[1].splitlines()
+    assert listed[1] == f"  {last} — cut-review"
+
+
 def test_the_json_report_follows_the_published_schema(cli):
     published = json.loads((ROOT / "docs" / "report.schema.json").read_text())
     assert published == json.loads(json.dumps(report_schema()))

@@ -43,10 +43,11 @@ def meanings() -> dict[Code, str]:
 def headline(report: Report) -> str:
     """`1 problem at 2 of 16 steps; 13 cuts to look at`."""
     steps = [step.status for ring in report.rings for step in ring.steps]
-    others = [seam.status for seam in report.seams if seam.ring is None]
+    leads = "review" in steps
+    others = [seam.status for seam in report.seams if seam.ring is None or not leads]
     places = [
         f"{statuses.count('review')} of {count(len(statuses), noun)}"
-        for statuses, noun in ((steps, "step"), (others, "other seam" if "review" in steps else "seam"))
+        for statuses, noun in ((steps, "step"), (others, "other seam" if leads else "seam"))
         if "review" in statuses
     ]
     waiting = report.summary.cut_review

@@ -109,7 +109,7 @@ def _changes(report: Report, place: Callable[[str], str], width: int | None) -> 
 
 
 def _cuts(report: Report) -> Iterator[str]:
-    """A line for each step or edge that is a cut and has no problem."""
+    """A line for each step or edge that is a cut and has no problem. Those that need a look come first."""
     hard_cuts = {seam.edge: seam for seam in report.seams if seam.hard_cut}
     cuts = [
         (name_step(ring, step), step.edge, step.status)
@@ -122,7 +122,7 @@ def _cuts(report: Report) -> Iterator[str]:
         unseen = sum(status == "cut-review" for *_, status in cuts)
         advice = f"{unseen} to look at once, since numbers cannot vouch for a pose"
         yield heading(f"Cut steps: {advice if unseen else 'all approved'}")
-    for name, edge, status in cuts:
+    for name, edge, status in sorted(cuts, key=lambda cut: cut[2] != "cut-review"):
         yield f"  {name} — {styled_status(status)}{_detail(hard_cuts[edge]) if edge in hard_cuts else ''}"
 
 
