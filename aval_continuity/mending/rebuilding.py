@@ -38,7 +38,7 @@ _VIVID = Threshold(
     1.5, "times the saturation of its neighbours, for a frame to be a flash of that", "visible"
 )
 _FLASH, _TOO_QUICK = "a flash may be meant", "the motion is too quick for optical flow to do better"
-_MOST_GUESSED = 8  # frames in a row
+_BRIEF, _MOST_GUESSED = 3, 8  # frames in a row
 _SHORTLIST = 3
 
 
@@ -94,7 +94,9 @@ class _Gap:
         """The frames differ from their guesses by so many `times` a guess's own error."""
         cut, run = self._cut, self._run
         pictures = {frame % len(cut): picture for frame, picture in new.items()}
-        if not (doubt or self._is_stale) and self._is_a_flash():
+        if len(run) > _BRIEF and isinstance(new[run.start], Morphed | Patched):
+            doubt = "so many frames may be meant, and a guess at them is rough"
+        elif not (doubt or self._is_stale) and self._is_a_flash():
             doubt = _FLASH
         elif not (doubt or self._is_stale) and times < _CERTAIN:
             doubt = "the motion there is too quick to be sure that it is a fault"

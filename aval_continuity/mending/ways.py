@@ -20,6 +20,7 @@ from aval_continuity.project import Seam
 from aval_continuity.results import Finding
 
 _OF_MOTION = ("mismatch", "skip", "stall", "reversal", "phase", "jump")
+_NEARLY_CLOSED = 2  # missing frames, which it is better to add than to turn back before
 
 
 @dataclass
@@ -42,6 +43,8 @@ class Ways:
                     doubted.append(_as_doubtful(mend, ways))
                     break
                 yield mend
+        if isinstance(finding.remedy, remedies.AddFrames) and finding.remedy.frames <= _NEARLY_CLOSED:
+            yield from chain(*doubted)
         if seam.kind == "loop" and finding.code in ("mismatch", "skip", "jump"):
             mend = there_and_back(finding, cut := situation.cut(seam.entry))
             if len(cut) > 2 and self.plays_well(mend.apply(situation.draft).cuts[cut.unit.id]):
@@ -60,15 +63,7 @@ class Ways:
             case remedies.Retouch():
                 yield [as_estimated(situation, finding, remedy)]
             case remedies.ReplaceFrames() | remedies.DropFrames() if finding.code == "stall":
-                cut, run = (
-                    situation.draft.cuts[remedy.unit],
-                    range(remedy.first, remedy.first + remedy.frames),
-                )
-                if is_late := catches_up(situation, cut, run):
-                    yield self._rebuilder(remedy.unit).ways(finding, remedy.first, remedy.frames)
-                else:
-                    mend = dropping(situation, finding, cut, run)
-                    yield [replace(mend, doubt="a frame may be missing there") if is_late is None else mend]
+                yield self._thaws(finding, remedy)
             case remedies.ReplaceFrames():
                 yield self._rebuilder(remedy.unit).ways(finding, remedy.first, remedy.frames)
             case _:
@@ -77,6 +72,18 @@ class Ways:
             yield other_ranges(situation, finding, situation.cut(seam.entry), self.jobs)
         elif seam.kind == "departure" and finding.code in _OF_MOTION:
             yield other_portals(situation, finding, seam)
+
+    def _thaws(
+        self, finding: Finding, remedy: remedies.ReplaceFrames | remedies.DropFrames
+    ) -> Iterator[Mend]:
+        """Frozen frames are spare, or have taken the place of others."""
+        cut, run = self.situation.draft.cuts[remedy.unit], range(remedy.first, remedy.first + remedy.frames)
+        is_late = catches_up(self.situation, cut, run)
+        if isinstance(remedy, remedies.ReplaceFrames) if is_late is None else is_late:
+            yield from self._rebuilder(remedy.unit).ways(finding, remedy.first, remedy.frames)
+        if not is_late:
+            mend = dropping(self.situation, finding, cut, run)
+            yield replace(mend, doubt="a frame may be missing there") if is_late is None else mend
 
     @lazy
     def _matchings(self) -> Iterator[Mend]:

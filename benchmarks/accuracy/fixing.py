@@ -4,9 +4,11 @@ import argparse
 import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from aval_continuity import Finding, Project, Report, check, fix, load_project, remedies
@@ -47,6 +49,11 @@ def _faults(report: Report) -> set[tuple[str, str | None]]:
     return {(finding.code, finding.unit) for seam in report.seams for finding in seam.findings}
 
 
+@lru_cache(1)
+def _own_faults(sound: Path) -> set[tuple[str, str | None]]:
+    return _faults(check(sound, jobs=1))
+
+
 def _is_ours(finding: Finding, project: Project) -> bool:
     match finding.remedy:
         case remedies.ReplaceFrames(unit=unit, frames=frames):
@@ -57,7 +64,7 @@ def _is_ours(finding: Finding, project: Project) -> bool:
 
 
 def outcome_of(case: Case) -> Outcome:
-    own, report = _faults(check(case.sound, jobs=1)) if case.truth else set(), check(case.path, jobs=1)
+    own, report = _own_faults(case.sound) if case.truth else set(), check(case.path, jobs=1)
     found = [f for seam in report.seams for f in seam.findings if (f.code, f.unit) not in own]
     results = [Result()]
     with tempfile.TemporaryDirectory() as scratch:
@@ -124,8 +131,11 @@ def print_outcomes(outcomes: Sequence[Outcome]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_art_options(parser)
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor() as pool:
-        print_outcomes(list(pool.map(outcome_of, all_cases(Path(folder), parser.parse_args()))))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(None, None, cv2.setNumThreads, (1,)) as pool,
+    ):
+        print_outcomes(list(pool.map(outcome_of, all_cases(Path(folder), parser.parse_args()), chunksize=8)))
 
 
 if __name__ == "__main__":
