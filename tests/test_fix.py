@@ -26,7 +26,7 @@ def test_sound_art_is_copied_byte_for_byte(tmp_path):
     ("damage", "left"),
     [
         (lambda clip: np.roll(clip, (-5, 9), (1, 2)), 0.5),
-        (lambda clip: np.array([scaled(frame, 0.7) for frame in clip]), 0.25),
+        (lambda clip: np.array([scaled(frame, 0.55) for frame in clip]), 0.1),
         (lambda clip: np.roll(clip, 2, 0), 0),
     ],
     ids=["moved", "dark", "behind"],
@@ -120,7 +120,7 @@ def test_an_offer_is_printed_with_its_option_beside_what_was_certain(tmp_path, c
     frames = replaced(replaced(stride(length=16) * 3, [9], np.zeros_like), [30], FLASHES["bright"])
     save_loop(tmp_path / "in", frames)
     said = cli("fix", tmp_path / "in", "-o", tmp_path / "plain").out
-    assert "a.body: repainted" not in said and "put others at" in said
+    assert "a.body: repainted frame 9." in said
     name = re.search(r"--accept (\S+): Replaced frame 30", said)[1]
     assert "No problems" in cli("fix", tmp_path / "in", "-o", tmp_path / "out", "--accept", name).out
     wrong = cli("fix", tmp_path / "in", "-o", tmp_path / "none", "--accept", name[:-1])

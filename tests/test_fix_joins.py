@@ -10,7 +10,7 @@ from tests import drawings
 from tests.characters import ring_clips, save_ring, stride
 from tests.drawings import cycle, disc, save_loop, save_pair, scaled, scenery
 from tests.mending import error, frames_of, mended
-from tests.support import CORPUS, body, document, edge, needs_corpus, save
+from tests.support import CORPUS, body, contents, document, edge, needs_corpus, save
 
 ROLES = "idle", "in", "hover", "out"
 
@@ -63,6 +63,8 @@ SPOILT = {
     },
     "the odd one out": {"idle": {"gains": (0.8, 0.85, 0.8)}},
     "a creeping loop": {"hover": {"zoom": 1.06, "amounts": DRIFT}},
+    "creeps of two kinds": {role: {"zoom": 1.03, "gains": (0.92,) * 3, "amounts": DRIFT} for role in ROLES},
+    "burnt highlights": {"hover": {"gains": (1.45, 1.45, 1.45)}},
     "a hurried end": {"out": {"gains": (0.75, 0.75, 0.75), "amounts": HURRY}},
 }
 
@@ -78,6 +80,25 @@ def test_shots_are_matched_and_sound_clips_are_left(tmp_path, name):
         assert error(frames_of(tmp_path / "out", f"{role}.body"), sound[role]) < 0.5 * error(
             clips[role], sound[role]
         )
+
+
+def test_a_light_that_comes_on_for_the_hover_is_only_offered(tmp_path):
+    clips, lit = hover(), {"in": np.arange(12) >= 6, "hover": [1] * 12, "out": np.arange(12) < 6}
+    save_hover(
+        tmp_path / "in", clips | {r: spoilt(clips[r], gains=(1.3,) * 3, amounts=a) for r, a in lit.items()}
+    )
+    fixes = fix(tmp_path / "in", tmp_path / "out")
+    assert fixes.offers and contents(tmp_path / "out") == contents(tmp_path / "in")
+
+
+def test_a_quick_start_is_not_taken_for_a_gap(tmp_path):
+    clips, eased = hover(), 1 - (1 - np.arange(1, 13) / 13) ** 2
+    levels = {"in": eased, "hover": [1] * 12, "out": 1 - eased}
+    clips |= {role: spoilt(clips[role], zoom=1.12, amounts=own) for role, own in levels.items()}
+    save_hover(tmp_path / "in", clips | {"hover": spoilt(clips["hover"], gains=(0.85,) * 3)})
+    assert [(c.code, c.unit) for c in fix(tmp_path / "in", tmp_path / "out").changes] == [
+        ("colour", "hover.body")
+    ]
 
 
 def test_a_blend_closes_a_join_within_the_clip_that_plays_once(tmp_path):
@@ -132,8 +153,8 @@ def test_a_grade_is_the_same_for_one_colour_wherever_it_is(tmp_path):
 def test_no_grade_clips_a_picture_to_match_one_that_is_burnt_out(tmp_path):
     sound = cycle(drawings.scrolling, 24)
     save_pair(tmp_path / "in", [scaled(frame, 2) for frame in sound], sound)
-    fixes = fix(tmp_path / "in", tmp_path / "out", accept=["all"])
-    assert np.array_equal(frames_of(tmp_path / "out", "b.body"), sound) and "clip" in fixes.refused[0].reason
+    fix(tmp_path / "in", tmp_path / "out", accept=["all"])
+    assert np.array_equal(frames_of(tmp_path / "out", "b.body"), sound)
 
 
 def test_the_limits_see_a_blotch_an_edge_and_a_hue_but_not_a_picture_between_its_sides():

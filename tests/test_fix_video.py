@@ -40,8 +40,18 @@ def test_it_keeps_its_codec_size_depth_tags_and_other_frames(tmp_path, kind):
     sound = [cv2.resize(frame, (128, 128)) for frame in stride(length=32)]
     frames = replaced(sound, [9], np.zeros_like)
     frames = frames if "a" in pixels else [over(frame, (150, 60, 90)) for frame in frames]
+    grain = np.random.default_rng(0).normal(0, 4, np.shape(frames)) * [1, 1, 1, 0] * ("a" not in pixels)
+    frames = list(np.rint(frames + grain).clip(0, 255).astype(np.uint8))
     save(tmp_path / "in", use_video(document(["a"], 32, (64, 64))))
-    old = write_video(tmp_path / "in/clip.mov", frames, codec, pixels, tags=tags, frame_tags=tags)
+    old = write_video(
+        tmp_path / "in/clip.mov",
+        frames,
+        codec,
+        pixels,
+        options={"crf": "16"} if "x26" in codec else {},
+        tags=tags,
+        frame_tags=tags,
+    )
     fixes = fix(tmp_path / "in", tmp_path / "out")
     (unit,) = fixes.units
     assert (unit.repainted, fixes.report.problems, fixes.report.notes) == ((9,), (), ())
@@ -49,7 +59,8 @@ def test_it_keeps_its_codec_size_depth_tags_and_other_frames(tmp_path, kind):
     assert new.stat().st_size < 6 * old.stat().st_size and not (tmp_path / "out/clip.mov").exists()
     before, after = (frames_of(tmp_path / name) for name in ("in", "out"))
     assert max(error(after[n], before[n]) for n in range(32) if n != 9) < 1
-    assert error(after[9, :8], before[8, :8]) < 1  # the backdrop, through RGB and back
+    ground, beside = (np.mean(each, axis=(0, 1, 2)) for each in (after[9:10, :8], before[[8, 10], :8]))
+    assert np.abs(ground - beside).max() < 0.6 * np.iinfo(after.dtype).max / 255  # through RGB and back
 
 
 def test_repainted_frames_give_way_to_keep_a_copy_small_and_other_units_keep_their_file(tmp_path):

@@ -16,7 +16,7 @@ from aval_continuity.media.tags import FIELDS_PROGRESSIVE, is_rgb, yuv_matrix
 from aval_continuity.media.video import ANY_METADATA
 
 # At this quantiser, and with no tuning for the eye, a frame comes back within a level RMS of what went in.
-_QUANTISER = 7
+_QUANTISER = 6
 _TUNING = {  # with one key frame, since each would renew the noise
     "x264": "psy=0:keyint=infinite",
     "x265": "psy-rd=0:keyint=-1:log-level=none:pools=none:frame-threads=1",
@@ -56,7 +56,11 @@ class Likeness(NamedTuple):
 
     def options(self, coarser: int) -> dict[str, str]:
         if not self.can_be_coarser:
-            return {"profile": self.profile, "qscale": "2"} if self.encoder == "prores_ks" else {}
+            return (
+                {"profile": self.profile, "qscale": "1", "quant_mat": "hq"}
+                if self.encoder == "prores_ks"
+                else {}
+            )
         name, bits = self.encoder[3:7], av.VideoFormat(self.pixels).components[0].bits
         quantiser = _QUANTISER + coarser + 6 * (bits - 8) * (name == "x264")  # whose scale moves with depth
         tuning = f"qp={quantiser}:ipratio=1:pbratio=1:scenecut=0:{_TUNING[name]}"

@@ -22,12 +22,13 @@ def blends(situation: Situation, finding: Finding, seam: Seam, frames: int) -> I
     """A cut is never blended. Nor is a morph made between two loops, since one would no longer be a loop."""
     if seam.is_cut:
         return
+    sides = [side for side in _sides(seam) if not _is_blended(situation.picture(side[0]))]
     if finding.code == "pulse":
-        yield from _fades(situation, seam, finding, frames)
+        yield from _fades(sides, finding, frames)
     elif seam.kind == "loop":
         yield from _dissolves(situation, situation.cut(seam.entry), finding, frames)
     elif seam.kind != "inside":
-        for near, far, way in _sides(seam):
+        for near, far, way in sides:
             if not near.unit.loops:
                 yield from _morphs(situation, near, far, way, finding, frames)
 
@@ -43,6 +44,13 @@ def _sides(seam: Seam) -> list[tuple[Point, Point, int]]:
             if within or side[0].unit.loops or side[0].index in (0, side[0].unit.length - 1)
         ),
         key=lambda side: side[0].unit.loops,
+    )
+
+
+def _is_blended(picture: Picture) -> bool:
+    """An end that meets one side by a blend would lose that by another."""
+    return not isinstance(picture, Delivered) and (
+        isinstance(picture, Morphed | Faded) or _is_blended(picture.base)
     )
 
 
@@ -74,8 +82,8 @@ def _mend(
     return Mend((finding,), (change,), stage, {unit: frames}, apply)
 
 
-def _fades(situation: Situation, seam: Seam, finding: Finding, frames: int) -> Iterator[Mend]:
-    for near, far, way in _sides(seam):
+def _fades(sides: Sequence[tuple[Point, Point, int]], finding: Finding, frames: int) -> Iterator[Mend]:
+    for near, far, way in sides:
         run = _run(near, way, frames)
         shares = {frame: 1 - (n + 1) / (len(run) + 1) for n, frame in enumerate(run)}
         if near.unit.loops and near.unit != far.unit:  # it must fade out again, for the loop to close

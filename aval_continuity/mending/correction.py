@@ -12,7 +12,8 @@ from aval_continuity import remedies
 from aval_continuity.features import tone
 from aval_continuity.features.images import Values
 
-MOVE_TERMS, TONE_TERMS = 3, 14
+MOVE_TERMS, MATRIX_TERMS, TONE_TERMS = 3, 12, 15
+KNEE = 0.95  # the value above which a grade may bend, since what is burnt out stands for anything brighter
 CUBE = np.indices((4, 4, 4)).reshape(3, -1).T * 0.27 + 0.1  # colours of every kind
 
 
@@ -21,7 +22,7 @@ class Correction(NamedTuple):
 
     `tone` has a 3×4 matrix, which adds its product with (red, green, blue, 1) to a colour. Then it has two
     numbers, which add so much of `v * log(v)` and `v * log(v) ** 2` to each value v: the first terms of
-    `v ** gamma`.
+    `v ** gamma`. The last is added to white, and less and less down to the `KNEE`.
     """
 
     move: tuple[float, ...] = (0,) * MOVE_TERMS
@@ -37,10 +38,13 @@ class Correction(NamedTuple):
             factor, x, y = remedy.movement(share)
             return cls.of((factor - 1, x, y))
         assert isinstance(remedy, remedies.Grade)
-        graded = tone.Grade(*remedy.terms).of_colours(CUBE.astype(np.float32), share)
-        unclipped = (graded > 0) & (graded < 1)
-        terms = tone_terms(CUBE)[unclipped]
-        return cls.of(tone=np.linalg.lstsq(terms, (graded - CUBE)[unclipped], rcond=1e-4)[0])
+        colours = np.indices((12, 12, 12)).reshape(3, -1).T / 12 + 0.01
+        graded = tone.Grade(*remedy.terms).of_colours(colours.astype(np.float32), share)
+        unclipped, used = (graded > 0) & (graded < 1), MATRIX_TERMS if remedy.gamma == 1 else TONE_TERMS - 1
+        numbers = np.linalg.lstsq(tone_terms(colours)[unclipped, :used], (graded - colours)[unclipped], None)[
+            0
+        ]
+        return cls.of(tone=np.pad(numbers.round(6), (0, TONE_TERMS - used)))
 
     def towards(self, other: "Correction", share: float) -> "Correction":
         return Correction.of(
@@ -61,16 +65,17 @@ def move_terms(points: Values) -> Values:
 
 
 def tone_terms(colours: Values) -> Values:
-    """For colours (n, 3), what each number of a tone adds: (n, 3, 14)."""
+    """For colours (n, 3), what each number of a tone adds: (n, 3, 15)."""
     terms = np.zeros((len(colours), 3, TONE_TERMS))
     for channel in range(3):
         terms[:, channel, 4 * channel : 4 * channel + 3] = colours
         terms[:, channel, 4 * channel + 3] = 1
-    terms[..., 12:] = curve_terms(colours)
+    terms[..., MATRIX_TERMS:] = curve_terms(colours)
     return terms
 
 
 def curve_terms(values: Values) -> Values:
     positive = np.maximum(values, 1e-9)
     logarithms = np.log(positive)
-    return np.stack([positive * logarithms, positive * logarithms**2], axis=-1)
+    knee = ((values - KNEE) / (1 - KNEE)).clip(0, 1)
+    return np.stack([positive * logarithms, positive * logarithms**2, knee], axis=-1)

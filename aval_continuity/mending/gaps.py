@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from aval_continuity.features.images import LEVEL, LUMA, Image, Values, straight
 from aval_continuity.features.registration import Movement, register
-from aval_continuity.mending.correction import TONE_TERMS, Correction, tone_terms
+from aval_continuity.mending.correction import MATRIX_TERMS, TONE_TERMS, Correction, tone_terms
 from aval_continuity.mending.morph import flow, sampled
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.mending.pixels import (
@@ -23,6 +23,7 @@ from aval_continuity.thresholds import Threshold
 
 _SIMPLER = Threshold(0.08, "of the gap in colour, that a simpler grade may leave")
 _LARGEST_ZOOM = Threshold(0.8, "natural logarithm of size", "geometry")
+_BURNT = Threshold(0.005, "of its values that are white, for a picture to keep those bright")
 _COARSE, _FINE = 80, 480  # pixels a side
 _SAMPLES = 1500
 
@@ -33,7 +34,11 @@ def _family(*changes: Values) -> Values:
 
 
 _GAIN, _LIFT = np.eye(3, 4), np.ones((3, 1)) * [0, 0, 0, 1]
-_SATURATION, _CHANNELS, _CURVE = _GAIN - [*LUMA, 0], np.eye(3)[:, :, None], np.eye(TONE_TERMS)[12:]
+_SATURATION, _CHANNELS, _CURVE = (
+    _GAIN - [*LUMA, 0],
+    np.eye(3)[:, :, None],
+    np.eye(TONE_TERMS)[MATRIX_TERMS:-1],
+)
 _FAMILIES = (  # the simplest first
     _family(0 * _GAIN),
     _family(_GAIN),
@@ -43,24 +48,36 @@ _FAMILIES = (  # the simplest first
     _family(_GAIN, *_CURVE),
     _family(*(_CHANNELS * _GAIN), _LIFT, _SATURATION),
     _family(*(_CHANNELS * _GAIN), *(_CHANNELS * _LIFT), _SATURATION),
-    _family(*np.eye(TONE_TERMS)[:12]),
-    _family(*np.eye(TONE_TERMS)),
+    _family(*np.eye(TONE_TERMS)[:MATRIX_TERMS]),
+    _family(*np.eye(TONE_TERMS)[:-1]),
 )
 
 
 def gap_between(view: View, first: Picture, second: Picture, *, closely: bool = False) -> Correction:
     """With `closely`, its move is right to a small part of a pixel."""
     a, b = view[first], view[second]
-    levelled = _levelled(a, b)
-    movement = _resized(_movement(*(within(image, _COARSE) for image in (levelled, b))), _COARSE, a)
-    moves = flow(b, movement.apply(levelled))
-    tone = Correction.of(tone=_tone(sampled(movement.apply(a), moves), b))
+    movement = _coarse_movement(levelled := _levelled(a, b), b)
+    tone = _tone(sampled(movement.apply(a), flow(b, movement.apply(levelled))), b)
     if closely:
         side, (a, b) = max(a.shape[:2]), (within(view.close_up(p), _FINE) for p in (first, second))
-        movement = _refined(regraded(a, tone), b, _resized(movement, side, a))
+        a, movement = regraded(a, Correction.of(tone=tone)), _resized(movement, side, a)
+        movement = _best(a, b, [movement, _refined(a, b, movement)])
+    return Correction.of(_on_canvas(movement, view, a), tone)
+
+
+def move_between(view: View, first: Picture, second: Picture) -> Values:
+    """The move alone, which is far less work."""
+    a, b = view[first], view[second]
+    return _on_canvas(_coarse_movement(_levelled(a, b), b), view, a)
+
+
+def _on_canvas(movement: Movement, view: View, image: Image) -> Values:
     growth, centre = float(np.expm1(movement.zoom)), view.corner + view.size / 2
-    shift = np.multiply(movement[:2], view.size[0] / a.shape[1]) - growth * centre
-    return Correction.of((growth, *shift), tone.tone)
+    return np.append(growth, np.multiply(movement[:2], view.size[0] / image.shape[1]) - growth * centre)
+
+
+def _coarse_movement(a: Image, b: Image) -> Movement:
+    return _resized(_movement(within(a, _COARSE), within(b, _COARSE)), _COARSE, a)
 
 
 def regraded(image: Image, correction: Correction) -> Image:
@@ -106,7 +123,11 @@ def _movement(a: Image, b: Image) -> Movement:
     zoom = float(np.clip(np.log(other / own), -_LARGEST_ZOOM, _LARGEST_ZOOM))
     x, y = (theirs - ours * np.exp(zoom)).tolist()
     starts = [Movement(), *[Movement(x, y, zoom)] * bool(np.hypot(x, y) + abs(zoom) * own > 1.5)]
-    found = [Movement(), *(_refined(a, b, start) for start in starts)]
+    return _best(a, b, [Movement(), *(_refined(a, b, start) for start in starts)])
+
+
+def _best(a: Image, b: Image, found: list[Movement]) -> Movement:
+    """By absolute differences, which a part that moves on its own sways least."""
     plausible = [movement for movement in found if abs(movement.zoom) <= _LARGEST_ZOOM]
     return min(plausible, key=lambda movement: cv2.norm(movement.apply(a), b, cv2.NORM_L1))
 
@@ -143,7 +164,10 @@ def _tone(ours: Image, theirs: Image) -> Values:
     tones = [fitted(family) for family in _FAMILIES]
     errors = [np.average(np.square(terms @ tone - wanted), weights=weights) for tone in tones]
     enough = min(errors) + max((0.3 * LEVEL) ** 2, _SIMPLER**2 * errors[0], 0.15 * min(errors))
-    return next(tone for tone, error in zip(tones, errors, strict=True) if error <= enough)
+    tone = next(tone for tone, error in zip(tones, errors, strict=True) if error <= enough)
+    if (burnt := a.ravel() > 1 - 3 * LEVEL).mean() > _BURNT and (terms @ tone)[burnt].mean() < -2 * LEVEL:
+        tone[-1] = max(float(np.mean((wanted - terms @ tone)[burnt] / terms[burnt, -1])), 0)
+    return tone
 
 
 def _is_clipped(a: Values, b: Values, misses: Values) -> NDArray[np.bool_]:

@@ -7,13 +7,20 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from aval_continuity.features.images import LEVEL, Image, Values, straight
-from aval_continuity.mending.correction import CUBE, Correction, move_terms, tone_terms
+from aval_continuity.features.images import LEVEL, Values, straight
+from aval_continuity.mending.correction import (
+    CUBE,
+    MATRIX_TERMS,
+    MOVE_TERMS,
+    TONE_TERMS,
+    Correction,
+    move_terms,
+    tone_terms,
+)
 from aval_continuity.mending.draft import Draft
-from aval_continuity.mending.gaps import colours_in, gap_between
+from aval_continuity.mending.gaps import colours_in, gap_between, move_between
 from aval_continuity.mending.painter import Painter
 from aval_continuity.mending.pictures import Corrected, Picture
-from aval_continuity.mending.pixels import extent
 from aval_continuity.mending.views import View
 from aval_continuity.project import Point, Seam
 from aval_continuity.results import Code
@@ -51,17 +58,23 @@ class Aspect(NamedTuple):
         """RMS: in pixels, or from 0 to 1 in each channel."""
         return float(np.linalg.norm(self.weighted(self.terms(self.probes) @ numbers)))
 
+    def carried(self, numbers: Values, *, clipped: bool = True) -> Values:
+        """The probes, with this change. If `clipped`, no colour is brighter than white."""
+        probes = self.probes + self.terms(self.probes) @ numbers
+        return np.minimum(probes, 1) if clipped and self.name == "tone" else probes
+
+    def terms_for(self, gap: Values, *, clipped: bool) -> int:
+        """How many of its numbers it takes to undo this. A curve costs time to draw."""
+        if self.name == "move":
+            return MOVE_TERMS
+        burns = clipped and (self.carried(gap)[:_COLOURS] >= 1).any()
+        return TONE_TERMS if burns or gap[MATRIX_TERMS:].any() else MATRIX_TERMS
+
     def simpler(self, numbers: Values) -> Values:
         """A move without its change of size."""
         if self.name != "move":
             return numbers
         return np.append(0, numbers[0] * self.probes.mean(axis=0) + numbers[1:])
-
-    def summary(self, image: Image) -> Values:
-        """A few numbers that it changes, and that motion within the subject hardly does."""
-        if self.name == "move":
-            return np.append(*extent(image))
-        return np.ravel(cv2.meanStdDev(straight(image), mask=(image[..., 3] > 0.5).view(np.uint8)))
 
     def weighted(self, effects: Values) -> Values:
         return np.asarray((effects.T * np.sqrt(self.weights)).T)
@@ -70,13 +83,13 @@ class Aspect(NamedTuple):
 class Gap(NamedTuple):
     """In one aspect. `noise` is the size by which the steps beside it differ among themselves.
 
-    `worth` is the share that it removes of the squared difference which the other aspect leaves.
+    `clarity` is how many times its noise it is, or its change of size is that of size.
     """
 
     numbers: Values
     size: float
     noise: float
-    worth: float
+    clarity: float
 
 
 class RunUp(NamedTuple):
@@ -87,10 +100,14 @@ class RunUp(NamedTuple):
 
 
 class Join(NamedTuple):
-    """`gaps` has each aspect's, by name. `explained` is the share of its excess that they account for."""
+    """`gaps` has each aspect's, by name. `explained` is the share of its excess that they account for.
+
+    `worth` has the share that each removes of the squared difference which the other leaves.
+    """
 
     gaps: dict[str, Gap]
     explained: float
+    worth: dict[str, float]
 
 
 class Joins:
@@ -106,6 +123,7 @@ class Joins:
                 painter.draw(draft.cuts[unit][frame])
         self.view = view = View(painter, ends, whole=True)
         self._between = cache(lambda a, b, closely: gap_between(view, a, b, closely=closely))
+        self._change = cache(self._find_change)
         points = view.corner + view.size * (np.indices((2, 2)).reshape(2, -1).T * 0.4 + 0.3)
         colours = np.vstack([colours_in([view[picture] for picture in ends], _COLOURS), CUBE])
         # Colours that no seam shows count for a little, since the rest of a clip may have them.
@@ -118,44 +136,38 @@ class Joins:
 
     def measure(self, seam: Seam, *, closely: bool) -> Join:
         (origin, entry), sides = self._across(seam), self._beside(seam)
-        found = self._between(origin, entry, closely)
-        nets = [self._net(aspect, found, sides) for aspect in self.aspects]
-        usual = max((self.view.apart(*side[0]) for side in sides if side), default=0) ** 2
-        if closely and any(
-            noise > aspect.least for aspect, (_, noise) in zip(self.aspects, nets, strict=True)
-        ):
-            for ours, theirs in self._twins(seam):
-                exact = self._between(ours, theirs, closely)
-                if (left := self.view.apart(Corrected(ours, exact), theirs) ** 2) < _TWINS**2 * usual:
-                    noises = (noise * (left / usual) ** 0.5 for _, noise in nets)
-                    nets = [(a.numbers(exact), noise) for a, noise in zip(self.aspects, noises, strict=True)]
-                    break
-        (move, move_noise), (tone, tone_noise) = nets
+        steps = [[self._between(*step, False) for step in side] for side in sides]
+        gaps = [_gap(aspect, self._between(origin, entry, closely), steps) for aspect in self.aspects]
+        usual = max((self.view.apart(*side[0]) for side in sides if side), default=0)
+        if closely and any(gap.noise > aspect.least for aspect, gap in zip(self.aspects, gaps, strict=True)):
+            gaps = next(self._between_twins(seam, usual), gaps)
+        move, tone = (gap.numbers for gap in gaps)
         corrections = Correction(), Correction.of(move), Correction.of(tone=tone), Correction.of(move, tone)
         whole, moved, graded, both = (self.view.apart(Corrected(origin, c), entry) ** 2 for c in corrections)
-        gaps = {
-            aspect.name: Gap(net, aspect.size(net), noise, 1 - both / (without + 1e-12))
-            for aspect, net, noise, without in (
-                (self.aspects[0], move, move_noise, graded),
-                (self.aspects[1], tone, tone_noise, moved),
-            )
-        }
-        return Join(gaps, (whole - both) / max(whole - usual, usual, 1e-12))
+        worth = {"move": 1 - both / (graded + 1e-12), "tone": 1 - both / (moved + 1e-12)}
+        explained = (whole - both) / max(whole - usual**2, usual**2, 1e-12)
+        return Join({"move": gaps[0], "tone": gaps[1]}, explained, worth)
+
+    def saturation(self, tone: Values) -> float:
+        """What a tone multiplies that of the pictures by."""
+        colours = self.aspects[1].probes[:_COLOURS]
+        before, after = (
+            np.ptp(c, axis=1).mean() for c in (colours, Correction.of(tone=tone).of_colours(colours))
+        )
+        return float((after + LEVEL) / (before + LEVEL))
 
     def run_up(self, seam: Seam, aspect: Aspect) -> RunUp | None:
         """As when a generator hurries to its last frame. None if the gap is spread over a whole unit."""
-        origin, entry = self._across(seam)
-        gap = aspect.correction(aspect.numbers(self._between(origin, entry, True)))
-        way = aspect.summary(self.view[Corrected(origin, gap)]) - aspect.summary(self.view[origin])
+        way = self._change(aspect.name, *self._across(seam))
         for point, sign in ((seam.origin, 1), (seam.entry, -1)):
             cut, inwards = self._draft.cuts[point.unit.id], -1 if point.index else 1
-            distances = _DISTANCES[len(cut) > _DISTANCES]
             if point.index not in (0, len(cut) - 1) or len(cut) < 8:
                 continue
-            own, *others = (
-                aspect.summary(self.view[cut[point.index + inwards * n]]) for n in (0, *distances)
-            )
-            undone = sign * (np.array(others) - own) @ way / (way @ way + 1e-12)
+            distances = _DISTANCES[len(cut) > _DISTANCES]
+            changes = [
+                self._change(aspect.name, cut[point.index], cut[point.index + inwards * n]) for n in distances
+            ]
+            undone = sign * np.array(changes) @ way / (way @ way + 1e-12)
             lengths = [*range(2, len(cut) // 3 + 1), len(cut) - 1, np.inf]
             misses = [np.sqrt(np.square(np.minimum(distances / n, 1) - undone).mean()) for n in lengths]
             if min(misses[:-2]) < min(_FITS, min(misses[-2:]) / 2):
@@ -163,23 +175,27 @@ class Joins:
                 return RunUp(Point(point.unit, point.index - frames if point.index else frames + 1), frames)
         return None
 
-    def _net(
-        self, aspect: Aspect, found: Correction, sides: Sequence[Sequence[_Step]]
-    ) -> tuple[Values, float]:
-        """What is found, less what the steps beside it do anyway; and its noise."""
-        steps = [[aspect.numbers(self._between(*step, False)) for step in side] for side in sides]
-        own = aspect.numbers(found)
-        drift = np.mean([side[0] for side in steps if side] or [0 * own], axis=0)
-        noise = float(np.sqrt(np.mean([aspect.size(s - drift) ** 2 for side in steps for s in side] or [0])))
-        net = own - drift * (aspect.size(drift) > aspect.least / 3)
-        return aspect.simpler(net) if aspect.size(aspect.simpler(net) - net) < noise else net, noise
+    def _find_change(self, aspect: str, a: Picture, b: Picture) -> Values:
+        """A rough measure, in which changes add up."""
+        if aspect == "move":
+            return np.ravel(move_terms(self.aspects[0].probes) @ move_between(self.view, a, b))
+        images = self.view[a], self.view[b]
+        before, after = (cv2.meanStdDev(straight(i), mask=(i[..., 3] > 0.5).view(np.uint8)) for i in images)
+        return np.ravel(np.subtract(after, before))
 
-    def _twins(self, seam: Seam) -> Iterator[_Step]:
-        """A loop on one side would have shown a frame just as the other does, with no motion between them."""
-        (origin, entry), at = self._across(seam), self._draft.at
-        if seam.origin.unit != seam.entry.unit:
-            pairs = (at(seam.origin, 1), entry), (origin, at(seam.entry, -1))
-            yield from ((ours, theirs) for ours, theirs in pairs if ours and theirs)
+    def _between_twins(self, seam: Seam, usual: float) -> Iterator[list[Gap]]:
+        """Where a loop would have shown the very frames that the other side does, no motion comes between."""
+        at = self._draft.at
+        for ticks in ((1, 2), (0, -1)) if seam.origin.unit != seam.entry.unit else ():
+            pairs = [(a, b) for n in ticks if (a := at(seam.origin, n)) and (b := at(seam.entry, n - 1))]
+            if len(pairs) < 2:
+                continue
+            near = self._between(*pairs[0], True)
+            if self.view.apart(Corrected(pairs[0][0], near), pairs[0][1]) < _TWINS * usual:
+                # The other side may be on its way, and have made one step of that already.
+                far = self._between(*pairs[1], True)
+                pace = Correction.of(*(np.subtract(b, a) for a, b in zip(near, far, strict=True)))
+                yield [_gap(aspect, near, [[pace, Correction()]]) for aspect in self.aspects]
 
     def _across(self, seam: Seam) -> _Step:
         cuts = self._draft.cuts
@@ -193,3 +209,20 @@ class Joins:
             [(a, b) for tick in ticks if (a := at(point, tick)) and (b := at(point, tick + 1))]
             for point, ticks in sides
         ]
+
+
+def _gap(aspect: Aspect, found: Correction, sides: Sequence[Sequence[Correction]]) -> Gap:
+    """What is found, less what the steps on each side do anyway."""
+    own = aspect.numbers(found)
+    drift = np.mean([aspect.numbers(side[0]) for side in sides if side] or [0 * own], axis=0)
+    others = [aspect.numbers(step) - drift for side in sides for step in side] or [0 * own]
+    net = own - drift * (aspect.size(drift) > aspect.least / 3)
+
+    def sizes(part: Callable[[Values], Values]) -> tuple[float, float]:
+        return aspect.size(part(net)), float(np.sqrt(np.mean([aspect.size(part(n)) ** 2 for n in others])))
+
+    (size, noise), (zoom, zooms) = sizes(np.copy), sizes(lambda numbers: numbers - aspect.simpler(numbers))
+    clarity = max(size / (noise + aspect.least / 6), zoom / (zooms + aspect.least / 6))
+    if zoom < 2 * zooms:
+        net = aspect.simpler(net)
+    return Gap(net, aspect.size(net), noise, clarity)

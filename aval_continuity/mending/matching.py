@@ -1,5 +1,6 @@
 """Mend jumps and creeps of colour, size and place, from what the pictures at each join show."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -9,7 +10,7 @@ import numpy as np
 from aval_continuity import remedies
 from aval_continuity.features.images import Values
 from aval_continuity.mending.correction import Correction
-from aval_continuity.mending.joins import Aspect, Join, Joins
+from aval_continuity.mending.joins import Aspect, Join, Joins, RunUp
 from aval_continuity.mending.limits import harm_in
 from aval_continuity.mending.mends import Mend, Situation
 from aval_continuity.mending.retouching import Retouch, retouching
@@ -24,8 +25,16 @@ _NAMED = Threshold(3, "times the noise in the steps beside, for a gap that `chec
 _UNNAMED = Threshold(6, "times that noise, for any other gap")
 _EXPLAINS = Threshold(0.75, "of the excess difference across a step, where `check` has named no gap")
 _MATTERS = Threshold(0.2, "of the difference that would be left without it, for a gap that is not named")
+_ALSO = Threshold(1.5, "times that noise, for a gap at a broken seam, if one like it is certain")
+_PLAIN = Threshold(15, "times that noise, for a gap that needs to explain only half of the excess")
+_SWITCHED = Threshold(12 / 255, "from 0 to 1, for a jump of colour within a unit to be an effect", "visible")
+_GREYED = Threshold(2.5, "times the saturation, for two sides to be two looks", "visible")
 _BEYOND = Threshold(2, "times the gap at the seam of a sound loop nearby")
 _UNMET = Threshold(0.35, "of a gap that the best corrections may leave, and be certain")
+_BEATS = Threshold(0.06, "of its size, by which a unit may start off and be taken for a drift")
+_BEAT = "a beat that starts sharply and dies away may be meant"
+_WHITE = 252  # levels
+_AT_AN_END = 2.8  # the cost of a loop that meets only one unit, which a ramp in that unit should beat
 _IN_A_RING = 3  # times the cost of changing any other unit, since its cuts are not measured
 
 
@@ -51,35 +60,48 @@ class _Graph:
         self._joins = joins = Joins(situation.painter, situation.draft, near)
         self._measured = {seam: joins.measure(seam, closely=seam in broken) for seam in near}
         self._open = {aspect.name: self._open_in(aspect) for aspect in joins.aspects}
+        self._bends: dict[Seam, RunUp] = {}
         self._opened = set.union(*self._open.values())
         self._linked = [*sound, *(seam for seam in broken if seam in self._opened or seam.kind == "loop")]
 
     def mends(self) -> Iterator[Mend]:
         aspects = [aspect for aspect in self._joins.aspects if self._open[aspect.name]]
         for solutions in zip(*map(self._matches, aspects), strict=False):
-            retouches = [
-                Retouch(
-                    shot.unit, range(shot.first, shot.end), _tidied(aspect, ends[0]), _tidied(aspect, ends[1])
-                )
-                for aspect, solution in zip(aspects, solutions, strict=True)
-                for shot, ends in solution.ends.items()
-            ]
-            doubt = "the joins disagree, so it may be motion" * (max(s.unmet for s in solutions) > _UNMET)
-            is_harmful = False
-            for group in _groups(retouches, self._linked):
-                units = {retouch.unit for retouch in group}
-                closed = (s for s in self._opened if {s.origin.unit.id, s.entry.unit.id} & units)
-                found = {finding for seam in closed for finding in self._broken.get(seam, ())}
-                if findings := tuple(finding for finding in self._situation.findings if finding in found):
-                    mend = retouching(self._situation, findings, group)
-                    harm = harm_in(self._situation.painter, mend.probes)
-                    is_harmful |= bool(harm)
-                    yield replace(mend, probes=(), doubt=doubt, objection=harm)
-            if not is_harmful:  # so the side that was chosen is likely the one at fault
+            both = list(zip(aspects, solutions, strict=True))
+            met = [(aspect, solution) for aspect, solution in both if solution.unmet <= _UNMET]
+            mends = list(self._mends(met or both, "" if met else "the joins disagree, so it may be motion"))
+            yield from mends
+            if not any(mend.objection for mend in mends):  # so the side that was chosen is likely at fault
                 return
 
+    def _mends(self, solutions: Sequence[tuple[Aspect, Match]], doubt: str) -> Iterator[Mend]:
+        retouches = [
+            Retouch(shot.unit, range(shot.first, shot.end), _tidied(aspect, first), _tidied(aspect, last))
+            for aspect, solution in solutions
+            for shot, (first, last) in solution.ends.items()
+            if max(aspect.size(first), aspect.size(last)) > aspect.least
+        ]
+        used = {aspect.name for aspect, _ in solutions}
+        others = {
+            code for a in self._joins.aspects if a.name not in used and self._open[a.name] for code in a.codes
+        }
+        for group in _groups(retouches, self._linked):
+            units = {retouch.unit for retouch in group}
+            opened = (seam for seam in self._linked if any(seam in self._open[name] for name in used))
+            closed = [seam for seam in opened if {seam.origin.unit.id, seam.entry.unit.id} & units]
+            found = {f for seam in closed for f in self._broken.get(seam, ()) if f.code not in others}
+            if findings := tuple(finding for finding in self._situation.findings if finding in found):
+                mend = retouching(self._situation, findings, group)
+                harm = harm_in(self._situation.painter, mend.probes)
+                yield replace(
+                    mend,
+                    probes=(),
+                    doubt=self._meant(closed) or _BEAT * any(map(_is_a_beat, group)) or doubt,
+                    objection=harm,
+                )
+
     def _open_in(self, aspect: Aspect) -> set[Seam]:
-        """One that passes counts if it may be the same fault as one that does not, and motion hides it."""
+        """Once one gap is certain, others like it count on less evidence: motion may hide them."""
         sizes = {seam: join.gaps[aspect.name].size for seam, join in self._measured.items()}
         passing = [seam for seam in sizes if seam not in self._broken]
         ordinary = max(
@@ -93,14 +115,33 @@ class _Graph:
         least = min((sizes[seam] / 2 for seam in found), default=np.inf)
         return found | {
             seam
-            for seam in passing
-            if (join := self._measured[seam]).explained > _EXPLAINS
-            and sizes[seam] > max(least, _NAMED * join.gaps[aspect.name].noise)
+            for seam, join in self._measured.items()
+            if sizes[seam] > least
+            and seam not in self._situation.approved
+            and join.gaps[aspect.name].clarity > (_ALSO if seam in self._broken else _NAMED)
+            and (seam in self._broken or join.explained > _EXPLAINS)
         }
+
+    def _meant(self, seams: Sequence[Seam]) -> str:
+        """Why the jumps at these seams may be an effect, if they may."""
+        inside = Counter(seam.entry.unit for seam in seams if seam.kind == "inside")
+        for seam in seams:
+            tone, bend = self._measured[seam].gaps["tone"], self._bends.get(seam)
+            is_grade = seam in self._open["tone"]
+            if seam.kind == "inside" and not seam.entry.unit.loops and inside[seam.entry.unit] % 2:
+                return "a change that comes within a clip, and stays, may be meant"
+            if is_grade and seam.kind == "inside" and tone.size > _SWITCHED:
+                return "a light that comes and goes may be meant"
+            if is_grade and not 1 / _GREYED < self._joins.saturation(tone.numbers) < _GREYED:
+                return "so great a change of colour may be meant"
+            if bend and bend.point.unit == seam.entry.unit and bend.point.index == bend.frames + 1:
+                return _BEAT
+        return ""
 
     def _matches(self, aspect: Aspect) -> Iterator[Match]:
         opened, units = self._open[aspect.name], self._situation.project.units
         bends = {s: self._joins.run_up(s, aspect) for s in self._broken if s in opened and s.kind != "inside"}
+        self._bends |= {seam: bend for seam, bend in bends.items() if bend}
         jumps = [seam.entry for seam in opened if seam.kind == "inside"]
         shots = _shots(self._situation, [*jumps, *(bend.point for bend in bends.values() if bend)])
 
@@ -123,7 +164,17 @@ class _Graph:
                 link(seam.origin, seam.entry, gap.numbers * share if gap else none, gap.noise if gap else 0)
             )
         initial = (shot for shot in shots if shot.unit == self._situation.project.initial_state.body.id)
-        return matches(shots, links, aspect, max(initial, key=lambda shot: shot.end - shot.first))
+        reference = max(initial, key=lambda shot: shot.end - shot.first)
+        # A white backdrop is the page's own, and would turn into a grey box.
+        corner = self._situation.painter.draw(self._situation.draft.cuts[reference.unit][0])[0, 0]
+        return matches(
+            shots, links, aspect, reference, is_firm=aspect.name == "tone" and corner.min() > _WHITE
+        )
+
+
+def _is_a_beat(retouch: Retouch) -> bool:
+    """Whether a unit starts far larger or smaller than it ends. A drift is slighter, and grows."""
+    return abs(retouch.first.move[0]) > _BEATS and not any(retouch.last.move)
 
 
 def _one_each_way(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:
@@ -137,19 +188,25 @@ def _one_each_way(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:
 
 def _is_certain(join: Join, aspect: Aspect, findings: Sequence[Finding]) -> bool:
     gap, named = join.gaps[aspect.name], {f.code for f in findings if isinstance(f.remedy, remedies.Retouch)}
-    if named.intersection(aspect.codes):
-        return gap.size > max(_NAMED * gap.noise, aspect.least)
-    is_plain = gap.size > max(_UNNAMED * gap.noise, aspect.least) and gap.worth > _MATTERS
-    return is_plain and (bool(named) or join.explained > _EXPLAINS)
+    if gap.size <= aspect.least or named.intersection(aspect.codes):
+        return gap.size > aspect.least and gap.clarity > _NAMED
+    explains = bool(named) or join.explained > (0.5 if gap.clarity > _PLAIN else _EXPLAINS)
+    return gap.clarity > _UNNAMED and join.worth[aspect.name] > _MATTERS and explains
 
 
 def _shots(situation: Situation, starts: Collection[Point]) -> list[Shot]:
-    turning = {point.unit.id for s in situation.seams if s.is_cut for point in (s.origin, s.entry)}
+    kept = {(p.unit.id, p.index) for s in situation.approved for p in (s.origin, s.entry)}
     shots = []
     for name, cut in situation.draft.cuts.items():
+        own = [seam for seam in situation.seams if name in (seam.origin.unit.id, seam.entry.unit.id)]
+        neighbours = {point.unit.id for seam in own for point in (seam.origin, seam.entry)} - {name}
+        cost = 1 if not cut.unit.loops else 1.1 if len(neighbours) > 1 else _AT_AN_END
+        cost = (_IN_A_RING if any(seam.is_cut for seam in own) else cost) / len(cut)
         ends = sorted({0, len(cut), *(start.index for start in starts if start.unit.id == name)})
-        cost = (_IN_A_RING if name in turning else 1) * (1.1 if cut.unit.loops else 1)
-        shots += [Shot(name, first, end, cost * (end - first) / len(cut)) for first, end in pairwise(ends)]
+        shots += [
+            Shot(name, first, end, cost * (end - first), ((name, first) in kept, (name, end - 1) in kept))
+            for first, end in pairwise(ends)
+        ]
     return shots
 
 

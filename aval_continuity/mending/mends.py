@@ -110,6 +110,11 @@ class Situation:
         return seams
 
     @lazy
+    def approved(self) -> list[Seam]:
+        ids = {seam.id for seam in self.report.seams if seam.status == "approved"}
+        return [seam for seam in self.seams if seam.id in ids]
+
+    @lazy
     def findings(self) -> dict[Finding, list[Seam]]:
         found: dict[Finding, list[Seam]] = {}
         for seam, causes in self.seams.items():

@@ -8,10 +8,12 @@ from aval_continuity.mending.mends import Mend, Situation, Stage
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.project import Seam
 from aval_continuity.project.aval_notes import new_refusal
-from aval_continuity.results import Code, Finding
+from aval_continuity.results import Code, Finding, Metrics
 
 _SLIGHT = ("pulse", "jump")  # any greater fault hides them
+_LAPSE = "it would change the approved seam {}"
 _STANDS_OUT = 1.25  # times the steps beside it; AVAL's rule allows 1.5
+_NEARLY_GONE = 0.35  # of the difference across a seam
 _LESS = 0.5  # of a fault's size, that a retouch may leave for another to finish
 
 
@@ -36,10 +38,9 @@ def complaints(situation: Situation) -> Iterator[tuple[Complaint, Seam, Finding]
 
 
 def objections(mends: Sequence[Mend], before: Situation, after: Situation) -> Iterator[Objection]:
-    approved = {seam.id for seam in after.report.seams if seam.status == "approved"}
-    lapsed = {seam.id for seam in before.report.seams if seam.status == "approved"} - approved
-    for seam in (seam for seam in before.seams if seam.id in lapsed):
-        reason = f"it would change the approved seam {seam.id}"
+    approved = {seam.id for seam in after.approved}
+    for seam in (seam for seam in before.approved if seam.id not in approved):
+        reason = _LAPSE.format(seam.id)
         yield from (Objection(mend, reason) for mend in _nearest(mends, before, before, seam) or mends)
     if refusal := new_refusal(before.report.notes, after.report.notes):
         yield from (Objection(mend, f"avl compile would refuse the result ({refusal})") for mend in mends)
@@ -47,15 +48,13 @@ def objections(mends: Sequence[Mend], before: Situation, after: Situation) -> It
     aims = {c: mend for mend in mends for c, _, finding in known if finding in mend.findings}
     old = {complaint for complaint, _, _ in known}
     worst = {c.site: finding.harm for c, _, finding in sorted(known, key=lambda each: each[2].harm)}
-    # Noise that stood out already may cross the line once a clip is brighter.
-    figures = {seam.id: seam.aval.metrics for seam in before.report.seams}
-    old |= {
-        Complaint(_site(before, seam), "pulse")
-        for seam in before.seams
-        if (own := figures[seam.id])
-        and own.boundary_rms > _STANDS_OUT * own.neighbor_p95
-        and any(mend.stage == Stage.RETOUCH for mend in _nearest(mends, before, before, seam))
-    }
+    for seam, was, now in _figures(before, after):
+        if any(mend.stage == Stage.RETOUCH for mend in _nearest(mends, before, before, seam)):
+            # Noise that stood out already may cross the line once a clip is brighter. And in footage that is
+            # still, even what a good retouch leaves may be seen.
+            codes = ["pulse"] * (was.boundary_rms > _STANDS_OUT * was.neighbor_p95)
+            codes += ["mismatch"] * (now.boundary_rms < _NEARLY_GONE * was.boundary_rms)
+            old |= {Complaint(_site(before, seam), code) for code in codes}
     for complaint, seam, finding in complaints(after):
         if complaint in aims:
             if (
@@ -70,6 +69,20 @@ def objections(mends: Sequence[Mend], before: Situation, after: Situation) -> It
             # What is found where nothing has changed was there before, and a fault was hiding it.
             for mend in _nearest(mends, before, after, seam):
                 yield from _to_new(mend, complaint, seam, finding, worst.get(complaint.site, 0))
+
+
+def _figures(before: Situation, after: Situation) -> Iterator[tuple[Seam, Metrics, Metrics]]:
+    """AVAL's, before and after, for each seam that both have."""
+    were, are = ({seam.id: seam.aval.metrics for seam in each.report.seams} for each in (before, after))
+    return ((seam, was, now) for seam in before.seams if (was := were[seam.id]) and (now := are.get(seam.id)))
+
+
+def lapse(mend: Mend, situation: Situation) -> str:
+    """Why a mend is not worth offering, if it changes a frame at an approved seam."""
+    for seam in situation.approved:
+        if any(point.index in mend.frames.get(point.unit.id, ()) for point in (seam.origin, seam.entry)):
+            return _LAPSE.format(seam.id)
+    return ""
 
 
 def _to_new(mend: Mend, complaint: Complaint, seam: Seam, finding: Finding, was: int) -> Iterator[Objection]:

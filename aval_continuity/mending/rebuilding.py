@@ -37,6 +37,7 @@ _BRIGHT = Threshold(
 _VIVID = Threshold(
     1.5, "times the saturation of its neighbours, for a frame to be a flash of that", "visible"
 )
+_DIP = Threshold(0.75, "of the light of their neighbours, for several frames to be a dip", "visible")
 _FLASH, _TOO_QUICK = "a flash may be meant", "the motion is too quick for optical flow to do better"
 _BRIEF, _MOST_GUESSED = 3, 8  # frames in a row
 _SHORTLIST = 3
@@ -205,6 +206,10 @@ class _Gap:
         shifts = np.array([_whole_shift(each.correction, view).move for each in restored.values()])
         if np.ptp(shifts, axis=0).max() > 0.5 * np.abs(shifts).max():
             return "a shake may be meant"
+        if first.correction.move[0]:
+            return "a punch may be meant"
+        if len(restored) > 1 and view[first.base][..., :3].sum() < _DIP * view[first][..., :3].sum():
+            return "a dip may be meant"
         colours = (view[picture][..., :3] for picture in (first.base, first))
         was, now = (np.ptp(each, axis=2).sum() / (each.max(axis=2).sum() + 1e-6) for each in colours)
         return _FLASH * bool(was > _VIVID * now)

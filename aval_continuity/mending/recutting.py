@@ -166,7 +166,8 @@ def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ra
         return "those frames are no copies, so something would be lost"
     is_repeated_end = len(run) == 1 and (run.start == 0 or run.stop == len(cut))
     is_eased = max((side[0] for side in steps if side), default=0) < _BRISK * largest
-    may_be_meant = (is_eased and not is_repeated_end) or 3 * len(run) > len(cut)
+    is_hit_stop = len(run) > 1 and run.start > 0 and run.stop < len(cut)
+    may_be_meant = (is_eased and not is_repeated_end) or is_hit_stop or 3 * len(run) > len(cut)
     return "the hold may be meant" if finding.code == "stall" and may_be_meant else ""
 
 

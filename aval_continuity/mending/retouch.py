@@ -6,7 +6,7 @@ import numpy as np
 from aval_continuity.features.backdrop import Backdrop
 from aval_continuity.features.images import Image, Values, largest_change, solid
 from aval_continuity.media.convert import Original
-from aval_continuity.mending.correction import Correction, curve_terms
+from aval_continuity.mending.correction import MATRIX_TERMS, Correction, curve_terms
 from aval_continuity.mending.pixels import (
     as_fractions,
     as_levels,
@@ -28,11 +28,13 @@ def graded(pixels: Original, correction: Correction) -> Original:
     if not any(correction.tone):
         return pixels
     top, matrix = top_of(pixels), np.eye(4, 5)
-    matrix[:3, [0, 1, 2, 4]] += np.reshape(correction.tone[:12], (3, 4)) * [1, 1, 1, top]
-    if not any(correction.tone[12:]):
+    matrix[:3, [0, 1, 2, 4]] += np.reshape(correction.tone[:MATRIX_TERMS], (3, 4)) * [1, 1, 1, top]
+    if not any(correction.tone[MATRIX_TERMS:]):
         result = cv2.transform(pixels, matrix)
     else:
-        bend = (curve_terms(np.arange(top + 1) / top) @ correction.tone[12:] * top).astype(np.float32)
+        bend = (curve_terms(np.arange(top + 1) / top) @ correction.tone[MATRIX_TERMS:] * top).astype(
+            np.float32
+        )
         bent = cv2.LUT(pixels, bend) if top == 255 else bend[pixels]
         bent[..., 3] = 0
         result = as_levels((cv2.transform(pixels.astype(np.float32), matrix) + bent) / top, pixels.dtype)

@@ -173,7 +173,7 @@ def _probes(situation: Situation, after: Draft, frames: dict[str, list[int]]) ->
 
 def _change(situation: Situation, findings: Sequence[Finding], each: Retouch) -> Change:
     cut, painter = situation.draft.cuts[each.unit], situation.painter
-    ends = {frame: each.at(frame) for frame in (each.frames[0], each.frames[-1])}
+    ends = {each.frames[0]: each.first} | ({each.frames[-1]: each.last} if each.last != each.first else {})
     subject = "the subject of " * each.spares_backdrop + deeds.frames_of(
         cut.unit, each.frames[0], len(each.frames)
     )

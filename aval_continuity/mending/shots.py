@@ -16,16 +16,17 @@ from aval_continuity.mending.joins import Aspect
 _RAMP = 1.5  # what a difference between a shot's ends costs, against a change of the whole; see `_sparsest`
 _MEETS, _KEPT = 10, 1000  # what it costs to leave a join open, and to change an end that is to be kept
 _HELD = 0.03  # the weight of a rough effect, against that of a join with no noise
-_ROUNDS = 40
+_ROUNDS = 100
 
 
 class Shot(NamedTuple):
-    """`cost` is that of changing it, against other shots."""
+    """`cost` is that of changing it, against other shots. An end that is `kept` may not change."""
 
     unit: str
     first: int
     end: int
     cost: float = 1
+    kept: tuple[bool, bool] = (False, False)
 
     def share(self, frame: int) -> float:
         """Of the correction at its last frame."""
@@ -58,15 +59,17 @@ class Match(NamedTuple):
     unmet: float
 
 
-def matches(shots: Sequence[Shot], links: Sequence[Link], aspect: Aspect, reference: Shot) -> Iterator[Match]:
-    """The `reference` stays as it is, unless it is the odd one out: unless fewer shots change if it does.
+def matches(
+    shots: Sequence[Shot], links: Sequence[Link], aspect: Aspect, reference: Shot, *, is_firm: bool
+) -> Iterator[Match]:
+    """The `reference` stays as it is, unless it is not firm, and fewer shots change if it does.
 
     Where nothing tells which side is at fault, there is a second way, which changes the other.
     """
     nothing = np.zeros(2 * len(shots), bool)
     start = np.arange(len(nothing)) == 2 * shots.index(reference)
     held, free = (_sparsest(shots, links, aspect, kept) for kept in (start, nothing))
-    plan = free if _changed(free).sum() < _changed(held).sum() else held
+    plan = free if not is_firm and _changed(free).sum() < _changed(held).sum() else held
     yield _match(shots, links, aspect, plan)
     other = _match(shots, links, aspect, _sparsest(shots, links, aspect, plan.ends.sum(axis=1) > 0))
     if other.unmet < 0.5 and len(other.ends) <= _changed(plan).sum():
@@ -75,11 +78,11 @@ def matches(shots: Sequence[Shot], links: Sequence[Link], aspect: Aspect, refere
 
 def _match(shots: Sequence[Shot], links: Sequence[Link], aspect: Aspect, plan: _Plan) -> Match:
     numbers, unmet = _fitted(plan, links, aspect), [0.0]
+    noise = max(link.noise for link in links if link.gap.any())
     for link in (link for link in links if link.gap.any()):
-        ours, theirs = aspect.probes, aspect.probes + aspect.terms(aspect.probes) @ link.gap
-        left = ours + aspect.terms(ours) @ (link.origin @ numbers) - theirs
-        left -= aspect.terms(theirs) @ (link.entry @ numbers)
-        unmet.append(float(np.linalg.norm(aspect.weighted(left))) / aspect.size(link.gap))
+        theirs = aspect.carried(link.gap)
+        left = aspect.carried(link.origin @ numbers) - theirs - aspect.terms(theirs) @ (link.entry @ numbers)
+        unmet.append((float(np.linalg.norm(aspect.weighted(left))) - noise) / aspect.size(link.gap))
     by_shot = zip(shots, numbers.reshape(len(shots), 2, -1), _changed(plan), strict=True)
     return Match({shot: own for shot, own, is_changed in by_shot if is_changed}, max(unmet))
 
@@ -101,6 +104,7 @@ def _sparsest(shots: Sequence[Shot], links: Sequence[Link], aspect: Aspect, kept
     wanted = np.vstack([effects, np.zeros((3 * len(shots), effects.shape[1]))])
     # A join that passes is held only as firmly as a change there would show.
     meets = [_MEETS if n.gap.any() else np.clip(largest / (n.noise + 1e-9) - 1, 0.2, _MEETS) for n in links]
+    kept = kept | np.ravel([shot.kept for shot in shots])
     changes = np.where(kept, _KEPT, np.outer([shot.cost for shot in shots], [0.55, 0.45]).ravel())
     costs = weights = np.concatenate([meets, changes, np.full(len(shots), _RAMP)])
     for _ in range(_ROUNDS):
@@ -129,10 +133,14 @@ def _halfway(aspect: Aspect, gap: Values) -> Values:
 def _fitted(plan: _Plan, links: Sequence[Link], aspect: Aspect) -> Values:
     """The numbers for every end that best make each probe, and what a gap makes of it, come out the same."""
     ends, terms, blocks, wanted = plan.ends, aspect.terms(aspect.probes), [], []
-    # A curve costs time to draw, so there is none unless a gap has one.
-    used = len(links[0].gap) if any(link.gap[12:].any() for link in links) else min(len(links[0].gap), 12)
-    for link in (link for link in links if ((link.origin + link.entry) @ ends).any()):
-        effects, weight = terms @ link.gap, 1 / min(link.noise + aspect.least, 8 * aspect.least)
+    # What a gap burns out matters only where that side is to be brought back.
+    undone = [bool((link.entry @ ends).any() and link.gap.any()) for link in links]
+    used = max(aspect.terms_for(link.gap, clipped=own) for link, own in zip(links, undone, strict=True))
+    for link, clipped in zip(links, undone, strict=True):
+        if not ((link.origin + link.entry) @ ends).any():
+            continue
+        effects = aspect.carried(link.gap, clipped=clipped) - aspect.probes
+        weight = 1 / min(link.noise + aspect.least, 8 * aspect.least)
         ours, theirs = (
             aspect.weighted(each[..., :used]).reshape(-1, used)
             for each in (terms, aspect.terms(aspect.probes + effects))

@@ -15,17 +15,16 @@ def changed_units(now: Situation, project: Project) -> Iterator[ChangedUnit]:
             now.draft.original.units[cut.unit.id],
             project.sources[project.units[cut.unit.id].source],
         )
-        origins = [
-            picture.number - old.start
-            if isinstance(picture, Delivered) and picture.source == old.source
-            else place
-            for picture, place in zip(cut.pictures, cut.places, strict=True)
-        ]
-        whole = tuple(int(origin) if origin in range(old.length) else None for origin in origins)
+        whole = tuple(int(place) if place in range(old.length) else None for place in cut.places)
+        repainted = tuple(
+            n
+            for n, (picture, origin) in enumerate(zip(cut.pictures, whole, strict=True))
+            if not isinstance(picture, Delivered) or origin not in (None, picture.number - old.start)
+        )
         yield ChangedUnit(
             old.id,
             whole,
-            tuple(n for n, picture in enumerate(cut.pictures) if not isinstance(picture, Delivered)),
+            repainted,
             tuple(n for n, picture in enumerate(cut.pictures) if is_invented(picture)),
             tuple(sorted(set(range(old.length)).difference(whole))),
             None if cut.delivered else project.media_path(source).relative_to(project.path.parent).as_posix(),

@@ -97,8 +97,7 @@ def _hold_stills(bench: "Bench") -> list[str]:
     stills = [holding(cut) for cut in now.cuts.values() if len(cut) == 1]
     refused = set(refusal_notes(project_of(now))) if stills else set()
     stills = [mend for mend in stills if refused.difference(refusal_notes(project_of(mend.apply(now))))]
-    while stills and (failed := bench.keep(stills)):
-        stills = [mend for mend in stills if mend not in failed]
+    stills = list(bench.keep_any(stills))
     return [f"Held the one frame of {unit} for two." for mend in stills for unit in mend.frames]
 
 

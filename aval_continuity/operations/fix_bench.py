@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import tee
+from itertools import chain, tee
 from typing import NamedTuple
 
 from aval_continuity.errors import ProjectError
 from aval_continuity.mending.limits import harm_in
 from aval_continuity.mending.mends import Mend, Situation
-from aval_continuity.mending.outcomes import Objection, complaints, objections
+from aval_continuity.mending.outcomes import Objection, complaints, lapse, objections
 from aval_continuity.mending.ways import Ways
 from aval_continuity.mending.writer import Writer
 from aval_continuity.operations.rechecking import Checker
@@ -73,10 +73,27 @@ class Bench:
             self.now = after
         return failed
 
+    def keep_any(self, mends: Sequence[Mend]) -> Sequence[Mend]:
+        """Keeps those that do good, and returns them."""
+        while mends and (failed := self.keep(mends)):
+            for mend, reason in failed.items():
+                self._refuse(mend, reason)
+            mends = [mend for mend in mends if mend not in failed]
+        return mends
+
     def _round(self) -> bool:
         self._name_findings()
         ways, problems = self.ways_in(self.now), self.now.report.problems
-        findings = [f for problem in problems for f in problem.findings if f not in self._spent]
+        # What turns up in a unit that had no fault is the check's own wavering.
+        faulty = {
+            point.unit.id
+            for seam in chain(*self.first.findings.values())
+            for point in (seam.origin, seam.entry)
+        }
+        found = (f for problem in problems for f in problem.findings if f not in self._spent)
+        findings = [
+            finding for finding in found if finding.unit in (None, *faulty) or finding.code == "pulse"
+        ]
         queues = {finding: self._usable(finding, ways.of(finding)) for finding in findings}
         chosen: list[Mend] = []
         while chosen := self._filled(chosen, queues) if self._trials < _MOST_TRIALS else chosen:
@@ -111,7 +128,11 @@ class Bench:
             is_offer = mend.doubt and {ALL, self.ids[finding]}.isdisjoint(self.accepted)
             if is_offer and finding in self.offers:
                 continue
-            if reason := mend.objection or harm_in(self.now.painter, mend.probes):
+            if (
+                reason := mend.objection
+                or harm_in(self.now.painter, mend.probes)
+                or (is_offer and lapse(mend, self.now))
+            ):
                 self._refuse(mend, reason)
             elif is_offer:
                 self.offers[finding] = Offer(self.ids[finding], mend.changes, mend.doubt)
@@ -138,8 +159,9 @@ class Bench:
             if unpaid := [objection for objection in each.debts if objection.debt in left]:
                 for objection in unpaid:
                     self._refuse(objection.mend, objection.reason)
-                self.now, self._trials = each.before, min(self._trials, _MOST_TRIALS - 1)
+                self.now = each.before
                 del self.rounds[number:]
+                self.keep_any([mend for mend in each.mends if all(mend is not o.mend for o in unpaid)])
                 return True
         return False
 

@@ -31,7 +31,8 @@ def find(seam: Seam, figures: Metrics, other_cuts: Sequence[Metrics]) -> Finding
     if seam.kind == "loop":
         fix = "Set the range to one whole cycle, or change the artwork so that its end leads into its start."
     elif seam.is_cut:
-        fix = "Watch the cut. If it reads badly, give it a pivot clip; if not, approve it."
+        remedy = "make it leave by a portal" if seam.kind == "cut" else "give it a pivot clip"
+        fix = f"Watch the cut. If it reads badly, {remedy}; if not, approve it."
         if usual := median([_change(cut) for cut in other_cuts] or [0]):
             if (relative := _change(figures) / usual) <= _IN_LINE:
                 return None
