@@ -1,5 +1,6 @@
 """From pixels to statuses, through the Python API."""
 
+import gc
 import tempfile
 import tracemalloc
 
@@ -8,12 +9,14 @@ import numpy as np
 import pytest
 
 from aval_continuity import OutputError, check
+from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.measure import run
 from aval_continuity.measure.plan import plan_for
 from aval_continuity.media import Frame
 from aval_continuity.project import list_seams
 from aval_continuity.report.json_format import to_json
 from tests import reference
+from tests.drawings import cycle, pendulum, replaced, save_loop
 from tests.support import FIXTURE, body, document, edge, hard_cut, orbit, parse, ring_document, save
 from tests.test_rings import many_rings
 
@@ -112,3 +115,17 @@ def test_a_hard_cuts_target_is_read_first_when_too_many_frames_would_wait_for_it
         check(path, jobs=1)
     monkeypatch.setattr(run, "MOST_WAITING", 0)
     assert check(path, jobs=1) == expected
+
+
+def test_a_check_leaves_no_frames_for_the_garbage_collector(tmp_path):
+    """The command line collects rarely, so frames in a cycle would pile up with each loop."""
+    path = save_loop(tmp_path, replaced(cycle(pendulum, 24), [9], np.zeros_like))
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        assert check(path).problems
+        gc.collect()
+        assert not [each for each in gc.garbage if isinstance(each, FrameFeatures)]
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()

@@ -40,15 +40,20 @@ class Blame:
         self.applied: list[Remedy] = []
         self._open = sorted(suspects, key=lambda seam: -suspects[seam])
         self._sound, self._is_noise, self._objects = list(sound), is_noise, objects
-
-        @lru_cache(_KEPT)
-        def after(seam: Seam, applied: tuple[Remedy, ...]) -> StepContext:
-            return after(seam, applied[:-1]).after(applied[-1]) if applied else context_of(seam)
-
-        self._after = after
+        self._context_of = context_of
+        self._kept: dict[tuple[Seam, tuple[Remedy, ...]], StepContext] = {}
 
     def now(self, seam: Seam, *more: Remedy) -> StepContext:
         return self._after(seam, tuple(remedy for remedy in (*self.applied, *more) if _touches(remedy, seam)))
+
+    def _after(self, seam: Seam, applied: tuple[Remedy, ...]) -> StepContext:
+        """Not by `lru_cache`, which would refer to itself, and keep its frames until a full collection."""
+        if (here := self._kept.pop((seam, applied), None)) is None:
+            here = self._after(seam, applied[:-1]).after(applied[-1]) if applied else self._context_of(seam)
+        self._kept[seam, applied] = here
+        if len(self._kept) > _KEPT:
+            del self._kept[next(iter(self._kept))]
+        return here
 
     def adopt(self, findings: Sequence[Finding], at: Seam | None = None) -> None:
         """Apply their remedies, and give each to every open step that it helps. They were found `at` one."""
