@@ -74,10 +74,8 @@ def fix(
             raise UsageError(f"there is no problem {unknown[0]!r} to accept{did_you_mean(unknown[0], known)}")
         changes, stills = tuple(c for mend in bench.mends for c in mend.changes), _hold_stills(bench)
         project, report = writer.write(bench.now.draft), bench.now.report
-        # The first check was of the original, which may have links, and whose file may have another name.
-        if bench.now is first and (
-            original.path.name != DEFAULT_NAME or any(map(is_aval_note, report.notes))
-        ):
+        # A file may have been written again since its check; and the original's names and links are gone.
+        if bench.rounds or original.path.name != DEFAULT_NAME or any(map(is_aval_note, report.notes)):
             report = checked(project)
         project, prepared = made_compilable(project, report.notes)
         if prepared:
