@@ -1,6 +1,7 @@
 """How well `fix` mends the accuracy benchmark's damage. docs/fixing.md gives the method."""
 
 import argparse
+import multiprocessing
 import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -128,14 +129,18 @@ def print_outcomes(outcomes: Sequence[Outcome]) -> None:
         print(f"Video's {name}: median {middle:.2f}, most {worst:.2f}; {over} of {len(videos)} over {most}.")
 
 
+def _one_thread() -> None:
+    cv2.setNumThreads(1)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_art_options(parser)
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ProcessPoolExecutor(None, None, cv2.setNumThreads, (1,)) as pool,
-    ):
-        print_outcomes(list(pool.map(outcome_of, all_cases(Path(folder), parser.parse_args()), chunksize=8)))
+    # A fork would inherit OpenCV's threads half-way through their work, and hang.
+    workers = ProcessPoolExecutor(None, multiprocessing.get_context("spawn"), _one_thread)
+    with tempfile.TemporaryDirectory() as folder, workers as pool:
+        cases = all_cases(Path(folder), parser.parse_args())
+        print_outcomes(list(pool.map(outcome_of, cases, chunksize=4)))
 
 
 if __name__ == "__main__":
