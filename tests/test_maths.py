@@ -14,7 +14,7 @@ from aval_continuity.measure.signatures import signatures_of
 from aval_continuity.media import Frame, Pending
 from aval_continuity.media.convert import Converter
 from aval_continuity.media.planes import planes_of
-from aval_continuity.mending import light
+from aval_continuity.mending.pixels import from_premultiplied, premultiplied, softened
 from tests.characters import stride
 from tests.drawings import scenery
 
@@ -38,7 +38,7 @@ def test_quantiles_of_a_block():
 
 @pytest.mark.parametrize("movement", [Movement(3.5, -2), Movement(-1, 1, 0.06), Movement(0, 0, -0.04)])
 def test_registration_finds_a_known_movement(movement):
-    image = light.glimpse(stride()[0])
+    image = softened(premultiplied(stride()[0]), 0.7)
     assert register(image, movement.apply(image)) == pytest.approx(movement, abs=0.05)
 
 
@@ -108,7 +108,7 @@ def test_tones_slide_with_exposure_and_not_with_pose():
 def test_signatures_keep_the_ratios_of_distances():
     pictures = [Pending([n], lambda f=f: Frame.from_rgba(f)) for n, f in enumerate(stride())]
     vectors = signatures_of(pictures, (96, 96), range(12), jobs=2).vectors
-    small = [light.premultiplied(frame).reshape(48, 2, 48, 2, 4).mean(axis=(1, 3)) for frame in stride()]
+    small = [premultiplied(frame).reshape(48, 2, 48, 2, 4).mean(axis=(1, 3)) for frame in stride()]
     ratios = distances(vectors)[0, 1:] / [np.sqrt(np.square(other - small[0]).mean()) for other in small[1:]]
     assert ratios.min() > 0.6 and ratios.max() < min(1, 1.2 * ratios.min())
 
@@ -132,12 +132,8 @@ def test_a_closures_gap_is_the_windowed_distance(random):
 
 
 @pytest.mark.parametrize("depth", [np.uint8, np.uint16])
-def test_light_goes_there_and_back(random, depth):
-    pixels = random.integers(0, np.iinfo(depth).max, (32, 32, 4), depth, endpoint=True)
-    pixels[..., 3] |= 1
-    assert np.abs(light.from_light(light.to_light(pixels), depth).astype(int) - pixels).max() <= (
-        depth == np.uint16
-    )
-    assert light.to_light(np.uint8([[[188, 0, 255, 128]]]))[0, 0] == pytest.approx(
-        [0.2524, 0, 0.502, 0.502], abs=1e-3
-    )
+def test_pixels_go_to_premultiplied_and_back(random, depth):
+    top = np.iinfo(depth).max
+    pixels = random.integers(top // 8, top, (16, 16, 4), depth, endpoint=True)
+    assert np.array_equal(from_premultiplied(premultiplied(pixels), depth), pixels)
+    assert premultiplied(np.uint8([[[204, 0, 255, 51]]]))[0, 0] == pytest.approx([0.16, 0, 0.2, 0.2])
