@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from aval_continuity.mending.pictures import Delivered, Picture
-from aval_continuity.project import Point, Project, Unit
-from aval_continuity.project.editing import trimmed
+from aval_continuity.project import Point, Project, Seam, Unit
+from aval_continuity.project.editing import portals_after, trimmed
 
 Place = tuple[str, float]  # a unit, and which of its first frames this stands for; a new one lies between two
 
@@ -53,6 +53,9 @@ class Cut:
         """The portals keep their numbers."""
         return Cut(self.unit, tuple(self.pictures[n] for n in order), tuple(self.places[n] for n in order))
 
+    def with_portal_moved(self, port: str, portal: int, to: int) -> "Cut":
+        return replace(self, unit=portals_after(self.unit, port, {portal: to}))
+
     def spliced(self, first: int, frames: int, new: Sequence[Picture] = ()) -> "Cut":
         """With `new` in place of so many frames. The portals keep their pictures."""
         unit, end = self.unit, first + frames
@@ -98,6 +101,11 @@ class Draft:
             point.index + (ticks if point.direction == "forward" else -ticks),
         )
         return cut[frame] if cut.has(frame) else None
+
+    def across(self, seam: Seam) -> tuple[Picture, Picture]:
+        """The pictures on its two sides."""
+        origin, entry = seam.origin, seam.entry
+        return self.cuts[origin.unit.id][origin.index], self.cuts[entry.unit.id][entry.index]
 
     def place(self, point: Point) -> Place:
         return point.unit.id, self.cuts[point.unit.id].places[point.index]

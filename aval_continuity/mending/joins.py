@@ -115,7 +115,7 @@ class Joins:
 
     def __init__(self, painter: Painter, draft: Draft, seams: Sequence[Seam]) -> None:
         self._draft = draft
-        ends = list(dict.fromkeys(picture for seam in seams for picture in self._across(seam)))
+        ends = list(dict.fromkeys(picture for seam in seams for picture in draft.across(seam)))
         # In their order, since going back in a video means decoding it again.
         near = {(p.unit.id, p.index + n) for s in seams for p in (s.origin, s.entry) for n in _NEAR}
         for unit, frame in sorted(near):
@@ -135,7 +135,7 @@ class Joins:
         )
 
     def measure(self, seam: Seam, *, closely: bool) -> Join:
-        (origin, entry), sides = self._across(seam), self._beside(seam)
+        (origin, entry), sides = self._draft.across(seam), self._beside(seam)
         steps = [[self._between(*step, False) for step in side] for side in sides]
         gaps = [_gap(aspect, self._between(origin, entry, closely), steps) for aspect in self.aspects]
         usual = max((self.view.apart(*side[0]) for side in sides if side), default=0)
@@ -158,7 +158,7 @@ class Joins:
 
     def run_up(self, seam: Seam, aspect: Aspect) -> RunUp | None:
         """As when a generator hurries to its last frame. None if the gap is spread over a whole unit."""
-        way = self._change(aspect.name, *self._across(seam))
+        way = self._change(aspect.name, *self._draft.across(seam))
         for point, sign in ((seam.origin, 1), (seam.entry, -1)):
             cut, inwards = self._draft.cuts[point.unit.id], -1 if point.index else 1
             if point.index not in (0, len(cut) - 1) or len(cut) < 8:
@@ -196,10 +196,6 @@ class Joins:
                 far = self._between(*pairs[1], True)
                 pace = Correction.of(*(np.subtract(b, a) for a, b in zip(near, far, strict=True)))
                 yield [_gap(aspect, near, [[pace, Correction()]]) for aspect in self.aspects]
-
-    def _across(self, seam: Seam) -> _Step:
-        cuts = self._draft.cuts
-        return cuts[seam.origin.unit.id][seam.origin.index], cuts[seam.entry.unit.id][seam.entry.index]
 
     def _beside(self, seam: Seam) -> list[list[_Step]]:
         """On each side, the nearest first."""

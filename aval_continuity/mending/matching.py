@@ -188,8 +188,10 @@ def _one_each_way(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:
 
 def _is_certain(join: Join, aspect: Aspect, findings: Sequence[Finding]) -> bool:
     gap, named = join.gaps[aspect.name], {f.code for f in findings if isinstance(f.remedy, remedies.Retouch)}
-    if gap.size <= aspect.least or named.intersection(aspect.codes):
-        return gap.size > aspect.least and gap.clarity > _NAMED
+    if gap.size <= aspect.least:
+        return False
+    if named.intersection(aspect.codes):
+        return gap.clarity > _NAMED
     explains = bool(named) or join.explained > (0.5 if gap.clarity > _PLAIN else _EXPLAINS)
     return gap.clarity > _UNNAMED and join.worth[aspect.name] > _MATTERS and explains
 

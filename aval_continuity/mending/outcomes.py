@@ -119,10 +119,7 @@ def _site(situation: Situation, seam: Seam) -> Hashable:
 def _steps(situation: Situation) -> set[tuple[Picture, Picture]]:
     """Every two pictures that play one after the other."""
     within = (step for cut in situation.draft.cuts.values() for step in pairwise(cut.pictures))
-    return {
-        *within,
-        *((situation.picture(seam.origin), situation.picture(seam.entry)) for seam in situation.seams),
-    }
+    return {*within, *map(situation.draft.across, situation.seams)}
 
 
 def _is_altered(situation: Situation, seam: Seam, steps: set[tuple[Picture, Picture]]) -> bool:
@@ -145,4 +142,5 @@ def _nearest(mends: Sequence[Mend], before: Situation, situation: Situation, sea
         return min(apart, default=float("inf"))
 
     distances = {mend: distance(mend) for mend in mends}
-    return [mend for mend, own in distances.items() if own < min(distances.values()) + 1]
+    least = min(distances.values(), default=0)
+    return [mend for mend, own in distances.items() if own < least + 1]

@@ -11,7 +11,6 @@ from aval_continuity.mending.draft import Cut, Draft
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
 from aval_continuity.mending.pictures import Morphed, Picture
 from aval_continuity.mending.views import View
-from aval_continuity.project.editing import portals_after
 from aval_continuity.remedies import deeds
 from aval_continuity.results import Finding
 from aval_continuity.results.fixes import Change
@@ -38,10 +37,7 @@ def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
     unit, every, mend = cut.unit, range(len(cut)), partial(Mend.of_cut, finding, cut)
     match remedy:
         case remedies.MovePortal(port=port, portal=portal, to=to):
-
-            def moved(cut: Cut) -> Cut:
-                return replace(cut, unit=portals_after(cut.unit, port, {portal: to}))
-
+            moved = partial(Cut.with_portal_moved, port=port, portal=portal, to=to)
             yield mend([portal, to], moved, deeds.portal_moved(remedy), stage=Stage.REBUILD)
         case remedies.Trim(start=start, end=end):
             runs = [run for run in (range(start), range(len(cut) + end, len(cut))) if run]

@@ -112,16 +112,13 @@ def _left(situation: Situation, finding: Finding, mend: Mend) -> float:
 
 def _apart(situation: Situation, finding: Finding, mend: Mend) -> tuple[float, float]:
     """The difference across the steps that show the finding, before and after."""
-    before, after = (
-        [(cuts[s.origin.unit.id][s.origin.index], cuts[s.entry.unit.id][s.entry.index]) for s in seams]
-        for seams in [situation.findings[finding][:8]]
-        for cuts in (situation.draft.cuts, mend.apply(situation.draft).cuts)
-    )
+    seams, drafts = situation.findings[finding][:8], (situation.draft, mend.apply(situation.draft))
+    before, after = (list(map(draft.across, seams)) for draft in drafts)
     view = View(situation.painter, (picture for pair in before + after for picture in pair), whole=True)
 
     def apart(pair: tuple[Picture, Picture]) -> float:
         """Two facings have much the same colours, but in other places."""
-        if finding.code == "colour" and situation.findings[finding][0].is_cut:
+        if finding.code == "colour" and seams[0].is_cut:
             return tone_error(*(colours_in([view[picture]], 400).astype(np.float32) for picture in pair))
         return view.apart(*pair)
 

@@ -11,7 +11,6 @@ from aval_continuity.mending.mends import Mend, Situation, Stage
 from aval_continuity.mending.ranges import better_ranges, portal_gaps
 from aval_continuity.mending.recutting import ranging
 from aval_continuity.project import Seam
-from aval_continuity.project.editing import portals_after
 from aval_continuity.remedies import MovePortal, deeds
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
@@ -46,7 +45,7 @@ def other_portals(situation: Situation, finding: Finding, seam: Seam) -> Iterato
             finding,
             situation.cut(seam.origin),
             [portal],
-            lambda cut: replace(cut, unit=portals_after(cut.unit, port, {portal: best})),
+            lambda cut: cut.with_portal_moved(port, portal, best),
             deeds.portal_moved(remedy),
             stage=Stage.REBUILD,
             doubt="" if gaps[best] < _FAR_NEARER * gaps[portal] else "that frame is only a little nearer",

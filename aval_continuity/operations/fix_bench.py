@@ -55,7 +55,7 @@ class Bench:
         while self._round() or self._undo_debts():
             pass
 
-    def keep(self, mends: Sequence[Mend]) -> dict[Mend, str]:
+    def _keep(self, mends: Sequence[Mend]) -> dict[Mend, str]:
         """Keeps them all; or none, and says what is wrong with those that are to blame."""
         before = self.now
         draft = reduce(
@@ -75,11 +75,15 @@ class Bench:
 
     def keep_any(self, mends: Sequence[Mend]) -> Sequence[Mend]:
         """Keeps those that do good, and returns them."""
-        while mends and (failed := self.keep(mends)):
-            for mend, reason in failed.items():
-                self._refuse(mend, reason)
-            mends = [mend for mend in mends if mend not in failed]
+        while mends and (failed := self._keep(mends)):
+            mends = self._without(failed, mends)
         return mends
+
+    def _without(self, failed: dict[Mend, str], mends: Sequence[Mend]) -> list[Mend]:
+        """Refuses those that failed, and returns the others."""
+        for mend, reason in failed.items():
+            self._refuse(mend, reason)
+        return [mend for mend in mends if mend not in failed]
 
     def _round(self) -> bool:
         self._name_findings()
@@ -97,11 +101,9 @@ class Bench:
         queues = {finding: self._usable(finding, ways.of(finding)) for finding in findings}
         chosen: list[Mend] = []
         while chosen := self._filled(chosen, queues) if self._trials < _MOST_TRIALS else chosen:
-            if not (failed := self.keep(chosen)):
+            if not (failed := self._keep(chosen)):
                 return True
-            for mend, reason in failed.items():
-                self._refuse(mend, reason)
-            chosen = [mend for mend in chosen if mend not in failed]
+            chosen = self._without(failed, chosen)
         return False
 
     def _filled(self, chosen: Sequence[Mend], queues: dict[Finding, Iterator[Mend]]) -> list[Mend]:
