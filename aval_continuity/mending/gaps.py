@@ -1,5 +1,7 @@
 """The correction that takes one picture to another, though things may have moved between them."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +9,7 @@ from numpy.typing import NDArray
 from aval_continuity.features.images import LEVEL, LUMA, Image, Values, straight
 from aval_continuity.features.registration import Movement, register
 from aval_continuity.mending.correction import MATRIX_TERMS, TONE_TERMS, Correction, tone_terms
-from aval_continuity.mending.morph import flow, sampled
+from aval_continuity.mending.morph import best_flow, flow, sampled
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.mending.pixels import (
     as_levels,
@@ -63,6 +65,17 @@ def gap_between(view: View, first: Picture, second: Picture, *, closely: bool = 
         a, movement = regraded(a, Correction.of(tone=tone)), _resized(movement, side, a)
         movement = _best(a, b, [movement, _refined(a, b, movement)])
     return Correction.of(_on_canvas(movement, view, a), tone)
+
+
+def tone_towards(images: Sequence[Image], others: Sequence[Image]) -> Correction:
+    """One grade that gives all the images the colours of the others, which may be in other poses."""
+    pairs = [(image, other) for image in images for other in others]
+    ours, guides = np.vstack([a for a, _ in pairs]), [_levelled(*pair) for pair in pairs]
+    for _ in range(2):  # the poses are matched better once the colours are
+        bent = [sampled(b, best_flow(guide, b)) for guide, (_, b) in zip(guides, pairs, strict=True)]
+        correction = Correction.of(tone=_tone(ours, np.vstack(bent)))
+        guides = [regraded(a, correction) for a, _ in pairs]
+    return correction
 
 
 def move_between(view: View, first: Picture, second: Picture) -> Values:

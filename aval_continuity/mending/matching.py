@@ -9,6 +9,7 @@ import numpy as np
 
 from aval_continuity import remedies
 from aval_continuity.features.images import Values
+from aval_continuity.mending import meant
 from aval_continuity.mending.correction import Correction
 from aval_continuity.mending.joins import Aspect, Join, Joins, RunUp
 from aval_continuity.mending.limits import harm_in
@@ -27,12 +28,8 @@ _EXPLAINS = Threshold(0.75, "of the excess difference across a step, where `chec
 _MATTERS = Threshold(0.2, "of the difference that would be left without it, for a gap that is not named")
 _ALSO = Threshold(1.5, "times that noise, for a gap at a broken seam, if one like it is certain")
 _PLAIN = Threshold(15, "times that noise, for a gap that needs to explain only half of the excess")
-_SWITCHED = Threshold(12 / 255, "from 0 to 1, for a jump of colour within a unit to be an effect", "visible")
-_GREYED = Threshold(2.5, "times the saturation, for two sides to be two looks", "visible")
 _BEYOND = Threshold(2, "times the gap at the seam of a sound loop nearby")
 _UNMET = Threshold(0.35, "of a gap that the best corrections may leave, and be certain")
-_BEATS = Threshold(0.06, "of its size, by which a unit may start off and be taken for a drift")
-_BEAT = "a beat that starts sharply and dies away may be meant"
 _WHITE = 252  # levels
 _AT_AN_END = 2.8  # the cost of a loop that meets only one unit, which a ramp in that unit should beat
 _IN_A_RING = 3  # times the cost of changing any other unit, since its cuts are not measured
@@ -96,7 +93,9 @@ class _Graph:
                 yield replace(
                     mend,
                     probes=(),
-                    doubt=self._meant(closed) or _BEAT * any(map(_is_a_beat, group)) or doubt,
+                    doubt=self._meant(closed)
+                    or max(meant.beat(r.first.move, r.last.move) for r in group)
+                    or doubt,
                     objection=harm,
                 )
 
@@ -127,15 +126,15 @@ class _Graph:
         inside = Counter(seam.entry.unit for seam in seams if seam.kind == "inside")
         for seam in seams:
             tone, bend = self._measured[seam].gaps["tone"], self._bends.get(seam)
-            is_grade = seam in self._open["tone"]
-            if seam.kind == "inside" and not seam.entry.unit.loops and inside[seam.entry.unit] % 2:
-                return "a change that comes within a clip, and stays, may be meant"
-            if is_grade and seam.kind == "inside" and tone.size > _SWITCHED:
-                return "a light that comes and goes may be meant"
-            if is_grade and not 1 / _GREYED < self._joins.saturation(tone.numbers) < _GREYED:
-                return "so great a change of colour may be meant"
+            is_inside, saturation = seam.kind == "inside", self._joins.saturation(tone.numbers)
+            if is_inside and not seam.entry.unit.loops and inside[seam.entry.unit] % 2:
+                return meant.STAYS
+            if seam in self._open["tone"] and (
+                look := meant.lasting_grade(tone.size, saturation, is_inside=is_inside)
+            ):
+                return look
             if bend and bend.point.unit == seam.entry.unit and bend.point.index == bend.frames + 1:
-                return _BEAT
+                return meant.BEAT
         return ""
 
     def _matches(self, aspect: Aspect) -> Iterator[Match]:
@@ -170,11 +169,6 @@ class _Graph:
         return matches(
             shots, links, aspect, reference, is_firm=aspect.name == "tone" and corner.min() > _WHITE
         )
-
-
-def _is_a_beat(retouch: Retouch) -> bool:
-    """Whether a unit starts far larger or smaller than it ends. A drift is slighter, and grows."""
-    return abs(retouch.first.move[0]) > _BEATS and not any(retouch.last.move)
 
 
 def _one_each_way(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:

@@ -34,13 +34,13 @@ def morph(a: Original, b: Original, share: float, flows: bool = True) -> Origina
 def between(a: Image, b: Image, share: float) -> Image:
     """As `morph`, for premultiplied images."""
     sides = (
-        _carried(a, _best_flow(a, b) * np.float32(share)),
-        _carried(b, _best_flow(b, a) * np.float32(1 - share)),
+        _carried(a, best_flow(a, b) * np.float32(share)),
+        _carried(b, best_flow(b, a) * np.float32(1 - share)),
     )
     return np.asarray(cv2.addWeighted(sides[0], 1 - share, sides[1], share, 0), np.float32)
 
 
-def _best_flow(a: Image, b: Image) -> Image:
+def best_flow(a: Image, b: Image) -> Image:
     """The search loses a subject that moves by more than its own width, unless it starts from there."""
     flows = [flow(a, b)]
     shift = np.rint(extent(b)[0] - extent(a)[0]).astype(np.float32)

@@ -1,6 +1,8 @@
 """Draw pictures from their recipes: reduced, to try them, or at their source's size and depth."""
 
 import math
+from collections.abc import Callable
+from contextlib import closing
 from functools import lru_cache
 
 import cv2
@@ -11,22 +13,28 @@ from aval_continuity.features.images import Image
 from aval_continuity.media.convert import Original
 from aval_continuity.media.planes import Planes
 from aval_continuity.media.reencode import WHITE
-from aval_continuity.mending import retouch
+from aval_continuity.mending import guiding, retouch
 from aval_continuity.mending.morph import morph, noise_faded
 from aval_continuity.mending.originals import Originals
 from aval_continuity.mending.pictures import (
     Corrected,
+    Deinterlaced,
     Delivered,
     Faded,
+    Levelled,
     Morphed,
     Patched,
     Picture,
+    Retextured,
     Unpremultiplied,
+    Warped,
 )
 from aval_continuity.mending.pixels import (
     as_fractions,
     as_levels,
+    box_around,
     conformed,
+    cropped,
     fills_canvas,
     from_premultiplied,
     premultiplied,
@@ -66,6 +74,13 @@ class Painter:
     def image(self, picture: Picture) -> Image:
         return premultiplied(self.draw(picture))
 
+    def whole(self, picture: Picture) -> Original:
+        """With all the rows that its source has."""
+        if self.size is None:
+            return self.draw(picture)
+        with closing(Painter(self.originals)) as painter:
+            return painter.draw(picture)
+
     def scale(self, pixels: Original) -> float:
         """Its pixels to one of the canvas."""
         return float(pixels.shape[1] / self.canvas[0])
@@ -73,6 +88,8 @@ class Painter:
     def _draw(self, picture: Picture) -> Original:
         if isinstance(picture, Delivered):
             return self._delivered(picture)
+        if isinstance(picture, Deinterlaced) and self.size:
+            return conformed(self.whole(picture), self.size, np.uint8)
         base = self.draw(picture.base)
 
         def like_base(other: Picture) -> Original:
@@ -85,10 +102,18 @@ class Painter:
                 return morph(base, like_base(picture.other), picture.share, picture.flows)
             case Faded():
                 return noise_faded(base, like_base(picture.own), like_base(picture.other), picture.share)
+            case Levelled():
+                return retouch.levelled(base, picture.gains, picture.lifts)
+            case Deinterlaced():
+                return from_premultiplied(
+                    guiding.deinterlaced(premultiplied(base), picture.field), base.dtype
+                )
+            case Retextured(share=share):
+                return _retextured(base, like_base(picture.before), like_base(picture.after), share)
             case Patched():
-                share = feathered(picture.region, base.shape, self.scale(base))[..., None]
-                mixed = premultiplied(base) * (1 - share) + premultiplied(like_base(picture.other)) * share
-                return np.where(share > 0, from_premultiplied(mixed, base.dtype), base)
+                return _patched(base, like_base(picture.other), picture.region, self.scale(base))
+            case Warped():
+                return self._warped(picture, base, like_base)
         return self._corrected(picture, base, like_base(picture.plate) if picture.plate else None)
 
     def _delivered(self, frame: Delivered) -> Original:
@@ -113,6 +138,12 @@ class Painter:
         pixels = retouch.moved(pixels, matrix)
         return retouch.filled(pixels, matrix, plate) if plate is not None and fills_canvas(base) else pixels
 
+    def _warped(self, picture: Warped, base: Original, like_base: Callable[[Picture], Original]) -> Original:
+        matrix = retouch.in_pixels(np.reshape(picture.matrix, (2, 3)), self.scale(base))
+        if picture.scenery and (backdrop := self._backdrop(picture.scenery)):
+            return retouch.subject_moved(base, matrix, backdrop)
+        return retouch.moved_over(base, matrix, like_base(picture.plate))
+
     def _find_backdrop(self, scenery: tuple[Picture, ...]) -> Backdrop | None:
         most = max(_BACKDROP_PIXELS // self.draw(scenery[0])[..., 0].size, 3)
         chosen = scenery[:: math.ceil(len(scenery) / most)]
@@ -126,9 +157,28 @@ def _reduced(planes: Planes, size: tuple[int, int]) -> Original:
     return as_levels(np.asarray(cv2.transform(small.astype(np.float32), matrix), np.float32), np.uint8)
 
 
-def feathered(region: Region, shape: tuple[int, ...], scale: float) -> Image:
+def _retextured(base: Original, before: Original, after: Original, share: float) -> Original:
+    images = [premultiplied(each) for each in (base, before, after)]
+    box, result = box_around(np.ptp(images, axis=0), 0.2), base.copy()
+    own, *sides = (cropped(image, box) for image in images)
+    cropped(result, box)[:] = from_premultiplied(
+        guiding.retextured(own, sides[0], sides[1], share), base.dtype
+    )
+    return result
+
+
+def _patched(base: Original, other: Original, region: Region, scale: float) -> Original:
+    share, result = _feathered(region, base.shape, scale), base.copy()
+    box = box_around(share[..., None], 0.5)
+    own, share = cropped(base, box), cropped(share, box)
+    image = guiding.patched(premultiplied(own), premultiplied(cropped(other, box)), share)
+    cropped(result, box)[:] = np.where(share[..., None] > 0, from_premultiplied(image, base.dtype), own)
+    return result
+
+
+def _feathered(region: Region, shape: tuple[int, ...], scale: float) -> Image:
     """1 over the region, and falling smoothly to 0 around it."""
-    margin = scale * (0.2 * max(region.width, region.height) + 3)
+    margin = scale * (0.1 * min(region.width, region.height) + 3)
     outside = [
         np.abs(np.arange(side) + 0.5 - scale * (start + length / 2)) - scale * length / 2
         for side, start, length in ((shape[0], region.y, region.height), (shape[1], region.x, region.width))

@@ -30,6 +30,43 @@ class Unpremultiplied:
 
 
 @dataclass(frozen=True)
+class Levelled:
+    """Red, green, blue and alpha, from 0 to 1, are each multiplied by a gain and then lifted."""
+
+    base: "Picture"
+    gains: tuple[float, ...]
+    lifts: tuple[float, ...] = (0, 0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Warped:
+    """By any affine `matrix`, 2×3, on the canvas. The others are as for `Corrected`."""
+
+    base: "Picture"
+    matrix: tuple[float, ...]
+    plate: "Picture"
+    scenery: tuple["Picture", ...] = ()
+
+
+@dataclass(frozen=True)
+class Deinterlaced:
+    """From every other row, starting at row `field`."""
+
+    base: "Picture"
+    field: int
+
+
+@dataclass(frozen=True)
+class Retextured:
+    """In its own pose, with the detail of the two between which it lies, `share` of the way."""
+
+    base: "Picture"
+    before: "Picture"
+    after: "Picture"
+    share: float
+
+
+@dataclass(frozen=True)
 class Morphed:
     """`share` of the way to `other`: by optical flow if it `flows`, or else by a dissolve."""
 
@@ -41,7 +78,7 @@ class Morphed:
 
 @dataclass(frozen=True)
 class Patched:
-    """With a `region` of `other`, whose margin fades."""
+    """With a `region` of `other`, which is bent to meet what is around it. Its margin fades."""
 
     base: "Picture"
     other: "Picture"
@@ -58,11 +95,10 @@ class Faded:
     share: float
 
 
-Picture = Delivered | Corrected | Unpremultiplied | Morphed | Patched | Faded
+Invented = Morphed | Patched | Retextured
+Picture = Delivered | Corrected | Unpremultiplied | Levelled | Warped | Deinterlaced | Faded | Invented
 
 
 def is_invented(picture: Picture) -> bool:
     """Whether it shows what no delivered frame did."""
-    return not isinstance(picture, Delivered) and (
-        isinstance(picture, Morphed | Patched) or is_invented(picture.base)
-    )
+    return not isinstance(picture, Delivered) and (isinstance(picture, Invented) or is_invented(picture.base))

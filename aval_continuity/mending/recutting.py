@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from aval_continuity import remedies
+from aval_continuity.mending import meant
 from aval_continuity.mending.draft import Cut, Draft
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
 from aval_continuity.mending.pictures import Morphed, Picture
@@ -17,7 +18,6 @@ from aval_continuity.results.fixes import Change
 from aval_continuity.thresholds import Threshold
 
 _COPY = Threshold(0.3, "of the steps nearby, within which a frame is a copy of another")
-_BRISK = Threshold(0.5, "of the largest step nearby, for motion not to have eased into a hold")
 _STRAY = Threshold(
     2, "times the largest step nearby, by which a spare frame differs from both its neighbours"
 )
@@ -160,11 +160,8 @@ def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ra
     misses = (max(map(view.apart, own, echo)) for echo in echoes if len(echo) >= len(own))
     if min(misses, default=largest) >= _COPY * largest:
         return "those frames are no copies, so something would be lost"
-    is_repeated_end = len(run) == 1 and (run.start == 0 or run.stop == len(cut))
-    is_eased = max((side[0] for side in steps if side), default=0) < _BRISK * largest
-    is_hit_stop = len(run) > 1 and run.start > 0 and run.stop < len(cut)
-    may_be_meant = (is_eased and not is_repeated_end) or is_hit_stop or 3 * len(run) > len(cut)
-    return "the hold may be meant" if finding.code == "stall" and may_be_meant else ""
+    beside = max((side[0] for side in steps if side), default=0)
+    return meant.hold(run, len(cut), beside, largest) if finding.code == "stall" else ""
 
 
 def _doubt_of_exchanging(situation: Situation, old: Cut, new: Cut, frames: Sequence[int]) -> str:

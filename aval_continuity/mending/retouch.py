@@ -1,5 +1,7 @@
 """Carry a correction out on one frame, of any size and depth."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -45,20 +47,37 @@ def unpremultiplied(pixels: Original) -> Original:
     return from_premultiplied(as_fractions(pixels), pixels.dtype)
 
 
+def levelled(pixels: Original, gains: Sequence[float], lifts: Sequence[float]) -> Original:
+    matrix = np.column_stack([np.diag(gains), np.multiply(lifts, float(top_of(pixels)))])
+    return np.where(pixels[..., 3:] > 0, cv2.transform(pixels, matrix), pixels)
+
+
 def matrix_of(correction: Correction, scale: float) -> Values:
     """For OpenCV, in a picture that has `scale` pixels to one of the canvas."""
     growth, x, y = correction.move
-    return np.array([[1 + growth, 0, x * scale + growth / 2], [0, 1 + growth, y * scale + growth / 2]])
+    return in_pixels(np.array([[1 + growth, 0, x], [0, 1 + growth, y]]), scale)
+
+
+def in_pixels(matrix: Values, scale: float) -> Values:
+    """The canvas counts from its corner, and OpenCV from the middle of the first pixel."""
+    linear = matrix[:, :2]
+    return np.column_stack([linear, matrix[:, 2] * scale + (linear.sum(axis=1) - 1) / 2])
 
 
 def moved(pixels: Original, matrix: Values) -> Original:
     """Whole pixels are copied, and not resampled. A whole scene has its edge repeated."""
-    if np.allclose(matrix, matrix.round(), atol=1e-6) and matrix[0, 0] == 1:
+    if np.allclose(matrix, matrix.round(), atol=1e-6) and abs(matrix[0, 0]) == 1:
         return _warped(pixels, matrix.round(), cv2.INTER_NEAREST, fills_canvas(pixels))
     if is_opaque(pixels):
         return _warped(pixels, matrix, cv2.INTER_CUBIC, True)
     image = _warped(premultiplied(pixels), matrix, cv2.INTER_CUBIC, fills_canvas(pixels))
     return from_premultiplied(image, pixels.dtype)
+
+
+def moved_over(pixels: Original, matrix: Values, plate: Original) -> Original:
+    """All that the move leaves bare is taken from `plate`."""
+    is_covered = _warped(np.ones(pixels.shape[:2], np.uint8), matrix, cv2.INTER_NEAREST, False)
+    return np.where(is_covered[..., None], moved(pixels, matrix), plate)
 
 
 def _warped(image: Original, matrix: Values, method: int, repeats: bool) -> Original:

@@ -1,0 +1,84 @@
+"""Effects that look like faults. Each rule gives a clause that says what may be meant, or nothing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from aval_continuity.features.images import LEVEL, LUMA, Image, Values
+from aval_continuity.mending.pixels import softened
+from aval_continuity.thresholds import Threshold
+
+_LIGHTER = Threshold(0.93, "of a frame's change in light that is a gain, for it to be a flash", "geometry")
+_BRIGHT = Threshold(
+    0.1, "from 0 to 1, by which some part of a frame must gain light to be a flash", "visible"
+)
+_DULL = Threshold(0.8, "from 0 to 1, below which a colour that hides the picture is paint", "visible")
+_HIDES = Threshold(0.3, "of the detail under a patch of light, that must show through a dull one")
+_VIVID = Threshold(
+    1.5, "times the saturation of its neighbours, for a frame to be a flash of that", "visible"
+)
+_DIP = Threshold(0.75, "of the light of their neighbours, for several frames to be a dip", "visible")
+_PUNCH = Threshold(0.03, "of its size, by which a frame must differ to be a punch", "visible")
+_BRISK = Threshold(0.5, "of the largest step nearby, for motion not to have eased into a hold")
+_SWITCHED = Threshold(12 / 255, "from 0 to 1, for a jump of colour within a unit to be an effect", "visible")
+_GREYED = Threshold(2.5, "times the saturation, for two sides to be two looks", "visible")
+_BEATS = Threshold(0.06, "of its size, by which a unit may start off and be taken for a drift")
+_FLASH = "a flash may be meant"
+BEAT = "a beat that starts sharply and dies away may be meant"
+STAYS = "a change that comes within a clip, and stays, may be meant"
+
+
+def flash(frame: Image, mended: Image) -> str:
+    """Light is added, and none is taken. A subject that is gone from a white ground is no flash."""
+    ours, theirs = softened(frame), softened(mended)
+    light = (ours - theirs)[..., :3] @ LUMA
+    if np.abs(ours - theirs[0, 0]).max() < _BRIGHT / 3 or light.max() < _BRIGHT:
+        return ""
+    gained, lost = (np.square(np.maximum(way * light - _BRIGHT / 3, 0)) for way in (1, -1))
+    is_lighter = gained.sum() > _LIGHTER * (gained + lost).sum()
+    return _FLASH * bool(is_lighter and not _is_paint(ours, theirs, gained))
+
+
+def _is_paint(ours: Image, theirs: Image, where: Image) -> bool:
+    """Light either dazzles or lets the picture show through."""
+    if np.average(ours[..., :3].max(axis=2), weights=where) > _DULL:
+        return False
+    new, old = ((each - softened(each, 2))[..., :3] @ LUMA for each in (ours, theirs))
+    through, whole = (np.average(old * each, weights=where) for each in (new, old))
+    return bool(whole > (2 * LEVEL) ** 2 and through < _HIDES * whole)
+
+
+def brief_grade(frame: Image, mended: Image, frames: int) -> str:
+    colours = frame[..., :3], mended[..., :3]
+    if frames > 1 and colours[0].sum() < _DIP * colours[1].sum():
+        return "a dip may be meant"
+    was, now = (np.ptp(each, axis=2).sum() / (each.max(axis=2).sum() + 1e-6) for each in colours)
+    return _FLASH if was > _VIVID * now else flash(frame, mended)
+
+
+def brief_move(matrices: Sequence[Values], centre: Values) -> str:
+    """Each matrix, 2×3, takes a frame back. One frame that shrinks is no punch, but several may be a press."""
+    shifts = np.array([matrix @ [*centre, 1] - centre for matrix in matrices])
+    sizes = np.array([abs(np.linalg.det(matrix[:, :2])) ** -0.5 for matrix in matrices])
+    if sizes.max() > 1 + _PUNCH or (sizes < 1 - _PUNCH).sum() > 1:
+        return "a punch may be meant"
+    return "a shake may be meant" * bool(np.ptp(shifts, axis=0).max() > 0.5 * np.abs(shifts).max())
+
+
+def hold(run: range, length: int, beside: float, largest: float) -> str:
+    """`beside` is the step into or out of the held frames, and `largest` the largest nearby."""
+    is_repeated_end = len(run) == 1 and (run.start == 0 or run.stop == length)
+    is_eased = beside < _BRISK * largest and not is_repeated_end
+    is_hit_stop = len(run) > 1 and run.start > 0 and run.stop < length
+    return "the hold may be meant" * (is_eased or is_hit_stop or 3 * len(run) > length)
+
+
+def lasting_grade(size: float, saturation: float, *, is_inside: bool) -> str:
+    if is_inside and size > _SWITCHED:
+        return "a light that comes and goes may be meant"
+    return "" if 1 / _GREYED < saturation < _GREYED else "so great a change of colour may be meant"
+
+
+def beat(first: Sequence[float], last: Sequence[float]) -> str:
+    """By the moves at a unit's ends: it starts far larger or smaller. A drift is slighter, and grows."""
+    return BEAT * (abs(first[0]) > _BEATS and not any(last))
