@@ -1,6 +1,6 @@
 """How the two sides of a step differ in size, place and colour, beyond what the motion around it explains."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -30,6 +30,9 @@ _BESIDE = 2  # steps on each side
 _COLOURS = 96
 _FITS = Threshold(0.2, "of a gap, RMS, within which the frames before a seam must follow a short run-up")
 _TWINS = Threshold(0.5, "of a step, within which a corrected frame is the same picture as another")
+_BOWED = Threshold(0.6, "of what an even creep leaves unexplained, that a bowed one may leave")
+_MOST_BOW = Threshold(1.4, "of a creep's bow; beyond 1 it turns back, as the motion itself may", "geometry")
+_OWN_STEPS = 12  # on each side of a loop's seam
 _DISTANCES = np.array([1, 2, 3, 4, 6, 8, 12, 18])  # frames from a seam
 _NEAR = (0, *_DISTANCES.tolist(), *(-_DISTANCES).tolist())
 _Step = tuple[Picture, Picture]
@@ -174,6 +177,26 @@ class Joins:
                 frames = 2 + int(np.argmin(misses[:-2]))
                 return RunUp(Point(point.unit, point.index - frames if point.index else frames + 1), frames)
         return None
+
+    def liveliness(self, seam: Seam, aspect: Aspect, broken: Container[int]) -> float:
+        """The largest change among a loop's own steps, but those into `broken` frames, over its seam's."""
+        cut = self._draft.cuts[seam.entry.unit.id]
+        near = (n for n in range(1, len(cut)) if min(n, len(cut) - n) <= _OWN_STEPS and n not in broken)
+        own, *others = (np.linalg.norm(self._change(aspect.name, cut[n - 1], cut[n])) for n in (0, *near))
+        return float(max(others, default=0) / (own + 1e-12))
+
+    def bow(self, unit: str, aspect: Aspect) -> float:
+        """That of a `Retouch` which undoes a loop's creep. It is 0 unless the frames plainly follow one."""
+        cut = self._draft.cuts[unit]
+        if len(cut) < 6:
+            return 0
+        frames = np.unique(np.linspace(0, len(cut) - 1, 9).round().astype(int))[1:]
+        *changes, whole = (self._change(aspect.name, cut[0], cut[n]) for n in frames.tolist())
+        along = frames[:-1] / (len(cut) - 1)
+        off, shape = changes - np.outer(along, whole), np.outer(along * (1 - along), whole)
+        bow = float(np.vdot(off, shape) / (np.vdot(shape, shape) + 1e-12))
+        fits = abs(bow) < _MOST_BOW and np.linalg.norm(off - bow * shape) < _BOWED * np.linalg.norm(off)
+        return float(np.clip(bow, -1, 1)) if fits else 0
 
     def _find_change(self, aspect: str, a: Picture, b: Picture) -> Values:
         """A rough measure, in which changes add up."""

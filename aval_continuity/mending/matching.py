@@ -29,6 +29,7 @@ _MATTERS = Threshold(0.2, "of the difference that would be left without it, for 
 _ALSO = Threshold(1.5, "times that noise, for a gap at a broken seam, if one like it is certain")
 _PLAIN = Threshold(15, "times that noise, for a gap that needs to explain only half of the excess")
 _BEYOND = Threshold(2, "times the gap at the seam of a sound loop nearby")
+_LIVELY = Threshold(0.7, "of the gap at a loop's seam, that no step of its own may reach")
 _UNMET = Threshold(0.35, "of a gap that the best corrections may leave, and be certain")
 _WHITE = 252  # levels
 _AT_AN_END = 2.8  # the cost of a loop that meets only one unit, which a ramp in that unit should beat
@@ -73,7 +74,7 @@ class _Graph:
 
     def _mends(self, solutions: Sequence[tuple[Aspect, Match]], doubt: str) -> Iterator[Mend]:
         retouches = [
-            Retouch(shot.unit, range(shot.first, shot.end), _tidied(aspect, first), _tidied(aspect, last))
+            self._retouch(aspect, shot, first, last)
             for aspect, solution in solutions
             for shot, (first, last) in solution.ends.items()
             if max(aspect.size(first), aspect.size(last)) > aspect.least
@@ -99,6 +100,21 @@ class _Graph:
                     objection=harm,
                 )
 
+    def _retouch(self, aspect: Aspect, shot: Shot, first: Values, last: Values) -> Retouch:
+        frames, unit = range(shot.first, shot.end), self._situation.project.units[shot.unit]
+        creeps = any(seam.kind == "loop" and seam.entry.unit == unit for seam in self._open[aspect.name])
+        bow = self._joins.bow(shot.unit, aspect) if creeps and len(frames) == unit.length else 0
+        return Retouch(shot.unit, frames, _tidied(aspect, first), _tidied(aspect, last), bow=bow)
+
+    def _is_motion(self, seam: Seam, aspect: Aspect) -> bool:
+        """Whether a loop changes as much at other steps: a bob may be sharp, with calm steps beside it."""
+        broken = {
+            s.entry.index
+            for s in self._situation.seams
+            if s.kind == "inside" and s.entry.unit == seam.entry.unit
+        }
+        return seam.kind == "loop" and self._joins.liveliness(seam, aspect, broken) > _LIVELY
+
     def _open_in(self, aspect: Aspect) -> set[Seam]:
         """Once one gap is certain, others like it count on less evidence: motion may hide them."""
         sizes = {seam: join.gaps[aspect.name].size for seam, join in self._measured.items()}
@@ -109,7 +125,9 @@ class _Graph:
         found = {
             seam
             for seam, findings in self._broken.items()
-            if sizes[seam] > _BEYOND * ordinary and _is_certain(self._measured[seam], aspect, findings)
+            if sizes[seam] > _BEYOND * ordinary
+            and _is_certain(self._measured[seam], aspect, findings)
+            and not self._is_motion(seam, aspect)
         }
         least = min((sizes[seam] / 2 for seam in found), default=np.inf)
         return found | {

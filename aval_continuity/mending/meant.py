@@ -25,6 +25,7 @@ _GREYED = Threshold(2.5, "times the saturation, for two sides to be two looks", 
 _BEATS = Threshold(0.06, "of its size, by which a unit may start off and be taken for a drift")
 _FLASH = "a flash may be meant"
 BEAT = "a beat that starts sharply and dies away may be meant"
+APPEARS = "what appears there may be meant"
 STAYS = "a change that comes within a clip, and stays, may be meant"
 
 
@@ -57,7 +58,7 @@ def brief_grade(frame: Image, mended: Image, frames: int) -> str:
 
 
 def brief_move(matrices: Sequence[Values], centre: Values) -> str:
-    """Each matrix, 2×3, takes a frame back. One frame that shrinks is no punch, but several may be a press."""
+    """Each matrix, 2×3, takes a frame back. One frame that shrinks is no effect, but several may be."""
     shifts = np.array([matrix @ [*centre, 1] - centre for matrix in matrices])
     sizes = np.array([abs(np.linalg.det(matrix[:, :2])) ** -0.5 for matrix in matrices])
     if sizes.max() > 1 + _PUNCH or (sizes < 1 - _PUNCH).sum() > 1:

@@ -70,9 +70,11 @@ class Mend:
         probes: Sequence[Probe] = (),
         doubt: str = "",
         invented: str = "",
+        is_remedy: bool = True,
     ) -> "Mend":
+        """If it `is_remedy`, it is what the finding asks for."""
         unit = cut.unit.id
-        said = Change(finding.code, unit, finding.remedy, done, invented or None, None)
+        said = Change(finding.code, unit, finding.remedy if is_remedy else None, done, invented or None, None)
         return cls(
             (finding,), (said,), stage, {unit: frames}, lambda d: d.edited(unit, change), tuple(probes), doubt
         )

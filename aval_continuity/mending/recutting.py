@@ -66,12 +66,29 @@ def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
             yield from _additions(situation, finding, cut, remedy)
 
 
-def ranging(situation: Situation, finding: Finding, cut: Cut, start: int, end: int, doubt: str) -> Mend:
+def ranging(
+    situation: Situation,
+    finding: Finding,
+    cut: Cut,
+    start: int,
+    end: int,
+    doubt: str,
+    *,
+    is_remedy: bool = True,
+) -> Mend:
     """`start` and `end` are added to those of its range."""
     unit = situation.project.units[cut.unit.id]
     done = deeds.ranged(unit, unit.start + start, unit.end + end)
     frames = [*[0] * bool(start), *[len(cut) - 1] * bool(end)]
-    return Mend.of_cut(finding, cut, frames, lambda cut: cut.ranged(start, len(cut) + end), done, doubt=doubt)
+    return Mend.of_cut(
+        finding,
+        cut,
+        frames,
+        lambda cut: cut.ranged(start, len(cut) + end),
+        done,
+        doubt=doubt,
+        is_remedy=is_remedy,
+    )
 
 
 def dropping(situation: Situation, finding: Finding, cut: Cut, run: range) -> Mend:

@@ -214,8 +214,8 @@ def _patched(hole: Hole) -> Iterator[Restoration]:
     region = Region(left, top, width, height)
     frames: dict[int, Picture] = {n: Patched(own, hole.guesses[n], region) for n, own in hole.own.items()}
     if 0 < len(rows) * len(columns) < _SPOT * misses.size and _is_as_sharp(hole, frames):
-        how = "patched from its neighbours by optical flow"
-        yield from _judged(how, frames, _stranger(hole, frames), _RECOLOURS, meant.flash(*_first(hole, frames)))
+        how, effect = "patched from its neighbours by optical flow", meant.flash(*_first(hole, frames))
+        yield from _judged(how, frames, _stranger(hole, frames), _RECOLOURS, effect)
 
 
 def _best_rectangle(gains: Image) -> tuple[range, range]:

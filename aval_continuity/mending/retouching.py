@@ -34,16 +34,21 @@ _SCENERY = 24  # frames from which a backdrop is told
 
 
 class Retouch(NamedTuple):
-    """It changes evenly over `frames`, from `first` to `last`. If it `spares_backdrop`, that stays."""
+    """It changes over `frames`, from `first` to `last`. If it `spares_backdrop`, that stays.
+
+    With a `bow` of 0 it changes evenly; towards 1 it is quickest at the start, and towards -1 at the end.
+    """
 
     unit: str
     frames: range
     first: Correction
     last: Correction
     spares_backdrop: bool = False
+    bow: float = 0
 
     def at(self, frame: int) -> Correction:
-        return self.first.towards(self.last, (frame - self.frames.start) / max(len(self.frames) - 1, 1))
+        along = (frame - self.frames.start) / max(len(self.frames) - 1, 1)
+        return self.first.towards(self.last, along + self.bow * along * (1 - along))
 
     @property
     def moves(self) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from msgspec import structs
 
 from aval_continuity.mending.draft import Cut
 from aval_continuity.mending.mends import Mend, Situation, Stage
@@ -28,7 +27,7 @@ def other_ranges(situation: Situation, finding: Finding, cut: Cut, jobs: int) ->
     for (start, end), gap in better_ranges(original, unit, jobs).items():
         is_certain = gap < _EXACT and start == unit.start and finding.code in ("mismatch", "skip", "reversal")
         doubt = "" if is_certain else "the frames that it leaves out may be wanted"
-        yield _unnamed(ranging(situation, finding, cut, start - unit.start, end - unit.end, doubt))
+        yield ranging(situation, finding, cut, start - unit.start, end - unit.end, doubt, is_remedy=False)
 
 
 def other_portals(situation: Situation, finding: Finding, seam: Seam) -> Iterator[Mend]:
@@ -41,7 +40,7 @@ def other_portals(situation: Situation, finding: Finding, seam: Seam) -> Iterato
     best = min(np.flatnonzero(gaps <= 1.1 * gaps.min() + 0.02).tolist(), key=lambda n: body.apart(portal, n))
     if gaps[best] < _NEARER * gaps[portal]:
         remedy = MovePortal(unit=body.id, port=port, portal=portal, frames=best - portal, to=best)
-        mend = Mend.of_cut(
+        yield Mend.of_cut(
             finding,
             situation.cut(seam.origin),
             [portal],
@@ -49,23 +48,18 @@ def other_portals(situation: Situation, finding: Finding, seam: Seam) -> Iterato
             deeds.portal_moved(remedy),
             stage=Stage.REBUILD,
             doubt="" if gaps[best] < _FAR_NEARER * gaps[portal] else "that frame is only a little nearer",
+            is_remedy=False,
         )
-        yield _unnamed(mend)
 
 
 def there_and_back(finding: Finding, cut: Cut) -> Mend:
     """A portal on its last frame stays on the last, which leads to the first."""
-    mend = Mend.of_cut(
+    return Mend.of_cut(
         finding,
         cut,
         range(len(cut)),
         lambda cut: cut.spliced(len(cut), 0, cut.pictures[-2:0:-1]),
         f"Made {cut.unit.id} play there and back, in {2 * len(cut) - 2} frames.",
         doubt="its motion would run backwards for half of the time",
+        is_remedy=False,
     )
-    return _unnamed(mend)
-
-
-def _unnamed(mend: Mend) -> Mend:
-    """It is not the remedy that its finding has."""
-    return replace(mend, changes=tuple(structs.replace(change, remedy=None) for change in mend.changes))

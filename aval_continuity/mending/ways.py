@@ -14,6 +14,7 @@ from aval_continuity.mending.draft import Cut
 from aval_continuity.mending.mends import Mend, Situation
 from aval_continuity.mending.rebuilding import Rebuilder
 from aval_continuity.mending.recutting import catches_up, dropping, recuts
+from aval_continuity.mending.repainting import repaints
 from aval_continuity.mending.retouching import as_estimated
 from aval_continuity.mending.searching import other_portals, other_ranges, there_and_back
 from aval_continuity.project import Seam
@@ -58,8 +59,10 @@ class Ways:
         if finding.code in matching.CODES:
             yield (mend for mend in copy(self._matchings) if finding in mend.findings)
         match remedy := finding.remedy:
-            case None | remedies.Repaint() | remedies.Reencode() | remedies.Grade(is_hopeless=True):
+            case None | remedies.Reencode() | remedies.Grade(is_hopeless=True):
                 pass
+            case remedies.Repaint():
+                yield repaints(situation, finding, seam, remedy)
             case remedies.Retouch():
                 yield [as_estimated(situation, finding, remedy)]
             case remedies.ReplaceFrames() | remedies.DropFrames() if finding.code == "stall":

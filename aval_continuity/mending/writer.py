@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -39,6 +40,7 @@ class Writer:
         self._names: dict[str, str] = {}
         self._written: dict[str, tuple[Picture, ...]] = {}
         self._done = self._total = 0
+        self._likeness_of = cache(Likeness.of)
 
     def project_of(self, draft: Draft) -> Project:
         """As it would be written."""
@@ -105,7 +107,7 @@ class Writer:
 
     def _likeness(self, unit: str) -> Likeness:
         original = self._original
-        return Likeness.of(original.media_path(original.sources[original.units[unit].source]))
+        return self._likeness_of(original.media_path(original.sources[original.units[unit].source]))
 
     def _copy_files(self, project: Project) -> None:
         files = dict(zip(self._copy.media_files(), self._original.media_files(), strict=True))

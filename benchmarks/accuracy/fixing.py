@@ -41,7 +41,7 @@ class Result(NamedTuple):
 class Outcome(NamedTuple):
     case: Case
     has_remedy: bool
-    is_ours: bool  # it is not to repaint, to encode again, or to make a whole unit
+    is_ours: bool  # it is not to encode again, or to make a whole unit
     by_default: Result
     with_offers: Result
 
@@ -59,7 +59,7 @@ def _is_ours(finding: Finding, project: Project) -> bool:
     match finding.remedy:
         case remedies.ReplaceFrames(unit=unit, frames=frames):
             return frames < project.units[unit].length
-        case None | remedies.Repaint() | remedies.Reencode() | remedies.Grade(is_hopeless=True):
+        case None | remedies.Reencode() | remedies.Grade(is_hopeless=True):
             return False
     return True
 
