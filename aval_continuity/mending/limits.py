@@ -9,7 +9,7 @@ from aval_continuity.features.images import Image, straight
 from aval_continuity.mending.gaps import colours_in
 from aval_continuity.mending.mends import Probe
 from aval_continuity.mending.painter import Painter
-from aval_continuity.mending.pictures import Corrected, Delivered, Picture, is_invented
+from aval_continuity.mending.pictures import Corrected, Delivered, Picture, Recoloured, is_invented
 from aval_continuity.mending.pixels import softened
 from aval_continuity.mending.views import View
 from aval_continuity.thresholds import Threshold
@@ -59,7 +59,7 @@ def _clipping(view: View, picture: Picture) -> float:
 
 
 def _is_flattened(view: View, picture: Picture) -> bool:
-    if not isinstance(picture, Corrected):
+    if not isinstance(picture, Corrected | Recoloured):
         return False
     after, before = (view[each][..., :3].std(axis=(0, 1)).sum() for each in (picture, picture.base))
     return bool(after < _FLAT * before) or _is_flattened(view, picture.base)

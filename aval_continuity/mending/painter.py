@@ -25,6 +25,7 @@ from aval_continuity.mending.pictures import (
     Morphed,
     Patched,
     Picture,
+    Recoloured,
     Retextured,
     Unpremultiplied,
     Warped,
@@ -102,6 +103,8 @@ class Painter:
                 return morph(base, like_base(picture.other), picture.share, picture.flows)
             case Faded():
                 return noise_faded(base, like_base(picture.own), like_base(picture.other), picture.share)
+            case Recoloured():
+                return picture.table.applied(base, picture.share)
             case Levelled():
                 return retouch.levelled(base, picture.gains, picture.lifts)
             case Deinterlaced():

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from aval_continuity.mending.colour_table import ColourTable
 from aval_continuity.mending.correction import Correction
 from aval_continuity.results import Region
 
@@ -27,6 +28,15 @@ class Corrected:
 @dataclass(frozen=True)
 class Unpremultiplied:
     base: "Picture"
+
+
+@dataclass(frozen=True)
+class Recoloured:
+    """By a `share` of what the table does."""
+
+    base: "Picture"
+    table: ColourTable
+    share: float = 1
 
 
 @dataclass(frozen=True)
@@ -96,7 +106,8 @@ class Faded:
 
 
 Invented = Morphed | Patched | Retextured
-Picture = Delivered | Corrected | Unpremultiplied | Levelled | Warped | Deinterlaced | Faded | Invented
+Graded = Corrected | Recoloured | Levelled | Unpremultiplied
+Picture = Delivered | Graded | Warped | Deinterlaced | Faded | Invented
 
 
 def is_invented(picture: Picture) -> bool:

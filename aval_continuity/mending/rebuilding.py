@@ -12,7 +12,7 @@ from aval_continuity.features.images import Image
 from aval_continuity.mending import meant
 from aval_continuity.mending.holes import HELPS, MOST_GUESSED, Frames, Hole
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
-from aval_continuity.mending.pictures import Corrected, Deinterlaced, Invented, Patched, Picture
+from aval_continuity.mending.pictures import Deinterlaced, Graded, Invented, Patched, Picture
 from aval_continuity.mending.restoring import Restoration, restorations
 from aval_continuity.remedies import deeds
 from aval_continuity.results import Finding
@@ -118,7 +118,7 @@ def _mend(finding: Finding, hole: Hole, way: Restoration) -> Mend:
 
 def _kept_of(picture: Picture) -> list[Picture]:
     """What a restoration keeps is no blotch of its making."""
-    return [picture.base] if isinstance(picture, Corrected | Patched | Deinterlaced) else []
+    return [picture.base] if isinstance(picture, Graded | Patched | Deinterlaced) else []
 
 
 def _likeliest(

@@ -10,7 +10,7 @@ from aval_continuity import remedies
 from aval_continuity.mending import meant
 from aval_continuity.mending.draft import Cut, Draft
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
-from aval_continuity.mending.pictures import Morphed, Picture
+from aval_continuity.mending.pictures import Morphed
 from aval_continuity.mending.views import View
 from aval_continuity.remedies import deeds
 from aval_continuity.results import Finding
@@ -22,6 +22,7 @@ _STRAY = Threshold(
     2, "times the largest step nearby, by which a spare frame differs from both its neighbours"
 )
 _SHORTER = Threshold(0.8, "of the steps into and out of two frames, once they are exchanged")
+_STANDS_OUT = Threshold(1.4, "times the largest step nearby, for a step to be plainly out of order")
 _TELLS = Threshold(1.25, "times one step, that two must be for them to be told apart")
 _MOST_ADDED = 3  # frames that flow may invent
 _NEAR = 4  # frames
@@ -182,9 +183,13 @@ def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ra
 
 
 def _doubt_of_exchanging(situation: Situation, old: Cut, new: Cut, frames: Sequence[int]) -> str:
-    def steps(cut: Cut) -> list[tuple[Picture, Picture]]:
-        return [(cut[n - 1], cut[n]) for n in {frame + more for frame in frames for more in (0, 1)}]
-
-    view = View(situation.painter, (picture for step in steps(old) for picture in step))
-    before, after = (sum(view.apart(*step) for step in steps(cut)) for cut in (old, new))
-    return "" if after < _SHORTER * before else "the frames play nearly as well in either order"
+    entries = {frame + more for frame in frames for more in (0, 1)}
+    near = {n + way for n in entries for way in range(-_NEAR, _NEAR + 1)} - entries
+    view = View(situation.painter, (old[n] for n in entries | near))
+    before, after, beside = (
+        [view.apart(cut[n - 1], cut[n]) for n in steps]
+        for cut, steps in ((old, entries), (new, entries), (old, near))
+    )
+    if min(after) < _COPY * min(before) and max(before) < _STANDS_OUT * max(beside):
+        return "it would only bring like pictures together, as it could in any flicker"
+    return "" if sum(after) < _SHORTER * sum(before) else "the frames play nearly as well in either order"

@@ -11,8 +11,9 @@ from aval_continuity.features.backdrop import Backdrop
 from aval_continuity.features.images import LEVEL, Image, Values, distances
 from aval_continuity.mending import meant
 from aval_continuity.mending.alignment import Alignment, aligned
+from aval_continuity.mending.colour_table import ColourTable
 from aval_continuity.mending.gaps import tone_towards
-from aval_continuity.mending.guiding import combing, energy
+from aval_continuity.mending.guiding import bent_to, combing, energy
 from aval_continuity.mending.holes import HELPS, Frames, Hole
 from aval_continuity.mending.pictures import (
     Corrected,
@@ -20,17 +21,19 @@ from aval_continuity.mending.pictures import (
     Levelled,
     Patched,
     Picture,
+    Recoloured,
     Retextured,
     Unpremultiplied,
     Warped,
 )
 from aval_continuity.mending.pixels import premultiplied, softened
+from aval_continuity.mending.views import View
 from aval_continuity.results import Region
 from aval_continuity.thresholds import Threshold
 
 _RECOLOURS = Threshold(0.8, "of a frame's strangeness, that a grade or a patch may leave and be sure")
 _RETURNS = Threshold(0.72, "of its distance from the guess, that a move may leave and be sure")
-_REDRAWS = Threshold(0.5, "of its strangeness, that new detail may leave and be sure; any would lessen that")
+_REDRAWS = Threshold(0.5, "of its strangeness, that a table or new detail may leave; those lessen any")
 _MAY_EXPLAIN = Threshold(0.87, "of either, that a restoration may leave and be offered")
 _NEAR = Threshold(2.3, "times a guess's own error, within which a restored frame must be")
 _FAMILIAR = Threshold(3, "times the strangeness of sound frames, within which a restored frame must be")
@@ -109,9 +112,31 @@ def _deinterlaced(hole: Hole) -> Iterator[Restoration]:
 
 
 def _regraded(hole: Hole) -> Iterator[Restoration]:
+    """A table has the freedom to fit anything a little, so it comes first only if it does far better."""
     how, frames = min(_grades(hole), key=lambda each: hole.strangeness(each[1]))
-    effect = "" if how == _INVERTED else meant.brief_grade(*_first(hole, frames), len(frames))
-    yield from _judged(how, frames, _stranger(hole, frames), _RECOLOURS, effect)
+    if _stranger(hole, frames) >= _MAY_EXPLAIN:
+        return
+    table = _by_table(hole, frames)
+    ways = [
+        (how, frames, _RECOLOURS),
+        ("regraded colour by colour, to match its neighbours", table, _REDRAWS),
+    ]
+    is_better = hole.strangeness(table) < _MAY_EXPLAIN * hole.strangeness(frames)
+    for how, frames, most in ways[::-1] if is_better else ways:
+        if _is_as_sharp(hole, frames):
+            effect = "" if how == _INVERTED else meant.brief_grade(*_first(hole, frames), len(frames))
+            yield from _judged(how, frames, _stranger(hole, frames), most, effect)
+
+
+def _by_table(hole: Hole, guides: Frames) -> Frames:
+    """The `guides` are graded well enough for their poses to be matched."""
+    view = View(hole.painter, (*hole.ends, *hole.own.values()), whole=True)  # the backdrop's colours too
+
+    def table(frame: int) -> ColourTable:
+        bent = [bent_to(view[guides[frame]], view[end]) for end in hole.ends]
+        return ColourTable.between(np.vstack([view[hole.own[frame]]] * 2), np.vstack(bent))
+
+    return {n: Recoloured(own, table(n)) for n, own in hole.own.items()}
 
 
 def _grades(hole: Hole) -> Iterator[tuple[str, Frames]]:

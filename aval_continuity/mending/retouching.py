@@ -9,15 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from aval_continuity import remedies
+from aval_continuity.features.backdrop import Backdrop
 from aval_continuity.features.images import GAMMA, LUMA
 from aval_continuity.features.subject_grid import scattered
 from aval_continuity.features.tone import tone_error
 from aval_continuity.mending import retouch
+from aval_continuity.mending.colour_table import ColourTable
 from aval_continuity.mending.correction import Correction
 from aval_continuity.mending.draft import Draft
-from aval_continuity.mending.gaps import colours_in
+from aval_continuity.mending.gaps import colours_in, regraded
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
-from aval_continuity.mending.pictures import Corrected, Picture, Unpremultiplied
+from aval_continuity.mending.pictures import Corrected, Picture, Recoloured, Unpremultiplied
 from aval_continuity.mending.pixels import fills_canvas
 from aval_continuity.mending.views import View
 from aval_continuity.project import Point
@@ -94,20 +96,41 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
         changes = dict.fromkeys(frames, Unpremultiplied)
         done = deeds.unpremultiplied(remedy, cut.unit)
         mend = Mend.of_cut(finding, cut, frames, lambda cut: cut.redone(changes), done, stage=Stage.RETOUCH)
+    elif isinstance(remedy, remedies.Grade) and remedy.subject_only:
+        mend = _subject_graded(situation, finding, remedy)
+        if _left(situation, finding, mend) > 1:
+            return replace(mend, objection="only the subject differs, and no grade of its colours would help")
     else:
         first, last = (Correction.for_remedy(remedy, remedy.share(n)) for n in (frames[0], frames[-1]))
-        is_grade = isinstance(remedy, remedies.Grade)
         mend = retouching(situation, (finding,), [Retouch(remedy.unit, frames, first, last)])
-        if is_grade and remedy.subject_only and _left(situation, finding, mend) > 1:
-            return replace(
-                mend, objection="only the subject differs, and a grade would change its backdrop too"
-            )
     is_turn = any(seam.is_cut for seam in situation.findings[finding])
     is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
     is_measured = not (is_turn or (is_special and len(frames) == len(cut)))
     if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
         return replace(mend, doubt="the motion there may be all that differs")
     return mend
+
+
+def _subject_graded(situation: Situation, finding: Finding, remedy: remedies.Grade) -> Mend:
+    """The matte only says which colours are the subject's. The grade is the same all over the picture."""
+    cut, frames = situation.draft.cuts[remedy.unit], range(*remedy.range)
+    chosen = [cut[n] for n in sorted(scattered(frames, _SCENERY))]
+    view, correction = View(situation.painter, chosen, whole=True), Correction.for_remedy(remedy, 1)
+    images = np.array([view[picture] for picture in chosen])
+    ours, backdrop = np.vstack(list(images)), Backdrop.behind(images)
+    cover = np.vstack([backdrop.matte(image) for image in images])[..., None] if backdrop else np.float32(1)
+    table = ColourTable.between(ours, ours + (regraded(ours, correction) - ours) * cover)
+    changes = {n: partial(Recoloured, table=table, share=remedy.share(n)) for n in frames if remedy.share(n)}
+    amounts = [
+        _grading(situation, cut[n], Correction.for_remedy(remedy, remedy.share(n)))
+        for n in (frames[0], frames[-1])
+    ]
+    subject = f"the colours of the subject of {deeds.frames_of(cut.unit, frames[0], len(frames))}"
+    done = deeds.corrected("colour", subject, *amounts[: 2 if remedy.ramp else 1])
+    mend = Mend.of_cut(finding, cut, frames, lambda cut: cut.redone(changes), done, stage=Stage.RETOUCH)
+    return replace(
+        mend, probes=tuple(_probes(situation, mend.apply(situation.draft), {remedy.unit: list(frames)}))
+    )
 
 
 def _left(situation: Situation, finding: Finding, mend: Mend) -> float:

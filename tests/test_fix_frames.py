@@ -1,0 +1,92 @@
+"""`fix` restores a bad frame from itself, and paints out what pops."""
+
+import cv2
+import numpy as np
+import pytest
+
+from aval_continuity import fix
+from tests.characters import stride
+from tests.drawings import disc, over, replaced, save_loop, save_pair, scaled
+from tests.mending import error, frames_of
+
+
+def turned(frame, degrees=0, zoom=1):
+    return cv2.warpAffine(frame, cv2.getRotationMatrix2D((48, 60), degrees, zoom), (96, 96))
+
+
+def combed(frame):
+    return np.where(np.arange(96)[:, None, None] % 2, np.roll(frame, 5, 1), frame)
+
+
+def fixed(tmp_path, frames, **options):
+    save_loop(tmp_path / "in", frames)
+    return fix(tmp_path / "in", tmp_path / "out", jobs=1, **options)
+
+
+DAMAGE = {
+    "flipped": (lambda frame: frame[:, ::-1], 0),
+    "turned back": (lambda frame: turned(frame, 30), 0.3),
+    "scaled": (lambda frame: turned(frame, zoom=0.75), 0.4),
+    "negative": (lambda frame: np.dstack([255 - frame[..., :3], frame[..., 3]]), 0),
+    "opaque": (lambda frame: frame // np.uint8([1, 1, 1, 2]), 0.1),
+    "deinterlaced": (combed, 0.4),
+    "patched": (lambda frame: disc(frame.copy(), 48, 24, 7, (0, 0, 90, 255)), 0.3),
+}
+
+
+@pytest.mark.parametrize("how", DAMAGE)
+def test_a_bad_frame_keeps_its_own_pose(tmp_path, how):
+    sound, (damage, left) = stride(), DAMAGE[how]
+    frames = replaced(sound, [5], damage)
+    fixes = fixed(tmp_path, frames)
+    assert [how in change.done for change in fixes.changes] == [True] and not fixes.report.problems
+    assert error(frames_of(tmp_path / "out"), sound) <= left * error(frames, sound)
+
+
+def test_a_blurred_frame_gets_the_detail_of_its_neighbours(tmp_path):
+    sound = [over(frame) for frame in stride(length=24)]
+    frames = replaced(sound, [9], lambda frame: cv2.GaussianBlur(frame, (0, 0), 2))
+    (change,) = fixed(tmp_path, frames).changes
+    assert "detail" in change.done and change.invented
+    assert error(frames_of(tmp_path / "out"), sound) < 0.6 * error(frames, sound)
+
+
+def test_frames_that_play_backwards_are_put_in_order(tmp_path):
+    sound = stride(length=24)
+    fixed(tmp_path, sound[:4] + sound[8:3:-1] + sound[9:])
+    assert np.array_equal(frames_of(tmp_path / "out"), sound)
+
+
+def test_a_punch_is_only_offered(tmp_path):
+    fixes = fixed(tmp_path, replaced(stride(), [5], lambda frame: turned(frame, zoom=1.2)))
+    assert not fixes.changes and [offer.doubt for offer in fixes.offers] == ["a punch may be meant"]
+
+
+@pytest.mark.parametrize(
+    "gains", [[1] * 5 + [0.5] + [1] * 6, np.linspace(1, 0.5, 12)], ids=["frame", "creep"]
+)
+def test_a_subject_is_regraded_and_its_backdrop_is_not(tmp_path, gains):
+    sound, frames = (
+        [over(scaled(*each), (90, 200, 120)) for each in zip(stride(), own, strict=True)]
+        for own in ([1] * 12, gains)
+    )
+    assert not fixed(tmp_path, frames).report.problems
+    after = frames_of(tmp_path / "out")
+    assert (
+        error(after, sound) < 0.4 * error(frames, sound)
+        and error(after[:, :, :8], np.array(sound)[:, :, :8]) < 1
+    )
+
+
+def test_a_creep_that_gathers_pace_is_followed(tmp_path):
+    sound = stride() * 2
+    frames = [scaled(frame, 1 - 0.3 * (number / 23) ** 2) for number, frame in enumerate(sound)]
+    fixed(tmp_path, frames)
+    assert error(frames_of(tmp_path / "out"), sound) < 0.25 * error(frames, sound)
+
+
+def test_what_pops_in_is_painted_out_if_that_is_accepted(tmp_path):
+    save_pair(tmp_path / "in", stride(), [disc(frame.copy(), 76, 20, 4) for frame in stride()])
+    assert not fix(tmp_path / "in", tmp_path / "plain", jobs=1).changes
+    assert not fix(tmp_path / "in", tmp_path / "out", accept=["all"], jobs=1).report.problems
+    assert error(frames_of(tmp_path / "out", "b.body"), stride()) < 0.1
