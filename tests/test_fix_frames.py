@@ -62,20 +62,17 @@ def test_a_punch_is_only_offered(tmp_path):
     assert not fixes.changes and [offer.doubt for offer in fixes.offers] == ["a punch may be meant"]
 
 
-@pytest.mark.parametrize(
-    "gains", [[1] * 5 + [0.5] + [1] * 6, np.linspace(1, 0.5, 12)], ids=["frame", "creep"]
-)
-def test_a_subject_is_regraded_and_its_backdrop_is_not(tmp_path, gains):
-    sound, frames = (
-        [over(scaled(*each), (90, 200, 120)) for each in zip(stride(), own, strict=True)]
-        for own in ([1] * 12, gains)
-    )
-    assert not fixed(tmp_path, frames).report.problems
-    after = frames_of(tmp_path / "out")
-    assert (
-        error(after, sound) < 0.4 * error(frames, sound)
-        and error(after[:, :, :8], np.array(sound)[:, :, :8]) < 1
-    )
+def on_sky(gains):
+    return [over(scaled(*each), (90, 160, 200)) for each in zip(stride(), gains, strict=True)]
+
+
+@pytest.mark.parametrize("dark", [[5], range(12)], ids=["a frame", "a whole unit"])
+def test_a_subject_is_regraded_and_its_backdrop_is_not(tmp_path, dark):
+    sound, frames = on_sky([1] * 12), on_sky([0.6 if n in dark else 1 for n in range(12)])
+    save_pair(tmp_path / "in", sound, frames)
+    assert not fix(tmp_path / "in", tmp_path / "out", accept=["all"], jobs=1).report.problems
+    a, b = (frames_of(tmp_path / "out", unit) for unit in ("a.body", "b.body"))
+    assert error(a, b) < 0.4 * error(sound, frames) and error([a[:, :, :8], b[:, :, :8]], sound[0][:, :8]) < 1
 
 
 def test_a_creep_that_gathers_pace_is_followed(tmp_path):

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from aval_continuity.features.images import Image, Values
-from aval_continuity.mending.pixels import extent, softened
+from aval_continuity.mending.pixels import extent, softened, within
 
 _COARSE, _FINE = 40, 112  # pixels a side
 _ITERATIONS = 12
@@ -29,7 +29,9 @@ class _Kind(NamedTuple):
     starts: Sequence[Values] = (np.eye(2),)
 
 
-_TURNS = [cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2] for degrees in (0, 25, -25, 50, -50)]
+_TURNS = [
+    np.asarray(cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2], float) for degrees in (0, 25, -25, 50, -50)
+]
 _KINDS = (
     _Kind("moved", _SHIFT, 1),
     _Kind("scaled", (*_SHIFT, [1, 0, 0, 0, 1, 0]), 1.05),
@@ -74,11 +76,8 @@ class _Level:
 
     def __init__(self, ours: Sequence[Image], theirs: Sequence[Image], side: int, pivot: Values) -> None:
         whole = np.array(ours[0].shape[1::-1])
-        size = np.maximum(np.rint(whole * min(side / whole.max(), 1)), 2).astype(int)
-        self._ours, small = (
-            [softened(cv2.resize(image, size.tolist(), interpolation=cv2.INTER_AREA)) for image in images]
-            for images in (ours, theirs)
-        )
+        self._ours, small = ([softened(within(image, side)) for image in images] for images in (ours, theirs))
+        size = np.array(small[0].shape[1::-1])
         self._theirs, self._size = np.array(small), size.tolist()
         self._to_pixels = (
             _shifted(np.full(2, -0.5)) @ np.diag([*size / whole, 1]) @ _shifted(pivot + whole / 2)

@@ -36,7 +36,7 @@ class ColourTable:
             misses = wanted - colours - table._at(colours[:, None])[:, 0]
             weights = 1 / (1 + np.square(misses).sum(axis=1) / (_OUTLIER * 1.6**left) ** 2)
             sums = [np.bincount(cells, weights * each, _SIDE**3) for each in (*misses.T, 1)]
-            near = _spread(np.stack(sums, axis=1).reshape(_SIDE, _SIDE, _SIDE, 4), 0.6)
+            near = _spread(np.array(sums, np.float32).T.reshape(_SIDE, _SIDE, _SIDE, 4), 0.6)
             far = _spread(near, 2)
             around = far[..., :3] / (far[..., 3:] + 1e-3)
             table = cls(table.changes + (near[..., :3] + _FEW * around) / (near[..., 3:] + _FEW))

@@ -65,7 +65,7 @@ def _trusted(image: Image, guess: Image, spread: Image) -> Image:
     """What to add to the guess, from this band down."""
     if min(image.shape[:2]) < _COARSEST:
         return image - guess
-    smaller = [cv2.pyrDown(each) for each in (image, guess, spread)]
+    smaller = [np.asarray(cv2.pyrDown(each), np.float32) for each in (image, guess, spread)]
     size = image.shape[1::-1]
     ours, theirs, doubt = (
         each - cv2.pyrUp(small, dstsize=size)
@@ -118,4 +118,4 @@ def _from_field(image: Image, field: int) -> Image:
 
 def _valid(image: Image) -> Image:
     image = image.clip(0, 1)
-    return np.minimum(image, image[..., 3:])
+    return np.asarray(np.minimum(image, image[..., 3:]), np.float32)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from aval_continuity.features.images import LEVEL, Image
@@ -14,12 +15,14 @@ from aval_continuity.mending.painter import Painter
 from aval_continuity.mending.pictures import Morphed, Picture
 from aval_continuity.mending.pixels import softened
 from aval_continuity.mending.views import View, difference
+from aval_continuity.results import Region
 from aval_continuity.thresholds import Threshold
 
 MOST_GUESSED = 8  # frames in a row
 HELPS = Threshold(
     1.42, "times a guess's own error; nearer than that, the frame may be the better", "geometry"
 )
+_DAMAGED = Threshold(2, "times a guess's error there, for a pixel to count as damaged")
 _BLANK = Threshold(0.1, "of the contrast of its neighbours, below which a frame shows nothing", "visible")
 
 Frames = Mapping[int, Picture]
@@ -81,6 +84,20 @@ class Hole:
         return np.asarray(np.mean([energy(softened(miss, 0.7)) for miss in misses], axis=0), np.float32)
 
     @lazy
+    def damage(self) -> tuple[Region, float]:
+        """Where the frames are more wrong than their guesses are likely to be, and its share of the view."""
+        view, stirs = self.view, energy(self.sides[0] - self.sides[1]) / 4
+        misses = [energy(softened(view[own] - self.guessed[n], 0.7)) for n, own in self.own.items()]
+        errors = softened(np.maximum(self.errors, stirs), max(stirs.shape) / 40)
+        usual = _DAMAGED * np.sqrt(errors + (2 * LEVEL) ** 2)
+        # Not by squares, or one limb in a new place would outweigh a wide, faint stain.
+        rows, columns = _best_rectangle(np.maximum(np.sqrt(np.mean(misses, axis=0)) - usual, -usual / 2))
+        scale = view.size / stirs.shape[::-1]
+        left, top = np.floor(view.corner + scale * (columns.start, rows.start)).astype(int).tolist()
+        width, height = np.ceil(scale * (len(columns), len(rows))).astype(int).tolist()
+        return Region(left, top, width, height), len(rows) * len(columns) / stirs.size
+
+    @lazy
     def is_blank(self) -> bool:
         """Whether a frame is one colour, where those beside it are not."""
         images = *self.sides, self.view[self.own[self.run.start]]
@@ -103,3 +120,16 @@ class Hole:
                     found.append(_Trial(view[a], view[truth], view[b], span // 2 / span))
                     break
         return found
+
+
+def _best_rectangle(gains: Image) -> tuple[range, range]:
+    """The rows and columns with the greatest sum (Kadane's method, for every two rows at once)."""
+    sums = cv2.integral(gains)
+    best = -np.inf, range(1), range(1)
+    for top in range(len(gains)):
+        strips = sums[top + 1 :] - sums[top]
+        rises = strips - np.minimum.accumulate(strips, axis=1)
+        row, end = divmod(int(rises.argmax()), rises.shape[1])
+        if rises[row, end] > best[0]:
+            best = rises[row, end], range(top, top + row + 1), range(strips[row, : end + 1].argmin(), end)
+    return best[1:]

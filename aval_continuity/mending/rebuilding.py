@@ -20,7 +20,7 @@ from aval_continuity.thresholds import Threshold
 
 _TWIN = Threshold(0.3, "of a step, between the frames around the gap and those around another place")
 _CERTAIN = Threshold(2, "times a guess's own error, by which a frame must differ from it")
-_FOREIGN = Threshold(3, "times the strangeness of sound frames, for a frame to be surely a fault")
+_FOREIGN = Threshold(4, "times the strangeness of sound frames, for a frame to be surely a fault")
 _TOO_QUICK = "the motion is too quick for optical flow to do better"
 _UNSURE = "the motion there is too quick to be sure that it is a fault"
 _BRIEF = 3  # frames in a row
@@ -52,13 +52,13 @@ class Rebuilder:
             flash = meant.flash(hole.view[self._cut[first]], hole.view[twins[first]])
             how = "copied from where the same motion comes round again"
             yield replace(mend(Restoration(how, twins, effect=flash)), probes=())
-        if frames > MOST_GUESSED:
-            return
-        for way in () if hole.is_blank else restorations(hole, is_stale=is_stale):
+        for way in restorations(hole, is_stale=is_stale):
             if way.sure or way.effect:  # what may be an effect must not fall to a cruder way
                 yield mend(way)
             else:
                 unsure.append(way)
+        if frames > MOST_GUESSED:
+            return
         # Any picture is better than none, however far its guess is off.
         times = np.inf if hole.is_blank else hole.distance(hole.own)
         is_sure = is_stale or times > _CERTAIN or (times > HELPS and hole.strangeness(hole.own) > _FOREIGN)

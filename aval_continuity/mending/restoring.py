@@ -1,10 +1,9 @@
 """Make bad frames again from themselves: they usually still hold the true pose."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import permutations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from aval_continuity.features.backdrop import Backdrop
@@ -13,14 +12,13 @@ from aval_continuity.mending import meant
 from aval_continuity.mending.alignment import Alignment, aligned
 from aval_continuity.mending.colour_table import ColourTable
 from aval_continuity.mending.gaps import tone_towards
-from aval_continuity.mending.guiding import bent_to, combing, energy
-from aval_continuity.mending.holes import HELPS, Frames, Hole
+from aval_continuity.mending.guiding import bent_to, combing
+from aval_continuity.mending.holes import HELPS, MOST_GUESSED, Frames, Hole
 from aval_continuity.mending.pictures import (
     Corrected,
     Deinterlaced,
     Levelled,
     Patched,
-    Picture,
     Recoloured,
     Retextured,
     Unpremultiplied,
@@ -28,7 +26,6 @@ from aval_continuity.mending.pictures import (
 )
 from aval_continuity.mending.pixels import premultiplied, softened
 from aval_continuity.mending.views import View
-from aval_continuity.results import Region
 from aval_continuity.thresholds import Threshold
 
 _RECOLOURS = Threshold(0.8, "of a frame's strangeness, that a grade or a patch may leave and be sure")
@@ -39,13 +36,14 @@ _NEAR = Threshold(2.3, "times a guess's own error, within which a restored frame
 _FAMILIAR = Threshold(3, "times the strangeness of sound frames, within which a restored frame must be")
 _OUT_OF_PLACE = Threshold(1.2, "times a guess's own error, for a frame to have surely moved")
 _SHARPER = Threshold(1.7, "times the detail of its neighbours, or as much less, for noise or blur", "visible")
-_SPOT = Threshold(0.6, "of all that moves, beyond which a patch keeps too little to be worth its edge")
+_PART = Threshold(0.6, "of all that moves, beyond which a patch keeps too little to be worth its edge")
+_SPOT = Threshold(0.15, "of all that moves, within which a patch changes less than a grade or a move")
 _TOGETHER = Threshold(1.1, "times what separate corrections leave, within which one for all is believed")
 _WHOLE = Threshold(1.1, "times what a move by parts of a pixel leaves, within which whole pixels will do")
 _COMBED = Threshold(1.1, "times the difference between rows that are two apart", "geometry")
 _FAINT = Threshold(0.93, "of the opacity of its neighbours", "visible")
-_SHORTER = Threshold(0.85, "of the path through some frames, that another order must get below")
-_DAMAGED = Threshold(4, "times the square of a guess's error there, for a pixel to count as damaged")
+_SHORTER = Threshold(0.7, "of the steps that another order does away with, that its own must get below")
+_MOST_REORDERED = 24  # frames
 _INVERTED = "turned back from a negative"
 
 
@@ -60,9 +58,14 @@ class Restoration(NamedTuple):
 
 def restorations(hole: Hole, *, is_stale: bool) -> Iterator[Restoration]:
     """Those that explain the damage, the most faithful first. A stale frame has no true pose to keep."""
-    if len(hole.run) > 1:
+    if 1 < len(hole.run) <= _MOST_REORDERED:
         yield from _reordered(hole)
-    for way in (_regraded,) if is_stale else (_deinterlaced, _regraded, _moved, _patched, _retextured):
+    if len(hole.run) > MOST_GUESSED or hole.is_blank:
+        return
+    ways = (
+        [_regraded] if is_stale else [_deinterlaced, _spot_patched, _regraded, _moved, _patched, _retextured]
+    )
+    for way in ways:
         yield from (each for each in way(hole) if _is_ordinary(hole, each.frames))
 
 
@@ -92,13 +95,24 @@ def _first(hole: Hole, frames: Frames) -> tuple[Image, Image]:
 
 
 def _reordered(hole: Hole) -> Iterator[Restoration]:
-    pictures, size = [*hole.own.values(), *hole.ends], len(hole.own)
+    """By reversing whichever stretch shortens the path most, until none does (2-opt)."""
+    pictures = [hole.ends[0], *(hole.cut[n] for n in hole.run), hole.ends[1]]
     apart = distances(np.array([softened(hole.view[picture]) for picture in pictures]))
-    orders = np.array([(size, *order, size + 1) for order in permutations(range(size))])
-    paths = apart[orders[:, :-1], orders[:, 1:]].sum(axis=1)
-    if paths.min() < _SHORTER * paths[0]:
-        order = orders[paths.argmin(), 1:-1]
-        yield Restoration("put in order", {n: pictures[at] for n, at in zip(hole.own, order, strict=True)})
+
+    def path(order: Sequence[int]) -> float:
+        return float(apart[order[:-1], order[1:]].sum())
+
+    order = first = list(range(len(pictures)))
+    while True:
+        stretches = combinations(range(1, len(order)), 2)
+        best = min((order[:a] + order[a:b][::-1] + order[b:] for a, b in stretches), key=path)
+        if path(best) >= path(order):
+            break
+        order = best
+    kept = sum(apart[a, b] for a, b in pairwise(order) if abs(a - b) == 1)
+    if order != first and path(order) - kept < _SHORTER * (path(first) - kept):
+        frames = {n: pictures[at] for n, at in zip(hole.run, order[1:-1], strict=True)}
+        yield Restoration("put in order", frames)
 
 
 def _deinterlaced(hole: Hole) -> Iterator[Restoration]:
@@ -223,37 +237,18 @@ def _together_or_apart(
     return together if measure(together) < _TOGETHER * measure(apart) + 0.1 else apart
 
 
+def _spot_patched(hole: Hole) -> Iterator[Restoration]:
+    """A grade could hide a spot too, but would touch all else of its colour."""
+    if hole.damage[1] < _SPOT:
+        yield from (each for each in _patched(hole) if _stranger(hole, each.frames) < _REDRAWS)
+
+
 def _patched(hole: Hole) -> Iterator[Restoration]:
-    """Only in the rectangle where the frames are more wrong than their guesses are likely to be."""
-    view, sigma = hole.view, max(hole.errors.shape) / 40
-    misses = np.mean(
-        [energy(softened(view[own] - hole.guessed[n], 0.7)) for n, own in hole.own.items()], axis=0
-    )
-    stirs = energy(hole.sides[0] - hole.sides[1]) / 4
-    usual = _DAMAGED * softened(np.maximum(hole.errors, stirs), sigma) + (4 * LEVEL) ** 2
-    # By their roots, so that one limb in a new place does not outweigh a wide, faint stain.
-    rows, columns = _best_rectangle(np.maximum(np.sqrt(misses) - np.sqrt(usual), -np.sqrt(usual) / 2))
-    scale = view.size / misses.shape[::-1]
-    left, top = np.floor(view.corner + scale * (columns.start, rows.start)).astype(int).tolist()
-    width, height = np.ceil(scale * (len(columns), len(rows))).astype(int).tolist()
-    region = Region(left, top, width, height)
-    frames: dict[int, Picture] = {n: Patched(own, hole.guesses[n], region) for n, own in hole.own.items()}
-    if 0 < len(rows) * len(columns) < _SPOT * misses.size and _is_as_sharp(hole, frames):
+    region, share = hole.damage
+    frames = {n: Patched(own, hole.guesses[n], region) for n, own in hole.own.items()}
+    if 0 < share < _PART and _is_as_sharp(hole, frames):
         how, effect = "patched from its neighbours by optical flow", meant.flash(*_first(hole, frames))
         yield from _judged(how, frames, _stranger(hole, frames), _RECOLOURS, effect)
-
-
-def _best_rectangle(gains: Image) -> tuple[range, range]:
-    """The rows and columns with the greatest sum (Kadane's method, for every two rows at once)."""
-    sums = cv2.integral(gains)
-    best = -np.inf, range(1), range(1)
-    for top in range(len(gains)):
-        strips = sums[top + 1 :] - sums[top]
-        rises = strips - np.minimum.accumulate(strips, axis=1)
-        row, end = divmod(int(rises.argmax()), rises.shape[1])
-        if rises[row, end] > best[0]:
-            best = rises[row, end], range(top, top + row + 1), range(strips[row, : end + 1].argmin(), end)
-    return best[1:]
 
 
 def _retextured(hole: Hole) -> Iterator[Restoration]:
