@@ -107,7 +107,7 @@ def deinterlaced(image: Image, field: int) -> Image:
     trust = np.exp(-softened(energy(softened(bent - own, 1)), 1.5) / _AGREES**2)
     result = own + (bent - own) * trust[..., None]
     result[field::2] = image[field::2]
-    return result
+    return np.asarray(result, np.float32)
 
 
 def _from_field(image: Image, field: int) -> Image:

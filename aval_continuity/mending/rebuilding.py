@@ -20,7 +20,6 @@ from aval_continuity.thresholds import Threshold
 
 _TWIN = Threshold(0.3, "of a step, between the frames around the gap and those around another place")
 _CERTAIN = Threshold(2, "times a guess's own error, by which a frame must differ from it")
-_FOREIGN = Threshold(4, "times the strangeness of sound frames, for a frame to be surely a fault")
 _TOO_QUICK = "the motion is too quick for optical flow to do better"
 _UNSURE = "the motion there is too quick to be sure that it is a fault"
 _BRIEF = 3  # frames in a row
@@ -61,7 +60,7 @@ class Rebuilder:
             return
         # Any picture is better than none, however far its guess is off.
         times = np.inf if hole.is_blank else hole.distance(hole.own)
-        is_sure = is_stale or times > _CERTAIN or (times > HELPS and hole.strangeness(hole.own) > _FOREIGN)
+        is_sure = is_stale or times > _CERTAIN
         flash = meant.flash(hole.view[self._cut[first]], hole.guessed[first])
         guess = mend(Restoration("rebuilt from its neighbours by optical flow", hole.guesses, is_sure, flash))
         if times <= HELPS:
