@@ -35,7 +35,6 @@ _MAY_EXPLAIN = Threshold(0.87, "of either, that a restoration may leave and be o
 _NEAR = Threshold(2.3, "times a guess's own error, within which a restored frame must be")
 _FAMILIAR = Threshold(3, "times the strangeness of sound frames, within which a restored frame must be")
 _OUT_OF_PLACE = Threshold(1.2, "times a guess's own error, for a frame to have surely moved")
-_ONLY_MOVED = Threshold(2, "times the strangeness of sound frames, for a move to be all that was wrong")
 _SHARPER = Threshold(1.7, "times the detail of its neighbours, or as much less, for noise or blur", "visible")
 _PART = Threshold(0.6, "of all that moves, beyond which a patch keeps too little to be worth its edge")
 _SPOT = Threshold(0.15, "of all that moves, within which a patch changes less than a grade or a move")
@@ -191,8 +190,7 @@ def _moved(hole: Hole) -> Iterator[Restoration]:
         hole.distance(hole.own),
     )
     for each in _judged(how, frames, hole.distance(frames) / (before + 1e-9), _RETURNS, effect):
-        is_all = hole.strangeness(frames) < _ONLY_MOVED  # or else it is a pose of its own
-        yield each._replace(sure=each.sure and before > _OUT_OF_PLACE and is_all)
+        yield each._replace(sure=each.sure and before > _OUT_OF_PLACE)
 
 
 def _move(hole: Hole, backdrop: Backdrop | None) -> tuple[str, Frames]:
