@@ -72,6 +72,13 @@ def test_a_hard_cut_jumps_when_even_its_best_frame_fails(tmp_path):
     assert (cut.status, codes(cut)[-1]) == ("review", "jump")
 
 
+def test_a_hard_cut_on_completion_is_judged_from_the_last_frame(tmp_path):
+    doc = {**document(["a", "b"], 24), "edges": [hard_cut("a", "b", trigger={"type": "completion"})]}
+    doc["units"][0] = body("a.body", 0, 12, playback="finite")
+    cut = check(save(tmp_path, doc, orbit(24) * 2)).seams[-1]
+    assert (cut.hard_cut.best.frame, cut.status) == (11, "review")
+
+
 def test_a_forty_state_character_checks(tmp_path):
     report = check(save(tmp_path, many_rings(5, 8), orbit() * 40))
     assert [len(ring.steps) for ring in report.rings] == [16] * 5

@@ -9,9 +9,10 @@ from aval_continuity.cli import shared
 from aval_continuity.errors import UsageError
 from aval_continuity.operations import check as checking
 from aval_continuity.project import Project, list_seams, load_playable
+from aval_continuity.project.seams import inside_seam_named
 from aval_continuity.results import SeamResult, is_failing
 from aval_continuity.results.approvals import standing, storage
-from aval_continuity.results.approvals.selection import Choice, choose, is_inside
+from aval_continuity.results.approvals.selection import Choice, choose
 from aval_continuity.results.resemblance import change_between
 from aval_continuity.words import count, printable
 
@@ -76,7 +77,9 @@ def _seam_ids(project: Project, jobs: int | None) -> set[str]:
 
     Without its bundle, one that only an encoding shows is not found. So those of unchanged frames stay.
     """
-    inside = {name: a for name, a in storage.load_approvals(project).items() if is_inside(project, name)}
+    inside = {
+        name: a for name, a in storage.load_approvals(project).items() if inside_seam_named(project, name)
+    }
     if not inside:
         return {seam.id for seam in list_seams(project)}
     now = {} if project.encoding else checking.looks_inside(project, inside, jobs)

@@ -15,7 +15,7 @@ from aval_continuity.mending.painter import Painter
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.mending.pixels import within
 from aval_continuity.project import Point, Project, Seam, Unit, list_seams
-from aval_continuity.project.seams import inside_seam
+from aval_continuity.project.seams import inside_seam_named
 from aval_continuity.results import Finding, Report
 from aval_continuity.results.fixes import Change
 
@@ -106,8 +106,8 @@ class Situation:
         listed = {seam.id: seam for seam in list_seams(self.project)}
         seams = {}
         for result in self.report.seams:
-            unit = self.project.units[result.to.unit]
-            seam = listed.get(result.id) or inside_seam(unit, int(result.id.rpartition("@")[2]))
+            seam = listed.get(result.id) or inside_seam_named(self.project, result.id)
+            assert seam
             seams[seam] = result.causes if result.status == "review" else ()
         return seams
 

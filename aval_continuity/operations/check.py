@@ -10,7 +10,7 @@ from aval_continuity.machine import usable_cores
 from aval_continuity.project import Project, ProjectLike, load_playable
 from aval_continuity.project.aval_notes import opacity_notes
 from aval_continuity.project.expansion import refusal_notes
-from aval_continuity.project.seams import inside_seam
+from aval_continuity.project.seams import inside_seam_named
 from aval_continuity.results import Report
 from aval_continuity.results.approvals.standing import apply_approvals
 from aval_continuity.results.approvals.storage import Approval, load_approvals
@@ -53,8 +53,7 @@ def looks_inside(project: Project, ids: Iterable[str], jobs: int | None) -> dict
     from aval_continuity.measure.run import measuring
     from aval_continuity.operations.signing import signatures_of
 
-    places = (seam_id.split(":inside@") for seam_id in ids)
-    seams = [inside_seam(project.units[unit], int(frame)) for unit, frame in places]
+    seams = [seam for name in ids if (seam := inside_seam_named(project, name))]
     with measuring(project, jobs or usable_cores()) as measurer:
         measured = measurer.run(plan_for(seams, {seam.entry.unit for seam in seams}))
         signatures = signatures_of(seams, measured)

@@ -1,5 +1,6 @@
 """The places where playback shows a frame that did not come next in the source."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -64,8 +65,11 @@ class Seam:
 
     @property
     def origins(self) -> list[Point]:
-        unit = self.origin.unit
-        return [Point(unit, index) for index in range(unit.length)] if self.kind == "cut" else [self.origin]
+        """A hard cut leaves at once, from any frame, unless it waits for its body to finish."""
+        unit, waits = self.origin.unit, self.edge is not None and self.edge.on_completion
+        if self.kind != "cut" or (waits and not unit.loops):
+            return [self.origin]
+        return [Point(unit, index) for index in range(unit.length)]
 
     @property
     def window(self) -> list[FrameKey]:
@@ -99,6 +103,13 @@ def inside_seam(unit: Unit, index: int) -> Seam:
     return Seam(
         f"{unit.id}:inside@{index}", "inside", None, Point(unit, max(index - 1, 0)), Point(unit, index)
     )
+
+
+def inside_seam_named(project: Project, name: str) -> Seam | None:
+    """None unless that could be the id of a step inside a unit."""
+    named = re.fullmatch("(.+):inside@([0-9]{1,7})", name)
+    unit = project.units.get(named[1]) if named else None
+    return inside_seam(unit, int(named[2])) if named and unit and int(named[2]) < unit.length else None
 
 
 def intro_seam(intro: Unit, body: Unit) -> Seam:

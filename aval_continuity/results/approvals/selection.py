@@ -1,6 +1,5 @@
 """From what a user names on the command line to seams."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from aval_continuity.errors import UsageError
 from aval_continuity.project import Project, list_seams
 from aval_continuity.project.adjacency import step_name
+from aval_continuity.project.seams import inside_seam_named
 from aval_continuity.words import did_you_mean
 
 
@@ -16,15 +16,6 @@ class Choice(NamedTuple):
 
     seam: str
     token: str | None
-
-
-def is_inside(project: Project, name: str) -> bool:
-    """Whether this could be the id of a fault inside a unit. Only a check can tell whether there is one."""
-    unit, found, frame = name.partition(":inside@")
-    return (
-        bool(found and unit in project.units and re.fullmatch("[0-9]{1,7}", frame))
-        and int(frame) < project.units[unit].length
-    )
 
 
 def choose(project: Project, names: Sequence[str], stored: Collection[str] = ()) -> list[Choice]:
@@ -44,7 +35,7 @@ def choose(project: Project, names: Sequence[str], stored: Collection[str] = ())
     choices = []
     for text in names:
         name, pinned, token = text.partition("=")
-        if is_inside(project, name):
+        if inside_seam_named(project, name):
             meaning[name] = [name]
         if name not in meaning and not pinned:
             raise UsageError(

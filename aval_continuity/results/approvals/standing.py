@@ -7,8 +7,8 @@ import xxhash
 from msgspec import structs
 
 from aval_continuity.project import Project
+from aval_continuity.project.seams import inside_seam_named
 from aval_continuity.results import ApprovalResult, Code, Report, SeamResult
-from aval_continuity.results.approvals.selection import is_inside
 from aval_continuity.results.approvals.storage import Approval, Approvals, SeenEncoding
 from aval_continuity.results.growth import causes_among, encoding_growth
 from aval_continuity.results.resemblance import change_between
@@ -59,7 +59,9 @@ def apply_approvals(project: Project, report: Report, approvals: Approvals) -> R
     ]
     # A step within a unit is still there without its finding, which an encoding may yet show.
     if gone := [
-        name for name in approvals.keys() - {seam.id for seam in seams} if not is_inside(project, name)
+        name
+        for name in approvals.keys() - {seam.id for seam in seams}
+        if not inside_seam_named(project, name)
     ]:
         notes.append(f"{count(len(gone), 'approved seam')} no longer in the project; run approve --prune")
     return build_report(project, seams, [*report.notes, *notes], report.sources)
