@@ -1,26 +1,32 @@
 """Changes of exposure and grade: how to apply one, and how to find the one between two pictures."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from aval_continuity.features.images import GAMMA, LUMA, Image, Values, straight
 
 _QUANTILES = np.linspace(0.03, 0.97, 32)
 _UNCLIPPED = 0.985
+_AXES = np.array([*np.eye(3), *(np.eye(3) - np.roll(np.eye(3), 1, 1)), *(1.5 * np.eye(3) - 0.5)], np.float32)
+_HARMONICS = 12  # of a histogram of hues
+_STIFFNESS = 1e-5  # what the colours do not settle, such as the hue of grey, stays as it was
 
 
 class Grade(NamedTuple):
     """On sRGB values v from 0 to 1: `gains ** (1 / 2.2) * v ** gamma + lift`, then `saturation` about luma.
 
-    So `gains` (red, green, blue) multiply linear light.
+    So `gains` (red, green, blue) multiply linear light. Last, `hue` turns red towards green, in degrees.
     """
 
     gains: tuple[float, float, float] = (1, 1, 1)
     lift: float = 0
     gamma: float = 1
     saturation: float = 1
+    hue: float = 0
 
     def of_colours(self, colours: Image, share: float = 1) -> Image:
         """`colours` is (..., 3), straight. Only `share` of the change is made."""
@@ -28,10 +34,9 @@ class Grade(NamedTuple):
         graded = graded * (np.array(self.gains, np.float32) ** (share / GAMMA)) + np.float32(
             self.lift * share
         )
-        luma = (graded @ LUMA)[..., None]
-        return np.asarray(
-            (luma + (graded - luma) * np.float32(self.saturation**share)).clip(0, 1), np.float32
-        )
+        kept, turn = self.saturation**share, math.radians(self.hue * share) / math.sqrt(3)
+        mixing = cv2.Rodrigues(np.full(3, turn))[0] @ (kept * np.eye(3) + (1 - kept) * LUMA)
+        return np.asarray((graded @ mixing.T.astype(np.float32)).clip(0, 1), np.float32)
 
     def apply(self, image: Image, share: float = 1) -> Image:
         return np.dstack([self.of_colours(straight(image), share) * image[..., 3:], image[..., 3]])
@@ -76,23 +81,43 @@ def grades_between(a: Image, b: Image) -> dict[str, Grade]:
         ),
         "gamma": Grade(_gains([np.exp(factor)] * 3), gamma=float(np.clip(power, 0.2, 5))),
         "contrast": Grade(_gains([slope] * 3), lift),
+        "hue": Grade(hue=_hue_between(a, b)),
     }
 
 
-def grade_of_cells(a: Image, b: Image) -> Grade:
-    """Gains, lift and saturation together, where each cell of `a` shows what the same cell of `b` does.
+def _hue_between(a: Image, b: Image) -> float:
+    """In degrees: the turn that best lays one histogram of hues on the other."""
+    spectra = []
+    for colours in (a, b):
+        chroma = colours @ np.exp(2j * np.pi * np.arange(3) / 3)
+        bins = np.rint(np.angle(chroma, deg=True)).astype(int) % 360
+        spectra.append(np.fft.rfft(np.bincount(bins, np.abs(chroma), 360))[:_HARMONICS])
+    return float((np.fft.irfft(spectra[1] * spectra[0].conj(), 360).argmax() + 180) % 360 - 180)
 
-    That settles more than quantiles can. By Gauss-Newton.
+
+def refined(start: Grade, a: Image, b: Image, *, aligned: bool) -> Grade:
+    """Gains, lift, saturation and hue together, by Gauss-Newton.
+
+    If each cell of `a` shows what the same cell of `b` does, they are `aligned`, and that settles most.
+    Otherwise quantiles are matched, along several axes of colour.
     """
 
     def graded(values: Values) -> Grade:
-        return Grade(_exposed(values[:3]), float(values[3]) / 5, saturation=float(np.exp(values[4])))
+        lift, saturation, hue = values[3:].tolist()
+        return Grade(_exposed(values[:3]), lift / 5, start.gamma, math.exp(saturation), 60 * hue)
 
-    values = np.zeros(5)
+    def seen(colours: Image) -> Image:
+        if aligned:
+            return colours.ravel()
+        return np.sort(_AXES @ colours.T)[:, (_QUANTILES * len(colours)).astype(int)].ravel()
+
+    values = np.array([*np.log2(start.gains), 5 * start.lift, math.log(start.saturation), start.hue / 60])
+    wanted, first = seen(b), values.copy()
     for _ in range(4):
-        here, *moved = (graded(values + step).of_colours(a).ravel() for step in (0, *0.02 * np.eye(5)))
-        slopes = (np.column_stack(moved) - here[:, None]) / 0.02
-        values -= np.linalg.lstsq(slopes, here - b.ravel(), rcond=1e-3)[0].clip(-1, 1)
+        here, *moved = (seen(graded(values + step).of_colours(a)) for step in (0, *0.02 * np.eye(6)))
+        slopes, stiffness = (np.array(moved) - here) / 0.02, _STIFFNESS * len(here)
+        pull = slopes @ (here - wanted) + stiffness * (values - first)
+        values -= np.linalg.solve(slopes @ slopes.T + stiffness * np.eye(6), pull).clip(-1, 1)
     return graded(values)
 
 

@@ -133,17 +133,19 @@ class Scale(Retouch, frozen=True, tag="scale"):
 class Grade(Retouch, frozen=True, tag="grade"):
     """Each sRGB value v, from 0 to 1, becomes `gain ** (1 / 2.2) * v ** gamma + lift`.
 
-    So `gains` (red, green, blue) multiply linear light. Then `saturation` scales the distance from luma.
+    So `gains` (red, green, blue) multiply linear light. Then `saturation` scales the distance from luma, and
+    `hue` turns the colour about grey, in degrees from red towards green.
     """
 
     gains: tuple[float, float, float]
     lift: float
     gamma: float
     saturation: float
+    hue: float = 0
 
     @property
-    def terms(self) -> tuple[tuple[float, float, float], float, float, float]:
-        return self.gains, self.lift, self.gamma, self.saturation
+    def terms(self) -> tuple[tuple[float, float, float], float, float, float, float]:
+        return self.gains, self.lift, self.gamma, self.saturation, self.hue
 
     @property
     def is_hopeless(self) -> bool:

@@ -198,25 +198,25 @@ def instruction(remedy: kinds.Retouch, frames: str) -> str:
 def is_video_range(remedy: kinds.Grade) -> bool:
     """Whether this grade is the one that mends limited-range video that was read as full range."""
     slope, lift = remedy.gains[1] ** (1 / 2.2), remedy.lift
-    is_neutral = max(remedy.gains) < 1.05 * min(remedy.gains)
+    is_neutral = max(remedy.gains) < 1.05 * min(remedy.gains) and abs(remedy.hue) < 5
     return is_neutral and abs(slope - _VIDEO_RANGE[0]) < 0.035 and abs(lift - _VIDEO_RANGE[1]) < 0.025
 
 
 def _grading(remedy: kinds.Grade) -> str:
     if is_video_range(remedy):
         return "stretch the levels from 16-235 to 0-255, or export with the range tagged as it is encoded"
+    stops = [math.log2(gain) for gain in remedy.gains]
+    steps = [f"raise the sRGB values, from 0 to 1, to the power {remedy.gamma:g}"] * (remedy.gamma != 1)
     if remedy.lift:
         slopes = [f"{gain ** (1 / 2.2):.3f}" for gain in remedy.gains]
         what = f"by {slopes[0]}" if len(set(slopes)) == 1 else f"of red, green and blue by {listing(slopes)}"
-        saturation = f"; then set the saturation to {remedy.saturation:.0%}" * (remedy.saturation != 1)
-        return f"multiply the sRGB levels {what}, and add {255 * remedy.lift:+.0f}{saturation}"
-    stops = [math.log2(gain) for gain in remedy.gains]
-    steps = [f"raise the sRGB values, from 0 to 1, to the power {remedy.gamma:g}"] * (remedy.gamma != 1)
-    if len(set(stops)) > 1:
+        steps.append(f"multiply the sRGB levels {what}, and add {255 * remedy.lift:+.0f}")
+    elif len(set(stops)) > 1:
         steps.append(
             "change the exposure of red, green and blue by {:+.2f}, {:+.2f} and {:+.2f} stops".format(*stops)
         )
     elif stops[0]:
         steps.append(f"change the exposure by {stops[0]:+.2f} stops")
     steps += [f"set the saturation to {remedy.saturation:.0%}"] * (remedy.saturation != 1)
-    return listing(steps, "and then")
+    steps += [f"turn the hue by {remedy.hue:+.0f}°"] * bool(remedy.hue)
+    return "; then ".join(steps)

@@ -1,4 +1,4 @@
-"""`colour`: exposure, tint, contrast, gamma, range or saturation jumps, or alpha was multiplied in twice."""
+"""`colour`: exposure, tint, contrast, gamma, range, saturation or hue jumps; or alpha is premultiplied."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -36,7 +36,9 @@ _SHARED = Threshold(
     0.7, "of the larger subject, that both must cover for those cells alone to be compared", "geometry"
 )
 _GREY = Threshold(0.12, "of the saturation, below which too little is left to bring back", "geometry")
+_FLATTENED = Threshold(0.25, "of the contrast: with less, any picture meets a plain one", "geometry")
 _ALIGNED = Threshold(0.9, "correlation between two pictures, for their cells to be compared", "geometry")
+_TURNED = 20  # degrees of hue, from which that is what a viewer sees of a grade
 _MOST_CELLS = 3000
 _HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower")
 
@@ -60,6 +62,8 @@ def _offer(
         if _has_dark_edges(ours.image, theirs.image) and suffices(tone.unpremultiplied, facing, False):
             yield _premultiplied(extent.frames)
         for kind, grade in grades(ours, theirs, only):
+            if max(grade.gains) ** (1 / GAMMA) < _FLATTENED:
+                continue
             if grade.saturation < _GREY and not here.within_unit:
                 other = here.target.unit if extent.leaving else here.source.unit
                 offered.append(_greyed(other, _remedy(extent.frames, grade)))
@@ -71,7 +75,8 @@ def _offer(
                 offered.append(Hypothesis(remedy, extent.sentence(here, state) + _likely_cause(remedy), size))
     # Video that is washed out is at fault, whichever side it is on.
     yield from sorted(
-        offered, key=lambda h: not (isinstance(h.remedy, remedies.Grade) and is_video_range(h.remedy))
+        offered,
+        key=lambda h: not (isinstance(h.remedy, remedies.Grade) and is_video_range(h.remedy)),
     )
 
 
@@ -182,8 +187,10 @@ def _grades(ours: Image, theirs: Image) -> Iterator[tuple[str, tone.Grade]]:
     simplest = next(kind for kind in left if left[kind] < left[best] + _SIMPLER)
     yield from {kind: grades[kind] for kind in (simplest, best)}.items()
     a, b = (luma - luma.mean() for luma in (ours @ LUMA, theirs @ LUMA))
-    if a.shape == b.shape and a @ b > _ALIGNED * np.sqrt((a @ a) * (b @ b)) + _LEAST:
-        yield "all", tone.grade_of_cells(ours, theirs)
+    aligned = a.shape == b.shape and bool(a @ b > _ALIGNED * np.sqrt((a @ a) * (b @ b)) + _LEAST)
+    grade = tone.refined(grades[best], ours, theirs, aligned=aligned)
+    if aligned or tone.tone_error(grade.of_colours(ours), theirs) / gap < left[best] - _SIMPLER / 2:
+        yield "all", grade
 
 
 def _has_dark_edges(ours: Image, theirs: Image) -> bool:
@@ -213,8 +220,15 @@ def _premultiplied(frames: Frames) -> Hypothesis:
 
 
 def _remedy(frames: Frames, grade: tone.Grade) -> remedies.Grade:
-    red, green, blue, lift, gamma, saturation = (round(value, 3) for value in (*grade.gains, *grade[1:]))
-    return remedies.Grade(**frames, gains=(red, green, blue), lift=lift, gamma=gamma, saturation=saturation)
+    red, green, blue, lift, gamma, saturation = (round(value, 3) for value in (*grade.gains, *grade[1:4]))
+    return remedies.Grade(
+        **frames,
+        gains=(red, green, blue),
+        lift=lift,
+        gamma=gamma,
+        saturation=saturation,
+        hue=round(grade.hue),
+    )
 
 
 def _likely_cause(remedy: remedies.Grade) -> str:
@@ -233,6 +247,8 @@ def _describe(kind: str, remedy: remedies.Grade, colours: Image) -> tuple[str, S
         percent = round(abs(1 / max(factor, 0.01) - 1) * 100)
         return f"{percent}% {'lower' if factor > 1 else 'higher'} in {kind}", Size(percent, "percent")
     difference, brightness = delta_e(now, right), float(stops @ LUMA)
+    if kind == "hue" or abs(remedy.hue) >= _TURNED:
+        return f"{abs(remedy.hue):.0f}° further round in hue", Size(round(difference, 1), "deltaE")
     if abs(brightness) >= np.ptp(stops):
         way = ("brighter" if brightness > 0 else "darker") + f" (gamma {1 / remedy.gamma:.2f})" * (
             kind == "gamma"
