@@ -79,7 +79,7 @@ class _Graph:
             for shot, (first, last) in solution.ends.items()
             if max(aspect.size(first), aspect.size(last)) > aspect.least
         ]
-        used = {aspect.name for aspect, _ in solutions}
+        used, project = {aspect.name for aspect, _ in solutions}, self._situation.project
         others = {
             code for a in self._joins.aspects if a.name not in used and self._open[a.name] for code in a.codes
         }
@@ -96,6 +96,10 @@ class _Graph:
                     probes=(),
                     doubt=self._meant(closed)
                     or max(meant.beat(r.first.move, r.last.move) for r in group)
+                    or max(
+                        meant.travel(r.first.move, r.last.move, (project.width, project.height))
+                        for r in group
+                    )
                     or doubt,
                     objection=harm,
                 )

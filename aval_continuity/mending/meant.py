@@ -23,6 +23,7 @@ _BRISK = Threshold(0.5, "of the largest step nearby, for motion not to have ease
 _SWITCHED = Threshold(12 / 255, "from 0 to 1, for a jump of colour within a unit to be an effect", "visible")
 _GREYED = Threshold(2.5, "times the saturation, for two sides to be two looks", "visible")
 _BEATS = Threshold(0.06, "of its size, by which a unit may start off and be taken for a drift")
+_TRAVELS = Threshold(0.25, "of the canvas, beyond which a slow move is no drift", "geometry")
 _FLASH = "a flash may be meant"
 BEAT = "a beat that starts sharply and dies away may be meant"
 APPEARS = "what appears there may be meant"
@@ -78,6 +79,13 @@ def lasting_grade(size: float, saturation: float, *, is_inside: bool) -> str:
     if is_inside and size > _SWITCHED:
         return "a light that comes and goes may be meant"
     return "" if 1 / _GREYED < saturation < _GREYED else "so great a change of colour may be meant"
+
+
+def travel(first: Sequence[float], last: Sequence[float], canvas: tuple[int, int]) -> str:
+    """By the moves at a unit's ends, at the middle of the canvas."""
+    growth, *shift = np.subtract(last, first)
+    pixels = np.linalg.norm(shift + growth * np.divide(canvas, 2))
+    return "to go so far by degrees may be its motion" * bool(pixels > _TRAVELS * min(canvas))
 
 
 def beat(first: Sequence[float], last: Sequence[float]) -> str:

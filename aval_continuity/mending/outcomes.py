@@ -57,6 +57,8 @@ def objections(mends: Sequence[Mend], before: Situation, after: Situation) -> It
             old |= {Complaint(_site(before, seam), code) for code in codes}
     for complaint, seam, finding in complaints(after):
         if complaint in aims:
+            if aims[complaint].stage == Stage.REBUILD and _has_calmed(seam, before, after):
+                continue
             if (
                 _is_altered(after, seam, steps)
                 or seam.is_cut
@@ -75,6 +77,17 @@ def _figures(before: Situation, after: Situation) -> Iterator[tuple[Seam, Metric
     """AVAL's, before and after, for each seam that both have."""
     were, are = ({seam.id: seam.aval.metrics for seam in each.report.seams} for each in (before, after))
     return ((seam, was, now) for seam in before.seams if (was := were[seam.id]) and (now := are.get(seam.id)))
+
+
+def _has_calmed(seam: Seam, before: Situation, after: Situation) -> bool:
+    """A rebuilt frame may be soft enough to be seen, and still far better than the leap that was there."""
+    was, now = (
+        next((result.disturbance for result in each.report.seams if result.id == seam.id), None)
+        for each in (before, after)
+    )
+    if not (was and now and was.largest > _STANDS_OUT * was.ordinary):
+        return False
+    return now.largest - now.ordinary < _NEARLY_GONE * (was.largest - now.ordinary)
 
 
 def lapse(mend: Mend, situation: Situation) -> str:
