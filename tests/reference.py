@@ -97,16 +97,17 @@ def detail(image):
     return np.linalg.norm(once - image), np.linalg.norm(filtered(once, np.ones(5)) - once)
 
 
-def log_lumas(image, cover, luma_weights, cored):
-    weights = (cover / cover.max()).astype(np.float64) ** 4
-    if cored:
-        wide = np.pad(weights, 1, "edge")
-        core = np.min([weights, wide[:-2, 1:-1], wide[2:, 1:-1], wide[1:-1, :-2], wide[1:-1, 2:]], axis=0)
-        weights = core + 0.1 * weights
-    luma = (image[..., :3] @ luma_weights / np.maximum(image[..., 3], 1e-3)).clip(0, 1)
-    places = 4 + (np.log(luma + 0.08) - np.log(0.08)) / 0.03
-    histogram = weights[weights > 0.05] @ (1 - np.abs(places[weights > 0.05, None] - np.arange(96))).clip(0)
-    return histogram / histogram.sum()
+def edges(image):
+    grey, alpha = image.astype(np.float64).mean(axis=2), image[1:-1, 1:-1, 3]
+    middle, sides = grey[1:-1, 1:-1], [(grey[1:-1, :-2], grey[1:-1, 2:]), (grey[:-2, 1:-1], grey[2:, 1:-1])]
+    slopes = sum(axis * (after - before) for axis, (before, after) in zip((1, 1j), sides, strict=True))
+    sizes = np.abs(slopes)
+    turns = [(sizes**2 * np.exp(1j * n * np.angle(slopes))).sum() for n in (2, 3, 4)]
+    return [
+        *(each.sum() for each in (sizes, sizes**2, alpha / (1 + (sizes / 0.006) ** 2), alpha * (1 - alpha))),
+        *(np.square(before + after - 2 * middle).sum() for before, after in sides),
+        *(part for turn in turns for part in (turn.real, turn.imag)),
+    ]
 
 
 def exposed(image, border, noise):

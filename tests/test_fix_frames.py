@@ -44,7 +44,7 @@ def test_a_bad_frame_keeps_its_own_pose(tmp_path, how):
 
 
 def test_a_blurred_frame_gets_the_detail_of_its_neighbours(tmp_path):
-    sound = [over(frame) for frame in stride(length=24)]
+    sound = [over(frame) for frame in stride(length=36)]
     frames = replaced(sound, [9], lambda frame: cv2.GaussianBlur(frame, (0, 0), 2))
     (change,) = fixed(tmp_path, frames).changes
     assert "detail" in change.done and change.invented

@@ -8,7 +8,6 @@ from aval_continuity.features import closure, ring_profile, tone
 from aval_continuity.features.gait import Gait
 from aval_continuity.features.images import distances, quantiles, warped
 from aval_continuity.features.registration import Movement, register
-from aval_continuity.features.steps.levels import slides
 from aval_continuity.measure.plane_sketch import whole_picture
 from aval_continuity.measure.signatures import signatures_of
 from aval_continuity.media import Frame, Pending
@@ -64,6 +63,21 @@ def test_a_grade_is_recovered_from_shuffled_colours(random, kind, grade):
     assert found.of_colours(colours) == pytest.approx(grade.of_colours(colours), abs=0.01)
 
 
+@pytest.mark.parametrize("hue", [-140, -25, 60])
+def test_a_turn_of_hue_is_recovered(random, hue):
+    colours = random.normal((0.6, 0.45, 0.35), 0.05, (2000, 3)).astype(np.float32)
+    turned = random.permutation(tone.Grade(hue=hue).of_colours(colours))
+    assert tone.grades_between(colours, turned)["hue"].hue == pytest.approx(hue, abs=1)
+
+
+@pytest.mark.parametrize("aligned", [True, False])
+def test_several_changes_of_colour_are_recovered_together(random, aligned):
+    colours = (random.normal(0, 0.08, (2000, 3)) + random.uniform(0.3, 0.6, (2000, 1))).astype(np.float32)
+    graded = tone.Grade((0.6, 0.5, 0.7), 0.1, saturation=0.8, hue=8).of_colours(colours)
+    found = tone.refined(tone.Grade(), colours, graded if aligned else graded[::-1], aligned=aligned)
+    assert np.abs(found.of_colours(colours) - graded).mean() < 0.01
+
+
 def test_a_rings_profile_finds_the_one_state_that_is_off():
     layout, spectrum = ring_profile.Layout(8, True, 0, tuple(range(8))), (0.05, 0.03, 0.01, 0.005)
     smooth = 0.05 * np.cos(2 * np.pi * np.arange(8) / 8)[:, None]
@@ -92,17 +106,6 @@ def test_a_picture_reduced_from_its_planes_is_the_converted_one_reduced(form, fu
         Converter(96, 96).from_yuv(frame).rgba(96, 96).reshape(12, 8, 12, 8, 4).mean(axis=(1, 3)) / 255
     )
     assert whole_picture(planes_of(frame, "bt709"), (12, 12)) == pytest.approx(converted, abs=2.5 / 255)
-
-
-def test_tones_slide_with_exposure_and_not_with_pose():
-    def tones(shares, shift=0):
-        return np.bincount(np.add([20, 45, 60], shift), shares, 96).astype(np.float32)
-
-    found = slides(
-        np.array([tones([0.5, 0.3, 0.2]), tones([0.3, 0.3, 0.4]), tones([0.5, 0.3, 0.2], 4)]), 0.03
-    )
-    assert found[0] == pytest.approx([0, 0, 0.12], abs=0.002)
-    assert found == pytest.approx(found.T, abs=1e-4)
 
 
 def test_signatures_keep_the_ratios_of_distances():

@@ -14,6 +14,7 @@ from tests.retouching import expose, transform
 from tests.support import CORPUS, FIXTURE, needs_corpus, read_png, write_png
 from tests.test_hard_cases import causes_in, save_there_and_back, zooming
 from training.art.library import sheet_rows
+from training.damage.operations import hue_turned
 
 
 def problems(path):
@@ -44,6 +45,23 @@ def test_a_faulty_cycle_played_twice(tmp_path, damage, code, inside):
     assert found(save_loop(tmp_path, damage(stride(length=16)) * 2)) == {
         seam: [(code, "a.body")] for seam in ("a.body:loop", f"a.body:inside@{inside}")
     }
+
+
+def test_a_blank_frame_in_a_cycle_played_twice_is_no_shuffle(tmp_path):
+    frames = replaced(stride(length=12), [2], np.zeros_like) * 2
+    assert {f.remedy.first for f in check(save_loop(tmp_path, frames)).problems[0].findings} == {2, 14}
+
+
+def test_blank_frames_in_footage_on_twos_are_no_stall(tmp_path):
+    frames = replaced([frame for frame in stride(length=12) for _ in range(2)], [6, 17], np.zeros_like)
+    assert causes_in(save_loop(tmp_path, frames)) == {("glitch", "a.body")}
+
+
+def test_a_turn_of_hue_is_named_and_measured(tmp_path):
+    turned = [hue_turned(drawings.over(frame), 50 / 360) for frame in stride()]
+    (finding,) = problems(save_pair(tmp_path, list(map(drawings.over, stride())), turned))
+    assert (finding.code, finding.unit, "turn the hue by" in finding.fix) == ("colour", "b.body", True)
+    assert finding.remedy.hue == pytest.approx(-50, abs=3)
 
 
 def test_an_overlay_that_fades_in_over_the_last_frames(tmp_path):

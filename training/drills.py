@@ -8,13 +8,26 @@ import numpy as np
 
 from training.art import graphics, scenes
 from training.art.drawn import EASES
-from training.art.loops import Footage, cycle_of
+from training.art.loops import SMOOTH_EFFECTS, Footage, cycle_of
 from training.art.scenes import Scene
 from training.damage.faults import Fault
 from training.damage.grammar import some_fault
+from training.damage.operations import OPERATIONS, Stage, within
 from training.damage.retouches import retouch
 from training.damage.timing import retime
-from training.pictures import Picture, Random, between, mixed, over, pick, recoloured, resized, warped
+from training.pictures import (
+    Frames,
+    Picture,
+    Random,
+    between,
+    mixed,
+    over,
+    pick,
+    recoloured,
+    resized,
+    subject_box,
+    warped,
+)
 
 Harm = Callable[[Scene, Random, Picture], Fault]
 
@@ -26,8 +39,16 @@ class Drill(NamedTuple):
 
 def some_drill(footage: Footage, rng: Random, stranger: Picture) -> Drill:
     """`footage` is a published loop."""
-    drills = {"bridge": _quick_bridge, "steady": _steady_loop, "still": _still_figure, "ease": _eased_hover}
-    return drills[pick(rng, {"bridge": 3, "steady": 4, "still": 3, "ease": 1.2})](footage, rng, stranger)
+    drills = {
+        _quick_bridge: 2.5,
+        _brief_effect: 3,
+        _eased_hover: 1.2,
+        _steady_loop: 3.5,
+        _still_figure: 3.5,
+        _blinker: 1.2,
+        _flickering_runner: 2,
+    }
+    return pick(rng, drills)(footage, rng, stranger)
 
 
 def _quick_bridge(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -59,8 +80,42 @@ def _quick_bridge(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         "b": [at(1, s) for s in swings],
         "back": bridge[::-1],
     }
-    joins = ("a", "there"), ("there", "b"), ("b", "back"), ("back", "a")
-    return Drill(Scene("hover", units, frozenset("ab"), joins), some_fault)
+    return Drill(_there_and_back(units), some_fault)
+
+
+def _brief_effect(footage: Footage, rng: Random, stranger: Picture) -> Drill:
+    """Any effect may be the point of a hover, in any region, if it comes and goes by degrees."""
+    cycle = cycle_of(footage if rng.random() < 0.5 else graphics.some_graphic(rng, stranger), rng, 16)
+    cycle = cycle if rng.random() < 0.7 else cycle[:1] * 4
+    stage = Stage(rng, subject_box(cycle), cycle[0], stranger)
+    name = pick(
+        rng,
+        dict.fromkeys(("saturation", "contrast", "blur", "translucent", "fill", "bent"), 1) | SMOOTH_EFFECTS,
+    )
+    effect = within(OPERATIONS[name].make(stage), pick(rng, {"whole": 3, "glow": 1, "spot": 0.5}), stage)
+    ease, frames = EASES[pick(rng, {"linear": 3, "smooth": 2, "out": 1.5})], int(rng.integers(3, 14))
+    ends = rng.permutation([0, 1]).tolist()
+
+    def at(tick: int, along: float) -> Picture:
+        amount = ends[0] + (ends[1] - ends[0]) * along
+        return effect(cycle[tick % len(cycle)], amount) if amount else cycle[tick % len(cycle)]
+
+    back = len(cycle) - frames % len(cycle)
+    back += len(cycle) * (back < 3)
+    units = {
+        "a": [at(n, 0) for n in range(len(cycle))],
+        "there": [at(n, ease((n + 1) / (frames + 1))) for n in range(frames)],
+        "b": [at(frames + n, 1) for n in range(len(cycle))],
+        "back": [at(frames + n, 1 - ease((n + 1) / (back + 1))) for n in range(back)],
+    }
+    is_cut_short = frames >= 6 and back >= 6 and rng.random() < 0.7  # which is no change of colour or size
+    return Drill(_there_and_back(units), _retiming("too short", "dropped") if is_cut_short else some_fault)
+
+
+def _there_and_back(units: dict[str, Frames]) -> Scene:
+    return Scene(
+        "hover", units, frozenset("ab"), (("a", "there"), ("there", "b"), ("b", "back"), ("back", "a"))
+    )
 
 
 def _steady_loop(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -85,11 +140,28 @@ def _still_figure(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         part = (np.hypot(x, y) < between(rng, 0.05, 0.2))[..., None]
         frames = [np.where(part, footage.at(footage.length * n // length), still) for n in range(length)]
 
-    def harm(scene: Scene, rng: Random, stranger: Picture) -> Fault:
-        span, name = pick(rng, {"stretch": 2, "burst": 1}), pick(rng, {"shift": 3, "fill": 1, "erase": 0.5})
-        return retouch(scene, "a", rng, stranger, held_out=False, span=span, name=name)
+    spans, names = (
+        {"stretch": 2, "burst": 1.3, "creep": 0.7},
+        {"shift": 3, "fill": 1.3, "erase": 0.5, "zoom": 0.5},
+    )
+    return Drill(scenes.lone_loop(frames), _retouching(spans, names))
 
-    return Drill(scenes.lone_loop(frames), harm)
+
+def _blinker(footage: Footage, rng: Random, stranger: Picture) -> Drill:
+    """A lamp or a sign is on and off by turns, in strict time, and nothing else moves. That is sound."""
+    off = footage.at(0) if rng.random() < 0.6 else graphics.some_graphic(rng, stranger).at(0)
+    stage = Stage(rng, subject_box([off]), off, stranger)
+    effect = OPERATIONS[pick(rng, {"exposure": 2, "hue": 2, "tint": 1, "wash": 1, "channels": 1})].make(stage)
+    on = within(effect, pick(rng, {"whole": 2, "glow": 1, "spot": 1}), stage)(off, 1)
+    beat = [on] * int(rng.integers(2, 6)) + [off] * int(rng.integers(2, 14))
+    first = int(rng.integers(len(beat)))
+    return Drill(scenes.lone_loop((beat[first:] + beat[:first]) * int(rng.integers(2, 4))), some_fault)
+
+
+def _flickering_runner(footage: Footage, rng: Random, stranger: Picture) -> Drill:
+    """Quick limbs change every pixel, but not the light."""
+    spans, names = {"burst": 3, "creep": 1}, {"exposure": 4, "tint": 1, "contrast": 1, "translucent": 0.5}
+    return Drill(scenes.lone_loop(cycle_of(footage, rng, 12)), _retouching(spans, names))
 
 
 def _eased_hover(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -110,6 +182,15 @@ def _eased_hover(footage: Footage, rng: Random, stranger: Picture) -> Drill:
     return Drill(
         scenes.hover_from_rest(Footage(at, moving.length, smooth=True), rng), _retiming("rushed", "too short")
     )
+
+
+def _retouching(spans: dict[str, float], names: dict[str, float]) -> Harm:
+    def harm(scene: Scene, rng: Random, stranger: Picture) -> Fault:
+        return retouch(
+            scene, "a", rng, stranger, held_out=False, span=pick(rng, spans), name=pick(rng, names)
+        )
+
+    return harm
 
 
 def _retiming(*wanted: str) -> Harm:

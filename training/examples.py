@@ -121,7 +121,8 @@ def _measured(
     if is_piece:
         middle = rng.choice(broken or [take.seam or 0, int(rng.integers(len(take.places)))])
         take = _piece(take, int(middle + rng.choice([0, int(rng.integers(-20, 20))])))
-    frames, units = delivery.frames(scene, take.places), (take.places[0][0], take.places[-1][0])
+    units, twins = (take.places[0][0], take.places[-1][0]), _twins(scene, take)
+    frames = delivery.frames(scene, [*take.places, *twins])
     loops = (units[0] in scene.loops, units[1] in scene.loops) if units[0] != units[1] else None
 
     def example(
@@ -132,6 +133,7 @@ def _measured(
             cyclic=take.cyclic,
             entry=entry,
             loops=loops,
+            twins=[frames[place] for place in twins],
             loss=loss,
         )
         labels = labels_of(slots, take.cyclic, take.places, damages)
@@ -163,6 +165,16 @@ def _measured(
             for place in take.places[: entry or len(take.places)]:
                 frames[place] = _resampled(frames[place], rng.uniform(-1, 1, 2).tolist())
         yield example(take.places, entry, "mended", loss)
+
+
+def _twins(scene: Scene, take: Take) -> list[Place]:
+    """As `StepContext.twins` gives them."""
+    if take.seam is None or (step := take.steps[take.seam])[0][0] == step[1][0]:
+        return []
+    (source, portal), (target, _) = step
+    if source in scene.loops:
+        return [(source, (portal + 1) % len(scene.units[source])), step[1]]
+    return [step[0], (target, len(scene.units[target]) - 1)] * (target in scene.loops)
 
 
 def _piece(take: Take, middle: int) -> Take:

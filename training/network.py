@@ -12,12 +12,15 @@ from aval_continuity.features.images import Image
 from aval_continuity.verdict.steps import scorer
 from training import labels
 from training.examples import Example
+from training.optimiser import Muon
 
 _WIDE, _NARROW = 128, 80
 _BATCH = 128  # runs
-_RATE, _DECAY = 3e-3, 0.3
-_JITTER, _DROPPED = 0.2, 0.1  # of a standard deviation; and of the numbers
-_FORGOTTEN = 0.05  # of the hidden units
+_RATE, _DECAY = 4e-3, 0.1
+_WARMING = 0.05  # of the training, while the rate rises
+_JITTER, _DROPPED = 0.1, 0.05  # of a standard deviation; and of the numbers
+_FORGOTTEN = 0.02  # of the hidden units
+_PLAIN = 4  # visibility, up to which a plainer fault counts for more
 _SOUND = 2  # times the weight of a step in a damaged run, for one in a sound run
 
 
@@ -104,16 +107,22 @@ def fitted(examples: Sequence[Example], mean: Image, spread: Image, epochs: int,
     torch.manual_seed(seed)
     rng, network = np.random.default_rng(seed), Network(mean, spread)
     batches = max(len(examples) // _BATCH, 1)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_DECAY, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, epochs * batches, pct_start=0.1)
+    inner = [p for name, p in network.named_parameters() if p.ndim == 2 and "answer" not in name]
+    rest = [p for p in network.parameters() if not any(p is q for q in inner)]
+    optimisers = Muon(inner, _RATE, _DECAY), torch.optim.AdamW(rest, _RATE, weight_decay=_DECAY, fused=True)
+    total = epochs * batches
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(each, lambda n: min((n + 1) / (_WARMING * total), 1 - n / total))
+        for each in optimisers
+    ]
     for _ in range(epochs):
         for chosen in np.array_split(rng.permutation(len(examples)), batches):
             batch = _Batch.of([examples[at] for at in chosen])
-            optimiser.zero_grad()
+            network.zero_grad()
             torch.autograd.backward(_loss(network(batch), batch))
             nn.utils.clip_grad_norm_(network.parameters(), 2)
-            optimiser.step()
-            schedule.step()
+            for each in (*optimisers, *schedules):
+                each.step()
     return network
 
 
@@ -121,7 +130,7 @@ def _loss(said: Tensor, batch: _Batch) -> Tensor:
     """A run is accused by its worst sound step, and a fault noticed by its plainest, so those count more."""
     truth, odds = batch.labels, said[:, scorer.BROKEN]
     broken, weight = truth[:, labels.BROKEN], truth[:, labels.BROKEN_WEIGHT]
-    faulty = broken * weight
+    faulty = broken * weight * (truth[:, labels.VISIBILITY].clamp(1, _PLAIN) / _PLAIN**0.5).sqrt()
     sound = (1 - broken) * weight * torch.where(batch.is_sound, _SOUND, 1)[batch.runs]
     shares = faulty / batch.pooled(faulty, "sum").clamp(min=1)[batch.runs]
     missed, accused = functional.softplus(-odds), functional.softplus(odds) * sound

@@ -1,6 +1,7 @@
 """Frames as training handles them: 8-bit RGBA, with the colour multiplied by alpha."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from aval_continuity.features.images import Box
 Picture = NDArray[np.uint8]  # rows, columns, 4
 Frames = list[Picture]
 Random = np.random.Generator
+Choice = TypeVar("Choice")
 
 
 def between(rng: Random, low: float, high: float) -> float:
@@ -18,7 +20,7 @@ def between(rng: Random, low: float, high: float) -> float:
     return float(low * (high / low) ** rng.random())
 
 
-def pick(rng: Random, weights: dict[str, float]) -> str:
+def pick(rng: Random, weights: Mapping[Choice, float]) -> Choice:
     return list(weights)[rng.choice(len(weights), p=np.array([*weights.values()]) / sum(weights.values()))]
 
 

@@ -17,7 +17,7 @@ from training.encoding import some_codec
 from training.examples import Delivery, Example, examples_of
 from training.pictures import Picture, Random, pick
 
-_SOURCES = {"published": 30, "made": 27, "graphics": 17, "film": 13, "cinemagraph": 11}
+_SOURCES = {"published": 31, "made": 27, "graphics": 20, "film": 13, "cinemagraph": 9}
 _LONGEST = {"12": 3, "16": 3, "24": 2.5, "40": 1.3, "64": 0.5, "200": 0.25}  # frames in a loop that is made
 _OPAQUE, _LOSSY, _NOISY, _APART = 0.5, 0.3, 0.08, 0.15  # of the scenes
 _FROM_REST = {"cinemagraph": 0.25, "graphics": 0.06}  # more hovers like those that AVAL is mostly used for

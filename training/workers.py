@@ -25,7 +25,8 @@ CHUNK = 200  # scenes in a file
 def _sampler(folders: Sequence[Path], seed: int) -> Sampler:
     cv2.setNumThreads(1)
     ours = [library.cast(name, 88, (12, 16, 24)[n % 3], [37 * n, 90 + 23 * n]) for n, name in enumerate(CAST)]
-    return Sampler([*library.load(folders, "training"), *library.load(folders, "validation"), *ours], seed)
+    art = [*library.load(folders, "training"), *library.load(folders, "validation"), *ours]
+    return Sampler([each for each in art if each.name not in library.FLAWED], seed)
 
 
 def draw(folders: Sequence[Path], seed: int, chunk: tuple[int, bool], path: Path) -> None:

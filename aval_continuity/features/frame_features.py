@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-import aval_kernels
 from aval_continuity.features.images import LUMA, Image
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.raster import Raster
@@ -40,6 +39,10 @@ class Traits(NamedTuple):
     tint: list[float]
     contrast: list[float]  # the standard deviation of luma, and the RMS distance from grey
     sharpness: list[float]  # the logarithm of the finest detail's strength, over that of the next finest
+    grain: list[float]  # which way its edges run
+    texture: list[float]  # logarithms: how few its edges are, how jagged each way, and how much is flat
+    haze: list[float]  # how much of it is part transparent
+    lean: list[float]  # the slant of the outline, and how lopsided it is
 
 
 class FrameFeatures:
@@ -129,6 +132,8 @@ class FrameFeatures:
         mean = [total / max(alpha, 0.4 * self._area) for total in (red, green, blue)]
         brightness = sum(map(operator.mul, mean, LUMA.tolist()))
         (finest, next_finest), floor = self._raster.detail, 0.004 * math.sqrt(self._area)
+        edges, size = self._raster.edges, (moments["mu20"] + moments["mu02"]) / mass + 1
+        energy, shown = edges.energy + floor**2, alpha + 0.1 * self._area
         return Traits(
             centre=[
                 (moments["m10"] / mass - grid.columns / 2) * unit,
@@ -140,6 +145,18 @@ class FrameFeatures:
             tint=[colour - brightness for colour in mean],
             contrast=[spread * presence for spread in self._raster.colours[1:]],
             sharpness=[math.log((finest + floor) / (next_finest + floor))],
+            grain=[turn / energy for turn in edges.turns],
+            texture=[
+                math.log((edges.length + 0.004 * self._area) ** 2 / (energy * shown)) / 2,
+                *(math.log((bend + floor**2) / energy) / 2 for bend in edges.bends),
+                math.log(edges.flat / shown + 0.1) / 2,
+            ],
+            haze=[math.log(edges.haze / shown + 0.02)],
+            lean=[
+                moments[name] * presence / (mass * size**power)
+                for names, power in ((("mu11",), 1), (("mu30", "mu21", "mu12", "mu03"), 1.5))
+                for name in names
+            ],
         )
 
     @lazy
@@ -147,11 +164,6 @@ class FrameFeatures:
         """The sum of its mean colour's channels, however little there is of it."""
         *colours, alpha = (total * self.scale_of(self.image) + 1e-6 for total in self._raster.totals)
         return sum(colours) / alpha
-
-    @lazy
-    def log_lumas(self) -> Image:
-        """A histogram of the subject's own, in which a backdrop has no part."""
-        return aval_kernels.log_lumas(self.image, self.cover, LUMA, cored=self.grid.backdrop is not None)
 
     @lazy
     def palette(self) -> Image:

@@ -31,6 +31,10 @@ class Raster:
         return levels
 
     @lazy
+    def edges(self) -> aval_kernels.Edges:
+        return aval_kernels.edges(self.image)
+
+    @lazy
     def totals(self) -> tuple[float, ...]:
         """The sum of each channel."""
         return tuple(cv2.sumElems(self.image))

@@ -10,7 +10,7 @@ from aval_continuity.project import Project, Seam, Unit
 from aval_continuity.project.seams import frames_of
 from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.steps.clip import ReducedClip
-from aval_continuity.verdict.steps.context import MANY, StepContext
+from aval_continuity.verdict.steps.context import JOINS, StepContext
 
 _RASTERS = 320  # that are kept for the next grid with the same cells; each takes up to 0.4 MB
 
@@ -42,7 +42,7 @@ class Footage:
 
     def context(self, seam: Seam, source: ReducedClip, target: ReducedClip) -> StepContext:
         figures = None if seam.kind == "inside" else aval_rule.metrics(self.measured, seam.origin, seam.entry)
-        return StepContext(seam, source, target, figures, prior=0 if seam.is_within_unit else -MANY)
+        return StepContext(seam, source, target, figures, prior=0 if seam.is_within_unit else -JOINS)
 
     def shows_nothing(self, unit: Unit) -> bool:
         """Whether every frame is empty; or is one flat colour, in a project that has pictures elsewhere."""

@@ -17,7 +17,7 @@ from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage
 from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplained
 from aval_continuity.verdict.steps.clip import ReducedClip
-from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.steps.context import DOUBT, JOINS, StepContext
 from aval_continuity.verdict.trial.blame import Blame
 from aval_continuity.verdict.trial.exchanges import exchanged
 
@@ -89,7 +89,9 @@ class JoinJudge:
     def _exchanges(self, broken: Sequence[Seam]) -> Iterator[Found]:
         def is_sound(seam: Seam) -> bool:
             clips = self._clips(_units(seam))
-            return not StepContext(seam, clips[seam.origin.unit], clips[seam.entry.unit]).is_broken
+            return not StepContext(
+                seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=-JOINS
+            ).is_broken
 
         for pair in exchanged(broken, self._seams, is_sound):
             finding = mismatch.of_exchange(*pair, self._footage.project)
@@ -98,13 +100,21 @@ class JoinJudge:
     def _mismatches(
         self, broken: Sequence[StepContext], known: Sequence[Finding], steps: Sequence[Seam]
     ) -> Iterator[Found]:
-        """Blame a unit that is broken in itself, or else the one that meets fewest others well."""
-        bad, odd = {_way(here.seam) for here in broken}, {f.unit for f in known if not f.remedy}
-        ways = {_way(seam) for seam in steps if seam.kind != "inside"}
+        """Blame a unit that is broken in itself, or else the one whose other joins look worst."""
+        odd = {finding.unit for finding in known if not finding.remedy}
+        ways: dict[tuple[Unit, Unit], float] = {_way(seam): -DOUBT for seam in steps if seam.kind != "inside"}
+        for seam in steps:
+            if seam.kind != "inside" and (strength := self._scored[seam] or 0) < 0:
+                ways[_way(seam)] = max(ways[_way(seam)], strength)
+        ways |= {_way(here.seam): DOUBT for here in broken}
 
         def case_against(unit: Unit, here: StepContext) -> tuple[bool, int, bool]:
-            count = sum(1 if way in bad else -1 for way in ways if unit in way)
-            return unit.id in odd, count, unit is likelier_at_fault(here)
+            """That the far end of a clip is sound says nothing of this one."""
+            end = _way(here.seam).index(unit)
+            others = (
+                s if unit.loops or way[end] is unit else max(s, 0) for way, s in ways.items() if unit in way
+            )
+            return unit.id in odd, round(sum(others)), unit is likelier_at_fault(here)
 
         for here in broken:
             blamed = max(_units(here.seam), key=partial(case_against, here=here))

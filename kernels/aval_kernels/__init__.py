@@ -9,12 +9,12 @@ from aval_kernels.backdrop import matte as matte
 from aval_kernels.blocks import change_by_cell as change_by_cell
 from aval_kernels.changes import levelled_distances as levelled_distances
 from aval_kernels.changes import ranked_change as ranked_change
-from aval_kernels.colouring import LOG_BIN as LOG_BIN
 from aval_kernels.colouring import colour_spread as colour_spread
-from aval_kernels.colouring import log_lumas as log_lumas
 from aval_kernels.comparison import Difference as Difference
 from aval_kernels.comparison import difference as difference
 from aval_kernels.conversion import to_rgba as to_rgba
+from aval_kernels.edges import Edges as Edges
+from aval_kernels.edges import edges as edges
 from aval_kernels.extent import busy_box as busy_box
 from aval_kernels.least_squares import fit_models as fit_models
 from aval_kernels.maps import change_maps as change_maps

@@ -1,12 +1,16 @@
-"""Eases and backdrops, drawn at random."""
+"""Eases, colours and backdrops, drawn at random."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from aval_continuity.features.images import Image
 from training.pictures import Picture, Random, flat, mixed, over, pick, resized
 
 Wave = Callable[[float], float]
+Drawing = Callable[[float], Picture]  # at a time in cycles
+
+FINE = 4  # bits of a coordinate that are fractions of a pixel
 
 EASES: dict[str, Wave] = {
     "linear": lambda t: t,
@@ -28,6 +32,10 @@ def wave(rng: Random) -> Wave:
         return ease(along / top if along < top else (1 - along) / (1 - top))
 
     return at
+
+
+def some_colour(rng: Random) -> Image:
+    return np.asarray(rng.choice([np.full(3, 255), *rng.integers(30, 256, (3, 3))]), np.float32)
 
 
 def backdrop(rng: Random, like: Picture, scenery: Picture) -> Picture:

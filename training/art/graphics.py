@@ -1,29 +1,42 @@
-"""Motion graphics, drawn at random: spinners, shader loops, particles and cinemagraphs."""
+"""Motion graphics, drawn at random: spinners and cinemagraphs, and a choice among all kinds."""
 
 from collections.abc import Callable
+from functools import partial
 
 import cv2
 import numpy as np
 
 from aval_continuity.features.images import Image, Values
-from training.art.drawn import EASES, Wave, wave
+from training.art import effects
+from training.art.drawn import EASES, FINE, Drawing, Wave, backdrop, some_colour, wave
 from training.art.loops import Footage
+from training.art.puppets import puppet
 from training.pictures import Picture, Random, between, over, pick, resized, warped
 
-Drawing = Callable[[float], Picture]  # at a time in cycles
 _Painter = Callable[[Picture, float], None]
 
 _LENGTHS = 8, 12, 16, 20, 24, 30, 36, 48, 60, 72, 96, 120
-_FINE = 4  # bits of a coordinate that are fractions of a pixel
 
 
 def some_graphic(rng: Random, still: Picture) -> Footage:
     """`still` is a frame of other art."""
     side, length = 2 * int(between(rng, 20, 75)), int(rng.choice(_LENGTHS))
-    kind = pick(rng, {"shapes": 11, "field": 2.5, "particles": 1.5})
-    draw = {"shapes": _shapes, "field": _field, "particles": _particles}[kind](rng, side)
-    if kind != "field" and rng.random() < 0.3:
+    kinds: dict[str, Callable[[Random, int], Drawing]] = {
+        "shapes": _shapes,
+        "waves": effects.waves,
+        "turbulence": effects.turbulence,
+        "solid": effects.solid,
+        "particles": effects.particles,
+        "puppet": partial(puppet, still=still),
+    }
+    kind = pick(rng, {"shapes": 9, "waves": 2, "turbulence": 2, "solid": 2.5, "particles": 1.5, "puppet": 4})
+    draw, setting = kinds[kind](rng, side), rng.random() if kind != "waves" else 1
+    if kind in ("puppet", "turbulence"):  # these are mostly drawn in few frames
+        length = min(length, int(rng.choice([6, 8, 8, 10, 12, 16, 24, 48])))
+    if setting < 0.2:
         draw = _on_a_still(draw, rng, resized(still, side, side))
+    elif setting < 0.27:
+        draw = _before_scenery(draw, rng, resized(still, side, side))
     return Footage(lambda time: draw(time / length % 1), length, smooth=True)
 
 
@@ -71,8 +84,14 @@ def _on_a_still(draw: Drawing, rng: Random, still: Picture) -> Drawing:
     )
 
 
-def _colour(rng: Random) -> Image:
-    return np.asarray(rng.choice([np.full(3, 255), *rng.integers(30, 256, (3, 3))]), np.float32)
+def _before_scenery(draw: Drawing, rng: Random, still: Picture) -> Drawing:
+    """Which scrolls by, and comes round with it."""
+    side, repeats = len(still), int(rng.choice([1, 2, 2, 3, 4]))
+    tile = over(
+        resized(still, side // repeats, side), backdrop(rng, still, still)[:, : side // repeats].copy()
+    )
+    scenery = np.tile(tile, (1, repeats + 3, 1))
+    return lambda time: over(draw(time), warped(scenery, shift=(-time * tile.shape[1], 0))[:, :side].copy())
 
 
 def _shapes(rng: Random, side: int) -> Drawing:
@@ -97,7 +116,7 @@ def _group(rng: Random, side: int) -> _Painter:
         layout, int(rng.integers(2, 13 if layout == "circle" else 6))
     )
     places, size = _places(layout, copies, rng)
-    outline, colours = _outline(rng), (_colour(rng), _colour(rng))
+    outline, colours = _outline(rng), (some_colour(rng), some_colour(rng))
     line = max(round(between(rng, 0.01, 0.08) * side), 1) if layout == "nest" or rng.random() < 0.35 else 0
     changes = {name for name in ("move", "grow", "fade", "colour", "stretch", "sweep") if rng.random() < 0.25}
     life = pick(rng, {"swings": 8, "chases": 2 * (copies > 3), "ripples": 1.5, "switches": 1.2, "bounces": 1})
@@ -148,12 +167,12 @@ def _group(rng: Random, side: int) -> _Painter:
             points = _turned(points, orbit * turning(own if trails else time))
             opacity = part["fade"] * ((1 - own) * min(own * 12, 1) if life == "ripples" else 1)
             colour = colours[0] + (colours[1] - colours[0]) * amount * ("colour" in changes)
-            corners = [np.rint((points + 0.5) * (side << _FINE)).astype(np.int32)]
+            corners = [np.rint((points + 0.5) * (side << FINE)).astype(np.int32)]
             ink = (np.append(colour, 255) * opacity).tolist()
             if line:
-                cv2.polylines(picture, corners, part["sweep"] == 1, ink, line, cv2.LINE_AA, _FINE)
+                cv2.polylines(picture, corners, part["sweep"] == 1, ink, line, cv2.LINE_AA, FINE)
             else:
-                cv2.fillPoly(picture, corners, ink, cv2.LINE_AA, _FINE)
+                cv2.fillPoly(picture, corners, ink, cv2.LINE_AA, FINE)
 
     return paint
 
@@ -190,57 +209,3 @@ def _outline(rng: Random) -> Image:
 def _turned(points: Image, turns: float) -> Image:
     cos, sin = np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)
     return np.asarray(points @ np.array([[cos, sin], [-sin, cos]]), np.float32)
-
-
-def _field(rng: Random, side: int) -> Drawing:
-    """Waves over the whole frame, through a palette that may have hard edges."""
-    y, x = np.indices((side, side), np.float32) / side - np.float32(0.5)
-    axes = [x, y, x + y, np.hypot(x, y), np.log(np.hypot(x, y) + 0.02) / 3, np.arctan2(y, x) / (2 * np.pi)]
-    phases = [
-        2 * np.pi * axes[rng.integers(len(axes))] * int(between(rng, 1, 9)) for _ in range(rng.integers(1, 4))
-    ]
-    speeds = [1, *rng.integers(-2, 3, 2).tolist()]
-    colours = np.array(
-        [_colour(rng) * rng.choice([0, 0.4, 1, 1]) for _ in range(rng.integers(1, 4))] + [_colour(rng)]
-    )
-    method = cv2.INTER_NEAREST if rng.random() < 0.4 else cv2.INTER_LINEAR
-    palette = cv2.resize(colours.astype(np.uint8)[:, None], (1, 256), interpolation=method)
-
-    def draw(time: float) -> Picture:
-        total = sum(
-            np.sin(phase + 2 * np.pi * speed * time) for phase, speed in zip(phases, speeds, strict=False)
-        )
-        levels = np.asarray(128 + 127 * total / len(phases), np.uint8)
-        return np.asarray(cv2.cvtColor(cv2.applyColorMap(levels, palette), cv2.COLOR_RGB2RGBA), np.uint8)
-
-    return draw
-
-
-def _particles(rng: Random, side: int) -> Drawing:
-    """Smoke, sparks or rain: each is born, travels and fades once a cycle."""
-    number, colour = int(between(rng, 4, 40)), np.append(_colour(rng), 255)
-    starts = rng.normal(0.5, between(rng, 0.02, 0.3), (number, 2))
-    ways = rng.normal(0, 0.25, 2) + rng.normal(0, between(rng, 0.03, 0.2), (number, 2))
-    births, radii = rng.random(number), between(rng, 0.012, 0.1) * rng.uniform(0.5, 1.5, number)
-    blur, sudden = between(rng, 0.003, 0.03) * side, rng.choice([0.3, 1])
-
-    def draw(time: float) -> Picture:
-        picture, ages = np.zeros((side, side, 4), np.uint8), (time - births) % 1
-        for start, way, age, radius in zip(starts, ways, ages, radii, strict=True):
-            x, y, size = (
-                np.rint(np.append(start + way * (age - 0.3), radius * (0.5 + age)) * (side << _FINE))
-                .astype(int)
-                .tolist()
-            )
-            cv2.circle(
-                picture,
-                (x, y),
-                size,
-                (colour * np.sin(np.pi * age) ** sudden).tolist(),
-                -1,
-                cv2.LINE_AA,
-                _FINE,
-            )
-        return np.asarray(cv2.GaussianBlur(picture, (0, 0), blur), np.uint8)
-
-    return draw

@@ -1,8 +1,9 @@
 """All the numbers that the scorer reads. Its weights must be trained again after any change here."""
 
+import cv2
 import numpy as np
 
-from aval_continuity.features.images import Image, Values
+from aval_continuity.features.images import Image, Values, median
 from aval_continuity.features.steps.distances import MEASURES
 from aval_continuity.features.steps.fits import fitted_numbers
 from aval_continuity.features.steps.order import hold_numbers, order_numbers
@@ -11,9 +12,13 @@ from aval_continuity.features.steps.scales import in_proportion
 from aval_continuity.features.steps.surprise import local_numbers
 
 # Added before each logarithm: about a third of the least change that shows in still footage.
-FLOORS = np.array(
-    [[{"area": 0.007, "sharpness": 0.012, "palette": 0.003}.get(name, 0.0015)] for name in MEASURES]
-)
+_FLOORS = {"area": 0.007, "sharpness": 0.012, "palette": 0.003, "grain": 0.01, "texture": 0.01, "haze": 0.02}
+FLOORS = np.array([[_FLOORS.get(name, 0.0015)] for name in MEASURES])
+# The third and the fifth difference, of which a jump at the middle step leaves its own size.
+_ROUGHNESS = {
+    (-1, 0, 1, 2): np.array([1, -3, 3, -1]) / 2,
+    (-2, -1, 0, 1, 2, 3): np.array([-1, 5, -10, 10, -5, 1]) / 6,
+}
 _FAR = 16  # steps; any further is no different
 
 
@@ -26,6 +31,9 @@ def describe(run: FrameRun) -> Image:
         *fitted_numbers(run),
         *hold_numbers(run),
         order_numbers(run.tables[[MEASURES.index(name) for name in ("fine", "coarse", "broad")]], run),
+        *_roughness(run),
+        _departures(run),
+        _twin_numbers(run),
     ]
     return np.vstack(rows).T.astype(np.float32)
 
@@ -38,6 +46,47 @@ def _distance_numbers(run: FrameRun) -> list[Values]:
     oddness = np.log(np.sort(run.tables)[..., len(run.frames) // 2] + FLOORS)
     usual = np.sort(oddness)[:, len(run.frames) // 2, None]
     return [*in_proportion(logs, run), *lasting, oddness[:, run.ends] - usual, _creeps(run)]
+
+
+def _roughness(run: FrameRun) -> list[Values]:
+    """What smooth motion leaves unexplained in each measure, against the step and against other steps.
+
+    Where the weights w add up to 0, |Σ wᵢxᵢ|² = -½ Σ wᵢwⱼ|xᵢ - xⱼ|², so distances are enough.
+    """
+    squares, logs = np.square(run.tables), []
+    for ticks, weights in _ROUGHNESS.items():
+        frames = run.frames_at(ticks)
+        among = squares[:, frames[:, None], frames].reshape(len(squares), -1, run.size)
+        logs.append(np.log(np.sqrt(np.abs(np.outer(weights, weights).ravel() @ among) / 2) + FLOORS))
+    step = np.log(run.tables[:, run.starts, run.ends] + FLOORS)
+    return [logs[0] - step, *(each - median(each, axis=1)[:, None] for each in logs)]
+
+
+def _departures(run: FrameRun) -> Values:
+    """Which way a step's second frame differs from the usual one: a spoilt frame is seldom the sharper."""
+    traits = [frame.traits for frame in run.compared]
+    values = np.array(
+        [[*t.area, *t.brightness, *t.contrast, *t.sharpness, *t.texture, *t.haze] for t in traits]
+    )
+    offsets = values - median(values)
+    return np.asarray(np.arcsinh(offsets / (2 * median(np.abs(offsets)) + 0.005))[run.ends].T, np.float64)
+
+
+def _twin_numbers(run: FrameRun) -> Values:
+    """At a join with a loop: how far what is shown is from what the loop would show, over the step's size."""
+    found = np.zeros((4, run.size))
+    if run.twins and run.seam is not None and run.has(run.seam) and run.spans[run.seam] == 1:
+        pairs = run.twins, (run.compared[run.seam], run.compared[run.seam + 1])
+        twins, step = (
+            np.log(
+                np.add(
+                    [cv2.norm(getattr(a, name), getattr(b, name)) for name in ("fine", "broad")], FLOORS[0]
+                )
+            )
+            for a, b in pairs
+        )
+        found[:, run.seam] = 1, twins[0] - np.log(FLOORS[0, 0]), *(twins - step)
+    return found
 
 
 def _creeps(run: FrameRun) -> Values:

@@ -10,11 +10,10 @@ import aval_kernels
 from aval_continuity.features.frame_features import FrameFeatures, Traits
 from aval_continuity.features.images import Image, Values, centred, distances, distances_within, median
 from aval_continuity.features.steps import steady_parts
-from aval_continuity.features.steps.levels import slides
 
 # Each is the distance between two frames' vectors of that name.
 _PLAIN = "fine", "coarse", "broad", *Traits._fields
-MEASURES = (*_PLAIN, "stillness", "untouched", "palette", "exposure", "hue", "place", "levels")
+MEASURES = (*_PLAIN, "stillness", "untouched", "palette", "exposure", "hue", "place")
 
 _USUAL = 0.7  # the quantile of a place's changes that counts as usual there
 _STILL_CELL, _STILL_BIN = 0.02, 0.012  # added to the usual change, so that noise is not magnified
@@ -52,8 +51,7 @@ def distance_tables(looks: Sequence[FrameFeatures], images: Image) -> Values:
     # In art of flat colours one level moves the whole histogram, so every step is given that much.
     unseen = np.linalg.norm((looks[0].palette_lifted(_UNSEEN) - palettes[0]) * weights)
     tables.append(np.hypot(distances(palettes * weights), unseen))
-    levels = slides(np.array([look.log_lumas for look in looks]), aval_kernels.LOG_BIN)
-    return np.array([*tables, *_steady_parts(looks, images, offsets, moving), levels])
+    return np.array([*tables, *_steady_parts(looks, images, offsets, moving)])
 
 
 def _short_distances(measures: Sequence[ArrayLike]) -> Values:

@@ -21,7 +21,8 @@ class FrameRun:
     """Step i leads from `frames[i]` to the next, and round to the first if the run is `cyclic`.
 
     It takes `spans[i]` ticks: more than one where a slot has no frame. `seam` is the step into the slot
-    `entry`, if that is a seam. At a join of two units, `loops` says which of them loop.
+    `entry`, if that is a seam. At a join of two units, `loops` says which of them loop, and
+    `twins` are two frames that would be one picture if the loop went on.
 
     Where some frames have been retouched, all lose what those have lost, and `loss` as well.
     """
@@ -33,11 +34,13 @@ class FrameRun:
         cyclic: bool,
         entry: int | None = None,
         loops: tuple[bool, bool] | None = None,
+        twins: Sequence[FrameFeatures] = (),
         loss: Loss | None = None,
     ) -> None:
         self.cyclic, self.loops, self.frames = cyclic, loops, [frame for frame in slots if frame]
         losses = [each for each in (loss, *(frame.loss for frame in self.frames)) if each]
         self.loss = reduce(Loss.with_, losses) if losses else None
+        self._twins = twins
         self._times = np.array([time for time, frame in enumerate(slots) if frame], np.intp)
         self.spans = np.diff(self._times, append=self._times[: int(cyclic)] + len(slots))
         self.size = len(self.spans)
@@ -71,6 +74,10 @@ class FrameRun:
     @lazy
     def compared(self) -> list[FrameFeatures]:
         return [frame.suffering(self.loss) if self.loss else frame for frame in self.frames]
+
+    @property
+    def twins(self) -> list[FrameFeatures]:
+        return [frame.suffering(self.loss) if self.loss else frame for frame in self._twins]
 
     @lazy
     def _differences(self) -> tuple[Values, Values]:

@@ -23,7 +23,7 @@ _PLAINLY = Threshold(0.6, "chance that a frame does not belong, for it to be tri
 _CARD = Threshold(0.1, "of how far the footage moves meanwhile, within which a stretch is one still picture")
 _BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
 _SHORTER = Threshold(0.9, "of the path through a loop's frames, that another order must get below")
-_COPY = Threshold(0.2, "of the median step, between a frame and another that it is a copy of")
+_COPY = Threshold(0.2, "of the mean step, between a frame and another that it is a copy of")
 _BRIEF = 4  # frames; for longer, a film may cut away to another shot and back
 
 
@@ -34,6 +34,12 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
         shots = [window.shot(into + offset) for offset in range(1, frames + 1)]
         if not 0 < 2 * frames <= window.size + 1 or len({shot.unit.id for shot in shots}) > 1:
             continue
+        if (
+            frames > _BRIEF
+            and not here.within_unit
+            and (shots[0].unit.loops or frames >= shots[0].unit.length)
+        ):
+            continue  # a loop's own steps show such a run better; and a whole clip does not come back
         if frames <= _BRIEF or shots[0].unit.kind != "one-shot" or _is_a_card(window, into, frames):
             for remedy in _remedies(here, shots, into):
                 message = _message(shots, plainest(window, here.step)[0])
@@ -135,9 +141,7 @@ def out_of_order(loop: StepContext, project: Project) -> Finding | None:
         return None
     order = shortest_round(apart := apart_in(window))
     steps = apart[order, np.roll(order, -1)]
-    if steps.sum() > _SHORTER * apart[window.starts, window.ends].sum() or steps.min() < _COPY * np.median(
-        steps
-    ):
+    if steps.sum() > _SHORTER * apart[window.starts, window.ends].sum() or steps.min() < _COPY * steps.mean():
         return None
     if Window([window.shots[at] for at in order], cyclic=True).scores.strengths.max() >= 0:
         return None

@@ -13,7 +13,7 @@ from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.words import count
 
-_BELONGS = Threshold(0.7, "of the difference at a join, that the clip's other end would make", "geometry")
+_BELONGS = Threshold(0.7, "of the difference across a step, between frames that belong together", "geometry")
 
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
@@ -25,10 +25,12 @@ def proved(here: StepContext) -> Iterator[Hypothesis]:
 
 
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
-    """From the frame before the step that the one after it is most like."""
+    """From the frame before the step that the one after it is most like, if all from there play again."""
     window, step = here.window, here.step
     lags = [lag for lag in range(2, window.size - 1) if window.has(step + 1 - lag)]
-    if frames := min(lags, key=lambda lag: window.apart(step + 1, step + 1 - lag), default=0):
+    frames = min(lags, key=lambda lag: window.apart(step + 1, step + 1 - lag), default=0)
+    again = [window.apart(at + 1, at + 1 - frames) for at in range(step, step + frames) if window.has(at)]
+    if frames and max(again) < _BELONGS * window.apart(step, step + 1):
         spare = remedies.DropFrames(unit=here.target.unit.id, first=here.seam.entry.index, frames=frames)
         fits = spare.first + frames < here.target.unit.length
         yield from _offer(here, frames, retimings(here, frames) if here.at_seam else [spare] * fits)

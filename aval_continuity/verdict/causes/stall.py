@@ -43,7 +43,9 @@ def proved(here: StepContext) -> Iterator[Hypothesis]:
 
 
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
-    for hold, frames in dict.fromkeys([*_spare(here), (Hold(here.step, 1), 1)]):
+    paces, beside = here.window.paces, here.window.steps_at((-1, 1))[:, here.step]
+    slow = [(Hold(here.step, 1), 1)] * bool(paces[here.step] < paces[beside].max())
+    for hold, frames in dict.fromkeys([*_spare(here), *slow]):
         yield from _offer(here, frames, _without(here, hold, frames))
 
 

@@ -42,10 +42,11 @@ def evidence_for(clips: Sequence[ReducedClip], cycles: Sequence[int | None]) -> 
             strengths = np.roll([clips[at].window_at(0)[0].scores.strengths for at in alike], 1, axis=1)
             slow, beside, gained = np.median([_slowness(clips[at].window_at(0)[0]) for at in alike], axis=0)
             rests = bool(length > 5 and slow < _REST and beside > _ABRUPT and gained < _REPEATS)
+            usual = float(np.median(strengths[:, 0]))
             for row, at in enumerate(alike):
                 shared = np.median(np.delete(strengths, row, axis=0), axis=0)
                 added = -np.clip(shared + DOUBT, MANY, _MOST_EXCUSE)
-                added[0] = max(shared[0] + _AGREED - strengths[row, 0], 0) if shared[0] > -_AGREED else -MANY
+                added[0] = max(usual + _AGREED - strengths[row, 0], 0) if usual > -_AGREED else -MANY
                 added[0] = max(added[0], _AGREED - strengths[row, 0]) if rests else added[0]
                 found[at] = RingEvidence(
                     cycles[at],

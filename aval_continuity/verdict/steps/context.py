@@ -20,7 +20,8 @@ from aval_continuity.verdict.steps.window import Shot, Window
 Pair = tuple[FrameFeatures, FrameFeatures]
 
 DOUBT = Threshold(3, "strength below the bar, within which other evidence may show a break")
-MANY = Threshold(0.7, "strength lost by a join or a ring's loop: of many, one stands out by chance")
+MANY = Threshold(0.7, "strength lost by a ring's loop: of many, one stands out by chance")
+JOINS = Threshold(1.8, "strength lost by a join, for the same reason: the logarithm of a hover's six")
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +112,8 @@ class StepContext:
         before = self.leading_up(min(REACH, len(self.source.slots) + 1))
         slots = before + self.leading_on(min(REACH, len(self.target.slots) + 1))
         loops = self.source.unit.loops, self.target.unit.loops
-        window = Window(slots, cyclic=False, entry=len(before), loops=loops)
+        twins = next(iter(self.twins(1)), ())
+        window = Window(slots, cyclic=False, entry=len(before), loops=loops, twins=twins)
         return window, window.step_into(len(before))
 
     @property
@@ -178,7 +180,8 @@ class StepContext:
     @property
     def is_suspect(self) -> bool:
         """Whether there may be something to explain, for us or for AVAL."""
-        return self.strength >= -DOUBT * self.at_seam or (self.exists and self.troubles_aval)
+        doubt = DOUBT * self.at_seam if self.within_unit else DOUBT + JOINS - MANY  # a proof is no chance
+        return self.strength >= -doubt or (self.exists and self.troubles_aval)
 
 
 def moves(remedy: remedies.MovePortal, seam: Seam) -> bool:

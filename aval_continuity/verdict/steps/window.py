@@ -30,8 +30,10 @@ class Window(FrameRun):
         cyclic: bool,
         entry: int | None = None,
         loops: tuple[bool, bool] | None = None,
+        twins: Sequence[FrameFeatures] = (),
     ) -> None:
-        super().__init__([shot and shot.features for shot in slots], cyclic=cyclic, entry=entry, loops=loops)
+        frames = [shot and shot.features for shot in slots]
+        super().__init__(frames, cyclic=cyclic, entry=entry, loops=loops, twins=twins)
         self.shots = [shot for shot in slots if shot]
 
     def shot(self, index: int) -> Shot:
@@ -45,7 +47,8 @@ class Window(FrameRun):
             scores.strengths[step], scores.chances[step, stall] = max(scores.strengths[step], _PROVED), 1
         if self.seam is not None and stops_dead(self):
             scores.strengths[self.seam] = max(scores.strengths[self.seam], _PROVED)
-        for hold in holds_of(self, FROZEN):  # frames that do not belong may only be frozen
+        holds = holds_of(self, FROZEN)
+        for hold in holds if len(holds) == 1 else ():  # frames that do not belong may only be frozen
             end, paces = (hold.first + hold.steps) % self.size, np.roll(self.paces, -hold.first)
             if paces[: hold.steps].max() < STILL / 2 < paces[-1] < 0.8 * paces[hold.steps % self.size]:
                 scores.chances[end, stall] += scores.chances[end, glitch]

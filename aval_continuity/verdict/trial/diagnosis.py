@@ -8,12 +8,13 @@ from aval_continuity import remedies
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
-from aval_continuity.verdict.causes import all_causes
+from aval_continuity.verdict.causes import all_causes, glitch
 from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
 
-_LIKELY = Threshold(0.45, "chance of a code, for its remedies to be tried")
+_LIKELY = Threshold(0.6, "chance of a code, for its remedies to be tried")
+_SURE = Threshold(0.9, "chance of a glitch, for that to be tried before any proof")
 _MOSTLY = Threshold(0.3, "of a break's strength, that a remedy may leave")
 _PLAINLY = Threshold(1, "strength by which a step must change, for a remedy to have mended or broken it")
 _HELPS = Threshold(0.9, "of the difference across a step, that the first of two retouches may leave")
@@ -85,8 +86,8 @@ def _retouches(offers: Offers) -> Offers:
 
 def _works(here: StepContext, after: StepContext) -> bool:
     """A step that is only in doubt is mended too if its twins become one picture."""
-    if here.rests:  # the ring's evidence outweighs one loop's
-        return after.strength < DOUBT
+    if here.rests:  # the ring's evidence outweighs one loop's, unless that has a break of its own
+        return after.strength < DOUBT or here.strength < here.prior
     is_exact = not here.is_broken and after.difference < EXACT * here.difference and after.strength < _PLAINLY
     return (mends(here, after) or (is_exact and bool(here.twins(1)))) and not _breaks_more(here, after)
 
@@ -108,6 +109,16 @@ def breaks(before: float, after: float) -> bool:
 def _hypotheses(here: StepContext, causes: Sequence[Cause]) -> Offers:
     if not here.exists:
         return
+    # To trim bad frames away may close a loop too, and would pass for a proof.
+    likeliest = max(causes, key=lambda cause: here.chance(cause.code))
+    if (
+        likeliest is glitch.CAUSE
+        and here.chance(likeliest.code) >= _SURE
+        and here.is_broken
+        and not here.rests
+    ):
+        yield from ((glitch.CAUSE, hypothesis) for hypothesis in glitch.at_step(here))
+        causes = [cause for cause in causes if cause is not glitch.CAUSE]
     for cause in causes if here.at_seam else ():
         yield from ((cause, hypothesis) for hypothesis in cause.proved(here))
     # AVAL's rule also fails where only noise is renewed, and then any slight retouch would seem to help.

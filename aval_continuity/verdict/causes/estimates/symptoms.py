@@ -14,7 +14,10 @@ from aval_continuity.verdict.steps.window import Window
 _NAMES = {
     **dict.fromkeys(("centre", "place"), "position"),
     **dict.fromkeys(("spread", "area"), "size or outline"),
-    **dict.fromkeys(("brightness", "exposure", "levels"), "brightness"),
+    **dict.fromkeys(("brightness", "exposure"), "brightness"),
+    **dict.fromkeys(("grain", "texture"), "detail"),
+    "haze": "opacity",
+    "lean": "outline",
     **dict.fromkeys(("tint", "hue", "palette"), "colour"),
     **{name: name for name in ("contrast", "sharpness")},
 }
