@@ -160,7 +160,7 @@ def _blinker(footage: Footage, rng: Random, stranger: Picture) -> Drill:
 
 def _flickering_runner(footage: Footage, rng: Random, stranger: Picture) -> Drill:
     """Quick limbs change every pixel, but not the light."""
-    spans, names = {"burst": 3, "creep": 1}, {"exposure": 4, "tint": 1, "contrast": 1, "translucent": 0.5}
+    spans, names = {"burst": 3.0, "creep": 1}, {"exposure": 4, "tint": 1, "contrast": 1, "translucent": 0.5}
     return Drill(scenes.lone_loop(cycle_of(footage, rng, 12)), _retouching(spans, names))
 
 

@@ -57,7 +57,8 @@ def objections(mends: Sequence[Mend], before: Situation, after: Situation) -> It
             old |= {Complaint(_site(before, seam), code) for code in codes}
     for complaint, seam, finding in complaints(after):
         if complaint in aims:
-            if aims[complaint].stage == Stage.REBUILD and _has_calmed(seam, before, after):
+            is_guess = any(change.invented for change in aims[complaint].changes)  # which is the last resort
+            if is_guess and aims[complaint].stage == Stage.REBUILD and _has_calmed(seam, before, after):
                 continue
             if (
                 _is_altered(after, seam, steps)
