@@ -78,12 +78,7 @@ def _twin_numbers(run: FrameRun) -> Values:
     if run.twins and run.seam is not None and run.has(run.seam) and run.spans[run.seam] == 1:
         pairs = run.twins, (run.compared[run.seam], run.compared[run.seam + 1])
         twins, step = (
-            np.log(
-                np.add(
-                    [cv2.norm(getattr(a, name), getattr(b, name)) for name in ("fine", "broad")], FLOORS[0]
-                )
-            )
-            for a, b in pairs
+            np.log(np.add([a.apart_from(b), cv2.norm(a.broad, b.broad)], FLOORS[0])) for a, b in pairs
         )
         found[:, run.seam] = 1, twins[0] - np.log(FLOORS[0, 0]), *(twins - step)
     return found

@@ -73,11 +73,14 @@ class FrameRun:
 
     @lazy
     def compared(self) -> list[FrameFeatures]:
-        return [frame.suffering(self.loss) if self.loss else frame for frame in self.frames]
+        return self._with_loss(self.frames)
 
-    @property
+    @lazy
     def twins(self) -> list[FrameFeatures]:
-        return [frame.suffering(self.loss) if self.loss else frame for frame in self._twins]
+        return self._with_loss(self._twins)
+
+    def _with_loss(self, frames: Sequence[FrameFeatures]) -> list[FrameFeatures]:
+        return [frame.suffering(self.loss) if self.loss else frame for frame in frames]
 
     @lazy
     def _differences(self) -> tuple[Values, Values]:
