@@ -97,6 +97,18 @@ def detail(image):
     return np.linalg.norm(once - image), np.linalg.norm(filtered(once, np.ones(5)) - once)
 
 
+def log_lumas(image, cover, luma_weights, cored):
+    weights = (cover / cover.max()).astype(np.float64) ** 4
+    if cored:
+        wide = np.pad(weights, 1, "edge")
+        core = np.min([weights, wide[:-2, 1:-1], wide[2:, 1:-1], wide[1:-1, :-2], wide[1:-1, 2:]], axis=0)
+        weights = core + 0.1 * weights
+    luma = (image[..., :3] @ luma_weights / np.maximum(image[..., 3], 1e-3)).clip(0, 1)
+    places = 4 + (np.log(luma + 0.08) - np.log(0.08)) / 0.03
+    histogram = weights[weights > 0.05] @ (1 - np.abs(places[weights > 0.05, None] - np.arange(96))).clip(0)
+    return histogram / histogram.sum()
+
+
 def edges(image):
     grey, alpha = image.astype(np.float64).mean(axis=2), image[1:-1, 1:-1, 3]
     middle, sides = grey[1:-1, 1:-1], [(grey[1:-1, :-2], grey[1:-1, 2:]), (grey[:-2, 1:-1], grey[2:, 1:-1])]

@@ -175,17 +175,21 @@ def test_a_facing_that_runs_backwards_or_is_upside_down(tmp_path, name, damage, 
     assert causes_in(save_ring(tmp_path, clips)) == {(code, "walk_e.body")}
 
 
-MISSED = pytest.mark.xfail(reason="a backdrop that stays hides a slight flicker of a quick subject")
-
-
-@pytest.mark.parametrize(
-    ("finish", "gain"), [(np.copy, 0.78), (over, 0.6), pytest.param(over, 0.78, marks=MISSED)]
-)
-def test_a_flicker_among_running_limbs(tmp_path, finish, gain):
-    frames = replaced(stride(name="runner"), [5], lambda frame: scaled(frame, gain))
+@pytest.mark.parametrize("finish", [np.copy, over])
+def test_a_flicker_among_running_limbs(tmp_path, finish):
+    frames = replaced(stride(name="runner"), [5], lambda frame: scaled(frame, 0.78))
     assert found(save_loop(tmp_path, list(map(finish, frames)))) == {
         "a.body:inside@5": [("glitch", "a.body")]
     }
+
+
+MISSED = pytest.mark.xfail(reason="side on, a walker's outline is nearly its own mirror image")
+
+
+@pytest.mark.parametrize("name", ["runner", pytest.param("walker", marks=MISSED)])
+def test_one_frame_that_faces_the_other_way(tmp_path, name):
+    frames = replaced(stride(name=name), [5], lambda frame: frame[:, ::-1])
+    assert causes_in(save_loop(tmp_path, frames)) == {("glitch", "a.body")}
 
 
 def test_a_facing_in_video_range_shows_in_its_blacks(tmp_path):

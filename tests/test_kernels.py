@@ -203,6 +203,13 @@ def test_detail(seed, height, width):
     assert aval_kernels.detail(image) == pytest.approx(reference.detail(image), rel=1e-5, abs=1e-6)
 
 
+@given(st.integers(0, 99), st.booleans())
+def test_log_lumas(seed, cored):
+    image, cover = images(seed, 9, 30), np.sqrt(images(seed + 1, 9, 30)[..., 0])
+    found = aval_kernels.log_lumas(image, cover, LUMA, cored=cored)
+    assert found == pytest.approx(reference.log_lumas(image, cover, LUMA, cored), abs=1e-5)
+
+
 @given(st.integers(0, 99), st.integers(1, 7), st.integers(1, 20))
 def test_edges(seed, height, width):
     image = images(seed, height, width)
@@ -266,6 +273,7 @@ def test_count_sketch(seed, corner, bins):
         lambda *_: aval_kernels.levelled_distances(images(0, 2, 2, 3), np.ones(3)),
         lambda *_: aval_kernels.change_maps(images(0, 2, 2, 3), 3, pooled=True, reach=1),
         lambda *_: aval_kernels.colour_spread(images(0, 2, 2)[..., :3], LUMA),
+        lambda *_: aval_kernels.log_lumas(images(0, 2, 3), np.ones((2, 2)), LUMA, cored=True),
         lambda *_: aval_kernels.matte(images(0, 2, 3), np.ones((3, 2, 2)), LUMA, 0, 1, (0, 0)),
         lambda *_: aval_kernels.slope_products(images(0, 4, 2, 3), np.ones((1, 4), int), np.ones((2, 2))),
         lambda *_: aval_kernels.slope_products(images(0, 1, 2, 2), np.ones((1, 4), int), np.ones((2, 2))),

@@ -8,6 +8,7 @@ from aval_continuity.features import closure, ring_profile, tone
 from aval_continuity.features.gait import Gait
 from aval_continuity.features.images import distances, quantiles, warped
 from aval_continuity.features.registration import Movement, register
+from aval_continuity.features.steps.levels import slides
 from aval_continuity.measure.plane_sketch import whole_picture
 from aval_continuity.measure.signatures import signatures_of
 from aval_continuity.media import Frame, Pending
@@ -106,6 +107,17 @@ def test_a_picture_reduced_from_its_planes_is_the_converted_one_reduced(form, fu
         Converter(96, 96).from_yuv(frame).rgba(96, 96).reshape(12, 8, 12, 8, 4).mean(axis=(1, 3)) / 255
     )
     assert whole_picture(planes_of(frame, "bt709"), (12, 12)) == pytest.approx(converted, abs=2.5 / 255)
+
+
+def test_tones_slide_with_exposure_and_not_with_pose():
+    def tones(shares, shift=0):
+        return np.bincount(np.add([20, 45, 60], shift), shares, 96).astype(np.float32)
+
+    found = slides(
+        np.array([tones([0.5, 0.3, 0.2]), tones([0.3, 0.3, 0.4]), tones([0.5, 0.3, 0.2], 4)]), 0.03
+    )
+    assert found[0] == pytest.approx([0, 0, 0.12], abs=0.002)
+    assert found == pytest.approx(found.T, abs=1e-4)
 
 
 def test_signatures_keep_the_ratios_of_distances():

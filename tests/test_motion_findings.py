@@ -169,10 +169,7 @@ def ball(x, y=48):
     return frame
 
 
-MISSED = pytest.mark.xfail(reason="with no overlap and few frames, the scorer sees no lurch")
-
-
-@pytest.mark.parametrize("length", [*(pytest.param(length, marks=MISSED) for length in (8, 12)), 16])
+@pytest.mark.parametrize("length", [8, 12, 16])
 def test_a_skip_in_a_leaping_subject(tmp_path, length):
     frames = [ball(48 + 30 * np.cos(a), 48 + 30 * np.sin(a)) for a in 2 * np.pi * np.arange(length) / length]
     assert loop(tmp_path / "sound", frames).findings == ()

@@ -1,13 +1,14 @@
 """More examples of what scenes drawn at large teach too seldom. Add one where a verdict is wrong."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from training.art import graphics, scenes
-from training.art.drawn import EASES
+from training.art.drawn import EASES, backdrop
 from training.art.loops import SMOOTH_EFFECTS, Footage, cycle_of
 from training.art.scenes import Scene
 from training.damage.faults import Fault
@@ -35,6 +36,7 @@ Harm = Callable[[Scene, Random, Picture], Fault]
 class Drill(NamedTuple):
     scene: Scene
     harm: Harm
+    is_video: bool = False  # so it is mostly lossy
 
 
 def some_drill(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -47,6 +49,8 @@ def some_drill(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         _still_figure: 3.5,
         _blinker: 1.2,
         _flickering_runner: 2,
+        _leaper: 1,
+        _on_a_set: 4.5,
     }
     return pick(rng, drills)(footage, rng, stranger)
 
@@ -125,7 +129,7 @@ def _steady_loop(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         steps = [cv2.norm(frames[at - 1], frame) for at, frame in enumerate(frames)]
         if len(frames) >= 8 and max(steps) < 1.35 * min(steps):
             break
-    wanted = "too short", "dropped", "exchanged", "shuffled", "stale", "doubled", "part open"
+    wanted = "too short", "dropped", "exchanged", "shuffled", "stale", "doubled", "halted", "part open"
     return Drill(scenes.lone_loop(frames), _retiming(*wanted) if len(frames) >= 6 else some_fault)
 
 
@@ -184,10 +188,54 @@ def _eased_hover(footage: Footage, rng: Random, stranger: Picture) -> Drill:
     )
 
 
+def _leaper(footage: Footage, rng: Random, stranger: Picture) -> Drill:
+    """A small subject goes round so fast that no two frames overlap. The eye follows it all the same."""
+    side, length = 2 * int(rng.integers(32, 60)), int(rng.integers(7, 22))
+    size = round(side * rng.uniform(0.08, 0.25))
+    radii, start = (side - size - 4) / 2 * rng.permutation([1, rng.choice([1, rng.random()])]), rng.random()
+    is_still, frames = rng.random() < 0.5, []
+    for n in range(length):
+        card = _centred(
+            resized(footage.at(0 if is_still else footage.length * n // length), size, size), side, side
+        )
+        angle = 2 * np.pi * (start + n / length)
+        frames.append(warped(card, shift=radii * (np.cos(angle), np.sin(angle))))
+    cut = _retiming("too short", "dropped")
+    return Drill(scenes.lone_loop(frames), lambda *given: replace(cut(*given), symptom="leap"))
+
+
+def _on_a_set(footage: Footage, rng: Random, stranger: Picture) -> Drill:
+    """As most video is: a figure before scenery with detail of its own, which hides much of what it does."""
+    cycle, rows = cycle_of(footage, rng, 24), 2 * int(rng.integers(40, 66))
+    columns, shrink = 2 * int(rows * rng.uniform(0.5, 0.9)), rows * rng.uniform(0.5, 1) / max(cycle[0].shape)
+    size = [max(int(side * shrink), 2) for side in cycle[0].shape[1::-1]]
+    cycle = [_centred(resized(frame, *size), columns, rows) for frame in cycle]
+    ground = over(resized(stranger, columns, rows), backdrop(rng, cycle[0], stranger))
+    has_camera = rng.random() < 0.35  # and then effects and damage reach the scenery too
+    cycle = [over(frame, ground) for frame in cycle] if has_camera else cycle
+    is_hover = len(cycle) <= 16 and rng.random() < 0.55
+    scene = scenes.hover_in_motion(cycle, rng, stranger) if is_hover else scenes.lone_loop(cycle)
+    drifts = _retouching({"whole": 2 * is_hover, "creep": 1}, {"shift": 1, "zoom": 1, "exposure": 1})
+    flaws = _retouching({"burst": 1}, {"blur": 2, "exposure": 1, "blocks": 0.5})
+    holds = _retiming("end repeated", "frozen end", "frozen", "halted")
+    harms = {some_fault: 3, drifts: 3, flaws: 1.5, holds: 2.5 * (len(cycle) >= 6 and not is_hover)}
+    return Drill(
+        scene if has_camera else replace(scene, ground=ground),
+        lambda *given: pick(rng, harms)(*given),
+        is_video=True,
+    )
+
+
+def _centred(picture: Picture, columns: int, rows: int) -> Picture:
+    spare = rows - len(picture), columns - picture.shape[1]
+    return np.pad(picture, (*((room // 2, room - room // 2) for room in spare), (0, 0)))
+
+
 def _retouching(spans: dict[str, float], names: dict[str, float]) -> Harm:
     def harm(scene: Scene, rng: Random, stranger: Picture) -> Fault:
+        unit = str(rng.choice(list(scene.units)))
         return retouch(
-            scene, "a", rng, stranger, held_out=False, span=pick(rng, spans), name=pick(rng, names)
+            scene, unit, rng, stranger, held_out=False, span=pick(rng, spans), name=pick(rng, names)
         )
 
     return harm

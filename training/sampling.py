@@ -20,6 +20,7 @@ from training.pictures import Picture, Random, pick
 _SOURCES = {"published": 31, "made": 27, "graphics": 20, "film": 13, "cinemagraph": 9}
 _LONGEST = {"12": 3, "16": 3, "24": 2.5, "40": 1.3, "64": 0.5, "200": 0.25}  # frames in a loop that is made
 _OPAQUE, _LOSSY, _NOISY, _APART = 0.5, 0.3, 0.08, 0.15  # of the scenes
+_SCENIC = 0.5  # of the other pictures, which backdrops are made of, that are from film
 _FROM_REST = {"cinemagraph": 0.25, "graphics": 0.06}  # more hovers like those that AVAL is mostly used for
 
 
@@ -32,26 +33,53 @@ class Drawn(NamedTuple):
     examples: list[Example]
 
 
+class _Pool:
+    """A team is drawn as often as the root of its size, and a long loop less often than a short one."""
+
+    def __init__(self, art: Sequence[Artwork]) -> None:
+        sizes = Counter(artwork.team for artwork in art)
+        self.art, self._weights = (
+            art,
+            np.array(
+                [
+                    (sizes[each.team] * (1 if each.is_film else max(len(each.takes[0]), 16))) ** -0.5
+                    for each in art
+                ]
+            ),
+        )
+        self._weights *= [
+            len(each.takes[0]) ** 0.5 if each.is_film else len(each.takes) ** 0.25 for each in art
+        ]
+
+    def one(self, rng: Random) -> Artwork:
+        return self.art[rng.choice(len(self.art), p=self._weights / self._weights.sum())]
+
+
 class Sampler:
     def __init__(self, art: Sequence[Artwork], seed: int) -> None:
         self._seed = seed
-        self._loops, self._films = ([each for each in art if each.is_film == film] for film in (False, True))
+        self._loops, self._films = (_Pool([a for a in art if a.is_film == film]) for film in (False, True))
 
     def drawn(self, number: int) -> Drawn:
         rng = np.random.default_rng([self._seed, number])
-        source = pick(rng, _SOURCES | ({} if self._films else {"film": 0}))
+        source = pick(rng, _SOURCES | ({} if self._films.art else {"film": 0}))
         is_film = source == "film" or (source == "cinemagraph" and rng.random() < 0.6)
-        artwork = _one_of(self._films if is_film and self._films else self._loops, rng)
-        stranger = _still(_one_of([*self._loops, *self._films], rng), rng)
+        artwork, stranger = self._one(rng, is_film), self._stranger(rng)
         return self._measured(
             artwork, source, Drill(_scene(artwork, source, rng, stranger), some_fault), rng, stranger
         )
 
     def drilled(self, number: int) -> Drawn:
         rng = np.random.default_rng([self._seed, number, 1])
-        artwork, stranger = _one_of(self._loops, rng), _still(_one_of([*self._loops, *self._films], rng), rng)
+        artwork, stranger = self._loops.one(rng), self._stranger(rng)
         drill = some_drill(restyled(footage_of(artwork, rng), rng), rng, stranger)
         return self._measured(artwork, "drill", drill, rng, stranger)
+
+    def _one(self, rng: Random, is_film: bool) -> Artwork:
+        return (self._films if is_film and self._films.art else self._loops).one(rng)
+
+    def _stranger(self, rng: Random) -> Picture:
+        return _still(self._one(rng, rng.random() < _SCENIC), rng)
 
     def _measured(self, artwork: Artwork, source: str, drill: Drill, rng: Random, stranger: Picture) -> Drawn:
         scene = drill.scene
@@ -59,20 +87,10 @@ class Sampler:
         scene = scenes.staged(scene, rng, stranger, opaque=medium < _OPAQUE)
         scene = with_noise(scene.flattened(), rng) if rng.random() < _NOISY else scene
         scene = exported_apart(scene.flattened(), rng) if scene.joins and rng.random() < _APART else scene
-        delivery = Delivery(some_codec(rng) if medium < _LOSSY else None)
+        delivery = Delivery(some_codec(rng) if medium < _LOSSY * (1 + drill.is_video) else None)
         faults = 3 if scene.joins else 1 if len(scene.units["a"]) > 40 else 2
         examples = list(examples_of(scene, delivery, rng, stranger, faults, drill.harm))
         return Drawn("" if source == "graphics" else artwork.team, artwork.name, source, examples)
-
-
-def _one_of(art: Sequence[Artwork], rng: Random) -> Artwork:
-    """A team is drawn as often as the root of its size, and a long loop less often than a short one."""
-    sizes = Counter(artwork.team for artwork in art)
-    weights = np.array(
-        [(sizes[each.team] * (1 if each.is_film else max(len(each.takes[0]), 16))) ** -0.5 for each in art]
-    )
-    weights *= [len(each.takes[0]) ** 0.5 if each.is_film else len(each.takes) ** 0.25 for each in art]
-    return art[rng.choice(len(art), p=weights / weights.sum())]
 
 
 def _still(artwork: Artwork, rng: Random) -> Picture:

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+import aval_kernels
 from aval_continuity.features.images import LUMA, Image
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.raster import Raster
 from aval_continuity.features.subject_grid import SubjectGrid
 
 FINE, COARSE, BROAD = 0.015, 0.06, 0.2  # blur, as a share of the subject's height
+_DARK = 0.08  # sRGB; added before a logarithm, so that noise in the blacks stays small
 
 
 class Loss(NamedTuple):
@@ -43,6 +45,8 @@ class Traits(NamedTuple):
     texture: list[float]  # logarithms: how few its edges are, how jagged each way, and how much is flat
     haze: list[float]  # how much of it is part transparent
     lean: list[float]  # the slant of the outline, and how lopsided it is
+    light: list[float]  # the logarithm of the subject's own luma, with no backdrop in it
+    cast: list[float]  # that of each of its colours, over its luma
 
 
 class FrameFeatures:
@@ -127,7 +131,15 @@ class FrameFeatures:
     def traits(self) -> Traits:
         grid, presence, (red, green, blue, alpha) = self.grid, self._presence, self._raster.totals
         # What is faint on a backdrop is noise, and noise far from the subject would weigh heavily.
-        moments = cv2.moments(np.square(self.cover) if grid.backdrop else self.cover)
+        weights = np.square(self.cover) if grid.backdrop else self.cover
+        moments, (*own, opacity) = (
+            cv2.moments(weights),
+            (weights.ravel() @ self.image.reshape(-1, 4)).tolist(),
+        )
+        light, *cast = (
+            math.log1p(max(total, 0) / (_DARK * (opacity + 0.01 * grid.area)))
+            for total in (sum(map(operator.mul, own, LUMA.tolist())), *own)
+        )
         mass, unit = max(moments["m00"], 1e-6), presence / grid.height
         mean = [total / max(alpha, 0.4 * self._area) for total in (red, green, blue)]
         brightness = sum(map(operator.mul, mean, LUMA.tolist()))
@@ -157,6 +169,8 @@ class FrameFeatures:
                 for names, power in ((("mu11",), 1), (("mu30", "mu21", "mu12", "mu03"), 1.5))
                 for name in names
             ],
+            light=[light],
+            cast=[colour - light for colour in cast],
         )
 
     @lazy
@@ -164,6 +178,11 @@ class FrameFeatures:
         """The sum of its mean colour's channels, however little there is of it."""
         *colours, alpha = (total * self.scale_of(self.image) + 1e-6 for total in self._raster.totals)
         return sum(colours) / alpha
+
+    @lazy
+    def log_lumas(self) -> Image:
+        """A histogram of the subject's own, in which a backdrop has no part."""
+        return aval_kernels.log_lumas(self.image, self.cover, LUMA, cored=self.grid.backdrop is not None)
 
     @lazy
     def palette(self) -> Image:

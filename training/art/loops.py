@@ -7,6 +7,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from aval_continuity.features.images import Values
 from training.art import drawn
 from training.art.library import Artwork
 from training.damage.operations import OPERATIONS, Stage, hue_turned
@@ -26,6 +27,7 @@ from training.pictures import (
 
 _SHORTEST, _SMOOTH = 4, 24  # frames; a take as long as the second may be played at any speed
 _AMPLE = 64  # frames, for a loop of any speed
+FLUID = 14  # frames, from which a loop is motion, and not a row of poses
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,7 @@ def varied(frames: Frames, rng: Random, stranger: Picture, longest: int) -> Fram
             rng.choice(np.flatnonzero(steps >= 0.1 * np.minimum(np.roll(steps, 1), np.roll(steps, -1))))
         )
         frames = frames[first:] + frames[:first]
-    order = _timing(len(frames), rng)
+    order = _timing(frames, rng)
     return [frames[at] for at in order] if _SHORTEST <= len(order) <= longest else frames
 
 
@@ -153,8 +155,14 @@ def as_drawn_by_hand(frames: Frames, rng: Random) -> Frames:
     return found
 
 
-def _timing(length: int, rng: Random) -> Sequence[int]:
-    plain = np.arange(length)
+def speeds_of(frames: Frames) -> Values:
+    """At each frame of a loop: the smaller of the steps into it and out of it, over the median step."""
+    steps = np.array([cv2.norm(frames[at - 1], frame) for at, frame in enumerate(frames)])
+    return np.asarray(np.minimum(steps, np.roll(steps, -1)) / (np.median(steps) + 1), np.float64)
+
+
+def _timing(frames: Frames, rng: Random) -> Sequence[int]:
+    length, plain = len(frames), np.arange(len(frames))
     kind = pick(
         rng, {"plain": 16, "twos": 1.6, "by hand": 1, "hold": 0.8, "pulldown": 0.7, "back": 1.6, "again": 1.2}
     )
@@ -163,7 +171,11 @@ def _timing(length: int, rng: Random) -> Sequence[int]:
     elif kind == "by hand":
         order = np.repeat(plain, rng.choice([1, 2, 3, 5], length, p=[0.5, 0.3, 0.13, 0.07]))
     elif kind == "hold":
-        order = np.repeat(plain, np.where(plain == rng.integers(1, length - 1), rng.integers(3, 12), 1))
+        pose, ticks = int(rng.integers(1, length - 1)), int(rng.integers(3, 12))
+        if length >= FLUID:  # such motion rests only where it has slowed down
+            pose = 1 + int((speeds := speeds_of(frames))[1:-1].argmin())
+            ticks = ticks if speeds[pose] < 0.4 else 1
+        order = np.repeat(plain, np.where(plain == pose, ticks, 1))
     elif kind == "pulldown":
         ticks = round(length * rng.choice([1.25, 1.2, 1.5, 2.5]))
         order = np.arange(ticks) * length // ticks if length >= 10 else plain

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -92,7 +93,7 @@ def some_scene(footage: Footage, rng: Random, stranger: Picture, longest: int) -
     if kind == "hover" and footage.smooth and rng.random() < (0.9 if footage.is_film else 0.4):
         return hover_from_rest(footage, rng)
     if kind == "hover":
-        return _hover_in_motion(cycle_of(footage, rng, 16), rng, stranger)
+        return hover_in_motion(cycle_of(footage, rng, 16), rng, stranger)
     frames = varied(cycle_of(footage, rng, longest), rng, stranger, longest)
     if kind == "loop":
         return lone_loop(frames)
@@ -137,7 +138,7 @@ def hover_from_rest(footage: Footage, rng: Random) -> Scene:
     return _hover(resting(start, -reach), moving(start, travel), resting(end, reach), moving(end, -travel))
 
 
-def _hover_in_motion(cycle: Frames, rng: Random, stranger: Picture) -> Scene:
+def hover_in_motion(cycle: Frames, rng: Random, stranger: Picture) -> Scene:
     """The loop plays on, or is one still picture, while an effect comes and goes."""
     cycle = cycle if rng.random() < 0.7 else cycle[:1] * 4
     stage, length = Stage(rng, subject_box(cycle), cycle[0], stranger), len(cycle)
@@ -167,7 +168,7 @@ def _hover_in_motion(cycle: Frames, rng: Random, stranger: Picture) -> Scene:
 def staged(scene: Scene, rng: Random, scenery: Picture, *, opaque: bool) -> Scene:
     """On a backdrop, which damage may then spare or not."""
     sample = next(iter(scene.units.values()))[0]
-    if not opaque or all(is_opaque(frame) for unit in scene.units.values() for frame in unit):
+    if not opaque or scene.ground is not None or all(map(is_opaque, chain(*scene.units.values()))):
         return scene
     scene = replace(scene, ground=backdrop(rng, sample, scenery))
     return scene.flattened() if rng.random() < 0.6 else scene

@@ -7,9 +7,9 @@ from typing import Literal
 from training.art.scenes import Place, Scene
 from training.pictures import Picture
 
-# How a break shows: as a changed picture, a moved one, a step too large, a step back, a freeze, or a stop
-# from full speed: of the whole subject, or of the part that moves most.
-Symptom = Literal["picture", "movement", "lurch", "replay", "freeze", "halt", "stop"]
+# How a break shows: as a changed picture, a moved one, a step too large or too far, a step back, a freeze,
+# or a stop from full speed: of the whole subject, or of the part that moves most.
+Symptom = Literal["picture", "movement", "lurch", "leap", "replay", "freeze", "halt", "stop"]
 
 
 @dataclass(frozen=True)

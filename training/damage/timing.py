@@ -7,6 +7,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from training.art.loops import FLUID, speeds_of
 from training.art.scenes import Scene
 from training.damage.faults import Fault, Symptom
 from training.damage.operations import Stage, grainy, within
@@ -146,6 +147,14 @@ def _frozen(edit: _Edit) -> Fault:
     )
 
 
+def _halted(edit: _Edit) -> Fault:
+    """It stands still in full flight, and then goes on from where it was."""
+    speeds, frames = speeds_of(edit.frames)[2:-2], 1 + edit.several(min(edit.length / 2, 12))
+    end = 3 + int(edit.rng.choice(np.flatnonzero(speeds >= min(0.8, speeds.max()))))
+    shown = edit.frames[:end] + _held(edit, edit.frames[end - 1], frames) + edit.frames[end:]
+    return edit.made("stall", "freeze", shown, range(end, end + frames), missing=-frames)
+
+
 def _stuttered(edit: _Edit) -> Fault:
     frames = 1 + edit.several(edit.length / 5)
     end = edit.inside(frames) + frames
@@ -248,6 +257,7 @@ _EDITS: dict[str, tuple[float, Callable[[_Edit], Fault]]] = {
     "dropped": (2, _dropped),
     "doubled": (0.5, _doubled),
     "frozen": (1.5, _frozen),
+    "halted": (2, _halted),
     "stuttered": (0.8, _stuttered),
     "exchanged": (2, _exchanged),
     "stale": (2.5, _stale),
@@ -263,7 +273,8 @@ _EDITS: dict[str, tuple[float, Callable[[_Edit], Fault]]] = {
 def retime(scene: Scene, unit: str, rng: Random, *, held_out: bool) -> Fault:
     """The unit must have six frames or more. `held_out` is as for `retouch`."""
     loops, leads_on = unit in scene.loops, any(source == unit for source, _ in scene.joins)
-    unsuited = {"part backwards"} if not held_out else {"rushed", "part open"}
+    unsuited = {"part backwards"} if not held_out else {"rushed", "part open", "halted"}
+    unsuited |= {"halted"} if len(scene.units[unit]) < FLUID else set()
     unsuited |= {"rushed"} if loops or scene.kind != "hover" else {"part open"}
     unsuited |= {"backwards"} if loops else {"portal off"}
     unsuited |= set() if leads_on else {"portal off"} if loops else {"end repeated", "too long", "frozen end"}

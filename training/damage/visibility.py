@@ -53,9 +53,8 @@ class _Eye:
         """`near` has the steps on each side, the nearest first."""
         if fault.is_retouch:
             return self._change(fault, before, step, [other for side in near for other in side[:2]])
-        size = cache(
-            lambda step: (self._peak if fault.symptom == "stop" else self._apart)(fault.scene, *step)
-        )
+        measure = {"stop": self._peak, "leap": self._travel}.get(fault.symptom, self._apart)
+        size = cache(lambda step: measure(fault.scene, *step))
         sides = [[other for other in side if not fault.breaks(*other)][:2] for side in near]
         speeds = [max(map(size, side)) for side in sides if side] or self._usual(before, fault.unit)
         usual = float(np.mean(speeds))
@@ -85,6 +84,13 @@ class _Eye:
     def _peak(self, scene: Scene, a: Place, b: Place) -> float:
         """The same, were the whole subject as busy as its busiest part."""
         return cv2.norm(self._softened(scene, a), self._softened(scene, b), cv2.NORM_INF) / 6
+
+    def _travel(self, scene: Scene, a: Place, b: Place) -> float:
+        """How far a subject goes that leaves no overlap, in hundredths of the height that it ranges over."""
+        ground = np.median([self._softened(scene, (a[0], n)) for n in range(len(scene.units[a[0]]))], axis=0)
+        shown = (np.square(self._softened(scene, place) - ground).sum(axis=2) for place in (a, b))
+        first, second = (np.array([m["m10"], m["m01"]]) / (m["m00"] + 1) for m in map(cv2.moments, shown))
+        return float(np.linalg.norm(first - second) * 100 * len(scene.shown(a)) / len(ground) / self._height)
 
     def _sizes(self, scene: Scene, unit: str) -> list[float]:
         return [self._apart(scene, (unit, n - 1), (unit, n)) for n in range(1, len(scene.units[unit]))]

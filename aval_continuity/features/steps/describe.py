@@ -8,7 +8,7 @@ from aval_continuity.features.steps.distances import MEASURES
 from aval_continuity.features.steps.fits import fitted_numbers
 from aval_continuity.features.steps.order import hold_numbers, order_numbers
 from aval_continuity.features.steps.run import FrameRun
-from aval_continuity.features.steps.scales import in_proportion
+from aval_continuity.features.steps.scales import in_proportion, usual
 from aval_continuity.features.steps.surprise import local_numbers
 
 # Added before each logarithm: about a third of the least change that shows in still footage.
@@ -34,6 +34,7 @@ def describe(run: FrameRun) -> Image:
         *_roughness(run),
         _departures(run),
         _twin_numbers(run),
+        *_flips(run),
     ]
     return np.vstack(rows).T.astype(np.float32)
 
@@ -44,8 +45,8 @@ def _distance_numbers(run: FrameRun) -> list[Values]:
     *earlier, later = run.frames_at((0, -1, 2))
     lasting = [np.log(run.tables[:, frames, later] + FLOORS) - logs for frames in earlier]
     oddness = np.log(np.sort(run.tables)[..., len(run.frames) // 2] + FLOORS)
-    usual = np.sort(oddness)[:, len(run.frames) // 2, None]
-    return [*in_proportion(logs, run), *lasting, oddness[:, run.ends] - usual, _creeps(run)]
+    middling = np.sort(oddness)[:, len(run.frames) // 2, None]
+    return [*in_proportion(logs, run), *lasting, oddness[:, run.ends] - middling, _creeps(run)]
 
 
 def _roughness(run: FrameRun) -> list[Values]:
@@ -66,7 +67,7 @@ def _departures(run: FrameRun) -> Values:
     """Which way a step's second frame differs from the usual one: a spoilt frame is seldom the sharper."""
     traits = [frame.traits for frame in run.compared]
     values = np.array(
-        [[*t.area, *t.brightness, *t.contrast, *t.sharpness, *t.texture, *t.haze] for t in traits]
+        [[*t.area, *t.brightness, *t.light, *t.contrast, *t.sharpness, *t.texture, *t.haze] for t in traits]
     )
     offsets = values - median(values)
     return np.asarray(np.arcsinh(offsets / (2 * median(np.abs(offsets)) + 0.005))[run.ends].T, np.float64)
@@ -82,6 +83,16 @@ def _twin_numbers(run: FrameRun) -> Values:
         )
         found[:, run.seam] = 1, twins[0] - np.log(FLOORS[0, 0]), *(twins - step)
     return found
+
+
+def _flips(run: FrameRun) -> list[Values]:
+    """How much nearer a step's frames would be, were one of them mirrored across or down."""
+    frames = [frame.coarse for frame in run.compared]
+    pairs = [(frames[a], frames[b]) for a, b in zip(run.starts.tolist(), run.ends.tolist(), strict=True)]
+    mirrored = np.array([[cv2.norm(cv2.flip(a, axis), b) for a, b in pairs] for axis in (1, 0)])
+    least = 10 * FLOORS[0]
+    gains = np.log((run.tables[MEASURES.index("coarse"), run.starts, run.ends] + least) / (mirrored + least))
+    return [gains, gains - usual(gains, run)]
 
 
 def _creeps(run: FrameRun) -> Values:

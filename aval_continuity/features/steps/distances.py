@@ -10,10 +10,11 @@ import aval_kernels
 from aval_continuity.features.frame_features import FrameFeatures, Traits
 from aval_continuity.features.images import Image, Values, centred, distances, distances_within, median
 from aval_continuity.features.steps import steady_parts
+from aval_continuity.features.steps.levels import slides
 
 # Each is the distance between two frames' vectors of that name.
 _PLAIN = "fine", "coarse", "broad", *Traits._fields
-MEASURES = (*_PLAIN, "stillness", "untouched", "palette", "exposure", "hue", "place")
+MEASURES = (*_PLAIN, "stillness", "untouched", "palette", "exposure", "hue", "place", "levels")
 
 _USUAL = 0.7  # the quantile of a place's changes that counts as usual there
 _STILL_CELL, _STILL_BIN = 0.02, 0.012  # added to the usual change, so that noise is not magnified
@@ -51,7 +52,8 @@ def distance_tables(looks: Sequence[FrameFeatures], images: Image) -> Values:
     # In art of flat colours one level moves the whole histogram, so every step is given that much.
     unseen = np.linalg.norm((looks[0].palette_lifted(_UNSEEN) - palettes[0]) * weights)
     tables.append(np.hypot(distances(palettes * weights), unseen))
-    return np.array([*tables, *_steady_parts(looks, images, offsets, moving)])
+    levels = slides(np.array([look.log_lumas for look in looks]), aval_kernels.LOG_BIN)
+    return np.array([*tables, *_steady_parts(looks, images, offsets, moving), levels])
 
 
 def _short_distances(measures: Sequence[ArrayLike]) -> Values:
