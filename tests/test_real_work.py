@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import cv2
 import numpy as np
 import pytest
 
@@ -10,8 +11,9 @@ from aval_continuity import check, remedies
 from tests import drawings
 from tests.characters import ring_clips, save_ring, stride
 from tests.drawings import cycle, found, replaced, save_loop, save_pair, scaled
+from tests.mending import mended
 from tests.retouching import expose, transform
-from tests.support import CORPUS, FIXTURE, needs_corpus, read_png, write_png
+from tests.support import CORPUS, FIXTURE, document, edge, needs_corpus, read_png, save, write_png
 from tests.test_hard_cases import causes_in, save_there_and_back, zooming
 from training.art.library import sheet_rows
 from training.damage.operations import hue_turned
@@ -127,6 +129,58 @@ def test_two_bridges_in_each_others_places(tmp_path):
     assert (finding.code, "in each other's places" in finding.message) == ("mismatch", True)
 
 
+def save_hover(folder, draw):
+    """`draw` takes the time in cycles, and how far the hover has come. Each clip is one cycle."""
+    eased = (1 - np.cos(np.pi * np.arange(1, 17) / 17)) / 2
+    doc = document(["a", "b"], 16, (96, 96), spare=32)
+    doc["edges"] = [edge("a", "b"), edge("b", "a")]
+    for way, name, start in zip(doc["edges"], ("enter", "leave"), (32, 48), strict=True):
+        doc["units"].append({"id": name, "kind": "bridge", "source": "art", "range": [start, start + 16]})
+        way["transition"] = {"kind": "locked", "unit": name}
+    amounts = [*[0] * 16, *[1] * 16, *eased, *eased[::-1]]
+    return save(folder, doc, [draw(n / 16, amount) for n, amount in enumerate(amounts)])
+
+
+def test_a_loop_that_starts_elsewhere_is_one_problem_and_fix_turns_it(tmp_path):
+    def draw(time, amount):
+        return scaled(drawings.spinner(time + 5 / 16 * (amount == 1)), 1 - 0.3 * amount)
+
+    (finding,) = problems(save_hover(tmp_path / "in", draw))
+    assert (finding.code, finding.remedy) == ("phase", remedies.StartAt(unit="b.body", frames=-5))
+    mended(tmp_path)
+
+
+@pytest.mark.parametrize("finish", [np.copy, drawings.over])
+@pytest.mark.parametrize("fades", [True, False])
+def test_a_blank_state_is_meant_if_its_clips_fade_to_it(tmp_path, finish, fades):
+    def draw(time, amount):
+        shown = amount if fades else amount > 0
+        return finish(np.rint(drawings.pendulum(time) * [1, 1, 1, shown]).astype(np.uint8))
+
+    causes = {(f.code, f.unit) for f in problems(save_hover(tmp_path, draw)) if f.code != "stall"}
+    assert causes == (set() if fades else {("glitch", "a.body")})
+
+
+@pytest.mark.parametrize(("length", "kept", "arc"), [(24, 21, 90), (30, 23, 270)])
+def test_a_thin_arc_that_leaps_is_no_pulse(tmp_path, length, kept, arc):
+    def draw(time):
+        frame = cv2.circle(np.full((180, 320, 4), 248, np.uint8), (160, 90), 45, (215,) * 4, 9, cv2.LINE_AA)
+        cv2.ellipse(frame, (160, 90), (45, 45), 360 * time, 0, arc, (40, 100, 230), 9, cv2.LINE_AA)
+        return frame | np.uint8([0, 0, 0, 255])
+
+    assert causes_in(save_loop(tmp_path, cycle(draw, length, kept))) in (
+        {("skip", "a.body")},
+        {("mismatch", "a.body")},
+    )
+
+
+@pytest.mark.parametrize("finish", [np.copy, lambda frame: drawings.over(frame, drawings.scenery(3))])
+def test_fluid_motion_that_halts_and_goes_on(tmp_path, finish):
+    frames = list(map(finish, cycle(drawings.spinner, 24)))
+    (finding,) = problems(save_loop(tmp_path, frames[:10] + frames[10:11] * 6 + frames[11:]))
+    assert (finding.code, finding.remedy) == ("stall", remedies.DropFrames(unit="a.body", first=11, frames=5))
+
+
 def test_a_frame_shown_twice_amid_motion(tmp_path):
     frames = stride(length=16)
     assert found(save_loop(tmp_path, frames[:8] + frames[7:])) == {"a.body:inside@8": [("stall", "a.body")]}
@@ -136,6 +190,12 @@ def test_a_clip_that_is_both_larger_and_darker_gets_one_remedy_of_each_kind(tmp_
     first = [drawings.over(frame, drawings.scenery(2)) for frame in stride()]
     second = [expose(frame, -0.6) for frame in transform(first, 1.05, (48, 48))]
     assert causes_in(save_pair(tmp_path, first, second)) == {("scale", "b.body"), ("colour", "b.body")}
+
+
+def test_a_loop_of_several_cycles_that_creeps_two_ways_is_no_shuffle(tmp_path):
+    frames = [drawings.over(frame, drawings.scenery(2)) for frame in stride(length=6) * 4]
+    crept = [expose(transform([f], 1 + n / 500, (48, 48))[0], -n / 60) for n, f in enumerate(frames)]
+    assert causes_in(save_loop(tmp_path, crept)) == {("scale", "a.body"), ("colour", "a.body")}
 
 
 @needs_corpus

@@ -61,7 +61,7 @@ def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
         case remedies.StartAt():
             edges = situation.project.edges
             of_ring = {e.start.source_port for e in edges if e.ring and e.source.body.id == unit.id}
-            for kept in dict.fromkeys((frozenset(of_ring), frozenset[str | None]())):
+            for kept in dict.fromkeys((frozenset(of_ring or unit.ports), frozenset[str | None]())):
                 yield mend(every, partial(_restarted, remedy.frames, kept), deeds.restarted(remedy, unit))
         case remedies.AddFrames():
             yield from _additions(situation, finding, cut, remedy)
@@ -130,7 +130,7 @@ def _reordering(situation: Situation, finding: Finding, remedy: remedies.Reorder
 
 
 def _restarted(frames: int, kept: frozenset[str | None], cut: Cut) -> Cut:
-    """The `kept` ports, which are in step with a ring, keep their numbers. Others keep their pictures."""
+    """The `kept` ports, in step with what follows, keep their numbers. Others keep their pictures."""
     ports = {
         port: portals if port in kept else tuple(sorted((frame - frames) % len(cut) for frame in portals))
         for port, portals in cut.unit.ports.items()

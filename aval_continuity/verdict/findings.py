@@ -40,13 +40,15 @@ def find_all(
     joins.admit(*in_rings)
     # In the order that they are decoded, so that judging can keep up with it.
     order = {name: place for place, name in enumerate(project.sources)}
+    blank: list[Unit] = []
     for unit in sorted(project.units.values(), key=lambda unit: (order[unit.source], unit.end)):
         if unit not in in_rings:
             if footage.shows_nothing(unit):
-                log.add([glitch.no_picture(unit)])
+                blank.append(unit)
             elif unit.loops:
                 log.add(footage.once("loop", [unit], partial(_judge_lone_loop, footage, unit)))
             joins.admit(unit)
+    log.add([glitch.no_picture(unit) for unit in blank if not joins.fade_into(unit, blank)])
     found = {finding for _, finding in log.entries}
     empty = {unit for unit in project.units.values() if glitch.no_picture(unit)[1] in found}
     log.add(joins.settle(log, empty, ring_objections(footage, log)))

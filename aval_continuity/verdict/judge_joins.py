@@ -4,14 +4,14 @@ Only a clip's joins can show which of its frames are the odd ones, so the two ar
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache, partial
 
 from aval_continuity import remedies
 from aval_continuity.project import Seam, Unit
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
-from aval_continuity.verdict.causes import mismatch
+from aval_continuity.verdict.causes import mismatch, phase
 from aval_continuity.verdict.causes.estimates.extents import likelier_at_fault
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage
@@ -19,7 +19,7 @@ from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplaine
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import DOUBT, JOINS, StepContext
 from aval_continuity.verdict.trial.blame import Blame
-from aval_continuity.verdict.trial.exchanges import exchanged
+from aval_continuity.verdict.trial.misplaced import exchanged, restarted
 
 _GRIDS = 6  # that are kept, each for one unit or two
 
@@ -29,6 +29,7 @@ class JoinJudge:
         self._footage, self._seams = footage, seams
         self._clips = lru_cache(_GRIDS)(partial(_on_one_grid, footage))
         self._scored: dict[Seam, float | None] = {}  # None for a seam that is beyond suspicion
+        self._suspects: dict[Seam, StepContext] = {}  # the first few, so that they need not be scored again
         self._admitted = set[Unit]()
         self._of_unit = defaultdict(list)
         for seam in seams:
@@ -49,6 +50,13 @@ class JoinJudge:
             self._scored[seam] = footage.once(
                 ends, [end.unit for end in ends], partial(self._suspicion, seam)
             )
+
+    def fade_into(self, unit: Unit, blank: Container[Unit]) -> bool:
+        """Whether a blank unit is meant: all that it is joined to shows something, and meets it."""
+        seams = self._of_unit[unit]
+        others = (other for seam in seams for other in _units(seam) - {unit})
+        is_met = all((self._scored[seam] or -1) < 0 for seam in seams)
+        return bool(seams) and is_met and not any(other in blank for other in others)
 
     def settle(self, log: FindingLog, empty: set[Unit], objects: Callable[[Remedy], bool]) -> list[Found]:
         """`log` has what is known of the loops and the rings, and of the units that are `empty`."""
@@ -71,7 +79,7 @@ class JoinJudge:
         objects: Callable[[Remedy], bool],
     ) -> list[Found]:
         steps = [*suspects, *sound]
-        swaps = dict(self._exchanges([s for s in suspects if suspects[s] >= 0 and s.kind != "inside"]))
+        swaps = dict(self._misplaced([s for s in suspects if suspects[s] >= 0 and s.kind != "inside"]))
         blame = Blame(
             {seam: suspects[seam] for seam in suspects if seam not in swaps},
             sound,
@@ -86,7 +94,7 @@ class JoinJudge:
         found = [(seam, finding) for seam, finding in placed(blame.found) if _may_be_a_fault(seam, finding)]
         return [*swaps.items(), *found, *unexplained(inside, project), *self._mismatches(joins, known, steps)]
 
-    def _exchanges(self, broken: Sequence[Seam]) -> Iterator[Found]:
+    def _misplaced(self, broken: Sequence[Seam]) -> Iterator[Found]:
         def is_sound(seam: Seam) -> bool:
             clips = self._clips(_units(seam))
             return not StepContext(
@@ -96,6 +104,9 @@ class JoinJudge:
         for pair in exchanged(broken, self._seams, is_sound):
             finding = mismatch.of_exchange(*pair, self._footage.project)
             yield from ((seam, finding) for seam in broken if _units(seam) & set(pair))
+        for unit, frames in restarted(broken, self._seams, self._context, is_sound):
+            finding = phase.of_loop(unit, frames)
+            yield from ((seam, finding) for seam in broken if unit in _units(seam))
 
     def _mismatches(
         self, broken: Sequence[StepContext], known: Sequence[Finding], steps: Sequence[Seam]
@@ -124,9 +135,15 @@ class JoinJudge:
         return inner_breaks(self._clips(frozenset([unit]))[unit])
 
     def _suspicion(self, seam: Seam) -> float | None:
-        return here.strength if (here := self._context(seam)).is_suspect else None
+        if not (here := self._context(seam)).is_suspect:
+            return None
+        if len(self._suspects) < _GRIDS:
+            self._suspects[seam] = here
+        return here.strength
 
     def _context(self, seam: Seam) -> StepContext:
+        if seam in self._suspects:
+            return self._suspects[seam]
         clips = self._clips(_units(seam))
         return self._footage.context(seam, clips[seam.origin.unit], clips[seam.entry.unit])
 

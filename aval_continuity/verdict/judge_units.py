@@ -43,7 +43,8 @@ def judge_loop(footage: Footage, clip: ReducedClip, ring: RingEvidence | None = 
     suspects = {loop.seam: 2 * loop.strength} if loop.is_suspect else {}
     blame = Blame(suspects | inner_breaks(clip, priors), [], context_of, footage.is_noise)
     left = blame.settle()
-    is_tangled = len(left) + len(blame.applied) > 1 or glitch.is_in_disorder(blame.now(loop.seam))
+    retimed = [remedy for remedy in blame.applied if not isinstance(remedy, remedies.Retouch)]
+    is_tangled = len(left) + len(retimed) > 1 or glitch.is_in_disorder(blame.now(loop.seam))
     if is_tangled and (shuffled := glitch.out_of_order(loop, footage.project)):
         return [(loop.seam, shuffled)]
     return [*placed(blame.found), *unexplained(left, footage.project)]

@@ -1,10 +1,10 @@
-"""`phase`: the stride jumps on a turn, because a facing runs ahead or a portal is on the wrong frame."""
+"""`phase`: a cycle jumps, because a loop starts elsewhere or a ring's portal is on the wrong frame."""
 
 from collections.abc import Iterator
 
 from aval_continuity import remedies
-from aval_continuity.project import Seam
-from aval_continuity.results import Size
+from aval_continuity.project import Seam, Unit
+from aval_continuity.results import Finding, Size
 from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.phrases import frame_name
 from aval_continuity.verdict.rings.detector import RingDetector
@@ -25,6 +25,16 @@ def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:
     yield Hypothesis(remedy, message, Size(abs(lead.frames), "frames"))
 
 
+def of_loop(unit: Unit, frames: int) -> Finding:
+    message = (
+        f"{unit.id} starts at the wrong place in its cycle: what leads into it goes on at frame {frames}."
+    )
+    frames = min(frames, frames - unit.length, key=abs)
+    return CAUSE.named(
+        Hypothesis(remedies.StartAt(unit=unit.id, frames=frames), message, Size(abs(frames), "frames"))
+    )
+
+
 def _lead(frames: int) -> str:
     return f"{count(abs(frames), 'frame')} {'ahead of' if frames > 0 else 'behind'}"
 
@@ -41,4 +51,11 @@ def at_cut(ring: RingDetector, seam: Seam) -> Iterator[Hypothesis]:
         yield Hypothesis(remedy, message, Size(abs(frames), "frames"))
 
 
-CAUSE = Cause("phase", "The stride jumps on a turn.", harm=4, complexity=3, in_ring=in_ring, at_cut=at_cut)
+CAUSE = Cause(
+    "phase",
+    "A cycle jumps on the way into a loop, or out of it.",
+    harm=4,
+    complexity=3,
+    in_ring=in_ring,
+    at_cut=at_cut,
+)

@@ -13,7 +13,7 @@ from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.words import count
 
-_BELONGS = Threshold(0.7, "of the difference across a step, between frames that belong together", "geometry")
+BELONGS = Threshold(0.7, "of the difference across a step, between frames that belong together", "geometry")
 
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
@@ -30,7 +30,7 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
     lags = [lag for lag in range(2, window.size - 1) if window.has(step + 1 - lag)]
     frames = min(lags, key=lambda lag: window.apart(step + 1, step + 1 - lag), default=0)
     again = [window.apart(at + 1, at + 1 - frames) for at in range(step, step + frames) if window.has(at)]
-    if frames and max(again) < _BELONGS * window.apart(step, step + 1):
+    if frames and max(again) < BELONGS * window.apart(step, step + 1):
         spare = remedies.DropFrames(unit=here.target.unit.id, first=here.seam.entry.index, frames=frames)
         fits = spare.first + frames < here.target.unit.length
         yield from _offer(here, frames, retimings(here, frames) if here.at_seam else [spare] * fits)
@@ -45,7 +45,7 @@ def _backwards(here: StepContext) -> Iterator[Hypothesis]:
     """A clip that plays once, and whose other end is the one that belongs here."""
     for unit in (clip.unit for clip in (here.source, here.target) if not (clip.unit.loops or clip.applied)):
         after = here.after(remedy := remedies.ReverseFrames(unit=unit.id))
-        if after.difference < _BELONGS * here.difference:
+        if after.difference < BELONGS * here.difference:
             yield Hypothesis(remedy, f"{unit.id} runs backwards: it starts where it should end.")
 
 

@@ -69,7 +69,10 @@ def renewal_in(step: Step, beside: Sequence[Step]) -> Renewal | None:
     noise = _rms(change.sharp[renewed])
     usual_left = np.max([np.zeros_like(usual), *(other.blurred for other in others)], axis=0)
     new = np.maximum(change.blurred - _BEYOND * cv2.dilate(usual_left, np.ones((3, 3), np.uint8)), 0)
-    if _rms(new[renewed]) > max(_OUTLASTS * noise, _DRIFT) or new.max() > _SPOT * max(noise, _DRIFT):
+    # What the motion beside excuses is left out of both, or it would count as mended by the blur.
+    unexcused = change.sharp * new / (change.blurred + 1e-6)
+    outlasts = _rms(new[renewed]) > max(_OUTLASTS * _rms(unexcused[renewed]), _DRIFT)
+    if outlasts or new.max() > _SPOT * max(noise, _DRIFT):
         return None
     cover = _by_block(cv2.extractChannel(step[0], 3), _BLOCK) / 255
     if max(map(abs, change.totals)) > _CAST * max(float(cover.sum()) * _BLOCK**2, 1):  # noise has no mean

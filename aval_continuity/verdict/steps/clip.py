@@ -87,9 +87,10 @@ class ReducedClip:
             first = first if loops else max(first, 0)
         if first not in self._windows:
             entry = -first % size if loops and (size <= LONGEST or 0 < -first % size < LONGEST) else None
-            self._windows = {
-                first: Window(self.shots(first, end), cyclic=loops and size <= LONGEST, entry=entry)
-            }
+            self._windows = {at: window for at, window in self._windows.items() if at < 0}  # a loop's seam
+            self._windows[first] = Window(
+                self.shots(first, end), cyclic=loops and size <= LONGEST, entry=entry
+            )
         return self._windows[first], self._windows[first].step_into(position - first)
 
     def inner_strengths(self) -> Iterator[tuple[int, float]]:

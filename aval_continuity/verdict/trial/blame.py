@@ -44,7 +44,10 @@ class Blame:
         self._kept: dict[tuple[Seam, tuple[Remedy, ...]], StepContext] = {}
 
     def now(self, seam: Seam, *more: Remedy) -> StepContext:
-        return self._after(seam, tuple(remedy for remedy in (*self.applied, *more) if _touches(remedy, seam)))
+        return self._after(seam, self._applied_at(seam, *more))
+
+    def _applied_at(self, seam: Seam, *more: Remedy) -> tuple[Remedy, ...]:
+        return tuple(remedy for remedy in (*self.applied, *more) if _touches(remedy, seam))
 
     def _after(self, seam: Seam, applied: tuple[Remedy, ...]) -> StepContext:
         """Not by `lru_cache`, which would refer to itself, and keep its frames until a full collection."""
@@ -73,22 +76,17 @@ class Blame:
         """Returns the steps that are broken still, the worst first."""
         tried = set[tuple[object, Seam, tuple[Remedy, ...]]]()
         has_joins = any(not seam.is_within_unit for seam in self._open)
-        ways, trials_at = (
-            [*[Trials.clean] * has_joins, Trials.single, Trials.compound],
-            lru_cache(_KEPT)(Trials),
-        )
+        ways = [*[Trials.clean] * has_joins, Trials.single, Trials.compound]
+        trials_at = lru_cache(_KEPT)(lambda seam, applied: Trials(self._after(seam, applied)))
         while True:
             # Two faults that meet at one seam may each show alone at another.
             turns = ((explain, seam) for explain in ways for seam in self._open)
             for explain, seam in turns:
-                turn = (
-                    explain,
-                    seam,
-                    tuple(r for r in self.applied if _touches(r, seam) and seam.kind != "inside"),
-                )
+                applied = self._applied_at(seam)
+                turn = explain, seam, applied if seam.kind != "inside" else ()
                 if turn not in tried and self._is_worth_a_try(self.now(seam)):
                     tried.add(turn)
-                    trials = trials_at(self.now(seam))
+                    trials = trials_at(seam, applied)
                     if self._is_noise(seam) and not trials.offer_any_but(MISTAKEN_FOR_NOISE):
                         continue
                     if best := self._best(seam, explain(trials)):
@@ -124,19 +122,28 @@ class Blame:
         most = sum(self.now(other).is_broken for other in opened)
         for option in options:
             ours = [finding.remedy for finding in option.findings if finding.remedy]
-            if best and option.findings[0].code != best.findings[0].code and best.left < 0:
-                break
             if best is None and isinstance(ours[0], remedies.MovePortal):
                 return option  # it changes no art, and no other seam
             if any(map(self._repeats, ours)) or any(map(self._objects, ours)):
                 continue
             touched = [other for other in opened + sound if any(_touches(remedy, other) for remedy in ours)]
-            gain = sum(_effect(self.now(other), self.now(other, *ours)) for other in touched)
-            if gain > -math.inf and (best is None or (gain, -option.left - _BETTER) > (gained, -best.left)):
+            # Gains come in halves. One that leaves far less of the break need only equal the best.
+            least = -math.inf if best is None else gained - 0.5 * (option.left + _BETTER < best.left)
+            if (gain := self._gain(touched, ours, least)) > least:
                 best, gained = option, gain
             if best and gained >= most and best.left < 0:
                 break
         return best
+
+    def _gain(self, seams: Sequence[Seam], applied: Sequence[Remedy], least: float) -> float:
+        """The sum of the effects at these seams. The trials stop once that cannot be more than `least`."""
+        hopes = {seam: _is_faulty(self.now(seam)) for seam in seams}
+        gain = float(sum(hopes.values()))
+        for seam in hopes:
+            if gain <= least:
+                break
+            gain += _effect(self.now(seam), self.now(seam, *applied)) - hopes[seam]
+        return gain
 
     def _repeats(self, remedy: Remedy) -> bool:
         """A frame gets one retouch of each kind."""
@@ -159,6 +166,10 @@ def _touches(remedy: Remedy, seam: Seam) -> bool:
     )
 
 
+def _is_faulty(here: StepContext) -> bool:
+    return here.is_broken or here.troubles_aval
+
+
 def _effect(before: StepContext, after: StepContext) -> float:
     """1 if a broken step is mended, and a half if its sides come nearer, or minus that if they part.
 
@@ -168,7 +179,7 @@ def _effect(before: StepContext, after: StepContext) -> float:
         return 0
     if breaks(before.strength, after.strength):
         return -math.inf
-    is_faulty = before.is_broken or before.troubles_aval
+    is_faulty = _is_faulty(before)
     if is_faulty and mends(before, after):
         return 1
     return 0.5 * (

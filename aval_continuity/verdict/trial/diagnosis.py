@@ -1,6 +1,6 @@
 """Why is a step broken? A cause is named only if its remedy removes the break and makes no new one."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from itertools import count, islice
 from typing import NamedTuple, TypeVar
 
@@ -37,7 +37,7 @@ class Trials:
     def __init__(self, here: StepContext) -> None:
         self._here = here
         self._hypotheses = _replayed(_hypotheses(here, all_causes()))
-        self._working = _replayed(_working(here, self._hypotheses()))
+        self._working = _replayed(_working(here, here, self._hypotheses()))
 
     def offer_any_but(self, codes: Container[str]) -> bool:
         return any(_hypotheses(self._here, [cause for cause in all_causes() if cause.code not in codes]))
@@ -51,13 +51,15 @@ class Trials:
         return (diagnosis for diagnosis in self.single() if diagnosis.left < 0)
 
     def compound(self) -> Iterator[Diagnosis]:
-        """As for a creep of both size and light."""
-        here = self._here
+        """Two retouches of the same frames, as for a creep of both size and light."""
+        here, helped = self._here, set[Hashable]()
         for cause, first in _retouches(self._hypotheses()):
-            if (rest := here.after(first.remedy)).difference < _HELPS * here.difference:
-                for other, second in _retouches(_hypotheses(rest, all_causes())):
-                    if other is not cause and _works(here, after := rest.after(second.remedy)):
-                        yield Diagnosis((cause.named(first), other.named(second)), after.strength)
+            if _aim(first.remedy) not in helped and _helps(here, rest := here.after(first.remedy)):
+                helped.add(_aim(first.remedy))
+                others = _retouches(_hypotheses(rest, [each for each in all_causes() if each is not cause]))
+                alike = (offer for offer in others if _aim(offer[1].remedy)[1:] == _aim(first.remedy)[1:])
+                for second in islice(_working(here, rest, alike), 1):
+                    yield Diagnosis((cause.named(first), *second.findings), second.left)
 
 
 def _replayed(items: Iterator[T]) -> Callable[[], Iterator[T]]:
@@ -74,18 +76,35 @@ def _replayed(items: Iterator[T]) -> Callable[[], Iterator[T]]:
     return replay
 
 
-def _working(here: StepContext, offers: Offers) -> Iterator[Diagnosis]:
-    for cause, hypothesis in offers:
-        if _works(here, after := here.after(hypothesis.converse or hypothesis.remedy)):
+def _working(here: StepContext, start: StepContext, offers: Offers) -> Iterator[Diagnosis]:
+    """Each is applied to `start`. Once one leaves no break, other estimates of the same are not tried."""
+    solved = set[Hashable]()
+    for cause, hypothesis in (offer for offer in offers if _aim(offer[1].remedy) not in solved):
+        if _works(here, after := start.after(hypothesis.converse or hypothesis.remedy)):
+            solved.update([_aim(hypothesis.remedy)] * (after.strength < 0))
             yield Diagnosis((cause.named(hypothesis),), after.strength)
+
+
+def _aim(remedy: remedies.Remedy) -> tuple[Hashable, ...]:
+    """What it does, and to which frames, whatever the amount."""
+    if isinstance(remedy, RETOUCHES):
+        return type(remedy), remedy.unit, remedy.range, remedy.ramp
+    return (remedy,)
 
 
 def _retouches(offers: Offers) -> Offers:
     return (offer for offer in offers if isinstance(offer[1].remedy, RETOUCHES))
 
 
+def _helps(here: StepContext, after: StepContext) -> bool:
+    """Beside quick motion a grade hardly changes the difference, but the scorer sees what it does."""
+    return after.difference < _HELPS * here.difference or after.strength < here.strength - _PLAINLY
+
+
 def _works(here: StepContext, after: StepContext) -> bool:
     """A step that is only in doubt is mended too if its twins become one picture."""
+    if not (after.source.frames and after.target.frames):  # with no picture left, there is no break either
+        return False
     if here.rests:  # the ring's evidence outweighs one loop's, unless that has a break of its own
         return after.strength < DOUBT or here.strength < here.prior
     is_exact = not here.is_broken and after.difference < EXACT * here.difference and after.strength < _PLAINLY
@@ -97,7 +116,7 @@ def mends(before: StepContext, after: StepContext) -> bool:
     if after.strength < min(max(_MOSTLY * before.strength, 0), before.strength - _PLAINLY):
         return True
     if before.is_broken:
-        is_slight = after.difference < VISIBLE or after.strength < 2 * _MOSTLY * before.strength
+        is_slight = after.difference < VISIBLE or after.strength < EXACT * before.strength
         return after.window.loss is not None and after.difference < EXACT * before.difference and is_slight
     return after.strength < -DOUBT and not after.shows_as(before)
 

@@ -1,0 +1,71 @@
+"""Sound footage in the wrong place: clips that each have the other's, and loops that start elsewhere."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from aval_continuity.project import Point, Seam, Unit
+from aval_continuity.verdict.causes.reversal import BELONGS
+from aval_continuity.verdict.steps.context import StepContext
+
+_MOST_CLIPS = 8  # that are tried against each other
+
+
+def exchanged(
+    broken: Sequence[Seam], joins: Sequence[Seam], is_sound: Callable[[Seam], bool]
+) -> Iterator[tuple[Unit, Unit]]:
+    """Each has both its ends among the `broken` joins, and an exchange leaves all their `joins` sound."""
+    left = {seam.origin.unit for seam in broken}
+    clips = [
+        unit for unit in dict.fromkeys(seam.entry.unit for seam in broken) if unit in left and not unit.loops
+    ]
+    taken = set[Unit]()
+    for pair in combinations(clips[:_MOST_CLIPS], 2):
+        ours = {(s.origin.unit, s.entry.unit): s for s in joins if {s.origin.unit, s.entry.unit} & set(pair)}
+        trials = (
+            replace(s, origin=_other(s.origin, pair), entry=_other(s.entry, pair)) for s in ours.values()
+        )
+        if taken.isdisjoint(pair) and all(map(is_sound, trials)):
+            taken.update(pair)
+            yield pair
+
+
+def restarted(
+    broken: Sequence[Seam],
+    joins: Sequence[Seam],
+    context_of: Callable[[Seam], StepContext],
+    is_sound: Callable[[Seam], bool],
+) -> Iterator[tuple[Unit, int]]:
+    """Loops that are `broken` on the way in and on the way out, and are sound if they start so much later."""
+    left = {seam.origin.unit for seam in broken}
+    ways_in = {seam.entry.unit: seam for seam in broken if seam.entry.unit.loops and seam.entry.unit in left}
+    for unit, way_in in ways_in.items():
+        ours = (seam for seam in joins if unit in (seam.origin.unit, seam.entry.unit))
+        if (frames := _better_start(context_of(way_in))) and all(
+            is_sound(replace(s, origin=_later(s.origin, unit, frames), entry=_later(s.entry, unit, frames)))
+            for s in ours
+        ):
+            yield unit, frames
+
+
+def _better_start(here: StepContext) -> int:
+    """The loop's frame that follows the two most like those that lead into it; or 0, if it has none."""
+    lead_in, loop = [shot.features for shot in here.leading_up(2)[::-1] if shot], here.target
+    gaps = [
+        sum(
+            own.apart_from(loop.features((start - 1 - n) % loop.unit.length)) for n, own in enumerate(lead_in)
+        )
+        for start in range(loop.unit.length)
+    ]
+    return gaps.index(min(gaps)) if min(gaps) < BELONGS * gaps[0] else 0
+
+
+def _later(point: Point, unit: Unit, frames: int) -> Point:
+    return replace(point, index=(point.index + frames) % unit.length) if point.unit is unit else point
+
+
+def _other(point: Point, pair: tuple[Unit, Unit]) -> Point:
+    if point.unit not in pair:
+        return point
+    unit = pair[1 - pair.index(point.unit)]
+    return replace(point, unit=unit, index=point.index and unit.length - 1)
