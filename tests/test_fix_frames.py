@@ -36,7 +36,7 @@ DAMAGE = {
 
 @pytest.mark.parametrize("how", DAMAGE)
 def test_a_bad_frame_keeps_its_own_pose(tmp_path, how):
-    sound, (damage, left) = stride(), DAMAGE[how]
+    sound, (damage, left) = stride(name="runner" if how == "flipped" else "walker"), DAMAGE[how]
     frames = replaced(sound, [5], damage)
     fixes = fixed(tmp_path, frames)
     assert [how in change.done for change in fixes.changes] == [True] and not fixes.report.problems
@@ -49,6 +49,13 @@ def test_a_blurred_frame_gets_the_detail_of_its_neighbours(tmp_path):
     (change,) = fixed(tmp_path, frames).changes
     assert "detail" in change.done and change.invented
     assert error(frames_of(tmp_path / "out"), sound) < 0.6 * error(frames, sound)
+
+
+@pytest.mark.parametrize(("hold", "bad"), [(2, [8]), (2, [9]), (2, [9, 10]), (3, [11])])
+def test_a_blank_frame_in_footage_that_holds_each_picture_is_the_rest_of_its_hold(tmp_path, hold, bad):
+    sound = [frame for frame in stride() for _ in range(hold)]
+    fixed(tmp_path, replaced(sound, bad, np.zeros_like))
+    assert np.array_equal(frames_of(tmp_path / "out"), sound)
 
 
 def test_frames_that_play_backwards_are_put_in_order(tmp_path):
@@ -71,8 +78,8 @@ def test_a_subject_is_regraded_and_its_backdrop_is_not(tmp_path, dark):
     sound, frames = on_sky([1] * 12), on_sky([0.6 if n in dark else 1 for n in range(12)])
     save_pair(tmp_path / "in", sound, frames)
     assert not fix(tmp_path / "in", tmp_path / "out", accept=["all"], jobs=1).report.problems
-    a, b = (frames_of(tmp_path / "out", unit) for unit in ("a.body", "b.body"))
-    assert error(a, b) < 0.4 * error(sound, frames) and error([a[:, :, :8], b[:, :, :8]], sound[0][:, :8]) < 1
+    after = frames_of(tmp_path / "out", "b.body")
+    assert error(after, sound) < 0.4 * error(frames, sound) and error(after[:, :, :8], sound[0][:, :8]) < 1
 
 
 def test_a_creep_that_gathers_pace_is_followed(tmp_path):

@@ -15,12 +15,10 @@ from tests.support import CORPUS, body, contents, document, edge, needs_corpus, 
 ROLES = "idle", "in", "hover", "out"
 
 
-def hover():
+def hover(ground=None):
     """A ball circles before scenery, and grows for the hover."""
-    ground, ease = (
-        scaled(scenery(3), 0.6) + np.uint8([30, 30, 30, 0]),
-        (1 - np.cos(np.arange(12) / 12 * np.pi)) / 2,
-    )
+    ground = scaled(scenery(3), 0.6) + np.uint8([30, 30, 30, 0]) if ground is None else ground
+    ease = (1 - np.cos(np.arange(12) / 12 * np.pi)) / 2
 
     def frame(number, level):
         angle = 2 * np.pi * number / 12
@@ -80,6 +78,14 @@ def test_shots_are_matched_and_sound_clips_are_left(tmp_path, name):
         assert error(frames_of(tmp_path / "out", f"{role}.body"), sound[role]) < 0.5 * error(
             clips[role], sound[role]
         )
+
+
+def test_two_clips_that_are_darker_on_a_white_page_are_both_made_white(tmp_path):
+    sound = hover(np.full((96, 96, 4), 255, np.uint8))
+    gains = {"in": (0.92, 0.91, 0.94), "hover": (0.86, 0.87, 0.9)}
+    save_hover(tmp_path / "in", sound | {role: spoilt(sound[role], gains=gains[role]) for role in gains})
+    assert {unit.unit for unit in mended(tmp_path).units} == {"in.body", "hover.body"}
+    assert max(error(frames_of(tmp_path / "out", f"{role}.body"), sound[role]) for role in gains) < 3
 
 
 def test_a_light_that_comes_on_for_the_hover_is_only_offered(tmp_path):

@@ -51,8 +51,10 @@ class Correction(NamedTuple):
             *(np.add(a, np.subtract(b, a) * share) for a, b in zip(self, other, strict=True))
         )
 
-    def of_points(self, points: Values) -> Values:
-        return points + move_terms(points) @ self.move
+    @property
+    def gain(self) -> float:
+        """What it multiplies lengths by, or differences of colour."""
+        return (1 + self.move[0]) * (1 + sum(self.tone[:MATRIX_TERMS:5]) / 3)
 
     def of_colours(self, colours: Values) -> Values:
         """They are not clipped."""

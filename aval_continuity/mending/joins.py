@@ -1,6 +1,6 @@
 """How the two sides of a step differ in size, place and colour, beyond what the motion around it explains."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -64,7 +64,10 @@ class Aspect(NamedTuple):
     def carried(self, numbers: Values, *, clipped: bool = True) -> Values:
         """The probes, with this change. If `clipped`, no colour is brighter than white."""
         probes = self.probes + self.terms(self.probes) @ numbers
-        return np.minimum(probes, 1) if clipped and self.name == "tone" else probes
+        return self.as_shown(probes) if clipped else probes
+
+    def as_shown(self, probes: Values) -> Values:
+        return np.minimum(probes, 1) if self.name == "tone" else probes
 
     def terms_for(self, gap: Values, *, clipped: bool) -> int:
         """How many of its numbers it takes to undo this. A curve costs time to draw."""
@@ -114,10 +117,12 @@ class Join(NamedTuple):
 
 
 class Joins:
-    """Measures any of `seams`, as the draft has them."""
+    """Measures any of `seams`, as the draft has them. It looks closely at those that are `broken`."""
 
-    def __init__(self, painter: Painter, draft: Draft, seams: Sequence[Seam]) -> None:
-        self._draft = draft
+    def __init__(
+        self, painter: Painter, draft: Draft, seams: Sequence[Seam], broken: Collection[Seam]
+    ) -> None:
+        self._draft, self._broken = draft, broken
         ends = list(dict.fromkeys(picture for seam in seams for picture in draft.across(seam)))
         # In their order, since going back in a video means decoding it again.
         near = {(p.unit.id, p.index + n) for s in seams for p in (s.origin, s.entry) for n in _NEAR}
@@ -137,8 +142,8 @@ class Joins:
             Aspect("tone", ("colour",), colours, shares, tone_terms, 0.8 * LEVEL),
         )
 
-    def measure(self, seam: Seam, *, closely: bool) -> Join:
-        (origin, entry), sides = self._draft.across(seam), self._beside(seam)
+    def measure(self, seam: Seam) -> Join:
+        (origin, entry), sides, closely = self._draft.across(seam), self._beside(seam), seam in self._broken
         steps = [[self._between(*step, False) for step in side] for side in sides]
         gaps = [_gap(aspect, self._between(origin, entry, closely), steps) for aspect in self.aspects]
         usual = max((self.view.apart(*side[0]) for side in sides if side), default=0)
@@ -150,6 +155,12 @@ class Joins:
         worth = {"move": 1 - both / (graded + 1e-12), "tone": 1 - both / (moved + 1e-12)}
         explained = (whole - both) / max(whole - usual**2, usual**2, 1e-12)
         return Join({"move": gaps[0], "tone": gaps[1]}, explained, worth)
+
+    def probed_at(self, aspect: Aspect, picture: Picture) -> Aspect:
+        """With this picture's own colours: a gap says nothing sure of those that only other clips have."""
+        if aspect.name != "tone":
+            return aspect
+        return aspect._replace(probes=np.vstack([colours_in([self.view[picture]], _COLOURS), CUBE]))
 
     def saturation(self, tone: Values) -> float:
         """What a tone multiplies that of the pictures by."""
@@ -178,12 +189,19 @@ class Joins:
                 return RunUp(Point(point.unit, point.index - frames if point.index else frames + 1), frames)
         return None
 
-    def liveliness(self, seam: Seam, aspect: Aspect, broken: Container[int]) -> float:
-        """The largest change among a loop's own steps, but those into `broken` frames, over its seam's."""
+    def liveliness(self, seam: Seam, aspect: Aspect, gap: Gap, broken: Container[int]) -> float:
+        """The largest change among a loop's own steps, but those into `broken` frames, over its seam's.
+
+        A subject that sways need not grow, so a `gap` of size is also held against size alone.
+        """
         cut = self._draft.cuts[seam.entry.unit.id]
         near = (n for n in range(1, len(cut)) if min(n, len(cut) - n) <= _OWN_STEPS and n not in broken)
-        own, *others = (np.linalg.norm(self._change(aspect.name, cut[n - 1], cut[n])) for n in (0, *near))
-        return float(max(others, default=0) / (own + 1e-12))
+        parts = [np.array([self._change(aspect.name, cut[n - 1], cut[n]) for n in (0, *near)])]
+        if aspect.name == "move" and gap.numbers[0]:
+            points = parts[0].reshape(len(parts[0]), -1, 2)
+            parts.append((points - points.mean(axis=1, keepdims=True)).reshape(len(points), -1))
+        sizes = (np.linalg.norm(changes, axis=1) for changes in parts)
+        return float(min(each[1:].max(initial=0) / (each[0] + 1e-12) for each in sizes))
 
     def bow(self, unit: str, aspect: Aspect) -> float:
         """That of a `Retouch` which undoes a loop's creep. It is 0 unless the frames plainly follow one."""
@@ -207,9 +225,14 @@ class Joins:
         return np.ravel(np.subtract(after, before))
 
     def _between_twins(self, seam: Seam, usual: float) -> Iterator[list[Gap]]:
-        """Where a loop would have shown the very frames that the other side does, no motion comes between."""
-        at = self._draft.at
-        for ticks in ((1, 2), (0, -1)) if seam.origin.unit != seam.entry.unit else ():
+        """Where a loop would have shown the very frames that the other side does, no motion comes between.
+
+        A loop that does not close shows nothing of the kind.
+        """
+        at, unclosed = self._draft.at, {each.entry.unit for each in self._broken if each.kind == "loop"}
+        for side, ticks in ((seam.origin, (1, 2)), (seam.entry, (0, -1))):
+            if seam.origin.unit == seam.entry.unit or side.unit in unclosed:
+                continue
             pairs = [(a, b) for n in ticks if (a := at(seam.origin, n)) and (b := at(seam.entry, n - 1))]
             if len(pairs) < 2:
                 continue

@@ -51,10 +51,11 @@ def _clipping(view: View, picture: Picture) -> float:
     if not (isinstance(picture, Corrected) and any(picture.correction.tone)):
         return _clipping(view, picture.base)
     before = colours_in([view[picture.base]], 400)
+    darker, lighter = (picture.correction.of_colours(before + way * _SHOWS / 2).clip(0, 1) for way in (-1, 1))
+    is_beyond = np.abs(picture.correction.of_colours(before) - 0.5) > 0.5 + _SHOWS / 2
+    is_flat = np.abs(lighter - darker) < _FLAT * _SHOWS / 2  # as under a curve that levels off at white
     # What was black or white already has no detail to lose.
-    lost = (np.abs(picture.correction.of_colours(before) - 0.5) > 0.5 + _SHOWS / 2) & (
-        np.abs(before - 0.5) < 0.48
-    )
+    lost = (is_beyond | is_flat) & (np.abs(before - 0.5) < 0.48)
     return float(lost.any(axis=1).mean())
 
 

@@ -1,7 +1,7 @@
 """Mend jumps and creeps of colour, size and place, from what the pictures at each join show."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -27,10 +27,13 @@ _UNNAMED = Threshold(6, "times that noise, for any other gap")
 _EXPLAINS = Threshold(0.75, "of the excess difference across a step, where `check` has named no gap")
 _MATTERS = Threshold(0.2, "of the difference that would be left without it, for a gap that is not named")
 _ALSO = Threshold(1.5, "times that noise, for a gap at a broken seam, if one like it is certain")
-_PLAIN = Threshold(15, "times that noise, for a gap that needs to explain only half of the excess")
+_PLAIN = Threshold(
+    15, "times that noise, for a gap that, with any other, need explain only half of the excess"
+)
 _BEYOND = Threshold(2, "times the gap at the seam of a sound loop nearby")
 _LIVELY = Threshold(0.7, "of the gap at a loop's seam, that no step of its own may reach")
 _UNMET = Threshold(0.35, "of a gap that the best corrections may leave, and be certain")
+_SPILT = Threshold(0.25, "of the largest correction, below which one that barely shows is left out")
 _WHITE = 252  # levels
 _AT_AN_END = 2.8  # the cost of a loop that meets only one unit, which a ramp in that unit should beat
 _IN_A_RING = 3  # times the cost of changing any other unit, since its cuts are not measured
@@ -55,8 +58,8 @@ class _Graph:
         self._situation, self._broken = situation, broken
         suspects = {point.unit for seam in broken for point in (seam.origin, seam.entry)}
         near = [*broken, *(seam for seam in sound if {seam.origin.unit, seam.entry.unit} & suspects)]
-        self._joins = joins = Joins(situation.painter, situation.draft, near)
-        self._measured = {seam: joins.measure(seam, closely=seam in broken) for seam in near}
+        self._joins = joins = Joins(situation.painter, situation.draft, near, broken)
+        self._measured = {seam: joins.measure(seam) for seam in near}
         self._open = {aspect.name: self._open_in(aspect) for aspect in joins.aspects}
         self._bends: dict[Seam, RunUp] = {}
         self._opened = set.union(*self._open.values())
@@ -71,13 +74,15 @@ class _Graph:
             yield from mends
             if not any(mend.objection for mend in mends):  # so the side that was chosen is likely at fault
                 return
+            if len(met) > 1:  # a grade that would do harm need not hold up a move
+                yield from self._mends(met[:1], "")
 
     def _mends(self, solutions: Sequence[tuple[Aspect, Match]], doubt: str) -> Iterator[Mend]:
+        blamed = {finding.unit for finding in self._situation.findings}
         retouches = [
-            self._retouch(aspect, shot, first, last)
+            self._retouch(aspect, shot, *solution.ends[shot])
             for aspect, solution in solutions
-            for shot, (first, last) in solution.ends.items()
-            if max(aspect.size(first), aspect.size(last)) > aspect.least
+            for shot in _worth_changing(aspect, solution, blamed)
         ]
         used, project = {aspect.name for aspect, _ in solutions}, self._situation.project
         others = {
@@ -117,7 +122,8 @@ class _Graph:
             for s in self._situation.seams
             if s.kind == "inside" and s.entry.unit == seam.entry.unit
         }
-        return seam.kind == "loop" and self._joins.liveliness(seam, aspect, broken) > _LIVELY
+        gap = self._measured[seam].gaps[aspect.name]
+        return seam.kind == "loop" and self._joins.liveliness(seam, aspect, gap, broken) > _LIVELY
 
     def _open_in(self, aspect: Aspect) -> set[Seam]:
         """Once one gap is certain, others like it count on less evidence: motion may hide them."""
@@ -126,14 +132,17 @@ class _Graph:
         ordinary = max(
             (sizes[s] for s in passing if s.kind == "loop" and not self._situation.seams[s]), default=0
         )
+        large = [seam for seam in self._broken if sizes[seam] > max(_BEYOND * ordinary, aspect.least)]
         found = {
             seam
-            for seam, findings in self._broken.items()
-            if sizes[seam] > _BEYOND * ordinary
-            and _is_certain(self._measured[seam], aspect, findings)
+            for seam in large
+            if _is_certain(self._measured[seam], aspect, self._broken[seam])
             and not self._is_motion(seam, aspect)
         }
-        least = min((sizes[seam] / 2 for seam in found), default=np.inf)
+        clear = [
+            seam for seam in large if found and self._measured[seam].gaps[aspect.name].clarity > _UNNAMED
+        ]
+        least = min((sizes[seam] / 2 for seam in (*found, *clear)), default=np.inf)
         return found | {
             seam
             for seam, join in self._measured.items()
@@ -167,7 +176,8 @@ class _Graph:
         shots = _shots(self._situation, [*jumps, *(bend.point for bend in bends.values() if bend)])
 
         def link(origin: Point, entry: Point, gap: Values, noise: float) -> Link:
-            return Link(_shares(shots, origin), _shares(shots, entry), gap, noise)
+            own = self._joins.probed_at(aspect, self._situation.picture(origin)) if gap.any() else aspect
+            return Link(_shares(shots, origin), _shares(shots, entry), gap, noise, own)
 
         none, links = aspect.numbers(Correction()), []
         for seam in self._linked:
@@ -204,12 +214,19 @@ def _one_each_way(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:
 
 def _is_certain(join: Join, aspect: Aspect, findings: Sequence[Finding]) -> bool:
     gap, named = join.gaps[aspect.name], {f.code for f in findings if isinstance(f.remedy, remedies.Retouch)}
-    if gap.size <= aspect.least:
-        return False
     if named.intersection(aspect.codes):
         return gap.clarity > _NAMED
-    explains = bool(named) or join.explained > (0.5 if gap.clarity > _PLAIN else _EXPLAINS)
+    if gap.clarity > _PLAIN:
+        return bool(named) or join.explained > 0.5
+    explains = bool(named) or join.explained > _EXPLAINS
     return gap.clarity > _UNNAMED and join.worth[aspect.name] > _MATTERS and explains
+
+
+def _worth_changing(aspect: Aspect, solution: Match, blamed: Container[str | None]) -> list[Shot]:
+    """What a large gap's error spills into a sound unit is slight, and no reason to encode that again."""
+    sizes = {shot: max(map(aspect.size, ends)) for shot, ends in solution.ends.items()}
+    least = np.clip(_SPILT * max(sizes.values(), default=0), aspect.least, 2 * aspect.least)
+    return [shot for shot, size in sizes.items() if size > (aspect.least if shot.unit in blamed else least)]
 
 
 def _shots(situation: Situation, starts: Collection[Point]) -> list[Shot]:

@@ -55,7 +55,8 @@ def objections(mends: Sequence[Mend], before: Situation, after: Situation) -> It
             codes = ["pulse"] * (was.boundary_rms > _STANDS_OUT * was.neighbor_p95)
             codes += ["mismatch"] * (now.boundary_rms < _NEARLY_GONE * was.boundary_rms)
             old |= {Complaint(_site(before, seam), code) for code in codes}
-    for complaint, seam, finding in complaints(after):
+    excused = set[Hashable]().union(*(_left_over(mend, known, after) for mend in mends))
+    for complaint, seam, finding in (each for each in complaints(after) if each[0].site not in excused):
         if complaint in aims:
             is_guess = any(change.invented for change in aims[complaint].changes)  # which is the last resort
             if is_guess and aims[complaint].stage == Stage.REBUILD and _has_calmed(seam, before, after):
@@ -104,9 +105,8 @@ def _to_new(mend: Mend, complaint: Complaint, seam: Seam, finding: Finding, was:
     reason = f"it would bring {finding.code} at {seam.id}"
     if finding.code in _SLIGHT and finding.harm < was:
         return
-    is_blend = Stage.RETOUCH < mend.stage < Stage.CUT
-    if is_blend and seam.origin.unit != seam.entry.unit:
-        yield Objection(mend, reason, complaint)  # it has moved to a neighbour, which may be blended in turn
+    if Stage.RETOUCH <= mend.stage < Stage.CUT and seam.origin.unit != seam.entry.unit:
+        yield Objection(mend, reason, complaint)  # it has moved to a neighbour, which may be mended in turn
     elif not was:
         yield Objection(mend, reason)
     elif finding.harm >= was or not finding.remedy or seam.kind == "inside":
@@ -115,6 +115,15 @@ def _to_new(mend: Mend, complaint: Complaint, seam: Seam, finding: Finding, was:
 
 def _size(finding: Finding) -> float:
     return finding.size.value if finding.size else 0
+
+
+def _left_over(
+    mend: Mend, known: Sequence[tuple[Complaint, Seam, Finding]], after: Situation
+) -> set[Hashable]:
+    """If a retouch has closed most of its seams, the others: they are no reason to open those again."""
+    own = {c.site for c, _, finding in known if finding in mend.findings and mend.stage == Stage.RETOUCH}
+    left = own & {c.site for c, _, _ in complaints(after) if c.code not in _SLIGHT}
+    return left if 2 * len(left) < len(own) else set()
 
 
 def _has_gained(mend: Mend, known: Sequence[tuple[Complaint, Seam, Finding]], after: Situation) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import cv2
 import numpy as np
@@ -19,11 +19,13 @@ from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 
 _TWIN = Threshold(0.3, "of a step, between the frames around the gap and those around another place")
+_HELD = Threshold(0.15, "of the largest step nearby, within which a picture is held")
 _CERTAIN = Threshold(2, "times a guess's own error, by which a frame must differ from it")
 _TOO_QUICK = "the motion is too quick for optical flow to do better"
 _UNSURE = "the motion there is too quick to be sure that it is a fault"
 _BRIEF = 3  # frames in a row
 _SHORTLIST = 3
+_HOLDS_SEEN = 13  # frames on each side
 
 
 class Rebuilder:
@@ -47,10 +49,11 @@ class Rebuilder:
         def mend(way: Restoration) -> Mend:
             return _mend(finding, hole, way._replace(effect="") if is_stale else way)
 
-        if twins := self._twins(hole):
-            flash = meant.flash(hole.view[self._cut[first]], hole.view[twins[first]])
-            how = "copied from where the same motion comes round again"
-            yield replace(mend(Restoration(how, twins, effect=flash)), probes=())
+        copies = {"the rest of its hold": self._held, "where the same motion comes round again": self._twins}
+        for source, find in copies.items():
+            if twins := find(hole):
+                flash = meant.flash(hole.view[self._cut[first]], hole.view[twins[first]])
+                yield replace(mend(Restoration(f"copied from {source}", twins, effect=flash)), probes=())
         for way in restorations(hole, is_stale=is_stale):
             if way.sure or way.effect:  # what may be an effect must not fall to a cruder way
                 yield mend(way)
@@ -78,6 +81,24 @@ class Rebuilder:
                 return False
         return True
 
+    def _held(self, hole: Hole) -> Frames:
+        """On twos or threes, the frames that the holds on both sides lack, if those are just so many."""
+        cut, run, glimpses = self._cut, hole.run, self._situation.glimpses(self._cut.unit)
+
+        def steps(first: int, way: int) -> list[float]:
+            outwards = range(first, first + way * _HOLDS_SEEN, way)
+            sound = takewhile(lambda n: cut.has(n) and self._sound(n), outwards)
+            return [cv2.norm(glimpses[a % len(cut)], glimpses[b % len(cut)]) for a, b in pairwise(sound)]
+
+        sides = steps(run.start - 1, -1), steps(run.stop, 1)
+        moves = _HELD * max(sides[0] + sides[1], default=0)
+        before, after = (np.diff(np.flatnonzero(np.greater(side, moves)), prepend=-1) for side in sides)
+        if min(len(before), len(after)) < 2 or (usual := before[1]) != after[1]:
+            return {}
+        if max(before[0], after[0]) > usual or before[0] + len(run) + after[0] != 2 * usual:
+            return {}
+        return {frame: hole.ends[int(before[0] + at >= usual)] for at, frame in enumerate(run)}
+
     def _twins(self, hole: Hole) -> Frames:
         """The frames, elsewhere in the unit, that lie between the same pictures; forwards or backwards."""
         cut, run, view = self._cut, hole.run, hole.view
@@ -99,7 +120,7 @@ def _mend(finding: Finding, hole: Hole, way: Restoration) -> Mend:
     cut, run, first = hole.cut, hole.run, way.frames[hole.run.start]
     pictures = {frame % len(cut): picture for frame, picture in way.frames.items()}
     doubt = way.effect or _UNSURE * (not way.sure)
-    if len(run) > _BRIEF and isinstance(first, Invented):
+    if len(run) > min(_BRIEF, len(cut) // 3) and isinstance(first, Invented):
         doubt = "so many frames may be meant, and a guess at them is rough"
     subject = deeds.frames_of(cut.unit, run.start, len(run))
     return Mend.of_cut(

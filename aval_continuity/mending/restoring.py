@@ -210,13 +210,21 @@ def _move(hole: Hole, backdrop: Backdrop | None) -> tuple[str, Frames]:
         matrix = _on_canvas(found, hole)
         exact = by(matrix, frames)
         if found.kind in ("moved", "flipped"):  # whole pixels need no resampling
-            whole = by(matrix.round(), frames)
-            exact = whole if hole.distance(whole) < _WHOLE * hole.distance(exact) + 0.1 else exact
+            ways = [_about_the_middle(matrix, hole.painter.canvas)] * (found.kind == "flipped")
+            most = _WHOLE * hole.distance(exact) + 0.1
+            wholes = (by(way, frames) for way in (*ways, matrix.round()))
+            exact = next((whole for whole in wholes if hole.distance(whole) < most), exact)
         kinds.update(dict.fromkeys(exact.values(), found.kind))
         return exact
 
     frames = _together_or_apart(hole, warped, hole.distance)
     return f"{kinds[frames[hole.run.start]]} back, to match its neighbours", frames
+
+
+def _about_the_middle(flip: Values, canvas: tuple[int, int]) -> Values:
+    """The same flip of the whole canvas, as most are."""
+    signs = np.sign(flip.diagonal()[:2])
+    return np.column_stack([np.diag(signs), np.multiply(canvas, signs < 0)])
 
 
 def _on_canvas(found: Alignment, hole: Hole) -> Values:

@@ -32,6 +32,7 @@ from aval_continuity.words import count
 _NEARER = Threshold(0.7, "of the difference across a step, that a retouch may leave and be certain")
 _NEARER_IN_A_RING = Threshold(0.97, "of the difference across a facing's cuts, most of which is the turn")
 _SHOWS = Threshold(0.5 / 255, "RMS, from 0 to 1, of a backdrop that has moved", "visible")
+_LEAST_GAIN = 0.1
 _SCENERY = 24  # frames from which a backdrop is told
 
 
@@ -50,7 +51,10 @@ class Retouch(NamedTuple):
 
     def at(self, frame: int) -> Correction:
         along = (frame - self.frames.start) / max(len(self.frames) - 1, 1)
-        return self.first.towards(self.last, along + self.bow * along * (1 - along))
+        along += self.bow * along * (1 - along)
+        # By equal ratios. Equal steps would overshoot in the middle, and clip.
+        ratio = max(self.last.gain, _LEAST_GAIN) / max(self.first.gain, _LEAST_GAIN)
+        return self.first.towards(self.last, along / (along + (1 - along) * ratio**0.5))
 
     @property
     def moves(self) -> bool:

@@ -36,13 +36,14 @@ class Shot(NamedTuple):
 class Link(NamedTuple):
     """A join. `origin` and `entry` have the share that each end of each shot has in its two frames.
 
-    `gap` takes the one frame to the other, give or take `noise`.
+    `gap` takes the one frame to the other, give or take `noise`. The probes of its `aspect` are the origin's.
     """
 
     origin: Values
     entry: Values
     gap: Values
     noise: float
+    aspect: Aspect
 
 
 class _Plan(NamedTuple):
@@ -78,11 +79,12 @@ def matches(
 
 def _match(shots: Sequence[Shot], links: Sequence[Link], aspect: Aspect, plan: _Plan) -> Match:
     numbers, unmet = _fitted(plan, links, aspect), [0.0]
-    noise = max(link.noise for link in links if link.gap.any())
+    noise = max(aspect.least, *(link.noise for link in links if link.gap.any()))
     for link in (link for link in links if link.gap.any()):
-        theirs = aspect.carried(link.gap)
-        left = aspect.carried(link.origin @ numbers) - theirs - aspect.terms(theirs) @ (link.entry @ numbers)
-        unmet.append((float(np.linalg.norm(aspect.weighted(left))) - noise) / aspect.size(link.gap))
+        theirs = link.aspect.carried(link.gap)
+        mended = aspect.as_shown(theirs + aspect.terms(theirs) @ (link.entry @ numbers))
+        left = link.aspect.carried(link.origin @ numbers) - mended
+        unmet.append((float(np.linalg.norm(aspect.weighted(left))) - noise) / link.aspect.size(link.gap))
     by_shot = zip(shots, numbers.reshape(len(shots), 2, -1), _changed(plan), strict=True)
     return Match({shot: own for shot, own, is_changed in by_shot if is_changed}, max(unmet))
 
@@ -135,15 +137,16 @@ def _fitted(plan: _Plan, links: Sequence[Link], aspect: Aspect) -> Values:
     ends, terms, blocks, wanted = plan.ends, aspect.terms(aspect.probes), [], []
     # What a gap burns out matters only where that side is to be brought back.
     undone = [bool((link.entry @ ends).any() and link.gap.any()) for link in links]
-    used = max(aspect.terms_for(link.gap, clipped=own) for link, own in zip(links, undone, strict=True))
+    used = max(link.aspect.terms_for(link.gap, clipped=own) for link, own in zip(links, undone, strict=True))
     for link, clipped in zip(links, undone, strict=True):
         if not ((link.origin + link.entry) @ ends).any():
             continue
-        effects = aspect.carried(link.gap, clipped=clipped) - aspect.probes
+        probes = link.aspect.probes
+        effects = link.aspect.carried(link.gap, clipped=clipped) - probes
         weight = 1 / min(link.noise + aspect.least, 8 * aspect.least)
         ours, theirs = (
-            aspect.weighted(each[..., :used]).reshape(-1, used)
-            for each in (terms, aspect.terms(aspect.probes + effects))
+            aspect.weighted(aspect.terms(each)[..., :used]).reshape(-1, used)
+            for each in (probes, probes + effects)
         )
         blocks.append(weight * (np.kron(link.origin @ ends, ours) - np.kron(link.entry @ ends, theirs)))
         wanted.append(weight * aspect.weighted(effects).ravel())

@@ -57,7 +57,7 @@ class Ways:
     def _kinds(self, finding: Finding, seam: Seam) -> Iterator[Iterable[Mend]]:
         situation = self.situation
         if finding.code in matching.CODES:
-            yield (mend for mend in copy(self._matchings) if finding in mend.findings)
+            yield self._matched(finding)
         match remedy := finding.remedy:
             case None | remedies.Reencode() | remedies.Grade(is_hopeless=True):
                 pass
@@ -67,6 +67,11 @@ class Ways:
                 yield [as_estimated(situation, finding, remedy)]
             case remedies.ReplaceFrames() | remedies.DropFrames() if finding.code == "stall":
                 yield self._thaws(finding, remedy)
+            case remedies.DropFrames(first=first, frames=1) if finding.code == "glitch":
+                yield self._restored_or_dropped(finding, remedy.unit, first)
+            case remedies.Trim(start=start, end=end) if finding.code == "glitch" and start - end == 1:
+                last = len(situation.draft.cuts[remedy.unit]) - 1
+                yield self._restored_or_dropped(finding, remedy.unit, 0 if start else last)
             case remedies.ReplaceFrames():
                 yield self._rebuilder(remedy.unit).ways(finding, remedy.first, remedy.frames)
             case _:
@@ -75,6 +80,25 @@ class Ways:
             yield other_ranges(situation, finding, situation.cut(seam.entry), self.jobs)
         elif seam.kind == "departure" and finding.code in _OF_MOTION:
             yield other_portals(situation, finding, seam)
+
+    def _matched(self, finding: Finding) -> Iterator[Mend]:
+        """To spare a backdrop, a matrix must wash the subject out. So a table goes first, and is as sure."""
+        remedy = finding.remedy
+        for at, mend in enumerate(mend for mend in copy(self._matchings) if finding in mend.findings):
+            if (
+                not at
+                and isinstance(remedy, remedies.Grade)
+                and remedy.subject_only
+                and not remedy.is_hopeless
+            ):
+                yield replace(as_estimated(self.situation, finding, remedy), doubt=mend.doubt)
+            yield mend
+
+    def _restored_or_dropped(self, finding: Finding, unit: str, frame: int) -> Iterator[Mend]:
+        """Where motion turns, a bad frame only seems spare. One that restores from itself has a pose."""
+        ways = self._rebuilder(unit).ways(finding, frame, 1)
+        yield from (mend for mend in ways if not any(change.invented for change in mend.changes))
+        yield from recuts(self.situation, finding)
 
     def _thaws(
         self, finding: Finding, remedy: remedies.ReplaceFrames | remedies.DropFrames
