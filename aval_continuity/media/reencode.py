@@ -26,6 +26,13 @@ _PLANAR = re.compile(r"yuvj?4(20|22|44)p(1[02]le)?")
 WHITE = 256 / 257  # in the pixels that AVAL's filter makes of YUV, since it widens 8 bits by a shift
 
 
+class Coarsening(NamedTuple):
+    """By so many `steps` of the quantiser, of which six double the loss. It may spare the key frame."""
+
+    steps: int = 0
+    spares_first: bool = False
+
+
 class Likeness(NamedTuple):
     """`pixels` is the format that is encoded. `tags` are the matrix, range, primaries and transfer."""
 
@@ -54,7 +61,7 @@ class Likeness(NamedTuple):
     def can_be_coarser(self) -> bool:
         return self.encoder.startswith("libx26")
 
-    def options(self, coarser: int) -> dict[str, str]:
+    def options(self, coarser: Coarsening) -> dict[str, str]:
         if not self.can_be_coarser:
             return (
                 {"profile": self.profile, "qscale": "1", "quant_mat": "hq"}
@@ -62,8 +69,11 @@ class Likeness(NamedTuple):
                 else {}
             )
         name, bits = self.encoder[3:7], av.VideoFormat(self.pixels).components[0].bits
-        quantiser = _QUANTISER + coarser + 6 * (bits - 8) * (name == "x264")  # whose scale moves with depth
-        tuning = f"qp={quantiser}:ipratio=1:pbratio=1:scenecut=0:{_TUNING[name]}"
+        quantiser = (
+            _QUANTISER + coarser.steps + 6 * (bits - 8) * (name == "x264")
+        )  # its scale moves with depth
+        key = 2 ** (coarser.steps * coarser.spares_first / 6)
+        tuning = f"qp={quantiser}:ipratio={key:.3f}:pbratio=1:scenecut=0:{_TUNING[name]}"
         return {"preset": "faster", f"{name}-params": tuning}
 
     def tag(self, target: av.VideoFrame | av.VideoCodecContext) -> None:
@@ -90,12 +100,9 @@ def _encoding_for(codec: str, frame: av.VideoFrame) -> tuple[str, str]:
 
 
 def write_like(
-    like: Likeness, path: Path, frames: Iterable[Planes | Original], rate: Fraction, coarser: int = 0
+    like: Likeness, path: Path, frames: Iterable[Planes | Original], rate: Fraction, coarser: Coarsening
 ) -> None:
-    """As AVAL's compiler wants it. Planes must be the source's own, and do not go through RGB.
-
-    It is `coarser` by so many steps of the quantiser, if it can be. Six double the loss.
-    """
+    """As AVAL's compiler wants it. Planes must be the source's own, and do not go through RGB."""
     path.parent.mkdir(exist_ok=True)
     options = dict.fromkeys(("video_track_timescale", "movie_timescale"), str(rate.numerator))
     with av.open(str(path.absolute()), "w", like.suffix[1:], options) as container:

@@ -15,7 +15,7 @@ from aval_continuity.files import identity
 from aval_continuity.measure.run import Progress
 from aval_continuity.media.convert import Original
 from aval_continuity.media.planes import Planes
-from aval_continuity.media.reencode import Likeness, write_like
+from aval_continuity.media.reencode import Coarsening, Likeness, write_like
 from aval_continuity.mending.draft import Cut, Draft
 from aval_continuity.mending.originals import Originals
 from aval_continuity.mending.painter import Painter
@@ -70,20 +70,21 @@ class Writer:
         self._written = {name: cut.pictures for name, cut in new.items()}
         return project
 
-    def _write(self, cut: Cut, project: Project, coarser: int) -> None:
-        """A video is `coarser` by so many steps of its quantiser."""
+    def _write(self, cut: Cut, project: Project, steps: int) -> None:
+        """A video is coarser by so many `steps` of its quantiser."""
         source = project.sources[project.units[cut.unit.id].source]
         if isinstance(source, PngSource):
             write_frames(project, source, self._drawn(cut, self._file))
         else:
             like, frames = self._likeness(cut.unit.id), self._drawn(cut, self._planes)
+            coarser = Coarsening(steps, spares_first=isinstance(cut[0], Delivered))
             write_like(like, project.media_path(source), frames, project.frame_rate, coarser)
 
     def _can_shrink(self, cut: Cut, project: Project) -> bool:
-        """Only one that is repainted all through, if by degrees from its one untouched frame."""
+        """Only one that is repainted all through, but for its first frame, which can be spared."""
         is_video = isinstance(project.sources[project.units[cut.unit.id].source], VideoSource)
-        untouched = sum(isinstance(picture, Delivered) for picture in cut.pictures)
-        return is_video and untouched <= 1 and self._likeness(cut.unit.id).can_be_coarser
+        is_repainted = not any(isinstance(picture, Delivered) for picture in cut.pictures[1:])
+        return is_video and is_repainted and self._likeness(cut.unit.id).can_be_coarser
 
     def _shrink(self, cuts: Sequence[Cut], project: Project) -> None:
         """If the copy has come out too large, these give way."""
