@@ -137,7 +137,8 @@ class Blame:
 
     def _gain(self, seams: Sequence[Seam], applied: Sequence[Remedy], least: float) -> float:
         """The sum of the effects at these seams. The trials stop once that cannot be more than `least`."""
-        hopes = {seam: _is_faulty(self.now(seam)) for seam in seams}
+        changed = (seam for seam in seams if not self.now(seam, *applied).shows_as(self.now(seam)))
+        hopes = {seam: _is_faulty(self.now(seam)) for seam in changed}
         gain = float(sum(hopes.values()))
         for seam in hopes:
             if gain <= least:
