@@ -227,3 +227,9 @@ def test_faults_that_artists_mended(tmp_path):
             accused.add(name)
     assert sum(name.endswith(".before") for name in accused) >= 4
     assert accused.isdisjoint(f"{name}.after" for name in ("gdevelop-climb", "openhv-base", "uh-signalfire"))
+
+
+def test_no_remedy_trims_a_whole_clip_away(tmp_path):
+    frames = cycle(drawings.spinner, 16)
+    (finding,) = problems(save_pair(tmp_path, frames, frames, bridge=frames[-1:] * 3))
+    assert finding.remedy != remedies.Trim(unit="between", start=3, end=0)
