@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from training.art import graphics, scenes
 from training.art.drawn import EASES, backdrop
-from training.art.loops import SMOOTH_EFFECTS, Footage, cycle_of
+from training.art.loops import SMOOTH_EFFECTS, Footage, cycle_of, steps_of
 from training.art.scenes import Scene
 from training.damage.faults import Fault
 from training.damage.grammar import some_fault
@@ -126,7 +125,7 @@ def _steady_loop(footage: Footage, rng: Random, stranger: Picture) -> Drill:
     """Where every step is alike, as in a spinner, a slight fault of timing is plain."""
     for _ in range(6):
         frames = cycle_of(graphics.some_graphic(rng, stranger) if rng.random() < 0.6 else footage, rng, 24)
-        steps = [cv2.norm(frames[at - 1], frame) for at, frame in enumerate(frames)]
+        steps = steps_of(frames)
         if len(frames) >= 8 and max(steps) < 1.35 * min(steps):
             break
     wanted = "too short", "dropped", "exchanged", "shuffled", "stale", "doubled", "halted", "part open"

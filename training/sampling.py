@@ -38,21 +38,17 @@ class _Pool:
 
     def __init__(self, art: Sequence[Artwork]) -> None:
         sizes = Counter(artwork.team for artwork in art)
-        self.art, self._weights = (
-            art,
-            np.array(
-                [
-                    (sizes[each.team] * (1 if each.is_film else max(len(each.takes[0]), 16))) ** -0.5
-                    for each in art
-                ]
-            ),
+        weights = np.array(
+            [
+                (sizes[each.team] * (1 if each.is_film else max(len(each.takes[0]), 16))) ** -0.5
+                for each in art
+            ]
         )
-        self._weights *= [
-            len(each.takes[0]) ** 0.5 if each.is_film else len(each.takes) ** 0.25 for each in art
-        ]
+        weights *= [len(each.takes[0]) ** 0.5 if each.is_film else len(each.takes) ** 0.25 for each in art]
+        self.art, self._chances = art, weights / weights.sum()
 
     def one(self, rng: Random) -> Artwork:
-        return self.art[rng.choice(len(self.art), p=self._weights / self._weights.sum())]
+        return self.art[rng.choice(len(self.art), p=self._chances)]
 
 
 class Sampler:

@@ -8,13 +8,12 @@ import cv2
 import numpy as np
 
 import aval_kernels
-from aval_continuity.features.images import LUMA, Image
+from aval_continuity.features.images import DARK, LUMA, Image
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.raster import Raster
 from aval_continuity.features.subject_grid import SubjectGrid
 
 FINE, COARSE, BROAD = 0.015, 0.06, 0.2  # blur, as a share of the subject's height
-_DARK = 0.08  # sRGB; added before a logarithm, so that noise in the blacks stays small
 
 
 class Loss(NamedTuple):
@@ -132,12 +131,10 @@ class FrameFeatures:
         grid, presence, (red, green, blue, alpha) = self.grid, self._presence, self._raster.totals
         # What is faint on a backdrop is noise, and noise far from the subject would weigh heavily.
         weights = np.square(self.cover) if grid.backdrop else self.cover
-        moments, (*own, opacity) = (
-            cv2.moments(weights),
-            (weights.ravel() @ self.image.reshape(-1, 4)).tolist(),
-        )
+        moments = cv2.moments(weights)
+        *own, opacity = (weights.ravel() @ self.image.reshape(-1, 4)).tolist()
         light, *cast = (
-            math.log1p(max(total, 0) / (_DARK * (opacity + 0.01 * grid.area)))
+            math.log1p(max(total, 0) / (DARK * (opacity + 0.01 * grid.area)))
             for total in (sum(map(operator.mul, own, LUMA.tolist())), *own)
         )
         mass, unit = max(moments["m00"], 1e-6), presence / grid.height

@@ -69,9 +69,8 @@ class Likeness(NamedTuple):
                 else {}
             )
         name, bits = self.encoder[3:7], av.VideoFormat(self.pixels).components[0].bits
-        quantiser = (
-            _QUANTISER + coarser.steps + 6 * (bits - 8) * (name == "x264")
-        )  # its scale moves with depth
+        # x264's scale moves with depth.
+        quantiser = _QUANTISER + coarser.steps + 6 * (bits - 8) * (name == "x264")
         key = 2 ** (coarser.steps * coarser.spares_first / 6)
         tuning = f"qp={quantiser}:ipratio={key:.3f}:pbratio=1:scenecut=0:{_TUNING[name]}"
         return {"preset": "faster", f"{name}-params": tuning}

@@ -133,7 +133,7 @@ class Joins:
         self._between = cache(lambda a, b, closely: gap_between(view, a, b, closely=closely))
         self._change = cache(self._find_change)
         points = view.corner + view.size * (np.indices((2, 2)).reshape(2, -1).T * 0.4 + 0.3)
-        colours = np.vstack([colours_in([view[picture] for picture in ends], _COLOURS), CUBE])
+        colours = self._colours_of(ends)
         # Colours that no seam shows count for a little, since the rest of a clip may have them.
         shares = np.repeat([0.99 / _COLOURS, 0.01 / len(CUBE)], [_COLOURS, len(CUBE)]) / 3
         pixel = max(0.3, float(view.size.max()) / 1500)
@@ -160,7 +160,10 @@ class Joins:
         """With this picture's own colours: a gap says nothing sure of those that only other clips have."""
         if aspect.name != "tone":
             return aspect
-        return aspect._replace(probes=np.vstack([colours_in([self.view[picture]], _COLOURS), CUBE]))
+        return aspect._replace(probes=self._colours_of([picture]))
+
+    def _colours_of(self, pictures: Sequence[Picture]) -> Values:
+        return np.vstack([colours_in([self.view[picture] for picture in pictures], _COLOURS), CUBE])
 
     def saturation(self, tone: Values) -> float:
         """What a tone multiplies that of the pictures by."""

@@ -83,16 +83,13 @@ class Ways:
 
     def _matched(self, finding: Finding) -> Iterator[Mend]:
         """To spare a backdrop, a matrix must wash the subject out. So a table goes first, and is as sure."""
-        remedy = finding.remedy
-        for at, mend in enumerate(mend for mend in copy(self._matchings) if finding in mend.findings):
-            if (
-                not at
-                and isinstance(remedy, remedies.Grade)
-                and remedy.subject_only
-                and not remedy.is_hopeless
-            ):
-                yield replace(as_estimated(self.situation, finding, remedy), doubt=mend.doubt)
-            yield mend
+        remedy, mends = finding.remedy, (mend for mend in copy(self._matchings) if finding in mend.findings)
+        if not (first := next(mends, None)):
+            return
+        if isinstance(remedy, remedies.Grade) and remedy.subject_only and not remedy.is_hopeless:
+            yield replace(as_estimated(self.situation, finding, remedy), doubt=first.doubt)
+        yield first
+        yield from mends
 
     def _restored_or_dropped(self, finding: Finding, unit: str, frame: int) -> Iterator[Mend]:
         """Where motion turns, a bad frame only seems spare. One that restores from itself has a pose."""

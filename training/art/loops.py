@@ -126,7 +126,7 @@ def varied(frames: Frames, rng: Random, stranger: Picture, longest: int) -> Fram
     if len(frames) <= 16 and rng.random() < 0.25:
         frames = as_drawn_by_hand(frames, rng)
     if rng.random() < 0.6:
-        steps = np.array([cv2.norm(frames[at - 1], frame) for at, frame in enumerate(frames)])
+        steps = steps_of(frames)
         # A picture that is held across the seam is a fault, unless all of them are held.
         first = int(
             rng.choice(np.flatnonzero(steps >= 0.1 * np.minimum(np.roll(steps, 1), np.roll(steps, -1))))
@@ -139,7 +139,7 @@ def varied(frames: Frames, rng: Random, stranger: Picture, longest: int) -> Fram
 def as_drawn_by_hand(frames: Frames, rng: Random) -> Frames:
     """Each frame is a little out of true, in a way of its own, by less than the subject moves."""
     rows, columns = frames[0].shape[:2]
-    steps = [cv2.norm(frames[at - 1], frame) for at, frame in enumerate(frames)]
+    steps = steps_of(frames)
     one_pixel = cv2.norm(frames[0][1:], frames[0][:-1]) + 1
     pixels = min(float(np.median(steps)) / one_pixel * rng.uniform(0.2, 0.8), 0.04 * rows)
     y, x = np.indices((rows, columns), np.float32)
@@ -155,9 +155,14 @@ def as_drawn_by_hand(frames: Frames, rng: Random) -> Frames:
     return found
 
 
+def steps_of(frames: Frames) -> Values:
+    """The size of the step into each frame of a loop."""
+    return np.array([cv2.norm(frames[at - 1], frame) for at, frame in enumerate(frames)])
+
+
 def speeds_of(frames: Frames) -> Values:
     """At each frame of a loop: the smaller of the steps into it and out of it, over the median step."""
-    steps = np.array([cv2.norm(frames[at - 1], frame) for at, frame in enumerate(frames)])
+    steps = steps_of(frames)
     return np.asarray(np.minimum(steps, np.roll(steps, -1)) / (np.median(steps) + 1), np.float64)
 
 

@@ -6,10 +6,9 @@ A mean over the whole subject wavers with every limb. These hardly do, so a slig
 import cv2
 import numpy as np
 
-from aval_continuity.features.images import LUMA, Image, median
+from aval_continuity.features.images import DARK, LUMA, Image, median
 
 _STEADIEST = 0.5  # of the subject's cells, from which its exposure is taken
-_DARK = 0.08  # sRGB; added before a logarithm, so that noise in the blacks stays small
 _NOISE = 0.02  # sRGB; added to a cell's usual change
 _STAYS = (0.65, 0.8)  # of the frames, in which the subject is in those cells: from no trust to full
 _KEPT = 0.25  # of a frame's detail, that the mean frame must have for its place to count in full
@@ -28,7 +27,7 @@ def exposure_and_hue(images: Image, covers: Image, cover: Image, usual: Image) -
     *channels, alpha = np.ascontiguousarray(np.moveaxis(pixels, -1, 0))
     colours = np.array(channels) / np.maximum(alpha, 1e-3)
     logs = np.log(
-        np.array([np.tensordot(LUMA, colours, 1), *colours]) + np.float32(_DARK)
+        np.array([np.tensordot(LUMA, colours, 1), *colours]) + np.float32(DARK)
     )  # (4, frames, cells)
     logs[1:] -= logs[0]
     logs -= median(logs, axis=1)[:, None]
