@@ -135,6 +135,24 @@ def test_glob_takes_other_names_and_the_rest_are_counted(cli, studio, tmp_path):
     assert cli("batch", "studio", "--out", "out", "--glob", "").code == 2
 
 
+def test_a_renamed_project_is_not_told_to_edit_its_old_file(cli, studio, tmp_path):
+    path = save(studio / "a", document(["a"], 9), [*orbit(), orbit()[0]])
+    for name in ("motion.json", "hero.json"):
+        cli("batch", path := path.rename(path.with_name(name)), "--out", "out")
+        report = json.loads((tmp_path / "out" / projects(tmp_path / "out")[0]["report"]).read_text())
+        assert f"In {name}," in report["problems"][0]["finding"]["fix"]
+
+
+def test_reports_survive_on_a_disk_that_keeps_a_folders_earlier_spelling(cli, studio, tmp_path):
+    """The link stands for a disk that ignores letter case, as on macOS and Windows."""
+    cli("batch", "studio", "--out", "out")
+    (studio / "a").rename(studio / "A")
+    (tmp_path / "out/projects/A").symlink_to("a")
+    assert cli("batch", "studio", "--out", "out").code == 0
+    (row,) = projects(tmp_path / "out")
+    assert all((tmp_path / "out" / row[key]).is_file() for key in ("report", "page", "sarif"))
+
+
 def rewrite_a_frame(folder):
     before = (frame := folder / "frames" / "f0007.png").stat(), frame.read_bytes()
     write_png(frame, orbit()[0])

@@ -1,5 +1,6 @@
 """Names for content: our code, and everything that a project's result depends on."""
 
+import hashlib
 import os
 from functools import cache
 from importlib import metadata, util
@@ -10,8 +11,7 @@ import xxhash
 from aval_continuity.project import Project
 
 _PACKAGES = ("aval_continuity", "aval_kernels")
-_LIBRARIES = ("av", "colour-science", "numba", "numpy", "opencv-python-headless")
-_CHUNK = 1 << 20
+_LIBRARIES = ("av", "colour-science", "numba", "numpy", "opencv-python-headless", "pillow")
 
 
 @cache
@@ -35,6 +35,7 @@ def library_versions() -> str:
 def content_digest(project: Project) -> str | None:
     """Of the project file and its media. None if some media cannot be read, which a check will explain."""
     digest = xxhash.xxh3_128(project.content)
+    digest.update(os.fsencode(project.path.name))  # a finding's fix names the file to edit
     if project.bundle and project.bundle.is_folder:  # only a folder is told of the files that it lacks
         digest.update(b"folder")
     home = os.path.realpath(project.path.parent)
@@ -47,8 +48,7 @@ def content_digest(project: Project) -> str | None:
                     return None
                 digest.update(b"link" * is_link)  # AVAL refuses these, and the report says so
                 with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-                    while chunk := file.read(_CHUNK):
-                        digest.update(chunk)
+                    hashlib.file_digest(file, lambda: digest)
                     digest.update(file.tell().to_bytes(8))
     except OSError:
         return None

@@ -13,7 +13,7 @@ from msgspec import structs
 from aval_continuity.errors import FarmError, OutputError
 from aval_continuity.farm.records import Batch, ChangeCounts, Row, changed_work, worst_first
 from aval_continuity.farm.summary import batch_headline, index_of
-from aval_continuity.files import is_scratch, write_atomically
+from aval_continuity.files import identity, is_scratch, write_atomically
 from aval_continuity.outputs import Output, foreign
 from aval_continuity.report import formats, sarif
 from aval_continuity.report.json_format import to_json
@@ -157,13 +157,17 @@ class BatchFolder:
         if not self._is_claimed():
             return
         scratch = [entry.path for entry in os.scandir(self.path) if is_scratch(entry.name)]
+        reports: set[str] = set()
         for parent, _, names in os.walk(self.path / PROJECTS):
             folder = Path(parent).relative_to(self.path).as_posix()
             scratch += [f"{parent}/{name}" for name in names if is_scratch(name)]
-            for name in (f"{folder}/{name}" for name in names if name.endswith(tuple(_SUFFIXES.values()))):
-                if name not in self._written:
-                    with suppress(OutputError):
-                        self._output(name).withdraw()
+            reports.update(f"{folder}/{name}" for name in names if name.endswith(tuple(_SUFFIXES.values())))
+        # A disk that ignores letter case lists a renamed project's new reports under their old spelling.
+        respelt = {identity(self.path / name) for name in self._written - reports}
+        for name in reports - self._written:
+            if identity(self.path / name) not in respelt:
+                with suppress(OutputError):
+                    self._output(name).withdraw()
         for path in scratch:
             with suppress(OSError):
                 Path(path).unlink()
