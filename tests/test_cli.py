@@ -8,8 +8,9 @@ import sys
 import jsonschema
 import pytest
 
+from aval_continuity import check
 from aval_continuity.report.json_format import report_schema
-from tests.support import FIXTURE, ROOT, document, edge, orbit, ring_document, save
+from tests.support import FIXTURE, ROOT, document, edge, orbit, ring_document, save, write_png
 
 
 @pytest.fixture
@@ -33,6 +34,15 @@ def test_cuts_that_need_a_look_come_before_those_approved(cli, sound_ring):
     assert cli("approve", sound_ring, last, "--revoke").code == 0
     listed = cli("check", sound_ring).out.split("Cut steps")[1].splitlines()
     assert listed[1] == f"  {last} — cut-review"
+
+
+def test_cuts_are_not_called_all_approved_while_one_has_a_problem(cli, sound_ring, tmp_path):
+    write_png(tmp_path / "frames" / "f0007.png", orbit(colour=(0, 90, 200))[7])
+    report = check(sound_ring)
+    cli("approve", sound_ring, *(seam.id for seam in report.seams if seam.status == "cut-review"))
+    assert "Cut steps: the others are approved" in cli("check", sound_ring).out
+    cli("approve", sound_ring, "--all")
+    assert "Cut steps: all approved" in cli("check", sound_ring).out
 
 
 def test_the_json_report_follows_the_published_schema(cli):

@@ -80,7 +80,7 @@ def render_text(report: Report, width: int | None = None) -> str:
             for problem in report.problems
         ),
         list(_cuts(report)),
-        [heading("Notes"), *(paragraph(note, 2, width, 2) for note in report.notes)] if report.notes else [],
+        _notes(report, width),
         [tally_line(report.summary)],
     ]
     return join_sections(sections)
@@ -103,9 +103,12 @@ def _changes(report: Report, place: Callable[[str], str], width: int | None) -> 
     if unchanged := changes.unchanged_line(parts):
         listed = (f"  {problem.id}, at {count(len(problem.seams), 'seam')}" for problem in parts.old_problems)
         yield [heading(f"Unchanged: {unchanged}"), *listed]
-    if report.notes:
-        yield [heading("Notes"), *(paragraph(note, 2, width, 2) for note in report.notes)]
+    yield _notes(report, width)
     yield [tally_line(report.summary)]
+
+
+def _notes(report: Report, width: int | None) -> list[str]:
+    return [heading("Notes")] * bool(report.notes) + [paragraph(note, 2, width, 2) for note in report.notes]
 
 
 def _cuts(report: Report) -> Iterator[str]:
@@ -118,10 +121,11 @@ def _cuts(report: Report) -> Iterator[str]:
         if step.mode != "unit"
     ]
     cuts += [(seam.id, seam.edge or "", seam.status) for seam in hard_cuts.values() if seam.ring is None]
+    settled = "the others are approved" if any(cut[2] == "review" for cut in cuts) else "all approved"
     if cuts := [cut for cut in cuts if cut[2] != "review"]:
         unseen = sum(status == "cut-review" for *_, status in cuts)
         advice = f"{unseen} to look at once, since numbers cannot vouch for a pose"
-        yield heading(f"Cut steps: {advice if unseen else 'all approved'}")
+        yield heading(f"Cut steps: {advice if unseen else settled}")
     for name, edge, status in sorted(cuts, key=lambda cut: cut[2] != "cut-review"):
         yield f"  {name} — {styled_status(status)}{_detail(hard_cuts[edge]) if edge in hard_cuts else ''}"
 
