@@ -8,7 +8,7 @@ import pytest
 
 from aval_continuity import check, fix, load_project
 from aval_continuity.operations.suggest import suggest
-from aval_continuity.results.fixes import objection
+from aval_continuity.results.objection import objection
 from tests import drawings
 from tests.characters import ring_clips, save_ring, stride
 from tests.drawings import cycle, over, replaced, save_loop, save_pair, scaled

@@ -15,7 +15,7 @@ from aval_continuity.project.starter import LEAST_FRAMES
 from aval_continuity.remedies import ReplaceFrames, Trim
 from aval_continuity.remedies.sentences import range_after
 from aval_continuity.results import Code, Finding, Report, SeamResult
-from aval_continuity.results.fixes import objection
+from aval_continuity.results.objection import objection
 from aval_continuity.results.suggestions import Candidate, PortSuggestion, RangeSuggestion, Suggestions, Wait
 from aval_continuity.results.waits import event_waits, overlong_waits
 from aval_continuity.thresholds import Threshold

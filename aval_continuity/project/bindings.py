@@ -6,16 +6,11 @@ from aval_continuity.project.model import Project
 
 
 def bindings_of(project: Project) -> dict[str, str]:
-    """The event for each source."""
-    return dict(binding_pairs(project))
-
-
-def binding_pairs(project: Project) -> list[tuple[str, str]]:
-    """Each source and event. They affect no seam, so an entry that AVAL would refuse is passed over."""
+    """The event for each source. They affect no seam, so an entry that AVAL would refuse is passed over."""
     entries = json.loads(project.content).get("bindings")
     pairs = (
         (entry.get("source"), entry.get("event"))
         for entry in (entries if isinstance(entries, list) else ())
         if isinstance(entry, dict)
     )
-    return [(source, event) for source, event in pairs if isinstance(source, str) and isinstance(event, str)]
+    return {source: event for source, event in pairs if isinstance(source, str) and isinstance(event, str)}

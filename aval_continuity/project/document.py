@@ -41,8 +41,10 @@ def is_compiled(path: Path) -> bool:
     try:
         if path.is_dir():
             return not os.path.lexists(path / DEFAULT_NAME) and bool(assets_in(path))
-        if path.suffix.lower() == ASSET_SUFFIX or not path.is_file():
-            return path.suffix.lower() == ASSET_SUFFIX
+        if path.suffix.lower() == ASSET_SUFFIX:
+            return True
+        if not path.is_file():
+            return False
         with path.open("rb") as stream:
             return stream.read(len(AVL_SIGNATURE)) == AVL_SIGNATURE
     except OSError:

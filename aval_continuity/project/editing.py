@@ -96,13 +96,8 @@ def with_order(project: Project, ring: str, states: Sequence[str]) -> Project:
 
 
 def with_footage(project: Project, unit: Unit, source: Source) -> Project:
-    """The unit's range is now in `source`. Its old one goes if nothing else uses it, as AVAL demands."""
-    data = json.loads(project.content)
-    data["units"][unit.declared_at[-1]]["source"] = source.id
-    used = {entry["source"] for entry in data["units"]}
-    kept = [entry for entry in data["sources"] if entry["id"] != unit.source or unit.source in used]
-    data["sources"] = [*kept, msgspec.to_builtins(source)]
-    return _edited(project, project_text(data), [unit])
+    """The unit's range is now in `source`."""
+    return with_sources(project, [source], [replace(unit, source=source.id)], project.frame_rate)
 
 
 def with_sources(

@@ -10,12 +10,6 @@ from aval_continuity.project.model import State, Unit
 
 VIDEO_SUFFIXES = (".mov", ".mp4", ".m4v")
 _UNNAMEABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
-_KINDS: dict[type, str] = {
-    schema.Body: "body",
-    schema.Bridge: "bridge",
-    schema.Reversible: "reversible",
-    schema.OneShot: "one-shot",
-}
 
 
 def check_source(source: schema.Source, at: JsonPath, issues: Issues) -> schema.Source:
@@ -60,7 +54,7 @@ def resolve_unit(
     if ports is None:
         return None
     loops = isinstance(unit, schema.Body) and unit.playback == "loop"
-    return Unit(unit.id, _KINDS[type(unit)], unit.source, start, end, loops, ports, at)  # type: ignore[arg-type]
+    return Unit(unit.id, unit.__struct_config__.tag, unit.source, start, end, loops, ports, at)  # type: ignore[arg-type]
 
 
 def _resolve_ports(body: schema.Body, at: JsonPath, issues: Issues) -> dict[str, tuple[int, ...]] | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from aval_continuity.report.names import explain, frames_crossed
+from aval_continuity.report.names import CUT_ADVICE, frames_crossed
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.results import FailOn, is_failing
 from aval_continuity.words import printable
@@ -32,7 +32,8 @@ def _suite(outcome: Outcome, fail_on: FailOn) -> Element:
         changed = {*report.changes.seams, *report.changes.cuts} if report.changes else set()
         for seam in sorted(report.seams, key=lambda seam: seam.id not in changed):
             if is_failing(status := report.gated_status(seam), fail_on):
-                _add_result(case(seam.id), "failure", status, explain(seam))
+                said = "\n".join(f"{f.code}: {f.message}\nFix: {f.fix}" for f in seam.findings)
+                _add_result(case(seam.id), "failure", status, said or CUT_ADVICE)
             elif is_failing(seam.status, fail_on):
                 SubElement(case(seam.id), "skipped", message="No worse than in the baseline")
             else:

@@ -106,8 +106,3 @@ def seam_titles(report: Report) -> dict[str, str]:
                 seams_of[seam.edge] > 1
             )
     return titles
-
-
-def explain(seam: SeamResult) -> str:
-    """A line for each finding and for its fix."""
-    return "\n".join(f"{f.code}: {f.message}\nFix: {f.fix}" for f in seam.findings) or CUT_ADVICE

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aval_continuity.errors import UsageError
 from aval_continuity.project import Project
-from aval_continuity.project.bindings import binding_pairs
+from aval_continuity.project.bindings import bindings_of
 from aval_continuity.turns.player import Player, Request, Tick, TurnPolicy
 from aval_continuity.turns.routes import check_states
 from aval_continuity.words import did_you_mean, some
@@ -111,7 +111,8 @@ class _Show:
         self.ticks, self.notes = [player.tick()], list[str]()
         self.request, self.has_begun = Request(player.state, done=True), False
         self._held: tuple[str, int] | None = None  # an event that found the player busy, and its tick
-        self._engagement = _engagement_events(self._project)
+        bindings = bindings_of(self._project)
+        self._engagement = bindings.get("engagement.on"), bindings.get("engagement.off")
 
     @property
     def now(self) -> Tick:
@@ -172,9 +173,3 @@ class _Show:
             )
         elif not request and not (is_busy and event in self._engagement):
             self.notes.append(f"{event} did nothing at tick {since}: it fires no edge from {self.now.state}.")
-
-
-def _engagement_events(project: Project) -> list[str]:
-    return [
-        event for source, event in binding_pairs(project) if source in ("engagement.on", "engagement.off")
-    ]
