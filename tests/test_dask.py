@@ -9,13 +9,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import SimpleNamespace
 
 import distributed
 import pytest
 
 import aval_continuity
 from aval_continuity.farm import cluster, roster
+from aval_continuity.farm.task import Job
 from tests.farm_support import HeldBatch, assert_whole, has_ended, make_studio, projects, workers_of
 from tests.support import wait_for
 
@@ -42,7 +42,7 @@ class Farm:
             self.start("worker", self.address, "--nthreads", "1", kind, **environment) for kind in kinds
         ]
         with distributed.Client(self.address) as client:
-            client.wait_for_workers(len(kinds), timeout=60)
+            client.wait_for_workers(len(self.processes) - 1, timeout=60)
         return workers
 
 
@@ -62,9 +62,9 @@ def studio(tmp_path):
 
 def test_a_lost_workers_projects_are_retried(cli, farm, tmp_path):
     studio = make_studio(tmp_path / "studio", rings=6)
-    doomed, _ = farm.hire("--no-nanny", "--nanny")
+    (doomed,) = farm.hire("--no-nanny")  # alone at first, so it is sure to be given projects
     batch = HeldBatch(studio, tmp_path / "dask", "--scheduler", farm.address, "--no-cache")
-    wait_for(lambda: workers_of(doomed))  # so it has taken a project
+    farm.hire("--nanny")
     doomed.kill()
     _, log = batch.finish()
     assert log.count("/9]") == 9, log
@@ -133,12 +133,15 @@ def test_an_unreachable_scheduler(cli, studio, tmp_path, monkeypatch):
 
 
 def test_a_scheduler_that_freezes(farm, monkeypatch):
-    monkeypatch.setattr(roster, "SILENCE_SECONDS", 1)
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
-    freeze = SimpleNamespace(sleep=lambda _: farm.scheduler.send_signal(signal.SIGSTOP))
-    monkeypatch.setattr(cluster, "time", freeze)
+    def jobs():
+        monkeypatch.setattr(roster, "SILENCE_SECONDS", 1)  # only now, since a busy machine is slow to connect
+        monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+        farm.scheduler.send_signal(signal.SIGSTOP)
+        yield Job("motion.json", b"{}", None, False, 0)
+
+    farm.hire("--no-nanny")
     try:
         with pytest.raises(aval_continuity.ContinuityError, match="has not answered"):
-            list(cluster.run_on_cluster([], address=farm.address, files=[], timeout=9))
+            list(cluster.run_on_cluster(jobs(), address=farm.address, files=[], timeout=9))
     finally:
         farm.scheduler.send_signal(signal.SIGCONT)

@@ -109,9 +109,9 @@ def test_another_project_and_a_missing_file_are_noticed(tmp_path, again):
 
 
 def test_a_failed_decode_stops_the_thread_that_waits_to_judge(tmp_path):
-    path, before = save(tmp_path, three_states([15]), orbit(16) * 3), threading.active_count()
+    path, before = save(tmp_path, three_states([15]), orbit(16) * 3), set(threading.enumerate())
     damaged = tmp_path / "frames" / "f0040.png"
     damaged.write_bytes(damaged.read_bytes()[:60])
     with pytest.raises(MediaError, match="damaged"):
         check(path, jobs=2)
-    assert threading.active_count() == before
+    assert set(threading.enumerate()) <= before
