@@ -26,6 +26,7 @@ def colour_science() -> Any:
 
     It warns, sets numpy's print options, and leaves mocks in the place of SciPy and Matplotlib if they are
     missing. With those, `import numba` fails, and a program that imports us would draw its plots on nothing.
+    To depend on those two instead would add 260 MB to an install, and treble the time of this import.
     """
     from unittest.mock import NonCallableMock
 
