@@ -1,16 +1,21 @@
 """One take, split into a hover."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
-from aval_continuity import UsageError, init
+from aval_continuity import UsageError, check, init, load_project
 from aval_continuity.art.delivery import read_loops
 from aval_continuity.art.options import Options
 from aval_continuity.art.signing import Signer
 from aval_continuity.art.switch import Wishes, switch_of
+from aval_continuity.art.takes import ways_to_split
 from aval_continuity.art.whole_cycles import with_whole_cycles
 from aval_continuity.features.joins import Joins
 from aval_continuity.features.take_split import Rest, Split, splits_of
+from aval_continuity.measure.signatures import Signatures
+from aval_continuity.operations.portals import with_sound_exits
 from tests.deliveries import write_animation, write_clip
 from tests.support import CORPUS, needs_corpus
 from tests.switches import CYCLE, dial, parts, visits, write_take
@@ -93,6 +98,16 @@ def test_cycles_left_in_the_ways_go_to_the_loops_from_jolt_to_jolt(cycles):
     assert with_whole_cycles(wide, vectors) == wide
 
 
+@pytest.mark.parametrize("intro", [None, range(3)])
+def test_a_way_in_does_not_start_with_most_of_a_cycle_of_rest(intro):
+    way = [n / 11 for n in range(1, 11)]
+    vectors = path([0] * 20 + way + [1] * 20 + way[::-1] + [0] * 5, 10)
+    rest, active = Rest(range(3, 13), True, 0), Rest(range(30, 50), True, 0)
+    late = with_whole_cycles(Split(intro, rest, range(13, 30), active, range(50, 63), False), vectors)
+    found = late.intro, late.rest.frames, late.enter, late.leave
+    assert found == (intro and range(10), range(10, 20), range(20, 30), range(50, 60))
+
+
 def test_a_take_with_a_generators_faults_is_cut_where_its_clips_were_joined(tmp_path):
     art = parts((3, 3), cycle=16)
     art["leave"] = [np.roll(frame, 2, axis=0) for frame in art["leave"]]
@@ -100,6 +115,37 @@ def test_a_take_with_a_generators_faults_is_cut_where_its_clips_were_joined(tmp_
     take, right = write_take(tmp_path / "shot.mov", art)
     made = init(take, tmp_path / "out", kind="hover")
     assert [part.range for part in made.parts[1:]] == [right[role] for role in ("enter", "active", "leave")]
+
+
+def drifting(vectors, steps):
+    """By so many of its first step in each frame, along an axis of its own."""
+    axis = np.random.default_rng(2).normal(size=vectors.shape[1])
+    creep = steps * np.linalg.norm(vectors[1] - vectors[0]) * axis / np.linalg.norm(axis)
+    return (vectors + np.outer(np.arange(len(vectors)), creep)).astype(np.float32)
+
+
+@pytest.mark.parametrize("steps", [0, 0.1, 0.2])
+def test_a_take_that_drifts_is_split_as_if_it_did_not(steps):
+    way = list((1 - np.cos(np.linspace(0, np.pi, 30, endpoint=False))) / 2)
+    levels = np.array([0] * 60 + way + [1] * 60 + [1 - v for v in way] + [0] * 8)
+    signatures = Signatures(drifting(path(levels, 30), steps), np.ones(len(levels)))
+    found = next(ways_to_split(signatures, Fraction(24), [], asked=False, plays_for_ever=False))
+    rest, active = (levels[slice(*found[role])] for role in ("rest", "active"))
+    assert (list(found), len(rest) % 30, len(active) % 30) == (["rest", "enter", "active", "leave"], 0, 0)
+    assert max(rest.max(), 1 - active.min()) < 0.1
+
+
+def test_one_loop_that_drifts_is_still_one_loop():
+    signatures = Signatures(drifting(path([0] * 150, 30), 0.2), np.ones(150))
+    assert list(ways_to_split(signatures, Fraction(24), [], asked=False, plays_for_ever=False)) == []
+
+
+def test_the_frame_from_which_the_take_goes_on_is_a_portal_though_another_seems_nearer(tmp_path):
+    made = init(write_take(tmp_path / "shot.mov", parts())[0], tmp_path / "out", cuts="0,16,32,48")
+    project, port = load_project(made.path), ("hover-loop", "default")
+    loop = np.random.default_rng(0).normal(size=(16, 256)).astype(np.float32)
+    chosen = with_sound_exits(project, [port], lambda unit: loop if unit.loops else loop[8:], check)
+    assert chosen.units["hover-loop"].ports["default"] == (7, 15)
 
 
 def test_a_take_that_never_comes_back_is_played_backwards(tmp_path):

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from aval_continuity.art.drift import without_drift
 from aval_continuity.art.whole_cycles import with_whole_cycles
 from aval_continuity.errors import UsageError
 from aval_continuity.features.closure import shots
+from aval_continuity.features.images import Image
 from aval_continuity.features.joins import FAINT
 from aval_continuity.features.made_loop import made_length
 from aval_continuity.features.take_split import Rest, Split, splits_of
@@ -26,6 +29,12 @@ _DWELLS = Threshold(0.6, "seconds")
 _CLOSES = Threshold(0.5, "of a loop's scale, for the gap of one that lasts so long")
 _EXACT = Threshold(0.25, "of a loop's scale, for the gap of a shorter one")
 _ONE_WAY = Threshold(0.7, "of the furthest that a clip gets from its start, for where it ends")
+
+
+class _Search(NamedTuple):
+    vectors: Image
+    best: Split | None
+    others: Iterator[Split]
 
 
 def parse_cuts(value: str | Sequence[int]) -> tuple[int, ...]:
@@ -54,11 +63,14 @@ def ways_to_split(
     signatures: Signatures, rate: Fraction, notes: list[str], *, asked: bool, plays_for_ever: bool
 ) -> Iterator[Ranges]:
     """Best first. Unless a switch was `asked` for, there are none if the clip could well be one loop."""
-    splits = splits_of(signatures.vectors, [shot.start for shot in shots(*signatures)[1:]])
-    best = next(splits, None)
+    is_plain = partial(_is_plain, signatures=signatures, rate=rate, plays_for_ever=plays_for_ever)
+    searches = _searches(signatures)
+    first = next(searches)
+    plain = next((each for each in chain([first], searches) if each.best and is_plain(each.best)), None)
+    vectors, best, splits = plain or first
     if best is None:
         return
-    if not asked and not _is_plain(best, signatures, rate, plays_for_ever):
+    if not asked and not plain:
         if best.leave and not best.recurs:
             notes.append(
                 f"It may rest twice, at {_listed(best.rest)} and {_listed(best.active)}. "
@@ -66,12 +78,25 @@ def ways_to_split(
             )
         return
     others = (split for split in islice(splits, _MOST_OTHERS) if split.is_like(best))
-    widened = partial(with_whole_cycles, vectors=signatures.vectors)
+    widened = partial(with_whole_cycles, vectors=vectors)
     given: list[Ranges] = []
     for ranges in map(_ranges, chain([widened(best), best], map(widened, others))):
         if ranges not in given:
             given.append(ranges)
             yield ranges
+
+
+def _searches(signatures: Signatures) -> Iterator[_Search]:
+    """Of the take as it is, and then without its drift, under which a slow loop does not seem to close."""
+    cuts = [shot.start for shot in shots(*signatures)[1:]]
+
+    def search(vectors: Image) -> _Search:
+        splits = splits_of(vectors, cuts)
+        return _Search(vectors, next(splits, None), splits)
+
+    yield search(signatures.vectors)
+    if (steady := without_drift(signatures.vectors)) is not None:
+        yield search(steady)
 
 
 def _is_plain(split: Split, signatures: Signatures, rate: Fraction, plays_for_ever: bool) -> bool:

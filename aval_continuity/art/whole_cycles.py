@@ -22,21 +22,26 @@ _STRAYS = Threshold(
 _SAME_CYCLE = Threshold(
     0.2, "of how far it strays, within it: the halves of a stride are alike, but no twins"
 )
+_NOISY = Threshold(1.5, "times their usual difference, by which twins may differ in noisy footage")
 _OUTWEIGHED = Threshold(3, "frames that must repeat the loop, beyond each one that does not")
 _JOLT = Threshold(2, "times the steps beside it, for a step to be where two clips were joined")
 
 
 def with_whole_cycles(split: Split, vectors: Image) -> Split:
-    """The resting loop keeps its start, which is where the way out leads."""
+    """The resting loop starts where the way out leads, so the two move only together."""
     rest, active, leave = split.rest.frames, split.active.frames, split.leave
     means = [vectors[loop.start : loop.stop].mean(axis=0) for loop in (rest, active)]
     most = _STRAYS * float(np.linalg.norm(means[0] - means[1]))
     if split.rest.moves:
-        rest = _widest(rest, range(rest.start, active.start - LEAST_FRAMES), vectors, most, slides=False)
+        room = range(rest.start, active.start - LEAST_FRAMES)
+        rest = _widest(rest, room, vectors, most, slides=False)
+        if leave:
+            rest, leave = _latest(rest, room, leave, vectors, most)
     if split.active.moves:
         room = range(rest.stop + LEAST_FRAMES, leave.stop - LEAST_FRAMES if leave else active.stop)
         active = _widest(active, room, vectors, most, slides=True)
     return split._replace(
+        intro=split.intro and range(rest.start),
         rest=split.rest._replace(frames=rest),
         enter=range(rest.stop, active.start),
         active=split.active._replace(frames=active),
@@ -67,6 +72,29 @@ def _widest(loop: range, room: range, vectors: Image, most: float, *, slides: bo
 
     start = max(range(first, end - length + 1), key=merit) if slides else loop.start
     return range(start, start + length)
+
+
+def _latest(rest: range, room: range, leave: range, vectors: Image, most: float) -> tuple[range, range]:
+    """The resting loop, moved up to a way in that would start with half a cycle of it; and the way out.
+
+    That must then end earlier in the cycle, which it can only if it has come to rest by there.
+    """
+    own, following = vectors[rest.start : rest.stop], vectors[rest.stop : room.stop]
+    period = _period(own, _SAME_CYCLE * pace(_apart(own, own.mean(axis=0))))
+    if 2 * len(following) < period:
+        return rest, leave
+    apart = _apart(following, own[np.arange(len(following)) % len(rest)])
+    slack = min(_NOISY * float(np.median(apart[: period // 2])) + FAINT, 2 * most)
+    later = int(np.append(apart < slack, False).argmin())
+    sooner = -later % period
+    if 2 * later < period or len(leave) - sooner < LEAST_FRAMES:
+        return rest, leave
+    # By its end a take may have drifted, so the way out is held to the seam that it has already.
+    seam = _apart(vectors[leave.stop : leave.stop + 1], own[:1]).max(initial=0)
+    dropped = _apart(vectors[leave.stop - sooner : leave.stop], own[len(own) - sooner :])
+    if (dropped >= max(slack, _NOISY * seam)).any():
+        return rest, leave
+    return range(rest.start + later, rest.stop + later), range(leave.start, leave.stop - sooner)
 
 
 def _period(loop: Image, slack: float) -> int:

@@ -73,9 +73,12 @@ def _gaps(edges: Sequence[Edge], signed: Signed) -> Image:
     body, gaps = edges[0].source.body, []
     for edge in edges:
         pivot = edge.transition
-        following = signed(pivot.unit if pivot else edge.target.body)
-        is_reversed = pivot and pivot.direction == "reverse"
-        gaps.append(exit_gaps(signed(body), body.loops, following[::-1] if is_reversed else following))
+        following = pivot.unit if pivot else edge.target.body
+        way = -1 if pivot and pivot.direction == "reverse" else 1
+        own = exit_gaps(signed(body), body.loops, signed(following)[::way])
+        if way == 1 and (following.source, following.start) == (body.source, body.end):
+            own[-1] = own.min()  # the footage has this very step, so no exit is truer
+        gaps.append(own)
     return np.asarray(np.max(gaps, axis=0))
 
 
