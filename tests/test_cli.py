@@ -53,6 +53,16 @@ def test_the_json_report_follows_the_published_schema(cli):
     assert str(ROOT) not in output
 
 
+def test_the_help_cuts_no_summary_short(cli):
+    assert not [line for line in cli("--help").out.splitlines()[1:] if line.endswith("...")]
+
+
+def test_approve_takes_the_current_folder_as_its_advice_does(cli, sound_ring, monkeypatch):
+    monkeypatch.chdir(sound_ring.parent)
+    assert cli("approve", "--all").out.startswith("Approved 16 seams")
+    assert cli("approve", "--prune").out == "Pruned 0 approvals\n"
+
+
 def test_exit_codes(cli, sound_ring):
     gates = [[], ["--fail-on", "review"], ["--fail-on", "cut-review"], ["--fail-on", "pass"]]
     assert [cli("check", sound_ring, *gate).code for gate in gates] == [0, 0, 1, 2]

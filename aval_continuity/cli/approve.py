@@ -17,8 +17,8 @@ from aval_continuity.results.resemblance import change_between
 from aval_continuity.words import count, printable
 
 
-@click.command()
-@click.argument("project_path", metavar="PROJECT", type=shared.PATH)
+@click.command(short_help="Accept seams for as long as they look the same.")
+@shared.project_argument
 @click.argument("names", metavar="[SEAM|STEP|RING]...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Every review and cut-review seam.")
 @click.option("--note", metavar="TEXT", help="Stored with each approval.")

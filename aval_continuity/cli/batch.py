@@ -107,7 +107,10 @@ def batch(
     fail_on: FailOn | None,
     jobs: int | None,
 ) -> int:
-    """Check every motion.json under the PATHs, into one folder of reports."""
+    """Check many projects, into one folder of reports.
+
+    It checks every motion.json under the PATHs.
+    """
     from aval_continuity.farm import cache, digests, discovery, shards
     from aval_continuity.farm.coordinator import Coordinator
     from aval_continuity.farm.folder import BatchFolder

@@ -11,7 +11,7 @@ from aval_continuity.project.relocation import copy_output, relocated
 from aval_continuity.words import count
 
 
-@click.command()
+@click.command(short_help="Write rings out as edges, for `avl compile` 1.x.")
 @shared.project_argument
 @click.option(
     "--output", "-o", type=shared.PATH, required=True, metavar="PROJECT_FILE", help="The copy to write."

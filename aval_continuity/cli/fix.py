@@ -16,7 +16,7 @@ from aval_continuity.report.json_format import to_json
 PAGE = "fix.html"
 
 
-@click.command()
+@click.command(short_help="Write a mended copy of a project.")
 @shared.project_argument
 @click.option(
     "--output", "-o", type=shared.PATH, required=True, metavar="FOLDER", help="A new or empty folder."
