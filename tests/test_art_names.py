@@ -180,3 +180,7 @@ def test_durations_give_the_rate(milliseconds, given, rate, holds):
 def test_durations_past_the_limits_are_refused(milliseconds):
     with pytest.raises(UsageError, match=r"limit.*--fps"):
         pace_of([loop("a", milliseconds)], None, [])
+
+
+def test_deeds_are_no_facings_however_many_they_are():
+    assert list(read(["slash", "swing", "throw", "taunt"])) == ["slash", "swing", "throw", "taunt"]

@@ -14,9 +14,10 @@ _FILLER = re.compile(
     r"(?<![a-z0-9])(f|frames?|images?|img|(sprite)?sheets?|sprites?|renders?|exports?|clips?|png"
     r"|dir|directions?|facings?|angles?|deg|degrees)(?![a-z0-9])"
 )
+DEEDS = re.compile("attack|block|cast|dead|death|die|dodge|hit|hurt|jump|land|roll|shoot|slash|swing|throw")
+GAITS = re.compile("climb|crawl|dash|fly|run|sprint|swim|walk")
 _ACTION = re.compile(
-    "attack|block|cast|climb|crawl|crouch|dance|dash|dead|death|die|dodge|fall|fly|hit|hover|hurt|idle"
-    "|jump|land|roll|run|shoot|sit|sleep|sprint|stand|swim|talk|turn|walk"
+    f"{DEEDS.pattern}|{GAITS.pattern}|crouch|dance|fall|hover|idle|sit|sleep|stand|talk|turn"
 )
 _LONGEST = 24  # characters; an edge's id holds two actions and two facings, and may have 64
 

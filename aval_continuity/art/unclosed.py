@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from aval_continuity.art.names import DEEDS, GAITS
 from aval_continuity.art.takes import goes_one_way
 from aval_continuity.measure.signatures import Signatures
 from aval_continuity.thresholds import Threshold
 
-_DEEDS = re.compile(r"attack|block|cast|dead|death|die|dodge|hit|hurt|jump|land|roll|shoot|slash|swing|throw")
-_GAITS = re.compile("climb|crawl|dash|fly|run|sprint|swim|walk")
 _RESTS = re.compile("idle|rest|stance|stand")
 _LEAP = Threshold(1.3, "times its usual step, for the step from an action's end to its start")
 
@@ -18,7 +17,7 @@ _LEAP = Threshold(1.3, "times its usual step, for the step from an action's end 
 def advice_for(action: str, facings: Sequence[Signatures]) -> str | None:
     """Its loops have findings at their seams. A gait that lacks a frame is no case for another manner."""
     said = re.findall("[a-z]+", action)
-    is_deed, is_gait, is_rest = (any(map(kind.fullmatch, said)) for kind in (_DEEDS, _GAITS, _RESTS))
+    is_deed, is_gait, is_rest = (any(map(kind.fullmatch, said)) for kind in (DEEDS, GAITS, _RESTS))
     if is_deed:
         return f"{action} does not end where it began. If it should play once, give --once {action}."
     strays, leaps = (2 * sum(map(test, facings)) > len(facings) for test in (goes_one_way, _leaps_back))
