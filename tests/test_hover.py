@@ -281,6 +281,6 @@ def test_the_orb_answers_in_three_frames(tmp_path):
 def test_a_clip_that_cannot_be_read_is_not_lost_in_silence(tmp_path):
     folder = write_clips(tmp_path / "art")
     unread = next(folder.glob("hover-out.*")).rename(folder / "hover-out.avi")
-    with pytest.raises(MediaError, match=r"hover-out\.avi: init cannot read"):
+    with pytest.raises(MediaError, match=r"hover-out\.avi: this kind of file cannot be read"):
         init(sorted(folder.iterdir()), tmp_path / "site")
     assert f"Left out, as of a kind that cannot be read: {unread}." in init(folder, tmp_path / "site").notes

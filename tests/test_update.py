@@ -147,6 +147,17 @@ def test_mended_frames_stay_until_their_art_changes_and_are_never_deleted(site):
     assert (contents(site / "fixed"), any("fixed" in note for note in done.notes)) == (frames, True)
 
 
+def test_copies_that_still_have_the_old_ranges_are_named(site, cli):
+    assert cli("expand", site, "-o", site / "expanded.json").code == 0
+    assert cli("check", site, "-o", site / "report.json").code == 0
+    (site / "package.json").write_text("{")
+    write_clips(site.parent / "art", {"rest": "idle"}, parts((3, 2)))
+    assert any(f": {site / 'expanded.json'}. " in note for note in update(site).notes)
+    write_clips(site.parent / "art", {"rest": "idle"}, parts((3, 2), side=96))
+    assert cli("expand", site, "-o", site / "expanded.json", "--force").code == 0
+    assert update(site).notes == ()  # new pictures alone leave a copy as good as it was
+
+
 def test_a_copy_in_another_folder_still_finds_the_art(site, tmp_path):
     copy = shutil.copytree(site, tmp_path / "deep/er/copy")
     carry_record(load_project(site), load_project(copy), copy)
@@ -157,8 +168,9 @@ def test_a_copy_in_another_folder_still_finds_the_art(site, tmp_path):
 def test_a_longer_take_is_split_again(tmp_path):
     init(write_take(tmp_path / "take.mov", parts())[0], tmp_path / "site")
     longer = parts((4, 3)) | {"rest again": parts((1, 1))["rest"]}
-    update(tmp_path / "site", write_take(tmp_path / "second go.mov", longer)[0])
+    done = update(tmp_path / "site", write_take(tmp_path / "second go.mov", longer)[0])
     units = load_project(tmp_path / "site").units
+    assert any(f"frames {units['hover-out'].end} to 95." in note for note in done.notes)
     assert (units["hover-loop"].start >= 46, units["hover-out"].end > 80) == (True, True)
     assert (check(tmp_path / "site").problems, visits(tmp_path / "site", *EVENTS)) == ((), ROUND_TRIP)
 

@@ -13,18 +13,8 @@ FORMS = "a sprite sheet, its JSON, a folder of numbered frames, or a MOV, MP4, W
 CLIP_SUFFIXES = (".mov", ".mp4", ".m4v", ".webm", ".mkv", ".gif", ".apng")
 
 _SUFFIXES = (*CLIP_SUFFIXES, *still.SUFFIXES, ".json")
-_UNREAD = (
-    ".avi",
-    ".avif",
-    ".dpx",
-    ".exr",
-    ".flv",
-    ".mpeg",
-    ".mpg",
-    ".mxf",
-    ".ogv",
-    ".wmv",
-)  # but plainly art
+# Plainly art, though they cannot be read.
+_UNREAD = (".avi", ".avif", ".dpx", ".exr", ".flv", ".mpeg", ".mpg", ".mxf", ".ogv", ".wmv")
 _MOST_FILES = 100_000
 
 
@@ -45,7 +35,7 @@ def art_files(art: Sequence[Path], notes: list[str]) -> dict[Path, bool]:
             if path.suffix.lower() in still.SUFFIXES and (twin := next(filter(Path.is_file, twins), None)):
                 files.setdefault(absolute(twin), (twin, False))
         elif len(art) == 1 or path.suffix.lower() in _UNREAD:  # otherwise a wildcard matched a stray file
-            raise MediaError(path, f"init cannot read this kind of file. Export {FORMS}.")
+            raise MediaError(path, f"this kind of file cannot be read. Export {FORMS}.")
     if unread := [str(file) for file, _ in files.values() if file.suffix.lower() in _UNREAD]:
         notes.append(f"Left out, as of a kind that cannot be read: {some(unread)}.")
     return {file: asked_for for file, asked_for in files.values() if file.suffix.lower() in _SUFFIXES}

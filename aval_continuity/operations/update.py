@@ -16,7 +16,6 @@ from aval_continuity.project import Project, ProjectLike, as_project
 from aval_continuity.results.updates import SourceUpdate, Update, ValueUpdate
 from aval_continuity.results.waits import event_waits
 from aval_continuity.swapping import keeping_place, swapped
-from aval_continuity.words import some
 
 if TYPE_CHECKING:
     from aval_continuity.measure.run import Progress
@@ -40,6 +39,7 @@ def update(
     from aval_continuity.art.project_sheet import CONTACT_SHEET, write_contact_sheet
     from aval_continuity.art.signing import Signer
     from aval_continuity.operations.update_art import new_art
+    from aval_continuity.operations.update_notes import update_notes
     from aval_continuity.operations.update_project import followed_project, record_after, with_media
 
     project, notes = as_project(path), list[str]()
@@ -59,7 +59,7 @@ def update(
             _refuse_shared(after, dict(zip(found.changed, places, strict=True)))
             aside = {place: kept / place.relative_to(folder) for place in places}
             moves = {scratch / place.relative_to(folder): place for place in places}
-            notes += _left_behind(project, after, places)
+            notes += update_notes(project, after, found)
             if (sheet := folder / CONTACT_SHEET).is_file():
                 origins = {name: _place(after, name) for name in after.sources}
                 origins |= {name: new.loop.origin for name, new in found.renders.items()}
@@ -108,17 +108,6 @@ def _refuse_shared(project: Project, places: Mapping[str, Path]) -> None:
                 raise UsageError(
                     f"the new {name} would go to {place}, which source {other.id} uses. Move that."
                 )
-
-
-def _left_behind(before: Project, after: Project, replaced: Sequence[Path]) -> Iterator[str]:
-    used = {*replaced, *map(after.media_path, after.sources.values())}
-    if unused := [
-        str(place) for place in map(before.media_path, before.sources.values()) if place not in used
-    ]:
-        yield (
-            f"No longer used, and left where it is: {some(unused)}. Whatever was mended there, by fix or by "
-            "hand, is not in the new art."
-        )
 
 
 def _values(before: Project, after: Project) -> Iterator[ValueUpdate]:
