@@ -246,21 +246,18 @@ def _describe(kind: str, remedy: remedies.Grade, colours: Image) -> tuple[str, S
         factor = remedy.saturation if kind == "saturation" else remedy.gains[1] ** (1 / GAMMA)
         percent = round(abs(1 / max(factor, 0.01) - 1) * 100)
         return f"{percent}% {'lower' if factor > 1 else 'higher'} in {kind}", Size(percent, "percent")
-    difference, brightness = delta_e(now, right), float(stops @ LUMA)
+    brightness = float(stops @ LUMA)
     if kind == "hue" or abs(remedy.hue) >= _TURNED:
-        return f"{abs(remedy.hue):.0f}° further round in hue", Size(round(difference, 1), "deltaE")
-    if abs(brightness) >= np.ptp(stops):
-        way = ("brighter" if brightness > 0 else "darker") + f" (gamma {1 / remedy.gamma:.2f})" * (
-            kind == "gamma"
-        )
-        return f"{abs(brightness):.{1 if abs(brightness) >= 0.1 else 2}f} stops {way}", Size(
-            round(abs(brightness), 2), "stops"
-        )
-    hue = stops - stops.mean()
+        turn = f"{abs(remedy.hue):.0f}° further round in hue"
+        return turn, Size(round(delta_e(now, right), 1), "deltaE")
+    if (size := abs(brightness)) >= np.ptp(stops):
+        way = "brighter" if brightness > 0 else "darker"
+        curve = f" (gamma {1 / remedy.gamma:.2f})" if kind == "gamma" else ""
+        return f"{size:.{1 if size >= 0.1 else 2}f} stops {way}{curve}", Size(round(size, 2), "stops")
+    hue, difference = stops - stops.mean(), delta_e(now, right)
     channel = int(np.abs(hue).argmax())
-    return f"{_HUES[int(hue[channel] < 0)][channel]} (ΔE {difference:.0f})", Size(
-        round(difference, 1), "deltaE"
-    )
+    cast = f"{_HUES[int(hue[channel] < 0)][channel]} (ΔE {difference:.0f})"
+    return cast, Size(round(difference, 1), "deltaE")
 
 
 CAUSE = Cause(

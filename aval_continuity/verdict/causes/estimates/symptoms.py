@@ -14,13 +14,15 @@ from aval_continuity.verdict.steps.window import Window
 _NAMES = {
     **dict.fromkeys(("centre", "place"), "position"),
     **dict.fromkeys(("spread", "area"), "size or outline"),
-    **dict.fromkeys(("brightness", "exposure"), "brightness"),
+    **dict.fromkeys(("brightness", "exposure", "light", "levels"), "brightness"),
     **dict.fromkeys(("grain", "texture"), "detail"),
+    **dict.fromkeys(("fine", "coarse", "broad", "stillness", "untouched"), "picture"),
     "haze": "opacity",
     "lean": "outline",
-    **dict.fromkeys(("tint", "hue", "palette"), "colour"),
+    **dict.fromkeys(("tint", "hue", "palette", "cast"), "colour"),
     **{name: name for name in ("contrast", "sharpness")},
 }
+_WORDS = [_NAMES[measure] for measure in MEASURES]
 _NOISE = 0.04  # sRGB, added to a place's other changes
 _SPARED = 2  # of a place's largest changes are no precedent: they may be a bad frame's two steps
 
@@ -29,9 +31,7 @@ def plainest(window: Window, step: int) -> tuple[str, float]:
     """What stands out most from the usual step; and its change over the largest in any other."""
     sizes = window.tables[:, window.starts, window.ends] + 3 * FLOORS
     measure = int((sizes / usual(sizes, window))[:, step].argmax())
-    return _NAMES.get(MEASURES[measure], "picture"), float(
-        (sizes / largest_other(sizes, window))[measure, step]
-    )
+    return _WORDS[measure], float((sizes / largest_other(sizes, window))[measure, step])
 
 
 def surprise_in(window: Window, step: int) -> tuple[Image, Image]:
