@@ -126,6 +126,41 @@ def test_a_fault_inside_a_unit_of_one_encoding(tmp_path, cli):
     )
 
 
+def _repeated(frames):
+    frames[6] = frames[5]
+
+
+def _spotted(frames):
+    frames[6] = frames[6].copy()
+    frames[6][4:16, 4:16] = 255, 0, 0, 255
+
+
+def _crept(frames):
+    frames[:] = [(f * (*[1 - 0.02 * n] * 3, 1)).astype(np.uint8) for n, f in enumerate(frames)]
+
+
+@pytest.mark.parametrize("spoil", [_repeated, _spotted, _crept])
+@pytest.mark.parametrize(("sound", "spoilt"), [("vp9", "h264"), ("h264", "vp9")])
+def test_a_slight_fault_belongs_to_the_encoding_that_has_it(tmp_path, spoil, sound, spoilt):
+    frames = stride()
+    doc = document(["a"], 12, frames[0].shape[:2])
+    bundle = compile_bundle(save(tmp_path / "sound", doc, frames), tmp_path / "dist", **{sound: [FINE]})
+    spoil(frames)
+    other = compile_bundle(save(tmp_path / "spoilt", doc, frames), tmp_path / "other", **{spoilt: [FINE]})
+    shutil.copy(other / f"{spoilt}.avl", bundle)
+    assert {problem.finding.encodings for problem in check(bundle).problems} == {(f"{spoilt}/fine",)}
+
+
+def test_a_fault_that_all_encodings_have_is_one_problem(tmp_path):
+    frames = stride()
+    _repeated(frames)
+    project = save(tmp_path, document(["a"], 12, frames[0].shape[:2]), frames)
+    bundle = compile_bundle(project, tmp_path / "dist", vp9=[FINE], h264=[FINE, ("coarse", 20, 1)])
+    (problem,) = check(bundle).problems
+    assert problem.finding.encodings == ("vp9/fine", "h264/fine", "h264/coarse")
+    assert check(project, compiled=bundle).problems == check(project).problems
+
+
 def test_no_fix_names_a_file_that_a_bundle_lacks(built):
     project, unit = load_playable(built / "dist"), {"unit": "idle.body"}
     trim = fix_for(remedies.Trim(**unit, start=0, end=-2), project)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
-import numpy as np
 
 from aval_continuity.features.images import Image
-from aval_continuity.features.sketch import FULL, Sketch, SketchPlace, shift_for
+from aval_continuity.features.sketch import Sketch, SketchPlace, as_image, filled, paste, shift_for
 
 _MARGIN = 8  # pixels around what is drawn, so that a blur has room
 
@@ -48,23 +47,28 @@ class CommonGrid(NamedTuple):
     def cell(self) -> int:
         return 1 << self.shift
 
+    def within(self, cells: int) -> "CommonGrid":
+        """The same, or as much coarser as it must be to have no more than so many."""
+        grid = self
+        while grid.columns * grid.rows > cells:
+            right, bottom = grid.left + grid.columns + 1, grid.top + grid.rows + 1
+            edges = grid.left, grid.top, right, bottom
+            left, top, right, bottom = (edge << grid.shift for edge in edges)
+            grid = self._within((left, top, right, bottom), grid.shift + 1)
+        return grid
+
     def image(self, sketch: Sketch) -> Image:
         """Premultiplied RGBA, from 0 to 1."""
         cells, place = sketch
-        # numpy is slow to repeat four numbers, and quick to repeat a row.
-        fill, own_fill = (
-            np.tile(np.array(place.fill, np.float32), (n, 1)) for n in (self.columns, place.columns)
-        )
-        image = np.zeros((self.rows, self.columns, 4), np.float32)
+        image = filled(self.rows, self.columns, place)
         if place.rows:
             ratio = 2.0 ** (place.shift - self.shift)
             whole = max(int(1 / ratio), 1)  # cells of the sketch in one of ours
             above, before = place.y % whole, place.x % whole
             below, after = -(above + place.rows) % whole, -(before + place.columns) % whole
-            padded = cv2.copyMakeBorder(cells - own_fill, above, below, before, after, cv2.BORDER_CONSTANT)
+            padded = cv2.copyMakeBorder(
+                cells, above, below, before, after, cv2.BORDER_CONSTANT, value=place.fill
+            )
             own = cv2.resize(padded, None, fx=ratio, fy=ratio, interpolation=cv2.INTER_AREA)
-            row, column = int(place.y * ratio) - self.top, int(place.x * ratio) - self.left
-            own = own[max(-row, 0) :, max(-column, 0) :]
-            target = image[max(row, 0) :, max(column, 0) :][: own.shape[0], : own.shape[1]]
-            target[:] = own[: target.shape[0], : target.shape[1]]
-        return (image + fill) / np.float32(FULL)
+            paste(image, own, int(place.x * ratio) - self.left, int(place.y * ratio) - self.top)
+        return as_image(image)

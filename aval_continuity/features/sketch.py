@@ -1,6 +1,6 @@
 """A reduced frame, as it is kept."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,3 +33,21 @@ class Sketch(NamedTuple):
 
     cells: NDArray[np.uint16]
     place: SketchPlace
+
+
+def filled(rows: int, columns: int, place: SketchPlace) -> NDArray[np.uint16]:
+    """Cells of the colour that lies outside a sketch. Each is one word, which is quicker to repeat."""
+    word = np.array(place.fill, np.uint16).view(np.uint64)[0]
+    return np.full((rows, columns, 1), word).view(np.uint16)
+
+
+def paste(grid: NDArray[np.uint16], cells: NDArray[Any], column: int, row: int) -> None:
+    """As much of them as falls on the grid."""
+    top, left = max(row, 0), max(column, 0)
+    bottom, right = min(row + cells.shape[0], grid.shape[0]), min(column + cells.shape[1], grid.shape[1])
+    if bottom > top and right > left:
+        grid[top:bottom, left:right] = cells[top - row : bottom - row, left - column : right - column]
+
+
+def as_image(cells: NDArray[Any]) -> NDArray[np.float32]:
+    return np.asarray(np.multiply(cells, np.float32(1 / FULL), dtype=np.float32), np.float32)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from aval_continuity.features.backdrop import Backdrop
 from aval_continuity.features.images import Box, Image, solid
 from aval_continuity.features.raster import Raster
-from aval_continuity.features.sketch import FULL, Sketch, SketchPlace
+from aval_continuity.features.sketch import FULL, Sketch, SketchPlace, as_image, filled, paste
 
 Key = TypeVar("Key")
 
@@ -149,11 +149,9 @@ def _raster(sketch: Callable[[Key], Sketch], key: Key, on: _Cells) -> Raster:
     across = max(on.cell >> place.shift, 1)
     if across > 8:  # a speck on a wide grid: shrinking it first keeps the scratch image small
         return Raster(_speck(cells, place, on))
-    grid = np.empty((on.rows * across, on.columns * across, 4), np.uint16)
-    grid.view(np.uint64)[:] = np.array(place.fill, np.uint16).view(np.uint64)
-    _paste(grid, cells, place.x - (on.left >> place.shift), place.y - (on.top >> place.shift))
-    small = cv2.resize(grid, (on.columns, on.rows), interpolation=cv2.INTER_AREA)
-    return Raster(np.multiply(small, np.float32(1 / FULL), dtype=np.float32))
+    grid = filled(on.rows * across, on.columns * across, place)
+    paste(grid, cells, place.x - (on.left >> place.shift), place.y - (on.top >> place.shift))
+    return Raster(as_image(cv2.resize(grid, (on.columns, on.rows), interpolation=cv2.INTER_AREA)))
 
 
 def _speck(cells: NDArray[np.uint16], place: SketchPlace, on: _Cells) -> Image:
@@ -164,10 +162,3 @@ def _speck(cells: NDArray[np.uint16], place: SketchPlace, on: _Cells) -> Image:
     where = np.ix_(np.clip(rows, -1, on.rows) + 1, np.clip(columns, -1, on.columns) + 1)
     np.add.at(grid, where, (cells - fill) * share)
     return np.asarray(np.maximum(grid[1:-1, 1:-1] + fill, 0) / FULL, np.float32)
-
-
-def _paste(grid: NDArray[np.uint16], cells: NDArray[np.uint16], column: int, row: int) -> None:
-    top, left = max(row, 0), max(column, 0)
-    bottom, right = min(row + cells.shape[0], grid.shape[0]), min(column + cells.shape[1], grid.shape[1])
-    if bottom > top and right > left:
-        grid[top:bottom, left:right] = cells[top - row : bottom - row, left - column : right - column]

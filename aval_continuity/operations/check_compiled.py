@@ -1,10 +1,10 @@
 """Check every encoding of a bundle: alone, or against the source that it was compiled from."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from aval_continuity.errors import StaleBundleError
@@ -30,7 +30,8 @@ from aval_continuity.verdict.codecs.encoded_copy import EncodedCopy
 from aval_continuity.verdict.codecs.encodings import Encoded, against_source, in_bundle
 from aval_continuity.verdict.status import notes_on_cuts
 
-_TOGETHER = 2  # encodings at once; half of judging holds the GIL, so more would only take memory
+_TOGETHER = 2  # versions at work; half of it holds the GIL, so more would gain nothing
+_HELD = 4  # versions whose reduced frames are kept at once
 
 
 class _Taken(NamedTuple):
@@ -47,28 +48,14 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
     assert project.bundle
     versions = [as_encoded(project, encoding) for encoding in project.bundle.encodings]
     versions = versions if project.encoding else [project, *versions]
-    together, shares = min(jobs, len(project.bundle.encodings), _TOGETHER), _Shares(progress, len(versions))
+    together = min(jobs, len(project.bundle.encodings), _TOGETHER)
     with closing(ThumbnailCollector(project.width, project.height)) as collector, ExitStack() as stack:
         judged: list[Judging] = []
         for number, version in enumerate(versions):
             observer = observer_for(collector, version if number else None) if pictures else None
             run = measuring(version, jobs // together if version.encoding else jobs, observer)
             judged.append(Judging(stack.enter_context(run)))
-
-        def judge(version: Judging) -> None:
-            shown = list(frames_to_show(version.project)) if pictures and version is judged[0] else []
-            version.judge(shown, shares.of(judged.index(version)))
-            if pictures:
-                collect_mended(version)
-
-        def take_in(encoded: Judging) -> _Taken:
-            with closing(encoded.measurer):  # only the source's sketches are needed later
-                judge(encoded)
-                return _taken(project, judged[0], encoded)
-
-        if not project.encoding:
-            judge(judged[0])
-        taken = _side_by_side(take_in, [version for version in judged if version.project.encoding], together)
+        taken = _side_by_side(project, judged, together, _Shares(progress, len(judged)), pictures)
         if unlike := [how for each in taken for how in each.unlike]:
             raise StaleBundleError(project.bundle.path, project.path, unlike)
         results = _joined(project, judged, {each.name: each.losses for each in taken})
@@ -100,12 +87,39 @@ class _Shares:
 
 
 def _side_by_side(
-    work: Callable[[Judging], _Taken], versions: Sequence[Judging], threads: int
+    project: Project, versions: Sequence[Judging], together: int, shares: _Shares, pictures: bool
 ) -> list[_Taken]:
-    """Raises the error of the first version that has one. After an error or Ctrl-C, the others stop early."""
-    with ThreadPoolExecutor(threads) as pool:
+    """The first version is judged while others are decoded, and they then follow it.
+
+    Raises the error of the first that has one. After an error or Ctrl-C, the others stop early.
+    """
+    leader, turn = versions[0], threading.Semaphore(together)
+
+    def taken_from(version: Judging) -> list[_Taken]:
+        if pictures:
+            collect_mended(version)
+        return [_taken(project, leader, version)] if version.project.encoding else []
+
+    def lead() -> list[_Taken]:
+        with turn:
+            leader.judge(list(frames_to_show(leader.project)) if pictures else [], shares.of(0))
+            return taken_from(leader)
+
+    def follow(number: int) -> list[_Taken]:
+        version = versions[number]
+        with closing(version.measurer):  # only the leader's sketches are needed later
+            with turn:
+                version.decode(shares.of(number))
+            led.result()
+            with turn:
+                version.follow(leader)
+                return taken_from(version)
+
+    with ThreadPoolExecutor(_HELD) as pool:
         try:
-            return list(pool.map(work, versions))
+            led = pool.submit(lead)
+            following = pool.map(follow, range(1, len(versions)))
+            return [*led.result(), *chain.from_iterable(following)]
         except BaseException:
             for version in versions:
                 version.measured.arrivals.abandon()

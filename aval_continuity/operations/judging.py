@@ -4,12 +4,11 @@ import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 
 from aval_continuity.measure.close_calls import measure_as_aval
 from aval_continuity.measure.close_ups import close_ups
 from aval_continuity.measure.measurements import Measurements
-from aval_continuity.measure.plan import plan_for
+from aval_continuity.measure.plan import Plan, plan_for
 from aval_continuity.measure.run import Measurer, Progress
 from aval_continuity.project import Project, Seam, list_seams
 from aval_continuity.project.seams import FrameKey
@@ -17,14 +16,17 @@ from aval_continuity.results import SeamResult
 from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.codecs import pulses
 from aval_continuity.verdict.codecs.codec_noise import Renewal
-from aval_continuity.verdict.finding_log import FindingLog
-from aval_continuity.verdict.findings import find_all
+from aval_continuity.verdict.codecs.same_motion import move_alike
+from aval_continuity.verdict.finding_log import FindingLog, Found
+from aval_continuity.verdict.findings import find_all, found_again
 from aval_continuity.verdict.status import results_of
+
+_JUDGES = 2  # threads; half of judging holds the GIL, so more would only take memory
 
 
 @dataclass(eq=False)
 class Judging:
-    """`seams` and `results` are in step, and are empty until `judge` is called."""
+    """`seams` and `results` are in step, and are empty until `judge` or `follow` is called."""
 
     measurer: Measurer
     seams: list[Seam] = field(default_factory=list)
@@ -39,6 +41,11 @@ class Judging:
     def measured(self) -> Measurements:
         return self.measurer.results
 
+    @property
+    def found(self) -> list[Found]:
+        pairs = zip(self.seams, self.results, strict=True)
+        return [(seam, finding) for seam, result in pairs for finding in result.findings]
+
     def judge(self, shown: Iterable[FrameKey] = (), progress: Progress | None = None) -> None:
         """Decodes every frame. The measurer's observer sees those `shown`, and those around the seams."""
         project, measured, seams = self.project, self.measured, list_seams(self.project)
@@ -46,14 +53,21 @@ class Judging:
         close = [seam for seam in seams if aval_rule.is_close_call(measured, seam)]
         if measure_as_aval(project, measured, plan_for(close).pairs):
             log = self._find_all(seams)
-        # Only now is it known where else a fingerprint is needed.
-        inside = in_order(seam for seam in log.seams.values() if seam.kind == "inside")
-        self._measure(inside)
-        suspects = pulses.suspects(measured, seams + inside, log.findings)
-        for seam, renewal in zip(suspects, self._renewals(suspects), strict=True):
-            pulses.judge_noise(log, project, measured, seam, renewal)
-        self.seams = seams + [seam for seam in inside if log.findings[seam.id]]
-        self.results = results_of(self.seams, log.findings, measured)
+        self._conclude(seams, log)
+
+    def decode(self, progress: Progress | None = None) -> None:
+        """All that can be done for an encoding, before there is a verdict for it to `follow`."""
+        seams = list_seams(self.project)
+        self.measurer.run(self._plan(seams), progress)
+        self._renewals(pulses.suspects(self.measured, seams, {}))
+
+    def follow(self, leader: "Judging") -> None:
+        """Take the findings of another version, if this one moves alike. Otherwise it is judged in full."""
+        project, measured, seams = self.project, self.measured, list_seams(self.project)
+        if move_alike([(leader.project, leader.measured), (project, measured)]):
+            self._conclude(seams, found_again(project, seams, measured, leader.found))
+        else:
+            self._conclude(seams, self._find_all(seams))
 
     def include(self, inside: Sequence[Seam]) -> None:
         """Add steps within units that have no finding here, for what they have in other pictures."""
@@ -65,23 +79,37 @@ class Judging:
         self, seams: Sequence[Seam], shown: Iterable[FrameKey], progress: Progress | None
     ) -> FindingLog:
         """With a thread to spare, each unit is judged as soon as it is decoded."""
-        project, measured, measurer = self.project, self.measured, self.measurer
-        plan = plan_for(seams, project.units.values(), shown)
-        measurer.shelf.wanted |= _around(seam for seam in seams if not seam.is_cut)
+        measured, measurer, plan = self.measured, self.measurer, self._plan(seams, shown)
         if measurer.jobs == 1:
             measurer.run(plan, progress)
             self._renewals(pulses.suspects(measured, seams, {}))
             return self._find_all(seams)
         with ThreadPoolExecutor(1) as spare, measured.arrivals.shared():
             with measured.arrivals.expecting():
-                log = spare.submit(self._find_all, seams)
+                log = spare.submit(self._find_all, seams, _JUDGES)
                 measurer.run(plan, progress)
             self._renewals(pulses.suspects(measured, seams, {}))
             return log.result()
 
-    def _find_all(self, seams: Sequence[Seam]) -> FindingLog:
-        is_noise = partial(pulses.is_noise, self.measured, lambda seam: self._renewals([seam])[0])
-        return find_all(self.project, seams, self.measured, is_noise)
+    def _plan(self, seams: Sequence[Seam], shown: Iterable[FrameKey] = ()) -> Plan:
+        self.measurer.shelf.wanted |= _around(seam for seam in seams if not seam.is_cut)
+        return plan_for(seams, self.project.units.values(), shown)
+
+    def _conclude(self, seams: list[Seam], log: FindingLog) -> None:
+        # Only now is it known where else a fingerprint is needed.
+        inside = in_order(seam for seam in log.seams.values() if seam.kind == "inside")
+        self._measure(inside)
+        suspects = pulses.suspects(self.measured, seams + inside, log.findings)
+        for seam, renewal in zip(suspects, self._renewals(suspects), strict=True):
+            pulses.judge_noise(log, self.project, self.measured, seam, renewal)
+        self.seams = seams + [seam for seam in inside if log.findings[seam.id]]
+        self.results = results_of(self.seams, log.findings, self.measured)
+
+    def _find_all(self, seams: Sequence[Seam], threads: int = 1) -> FindingLog:
+        return find_all(self.project, seams, self.measured, self._is_noise, threads)
+
+    def _is_noise(self, seam: Seam) -> bool:
+        return pulses.is_noise(self.measured, lambda seam: self._renewals([seam])[0], seam)
 
     def _measure(self, inside: Sequence[Seam]) -> None:
         if inside:

@@ -1,19 +1,20 @@
 """Judge a whole project, in an order in which one fault is not also taken for another."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from msgspec import structs
 
 from aval_continuity.measure.measurements import Measurements
-from aval_continuity.project import Project, Seam, Unit
+from aval_continuity.project import Project, Ring, Seam, Unit
+from aval_continuity.project.seams import inside_seam
 from aval_continuity.remedies import MovePortal, Remedy, Trim
 from aval_continuity.remedies.sentences import fix_for, fix_for_portals, fix_for_trims
 from aval_continuity.verdict import aval_rule
-from aval_continuity.verdict.causes import glitch, jump, stall
+from aval_continuity.verdict.causes import glitch, jump, pulse, stall
 from aval_continuity.verdict.finding_log import FindingLog, Found
-from aval_continuity.verdict.footage import Footage
+from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judge_joins import JoinJudge
 from aval_continuity.verdict.judge_units import judge_loop
 from aval_continuity.verdict.rings.judge import judge_ring, ring_objections
@@ -21,33 +22,24 @@ from aval_continuity.verdict.steps.scorer import stored_weights
 
 
 def find_all(
-    project: Project, seams: Sequence[Seam], measured: Measurements, is_noise: Callable[[Seam], bool]
+    project: Project,
+    seams: Sequence[Seam],
+    measured: Measurements,
+    is_noise: Callable[[Seam], bool],
+    threads: int = 1,
 ) -> FindingLog:
     stored_weights()  # now, while this may only be waiting for frames
     footage, log = Footage(project, measured, is_noise), FindingLog()
-    cuts = {
-        ring.id: [s for s in seams if s.edge and s.edge.ring == ring.id and s.is_cut]
-        for ring in project.rings
-    }
+    cuts = _cuts_of_rings(project, seams)
     joins = JoinJudge(footage, [s for s in seams if s.kind != "loop" and not s.is_cut])
-    in_rings: dict[Unit, None] = {}
-    for ring in project.rings:
-        bodies = [project.states[state].body for state in ring.states]
-        log.add(
-            footage.once((ring, *cuts[ring.id]), bodies, partial(judge_ring, footage, ring, cuts[ring.id]))
-        )
-        in_rings |= dict.fromkeys(bodies)
-    joins.admit(*in_rings)
-    # In the order that they are decoded, so that judging can keep up with it.
-    order = {name: place for place, name in enumerate(project.sources)}
-    blank: list[Unit] = []
-    for unit in sorted(project.units.values(), key=lambda unit: (order[unit.source], unit.end)):
-        if unit not in in_rings:
-            if footage.shows_nothing(unit):
-                blank.append(unit)
-            elif unit.loops:
-                log.add(footage.once("loop", [unit], partial(_judge_lone_loop, footage, unit)))
-            joins.admit(unit)
+    in_rings = {unit for ring in project.rings for unit in _bodies(project, ring)}
+    alone = [unit for unit in project.units.values() if unit not in in_rings]
+    verdicts = [_of_ring(footage, ring, cuts[ring.id]) for ring in project.rings]
+    verdicts += [_of_loop(footage, unit) for unit in alone if unit.loops]
+    footage.do_all([*verdicts, *joins.scorings()], threads)
+    for task in verdicts:
+        log.add(task.work())
+    blank = [unit for unit in alone if footage.shows_nothing(unit)]
     log.add([glitch.no_picture(unit) for unit in blank if not joins.fade_into(unit, blank)])
     found = {finding for _, finding in log.entries}
     empty = {unit for unit in project.units.values() if glitch.no_picture(unit)[1] in found}
@@ -57,8 +49,42 @@ def find_all(
     return log
 
 
-def _judge_lone_loop(footage: Footage, unit: Unit) -> list[Found]:
-    return judge_loop(footage, footage.clips([unit])[0])
+def found_again(
+    project: Project, seams: Sequence[Seam], measured: Measurements, other: Iterable[Found]
+) -> FindingLog:
+    """For a version that moves as an `other` does. Only its noise and AVAL's figures are its own."""
+    log, ours = FindingLog(), {seam.id: seam for seam in seams}
+    for seam, finding in other:
+        is_of_figures = finding.code == jump.CAUSE.code or finding == stall.as_aval_sees_it(seam)
+        if not is_of_figures and finding.code != pulse.CAUSE.code:
+            entry = seam.entry
+            log.add([(ours.get(seam.id) or inside_seam(project.units[entry.unit.id], entry.index), finding)])
+    _apply_avals_rule(log, measured, seams, _cuts_of_rings(project, seams))
+    return log
+
+
+def _cuts_of_rings(project: Project, seams: Sequence[Seam]) -> dict[str, list[Seam]]:
+    return {
+        ring.id: [s for s in seams if s.edge and s.edge.ring == ring.id and s.is_cut]
+        for ring in project.rings
+    }
+
+
+def _bodies(project: Project, ring: Ring) -> list[Unit]:
+    return [project.states[state].body for state in ring.states]
+
+
+def _of_ring(footage: Footage, ring: Ring, cuts: Sequence[Seam]) -> Task[list[Found]]:
+    return footage.task(
+        (ring, *cuts), _bodies(footage.project, ring), partial(judge_ring, footage, ring, cuts)
+    )
+
+
+def _of_loop(footage: Footage, unit: Unit) -> Task[list[Found]]:
+    def judge() -> list[Found]:
+        return [] if footage.shows_nothing(unit) else judge_loop(footage, footage.clips([unit])[0])
+
+    return footage.task("loop", [unit], judge)
 
 
 def _word_fixes(log: FindingLog, project: Project) -> None:

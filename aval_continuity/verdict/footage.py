@@ -1,7 +1,10 @@
 """A project's reduced frames, as clips on a common grid; and conclusions that last while they do."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import TypeVar, cast
+import operator
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from aval_continuity.features.sketch import FULL
 from aval_continuity.features.subject_grid import Rasters, SubjectGrid
@@ -19,6 +22,13 @@ _FLAT = FULL // 50  # within which a sketch is one colour
 T = TypeVar("T")
 
 
+class Task(NamedTuple, Generic[T]):
+    """Work that reads the frames of these units alone, and so can be done beside any other."""
+
+    units: Collection[Unit]
+    work: Callable[[], T]
+
+
 class Footage:
     """`is_noise` says whether a close look at a seam finds only that its noise is renewed."""
 
@@ -31,6 +41,17 @@ class Footage:
         if (name := (name, *units)) not in self.measured.conclusions:
             self.measured.remember(name, units, judge())
         return cast(T, self.measured.conclusions[name])
+
+    def task(self, name: Hashable, units: Sequence[Unit], judge: Callable[[], T]) -> Task[T]:
+        """To call it `once`."""
+        return Task(units, partial(self.once, name, units, judge))
+
+    def do_all(self, tasks: Iterable[Task[Any]], threads: int) -> None:
+        """In the order that their frames are decoded, so that judging can keep up with it."""
+        order = {name: place for place, name in enumerate(self.project.sources)}
+        tasks = sorted(tasks, key=lambda task: max((order[unit.source], unit.end) for unit in task.units))
+        with ThreadPoolExecutor(threads) as pool:
+            list((pool.map if threads > 1 else map)(operator.call, [task.work for task in tasks]))
 
     def clips(self, units: Sequence[Unit], *, turning: bool = False) -> list[ReducedClip]:
         """As they are, on one grid."""

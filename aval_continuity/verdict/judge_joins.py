@@ -4,22 +4,25 @@ Only a clip's joins can show which of its frames are the odd ones, so the two ar
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 
 from aval_continuity import remedies
+from aval_continuity.features.lazy import lazy
 from aval_continuity.project import Seam, Unit
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.verdict.causes import mismatch, phase
 from aval_continuity.verdict.causes.estimates.extents import likelier_at_fault
 from aval_continuity.verdict.finding_log import FindingLog, Found
-from aval_continuity.verdict.footage import Footage
+from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplained
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import DOUBT, JOINS, StepContext
 from aval_continuity.verdict.trial.blame import Blame
 from aval_continuity.verdict.trial.misplaced import exchanged, restarted
+
+_Scores = Mapping[Seam, float | None]  # strengths, or None for a seam that is beyond suspicion
 
 _GRIDS = 6  # that are kept, each for one unit or two
 
@@ -28,32 +31,26 @@ class JoinJudge:
     def __init__(self, footage: Footage, seams: Sequence[Seam]) -> None:
         self._footage, self._seams = footage, seams
         self._clips = lru_cache(_GRIDS)(partial(_on_one_grid, footage))
-        self._scored: dict[Seam, float | None] = {}  # None for a seam that is beyond suspicion
         self._suspects: dict[Seam, StepContext] = {}  # the first few, so that they need not be scored again
-        self._admitted = set[Unit]()
-        self._of_unit = defaultdict(list)
-        for seam in seams:
-            for unit in _units(seam):
-                self._of_unit[unit].append(seam)
 
-    def admit(self, *units: Unit) -> None:
-        """Score the seams that join these units to each other and to those before, and their inner steps."""
-        footage = self._footage
-        self._admitted.update(units)
-        for unit in (unit for unit in units if not unit.loops):
-            self._scored |= footage.once("inside", [unit], partial(self._inner_breaks, unit))
-        ready = {
-            seam: None for unit in units for seam in self._of_unit[unit] if _units(seam) <= self._admitted
-        }
-        for seam in sorted(ready, key=lambda seam: sorted(unit.id for unit in _units(seam))):
-            ends = seam.origin, seam.entry
-            self._scored[seam] = footage.once(
-                ends, [end.unit for end in ends], partial(self._suspicion, seam)
-            )
+    def scorings(self) -> list[Task[_Scores]]:
+        """Of the steps inside each unit that plays once, and of the seams between each two units."""
+        footage, between = self._footage, defaultdict(list)
+        for seam in self._seams:
+            between[_units(seam)].append(seam)
+        clips = (unit for unit in footage.project.units.values() if not unit.loops)
+        return [
+            *(footage.task("inside", [unit], partial(self._inner_breaks, unit)) for unit in clips),
+            *(Task(units, partial(self._suspicions, seams)) for units, seams in between.items()),
+        ]
+
+    @lazy
+    def _scored(self) -> _Scores:
+        return {seam: strength for task in self.scorings() for seam, strength in task.work().items()}
 
     def fade_into(self, unit: Unit, blank: Container[Unit]) -> bool:
         """Whether a blank unit is meant: all that it is joined to shows something, and meets it."""
-        seams = self._of_unit[unit]
+        seams = [seam for seam in self._seams if unit in _units(seam)]
         others = (other for seam in seams for other in _units(seam) - {unit})
         is_met = all((self._scored[seam] or -1) < 0 for seam in seams)
         return bool(seams) and is_met and not any(other in blank for other in others)
@@ -131,8 +128,12 @@ class JoinJudge:
             blamed = max(_units(here.seam), key=partial(case_against, here=here))
             yield here.seam, mismatch.at_step(here, blamed, self._footage.project)
 
-    def _inner_breaks(self, unit: Unit) -> dict[Seam, float]:
+    def _inner_breaks(self, unit: Unit) -> _Scores:
         return inner_breaks(self._clips(frozenset([unit]))[unit])
+
+    def _suspicions(self, seams: Sequence[Seam]) -> _Scores:
+        once = self._footage.once
+        return {s: once((s.origin, s.entry), _way(s), partial(self._suspicion, s)) for s in seams}
 
     def _suspicion(self, seam: Seam) -> float | None:
         if not (here := self._context(seam)).is_suspect:
