@@ -26,6 +26,9 @@ class Action(NamedTuple):
     facings_from: FacingsFrom | None
     manner: Manner = Manner()
 
+    def state(self, facing: str | None) -> str:
+        return f"{self.id}_{facing}" if facing else self.id
+
 
 def actions_of(
     loops: Sequence[Loop], facings: Sequence[str] | None, notes: list[str], manners: Manners | None = None
@@ -63,15 +66,11 @@ def _of_one_size(groups: list[Group], notes: list[str]) -> list[Group]:
         notes.append(f"Left out, as of another size: {some([group.loops[0].origin for group in odd])}.")
     kept = [group for group in groups if group not in odd]
     for loop in (loop for group in kept for loop in group.loops):
-        size = "{}×{}".format(*loop.size)
-        if max(loop.size) > limits.SIDE_PIXELS:
-            raise UsageError(
-                f"{loop.origin}: {size} is over the limit of {limits.SIDE_PIXELS} pixels a side."
-            )
+        loop.check_size()
         if loop.size != model.size:
             settle = "give --cell" if loop.form in ("line", "sheet") else "choose among them with --only"
             raise UsageError(
-                f"{loop.origin} is {size}, but {model.origin} is {model.size[0]}×{model.size[1]}, and "
+                f"{loop.origin} is {loop.size_text}, but {model.origin} is {model.size_text}, and "
                 f"nothing says how they line up. Export them on one canvas, or {settle}."
             )
     return kept

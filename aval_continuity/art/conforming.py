@@ -7,7 +7,6 @@ from statistics import mode
 from aval_continuity.art.loop import Loop
 from aval_continuity.art.rate import Pace, pace_of
 from aval_continuity.errors import UsageError
-from aval_continuity.project import limits
 from aval_continuity.words import some
 
 SAME_SPEED = Fraction(21, 20)  # times another rate: 24 and 25 fps are played alike on television
@@ -21,20 +20,17 @@ def canvas_of(loops: Sequence[Loop]) -> tuple[int, int] | None:
 
 def common_canvas(loops: Sequence[Loop], notes: list[str]) -> tuple[int, int]:
     smallest, largest = (pick(loops, key=lambda loop: loop.size) for pick in (min, max))
-    if max(largest.size) > limits.SIDE_PIXELS:
-        raise UsageError(
-            f"{largest.origin}: {_size(largest)} is over the limit of {limits.SIDE_PIXELS} pixels a side."
-        )
+    largest.check_size()
     if not canvas_of(loops):
         other = next(loop for loop in loops if not canvas_of([loop, smallest]))
         raise UsageError(
-            f"{other.origin} is {_size(other)}, but {smallest.origin} is {_size(smallest)}, which is another "
-            "shape. AVAL neither crops nor pads a source. Export them on one canvas."
+            f"{other.origin} is {other.size_text}, but {smallest.origin} is {smallest.size_text}, which is "
+            "another shape. AVAL neither crops nor pads a source. Export them on one canvas."
         )
     if larger := [loop.origin for loop in loops if loop.size != smallest.size]:
         notes.append(
-            f"The canvas is {_size(smallest)}, the size of {smallest.origin}. AVAL will scale down what is "
-            f"larger: {some(larger)}."
+            f"The canvas is {smallest.size_text}, the size of {smallest.origin}. AVAL will scale down what "
+            f"is larger: {some(larger)}."
         )
     return smallest.size
 
@@ -61,7 +57,3 @@ def common_pace(loops: Sequence[Loop], given: Fraction | None, notes: list[str])
     held = [loop.origin for loop, own in rates.items() if own != rates[fastest]]
     notes.append(f"Frames are held, to keep their speed at {float(rates[fastest]):.5g} fps, in {some(held)}.")
     return pace_of(loops, None, notes)
-
-
-def _size(loop: Loop) -> str:
-    return "{}×{}".format(*loop.size)

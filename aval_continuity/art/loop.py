@@ -7,8 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+from aval_continuity.errors import UsageError
 from aval_continuity.media.clip import Clip
 from aval_continuity.media.convert import Original
+from aval_continuity.project import limits
 
 Name = tuple[str, ...]  # folders, then a file, then a tag: outermost first, as the artist wrote them
 
@@ -33,6 +35,16 @@ class Loop:
     once: bool = False  # whether the art says that it does not loop
     returns: bool = False  # whether its frames go there and back already
     still_of: "tuple[Loop, bool] | None" = None  # whose picture it is, and whether the last or the first
+
+    @property
+    def size_text(self) -> str:
+        return "{}×{}".format(*self.size)
+
+    def check_size(self) -> None:
+        if max(self.size) > limits.SIDE_PIXELS:
+            raise UsageError(
+                f"{self.origin}: {self.size_text} is over the limit of {limits.SIDE_PIXELS} pixels a side."
+            )
 
     def still(self, *, last: bool) -> "Loop":
         """Its first or its last picture, as a loop."""

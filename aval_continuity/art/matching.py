@@ -141,7 +141,7 @@ def _states(loops: Sequence[Loop], facings: Sequence[str] | None) -> dict[Loop, 
     with suppress(UsageError):
         if facings or not any(loop.line for loop in loops):
             return {
-                loop: f"{action.id}_{facing}"
+                loop: action.state(facing)
                 for action in actions_of(loops, facings, [])
                 for facing, loop in action.loops.items()
                 if facing and action.facings_from != "likeness"

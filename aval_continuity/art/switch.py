@@ -90,12 +90,8 @@ def _completed(art: SwitchArt, notes: list[str]) -> SwitchArt:
     for role in lacking:
         way, (start, end) = loops["enter"], ranges["enter"]
         still = way.still(last=role == "active")
-        loops[role], bases[role], holds[still], ranges[role] = (
-            still,
-            "still",
-            [LEAST_FRAMES],
-            (0, LEAST_FRAMES),
-        )
+        loops[role], bases[role] = still, "still"
+        holds[still], ranges[role] = [LEAST_FRAMES], (0, LEAST_FRAMES)
         # The still shows that picture, which would stall if the way in showed it too.
         shorter = (start + holds[way][0], end) if role == "rest" else (start, end - holds[way][-1])
         if "leave" not in loops and shorter[1] - shorter[0] >= LEAST_FRAMES:

@@ -33,10 +33,8 @@ class Draft(NamedTuple):
                 for unit in project.units.values()
                 if unit.source == name
             }
-            manner, digest = (
-                manners.get(name, Manner()),
-                digest_of(project.path.parent, project.sources[name]),
-            )
+            manner = manners.get(name, Manner())
+            digest = digest_of(project.path.parent, project.sources[name])
             sources[name] = source_record(
                 art, loop, manner, len(manner.shown(self.holds[loop])), digest, units
             )

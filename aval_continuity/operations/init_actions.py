@@ -37,7 +37,7 @@ def draft_actions(
     for action in actions:
         bodies, (once, returns, turns) = [], action.manner
         for facing, loop in action.loops.items():
-            name = _state(action, facing)
+            name = action.state(facing)
             shown = action.manner.shown(holds[loop])
             source, span = write_source(folder, name, loop, rate, holds[loop], action.manner), (0, len(shown))
             if len(every) == 1 and loop.form in ("clip", "folder") and not (once or returns):
@@ -60,17 +60,18 @@ def draft_actions(
         return parse_project(folder / DEFAULT_NAME, project_text(document))
 
     project = project_of(notes)
-    if abrupt := list(
-        _broken(checked(project), "departure", [action for action in actions if action.manner.once])
-    ):
-        project = project_of([], [action.id for action in abrupt])
-        names = listing([action.id for action in abrupt])
+    played_once = [action for action in actions if action.manner.once]
+    if abrupt := [action.id for action in _broken(checked(project), "departure", played_once)]:
+        project = project_of([], abrupt)
         notes.append(
-            f"The last frame of {names} does not lead into the resting action, so a hard cut returns to it."
+            f"The last frame of {listing(abrupt)} does not lead into the resting action, so a hard cut "
+            "returns to it."
         )
     for action in _broken(checked(project), "loop", actions, share=0.5):
-        facings = [signer.pictures(loop, loop.size) for loop in action.loops.values()]
-        notes += filter(None, [None if action.manner.returns else advice_for(action.id, facings)])
+        if not action.manner.returns:
+            facings = [signer.pictures(loop, loop.size) for loop in action.loops.values()]
+            if advice := advice_for(action.id, facings):
+                notes.append(advice)
     return Draft(project, media, holds, states)
 
 
@@ -78,11 +79,6 @@ def _broken(report: Report, kind: str, actions: Sequence[Action], share: float =
     """Those that have a finding where they end, in more than that `share` of their facings."""
     units = {seam.from_.unit for seam in report.seams if seam.kind == kind and seam.status == "review"}
     for action in actions:
-        if sum(f"{_state(action, facing)}.body" in units for facing in action.loops) > share * len(
-            action.loops
-        ):
+        broken = sum(f"{action.state(facing)}.body" in units for facing in action.loops)
+        if broken > share * len(action.loops):
             yield action
-
-
-def _state(action: Action, facing: str | None) -> str:
-    return f"{action.id}_{facing}" if facing else action.id

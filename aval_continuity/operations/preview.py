@@ -53,10 +53,10 @@ def preview(
     ticks = script.play(project, tour, turn_policy=turn_policy, initial_state=start, notes=notes)
 
     # Imported late: reading a project must not cost the start-up of PyAV and OpenCV.
-    from aval_continuity.operations.preview_video import PREVIEW, Look, write_preview
+    from aval_continuity.operations.preview_video import PREVIEW, PreviewStyle, write_preview
 
-    look = Look(None if background is None else _colour(background), slow, captions)
-    write_preview(project, ticks, Output(Path(output), PREVIEW, force), look, progress)
+    style = PreviewStyle(None if background is None else _colour(background), slow, captions)
+    write_preview(project, ticks, Output(Path(output), PREVIEW, force), style, progress)
     return ticks
 
 

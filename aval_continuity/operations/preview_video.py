@@ -30,7 +30,7 @@ _SEAM_CAPTION_SECONDS = 0.4  # a seam lasts no time, so its name stays long enou
 
 
 @dataclass(frozen=True)
-class Look:
+class PreviewStyle:
     """`background` is needed for MP4, and flattens the other formats too if it is given."""
 
     background: Colour | None = None
@@ -39,16 +39,20 @@ class Look:
 
 
 def write_preview(
-    project: Project, ticks: Sequence[Tick], output: Output, look: Look, progress: Progress | None = None
+    project: Project,
+    ticks: Sequence[Tick],
+    output: Output,
+    style: PreviewStyle,
+    progress: Progress | None = None,
 ) -> None:
     output.vet(project.input_files())
     form = FORMATS[output.path.suffix.lower()]
-    background = look.background or (None if form.has_alpha else _DEFAULT_BACKGROUND)
-    rate = project.frame_rate / look.slow
+    background = style.background or (None if form.has_alpha else _DEFAULT_BACKGROUND)
+    rate = project.frame_rate / style.slow
 
     def pictures(shown: Iterator[Picture]) -> Iterator[Picture]:
         for tick, picture, caption in zip(ticks, shown, _captions(ticks, rate), strict=True):
-            if look.captions:
+            if style.captions:
                 picture = _captioned(picture, *caption)
             if form.needs_even_sides:
                 picture = np.pad(

@@ -56,7 +56,7 @@ def _suggestions(
         structs.replace(change, current=(original.units[name].start, original.units[name].end))
         for name, change in {change.unit: change for change in (*ranges, *searched)}.items()
     )
-    ports = suggest_portals(original, trimmed, threads, progress)
+    ports = _ports(original, trimmed, threads, progress)
     corrected = with_portals(trimmed, {(port.unit, port.port): port.suggested for port in ports})
     if max_wait is not None:
         corrected = _quickened(corrected, max_wait, report, threads)
@@ -98,17 +98,13 @@ def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
             yield RangeSuggestion(unit.id, (unit.start, unit.end), ends, next(iter(trims.values())))
 
 
-def broken_loops(report: Report) -> dict[str, tuple[Finding, ...]]:
-    """The causes at each loop's own seam, by its unit."""
-    return {s.to.unit: s.causes for s in report.seams if s.kind == "loop" and s.status == "review"}
-
-
-def doubtful_ranges(report: Report) -> dict[str, tuple[Finding, ...]]:
-    """Of those, the ones with no bad frames, which are no fault of the range."""
+def _doubtful_ranges(report: Report) -> dict[str, tuple[Finding, ...]]:
+    """The causes at each broken loop's own seam, by its unit. Bad frames are no fault of the range."""
     return {
-        unit: causes
-        for unit, causes in broken_loops(report).items()
-        if not any(isinstance(finding.remedy, ReplaceFrames) for finding in causes)
+        seam.to.unit: seam.causes
+        for seam in report.seams
+        if seam.kind == "loop" and seam.status == "review"
+        if not any(isinstance(finding.remedy, ReplaceFrames) for finding in seam.causes)
     }
 
 
@@ -117,18 +113,20 @@ def _searched(project: Project, report: Checker, jobs: int) -> tuple[Project, li
     from aval_continuity.mending.ranges import better_ranges
 
     changes, found = [], report(project)
-    for name in doubtful_ranges(found):
-        unit, causes = project.units[name], doubtful_ranges(found).get(name)
-        for ends in better_ranges(project, unit, jobs) if causes else ():
+    for name in _doubtful_ranges(found):
+        if not (causes := _doubtful_ranges(found).get(name)):  # an earlier change has mended it too
+            continue
+        unit = project.units[name]
+        for ends in better_ranges(project, unit, jobs):
             trial = with_ranges(project, {name: ends})
-            if causes and not objection(found, after := report(trial), causes):
+            if not objection(found, after := report(trial), causes):
                 changes.append(RangeSuggestion(name, (unit.start, unit.end), ends, causes[0].message))
                 project, found = trial, after
                 break
     return project, changes
 
 
-def suggest_portals(
+def _ports(
     original: Project, project: Project, jobs: int, progress: "Progress | None"
 ) -> tuple[PortSuggestion, ...]:
     """`project` is `original` with the ranges that it should have."""

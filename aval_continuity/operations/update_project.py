@@ -1,7 +1,9 @@
 """For `update`: make the project's ranges, portals and waits follow its new art."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 
 from msgspec import structs
@@ -12,33 +14,18 @@ from aval_continuity.art.signing import Signer
 from aval_continuity.mending.ranges import signer as project_signer
 from aval_continuity.operations.portals import PortKey, broken_seams, mistakes, with_sound_exits
 from aval_continuity.operations.rechecking import Checker
-from aval_continuity.operations.update_art import NewArt
+from aval_continuity.operations.update_art import NewArt, Render
 from aval_continuity.project import Edge, Project
 from aval_continuity.project.editing import with_portals, with_sources, with_waits
 from aval_continuity.project.schema import PngSource, Source
+from aval_continuity.results import Report
 
 
 def followed_project(
     project: Project, art: NewArt, scratch: str, signer: Signer, checked: Checker
 ) -> Project:
     """It reads the new media from the folder `scratch`, beside its file."""
-    canvas, staged = (
-        (project.width, project.height),
-        [_within(scratch, new.source) for new in art.changed.values()],
-    )
-    ways = {
-        name: ranges_to_try(
-            new.units,
-            new.old_frames,
-            new.frames,
-            partial(signer.frames, new.loop, canvas, new.holds),
-            art.frame_rate,
-            new.loop.origin,
-        )
-        if not new.manner.returns or new.frames == new.old_frames
-        else [{unit.id: (0, new.frames) for unit in new.units}]
-        for name, new in art.changed.items()
-    }
+    staged = [_within(scratch, new.source) for new in art.changed.values()]
 
     def trial(choice: Mapping[str, Spans]) -> Project:
         units = [
@@ -49,23 +36,36 @@ def followed_project(
         ]
         return with_sources(project, staged, units, art.frame_rate)
 
-    best: dict[str, tuple[int, Spans]] = {}
-    for turn in range(
-        max(map(len, ways.values()))
-    ):  # each source tries its next ranges, until they are sound
-        trying = {name: own[turn] for name, own in ways.items() if own[turn:] and (not turn or best[name][0])}
-        report = checked(trial({name: spans for name, (_, spans) in best.items()} | trying))
-        broken = broken_seams(report)
-        for name, spans in trying.items():
-            faults = mistakes(report, (seam for seam in broken if {seam.from_.unit, seam.to.unit} & {*spans}))
-            if not turn or faults < best[name][0]:
-                best[name] = faults, spans
-    result = _with_exits(
-        project, trial({name: spans for name, (_, spans) in best.items()}), art, signer.jobs, checked
-    )
+    ways = {name: _ways(new, project, art.frame_rate, signer) for name, new in art.changed.items()}
+    ranged = trial(_soundest(ways, lambda choice: checked(trial(choice))))
+    result = _with_exits(project, ranged, art, signer.jobs, checked)
     # A wait that was as short as it could be still is.
     tight = {edge.id for edge in project.edges if edge.start.max_wait_frames == _least_wait(edge)}
     return with_waits(result, {edge.id: _least_wait(edge) for edge in result.edges if edge.id in tight})
+
+
+def _ways(new: Render, project: Project, rate: Fraction, signer: Signer) -> list[Spans]:
+    if new.manner.returns and new.frames != new.old_frames:
+        return [{unit.id: (0, new.frames) for unit in new.units}]
+    signed = partial(signer.frames, new.loop, (project.width, project.height), new.holds)
+    return ranges_to_try(new.units, new.old_frames, new.frames, signed, rate, new.loop.origin)
+
+
+def _soundest(
+    ways: Mapping[str, Sequence[Spans]], checked: Callable[[Mapping[str, Spans]], Report]
+) -> dict[str, Spans]:
+    """Each source tries its next ranges until they are sound, and keeps those with the fewest mistakes."""
+    best: dict[str, Spans] = {}
+    fewest = dict.fromkeys(ways, math.inf)
+    for turn in range(max(map(len, ways.values()))):
+        trying = {name: own[turn] for name, own in ways.items() if turn < len(own) and fewest[name]}
+        report = checked(best | trying)
+        broken = broken_seams(report)
+        for name, spans in trying.items():
+            faults = mistakes(report, (seam for seam in broken if {seam.from_.unit, seam.to.unit} & {*spans}))
+            if faults < fewest[name]:
+                best[name], fewest[name] = spans, faults
+    return best
 
 
 def with_media(staged: Project, art: NewArt) -> Project:

@@ -36,10 +36,8 @@ class Workspace:
     @contextmanager
     def resumed(self, project: Project, jobs: int, pictures: bool) -> Iterator[Tools]:
         """Both know only frames that are as they were. After a failure, nothing is kept."""
-        origins, setting = (
-            _origins(project),
-            (project.path, project.width, project.height, project.claims_opaque, pictures),
-        )
+        origins = _origins(project)
+        setting = project.path, project.width, project.height, project.claims_opaque, pictures
         if self._last is None or setting != self._setting:
             self.close()
             self._last = self._open.enter_context(afresh(project, jobs, pictures, self._shelf))
