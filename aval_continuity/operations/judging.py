@@ -21,8 +21,6 @@ from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.findings import find_all, found_again
 from aval_continuity.verdict.status import results_of
 
-_JUDGES = 2  # threads; half of judging holds the GIL, so more would only take memory
-
 
 @dataclass(eq=False)
 class Judging:
@@ -86,7 +84,7 @@ class Judging:
             return self._find_all(seams)
         with ThreadPoolExecutor(1) as spare, measured.arrivals.shared():
             with measured.arrivals.expecting():
-                log = spare.submit(self._find_all, seams, _JUDGES)
+                log = spare.submit(self._find_all, seams)
                 measurer.run(plan, progress)
             self._renewals(pulses.suspects(measured, seams, {}))
             return log.result()
@@ -105,8 +103,8 @@ class Judging:
         self.seams = seams + [seam for seam in inside if log.findings[seam.id]]
         self.results = results_of(self.seams, log.findings, self.measured)
 
-    def _find_all(self, seams: Sequence[Seam], threads: int = 1) -> FindingLog:
-        return find_all(self.project, seams, self.measured, self._is_noise, threads)
+    def _find_all(self, seams: Sequence[Seam]) -> FindingLog:
+        return find_all(self.project, seams, self.measured, self._is_noise)
 
     def _is_noise(self, seam: Seam) -> bool:
         return pulses.is_noise(self.measured, lambda seam: self._renewals([seam])[0], seam)

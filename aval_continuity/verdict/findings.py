@@ -22,11 +22,7 @@ from aval_continuity.verdict.steps.scorer import stored_weights
 
 
 def find_all(
-    project: Project,
-    seams: Sequence[Seam],
-    measured: Measurements,
-    is_noise: Callable[[Seam], bool],
-    threads: int = 1,
+    project: Project, seams: Sequence[Seam], measured: Measurements, is_noise: Callable[[Seam], bool]
 ) -> FindingLog:
     stored_weights()  # now, while this may only be waiting for frames
     footage, log = Footage(project, measured, is_noise), FindingLog()
@@ -36,7 +32,7 @@ def find_all(
     alone = [unit for unit in project.units.values() if unit not in in_rings]
     verdicts = [_of_ring(footage, ring, cuts[ring.id]) for ring in project.rings]
     verdicts += [_of_loop(footage, unit) for unit in alone if unit.loops]
-    footage.do_all([*verdicts, *joins.scorings()], threads)
+    footage.do_all([*verdicts, *joins.scorings()])
     for task in verdicts:
         log.add(task.work())
     blank = [unit for unit in alone if footage.shows_nothing(unit)]

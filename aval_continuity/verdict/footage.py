@@ -1,8 +1,6 @@
 """A project's reduced frames, as clips on a common grid; and conclusions that last while they do."""
 
-import operator
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
@@ -23,7 +21,7 @@ T = TypeVar("T")
 
 
 class Task(NamedTuple, Generic[T]):
-    """Work that reads the frames of these units alone, and so can be done beside any other."""
+    """Work that reads the frames of these units alone, and so can be done as soon as they are decoded."""
 
     units: Collection[Unit]
     work: Callable[[], T]
@@ -46,12 +44,11 @@ class Footage:
         """To call it `once`."""
         return Task(units, partial(self.once, name, units, judge))
 
-    def do_all(self, tasks: Iterable[Task[Any]], threads: int) -> None:
+    def do_all(self, tasks: Iterable[Task[Any]]) -> None:
         """In the order that their frames are decoded, so that judging can keep up with it."""
         order = {name: place for place, name in enumerate(self.project.sources)}
-        tasks = sorted(tasks, key=lambda task: max((order[unit.source], unit.end) for unit in task.units))
-        with ThreadPoolExecutor(threads) as pool:
-            list((pool.map if threads > 1 else map)(operator.call, [task.work for task in tasks]))
+        for task in sorted(tasks, key=lambda task: max((order[u.source], u.end) for u in task.units)):
+            task.work()
 
     def clips(self, units: Sequence[Unit], *, turning: bool = False) -> list[ReducedClip]:
         """As they are, on one grid."""
