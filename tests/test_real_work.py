@@ -192,6 +192,17 @@ def test_a_clip_that_is_both_larger_and_darker_gets_one_remedy_of_each_kind(tmp_
     assert causes_in(save_pair(tmp_path, first, second)) == {("scale", "b.body"), ("colour", "b.body")}
 
 
+@pytest.mark.parametrize("stops", [-0.5, 0.4])
+@pytest.mark.parametrize("growth", [-0.03, 0.035])
+def test_a_loop_that_creeps_in_light_size_and_place_at_once(tmp_path, stops, growth):
+    frames = [drawings.over(frame, drawings.scenery(2)) for frame in stride(length=20)]
+    crept = [
+        expose(transform([frame], 1 + growth * n / 20, (48, 48), (n / 10, 0))[0], stops * n / 20)
+        for n, frame in enumerate(frames)
+    ]
+    assert causes_in(save_loop(tmp_path, crept)) == {("scale", "a.body"), ("colour", "a.body")}
+
+
 def test_a_loop_of_several_cycles_that_creeps_two_ways_is_no_shuffle(tmp_path):
     frames = [drawings.over(frame, drawings.scenery(2)) for frame in stride(length=6) * 4]
     crept = [expose(transform([f], 1 + n / 500, (48, 48))[0], -n / 60) for n, f in enumerate(frames)]

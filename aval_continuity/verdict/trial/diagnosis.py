@@ -1,14 +1,15 @@
 """Why is a step broken? A cause is named only if its remedy removes the break and makes no new one."""
 
+from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterator, Sequence
-from itertools import count, islice
+from itertools import chain, count, islice
 from typing import NamedTuple, TypeVar
 
 from aval_continuity import remedies
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
-from aval_continuity.verdict.causes import all_causes, glitch
+from aval_continuity.verdict.causes import all_causes, colour, glitch, offset, scale
 from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
@@ -17,8 +18,9 @@ _LIKELY = Threshold(0.6, "chance of a code, for its remedies to be tried")
 _SURE = Threshold(0.9, "chance of a glitch, for that to be tried before any proof")
 _MOSTLY = Threshold(0.3, "of a break's strength, that a remedy may leave")
 _PLAINLY = Threshold(1, "strength by which a step must change, for a remedy to have mended or broken it")
-_HELPS = Threshold(0.9, "of the difference across a step, that the first of two retouches may leave")
+_HELPS = Threshold(0.9, "of the difference across a step, that each of two retouches may leave")
 RETOUCHES = remedies.Shift, remedies.Scale, remedies.Grade
+_OF_TWO = "colour", "offset", "scale", "mismatch"  # what the scorer may make of a move and a grade together
 
 T = TypeVar("T")
 Offers = Iterator[tuple[Cause, Hypothesis]]
@@ -37,7 +39,7 @@ class Trials:
     def __init__(self, here: StepContext) -> None:
         self._here = here
         self._hypotheses = _replayed(_hypotheses(here, all_causes()))
-        self._working = _replayed(_working(here, here, self._hypotheses()))
+        self._working = _replayed(_working(here, self._hypotheses()))
 
     def offer_any_but(self, codes: Container[str]) -> bool:
         return any(_hypotheses(self._here, [cause for cause in all_causes() if cause.code not in codes]))
@@ -51,15 +53,23 @@ class Trials:
         return (diagnosis for diagnosis in self.single() if diagnosis.left < 0)
 
     def compound(self) -> Iterator[Diagnosis]:
-        """Two retouches of the same frames, as for a creep of both size and light."""
-        here, helped = self._here, set[Hashable]()
-        for cause, first in _retouches(self._hypotheses()):
-            if _aim(first.remedy) not in helped and _helps(here, rest := here.after(first.remedy)):
-                helped.add(_aim(first.remedy))
-                others = _retouches(_hypotheses(rest, [each for each in all_causes() if each is not cause]))
-                alike = (offer for offer in others if _aim(offer[1].remedy)[1:] == _aim(first.remedy)[1:])
-                for second in islice(_working(here, rest, alike), 1):
-                    yield Diagnosis((cause.named(first), *second.findings), second.left)
+        """A move and a grade of the same frames, as for a creep of both size and light.
+
+        Each spoils the other's estimate, and hides it from the scorer. So a rough grade lets the move be
+        measured, and the grade is then measured again on the frames as they are moved.
+        """
+        here = self._here
+        if here.rests or not here.is_broken or sum(map(here.chance, _OF_TWO)) < _LIKELY:
+            return
+        for frames, rough in _nearest(colour.CAUSE, here).items():
+            graded = here.after(rough.remedy)
+            for cause in offset.CAUSE, scale.CAUSE:
+                move = _nearest(cause, graded).get(frames)
+                if move and graded.after(move.remedy).difference < _HELPS * graded.difference:
+                    moved = here.after(move.remedy)
+                    grade = _nearest(colour.CAUSE, moved).get(frames, rough)
+                    if _works(here, after := moved.after(grade.remedy)) and _helps(moved, after):
+                        yield Diagnosis((cause.named(move), colour.CAUSE.named(grade)), after.strength)
 
 
 def _replayed(items: Iterator[T]) -> Callable[[], Iterator[T]]:
@@ -76,11 +86,11 @@ def _replayed(items: Iterator[T]) -> Callable[[], Iterator[T]]:
     return replay
 
 
-def _working(here: StepContext, start: StepContext, offers: Offers) -> Iterator[Diagnosis]:
-    """Each is applied to `start`. Once one leaves no break, other estimates of the same are not tried."""
+def _working(here: StepContext, offers: Offers) -> Iterator[Diagnosis]:
+    """Once one leaves no break, other estimates of the same are not tried."""
     solved = set[Hashable]()
     for cause, hypothesis in (offer for offer in offers if _aim(offer[1].remedy) not in solved):
-        if _works(here, after := start.after(hypothesis.converse or hypothesis.remedy)):
+        if _works(here, after := here.after(hypothesis.converse or hypothesis.remedy)):
             solved.update([_aim(hypothesis.remedy)] * (after.strength < 0))
             yield Diagnosis((cause.named(hypothesis),), after.strength)
 
@@ -92,8 +102,16 @@ def _aim(remedy: remedies.Remedy) -> tuple[Hashable, ...]:
     return (remedy,)
 
 
-def _retouches(offers: Offers) -> Offers:
-    return (offer for offer in offers if isinstance(offer[1].remedy, RETOUCHES))
+def _nearest(cause: Cause, here: StepContext) -> dict[Hashable, Hypothesis]:
+    """For each run of frames that it might retouch, the estimate that brings the two sides nearest."""
+    offers = defaultdict(list)
+    for offer in chain(cause.proved(here) if here.at_seam else (), cause.at_step(here)):
+        if isinstance(offer.remedy, RETOUCHES) and not offer.converse:
+            offers[_aim(offer.remedy)[1:]].append(offer)
+    return {
+        frames: min(own, key=lambda offer: here.after(offer.remedy).difference)
+        for frames, own in offers.items()
+    }
 
 
 def _helps(here: StepContext, after: StepContext) -> bool:
