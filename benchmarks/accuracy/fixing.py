@@ -46,13 +46,13 @@ class Outcome(NamedTuple):
     with_offers: Result
 
 
-def _faults(report: Report) -> set[tuple[str, str | None]]:
+def faults_in(report: Report) -> set[tuple[str, str | None]]:
     return {(finding.code, finding.unit) for seam in report.seams for finding in seam.findings}
 
 
 @lru_cache(1)
 def _own_faults(sound: Path) -> set[tuple[str, str | None]]:
-    return _faults(check(sound, jobs=1))
+    return faults_in(check(sound, jobs=1))
 
 
 def _is_ours(finding: Finding, project: Project) -> bool:
@@ -71,7 +71,7 @@ def outcome_of(case: Case) -> Outcome:
     with tempfile.TemporaryDirectory() as scratch:
         for accept in ((), ("all",)) if found else ():
             fixes = fix(case.path, folder := Path(scratch, str(len(accept))), accept=accept, jobs=1)
-            results.append(_result(case, fixes, folder, own) if fixes.changes else Result())
+            results.append(result_of(case, fixes, folder, own) if fixes.changes else Result())
             if not fixes.offers:
                 break
     has_remedy, project = any(f.remedy and f.code != "pulse" for f in found), load_project(case.path)
@@ -79,7 +79,7 @@ def outcome_of(case: Case) -> Outcome:
     return Outcome(case, has_remedy, is_ours, results[:2][-1], results[-1])
 
 
-def _result(case: Case, fixes: Fixes, folder: Path, own: set[tuple[str, str | None]]) -> Result:
+def result_of(case: Case, fixes: Fixes, folder: Path, own: set[tuple[str, str | None]]) -> Result:
     old, new = load_project(case.path), load_project(folder)
     rights = filter(None, (case.sound, case.as_right))
     left = min((distance(folder, right) + 1e-3) / (distance(case.path, right) + 1e-3) for right in rights)
@@ -91,7 +91,7 @@ def _result(case: Case, fixes: Fixes, folder: Path, own: set[tuple[str, str | No
             (n, was) for n, was in enumerate(unit.origins) if was is not None and n not in unit.repainted
         )
         losses += [float(np.sqrt(np.square(after[n] - before[was]).mean())) for n, was in untouched]
-    return Result(True, _faults(fixes.report) <= own, left, sizes[1] / sizes[0], max(losses))
+    return Result(True, faults_in(fixes.report) <= own, left, sizes[1] / sizes[0], max(losses))
 
 
 def _row(name: str, outcomes: Sequence[Outcome]) -> list[str]:
@@ -129,6 +129,11 @@ def print_outcomes(outcomes: Sequence[Outcome]) -> None:
         print(f"Video's {name}: median {middle:.2f}, most {worst:.2f}; {over} of {len(videos)} over {most}.")
 
 
+def workers() -> ProcessPoolExecutor:
+    """A fork would inherit OpenCV's threads half-way through their work, and hang."""
+    return ProcessPoolExecutor(None, multiprocessing.get_context("spawn"), _one_thread)
+
+
 def _one_thread() -> None:
     cv2.setNumThreads(1)
 
@@ -136,9 +141,7 @@ def _one_thread() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_art_options(parser)
-    # A fork would inherit OpenCV's threads half-way through their work, and hang.
-    workers = ProcessPoolExecutor(None, multiprocessing.get_context("spawn"), _one_thread)
-    with tempfile.TemporaryDirectory() as folder, workers as pool:
+    with tempfile.TemporaryDirectory() as folder, workers() as pool:
         cases = all_cases(Path(folder), parser.parse_args())
         print_outcomes(list(pool.map(outcome_of, cases, chunksize=4)))
 
