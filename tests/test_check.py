@@ -77,6 +77,8 @@ def test_a_hard_cut_on_completion_is_judged_from_the_last_frame(tmp_path):
     doc["units"][0] = body("a.body", 0, 12, playback="finite")
     cut = check(save(tmp_path, doc, orbit(24) * 2)).seams[-1]
     assert (cut.hard_cut.best.frame, cut.status) == (11, "review")
+    assert "from frame 11 of a.body" in cut.findings[0].message
+    assert "portal" not in cut.findings[0].fix
 
 
 def test_a_forty_state_character_checks(tmp_path):

@@ -23,22 +23,29 @@ def test_sound_art_is_copied_byte_for_byte(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("damage", "left"),
+    ("damage", "left", "accept"),
     [
-        (lambda clip: np.roll(clip, (-5, 9), (1, 2)), 0.5),
-        (lambda clip: np.array([scaled(frame, 0.55) for frame in clip]), 0.1),
-        (lambda clip: np.roll(clip, 2, 0), 0),
+        (lambda clip: np.roll(clip, (-5, 9), (1, 2)), 0.5, ()),
+        (lambda clip: np.array([scaled(frame, 0.55) for frame in clip]), 0.1, ()),
+        (lambda clip: np.roll(clip, 2, 0), 0, "phase:walk_w.body"),
     ],
     ids=["moved", "dark", "behind"],
 )
-def test_a_facing_is_brought_back_and_the_others_are_left(tmp_path, damage, left):
+def test_a_facing_is_brought_back_and_the_others_are_left(tmp_path, damage, left, accept):
     clips = ring_clips()
     save_ring(tmp_path / "in", [*clips[:6], damage(clips[6]), clips[7]])
-    assert [change.unit for change in mended(tmp_path).changes] == ["walk_w.body"]
+    assert [change.unit for change in mended(tmp_path, accept=accept).changes] == ["walk_w.body"]
     assert error(frames_of(tmp_path / "out", "walk_w.body"), clips[6]) <= left * error(
         damage(clips[6]), clips[6]
     )
     assert np.array_equal(frames_of(tmp_path / "out", "walk_e.body"), clips[2])
+
+
+def test_a_facing_is_not_restarted_on_a_guess_of_which_foot_leads(tmp_path):
+    clips = ring_clips()
+    save_ring(tmp_path / "in", [*clips[:6], np.roll(clips[6], -4, 0), clips[7]])
+    fixes = fix(tmp_path / "in", tmp_path / "out")
+    assert (fixes.changes, [offer.problem for offer in fixes.offers]) == ((), ["phase:walk_w.body"])
 
 
 def test_a_ring_is_reordered_and_its_portals_moved_with_no_new_frames(tmp_path):

@@ -61,8 +61,12 @@ def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
         case remedies.StartAt():
             edges = situation.project.edges
             of_ring = {e.start.source_port for e in edges if e.ring and e.source.body.id == unit.id}
+            done = deeds.restarted(remedy, unit)
+            doubt = (
+                "" if remedy.otherwise is None else "its two strides look alike, so the other foot may lead"
+            )
             for kept in dict.fromkeys((frozenset(of_ring or unit.ports), frozenset[str | None]())):
-                yield mend(every, partial(_restarted, remedy.frames, kept), deeds.restarted(remedy, unit))
+                yield mend(every, partial(_restarted, remedy.frames, kept), done, doubt=doubt)
         case remedies.AddFrames():
             yield from _additions(situation, finding, cut, remedy)
 

@@ -56,7 +56,8 @@ def fix_for(remedy: Remedy, project: Project) -> str:
         case kinds.Reencode():
             return (
                 f"Export {source_frames(project, unit, 0, unit.length)} again at a higher quality, "
-                "or without loss. If the noise is film grain, remove it, or make it loop."
+                "or without loss. If the noise is film grain, remove it, or make it loop. "
+                "If you cannot, fix --blend fades one side's noise into the other's."
             )
     frames = source_frames(project, unit, *remedy.range)
     return instruction(remedy, "the subject of " * remedy.subject_only + frames)

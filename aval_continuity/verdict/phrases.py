@@ -13,7 +13,7 @@ def crossing(seam: Seam) -> str:
     """`from frame 11 of a to frame 0 of b`."""
     if seam.is_within_unit:
         return f"from frame {seam.origin.index} {'back ' * (seam.kind == 'loop')}to {frame_name(seam.entry)}"
-    origin = f"any frame of {seam.origin.unit.id}" if seam.kind == "cut" else frame_name(seam.origin)
+    origin = f"any frame of {seam.origin.unit.id}" if len(seam.origins) > 1 else frame_name(seam.origin)
     return f"from {origin} to {frame_name(seam.entry)}"
 
 

@@ -21,17 +21,19 @@ def find(seam: Seam, figures: Metrics, other_cuts: Sequence[Metrics]) -> Finding
     if not aval_rule.fails(figures):
         return None
     colour, alpha = aval_rule.ratios(figures)
-    ratio = max(colour, alpha)
+    ratio, is_from_any = max(colour, alpha), len(seam.origins) > 1
+    shown = max(ratio, aval_rule.LIMIT + 0.01)  # or it would be rounded to the limit itself
     message = (
-        f"The {'picture' if colour >= alpha else 'outline'} changes {'at least ' * (seam.kind == 'cut')}"
-        f"{ratio:.2f}× as much {crossing(seam)} as in the frames around; "
+        f"The {'picture' if colour >= alpha else 'outline'} changes {'at least ' * is_from_any}"
+        f"{shown:.2f}× as much {crossing(seam)} as in the frames around; "
         f"AVAL allows {aval_rule.LIMIT}×."
     )
     fix = "Make the two frames meet: leave from another frame, or change the artwork."
     if seam.kind == "loop":
         fix = "Set the range to one whole cycle, or change the artwork so that its end leads into its start."
     elif seam.is_cut:
-        remedy = "make it leave by a portal" if seam.kind == "cut" else "give it a pivot clip"
+        of_hard_cut = "make it leave by a portal" if is_from_any else "end it nearer the pose that follows"
+        remedy = of_hard_cut if seam.kind == "cut" else "give it a pivot clip"
         fix = f"Watch the cut. If it reads badly, {remedy}; if not, approve it."
         if usual := median([_change(cut) for cut in other_cuts] or [0]):
             if (relative := _change(figures) / usual) <= _IN_LINE:
