@@ -107,17 +107,17 @@ def misses(
     values = measures[trusted] - measures[trusted].mean(axis=0)
     pull = moved @ inverses @ values  # (models, groups, measures)
     stiffness = ((moved @ inverses) * moved).sum(axis=2, keepdims=True) + 1e-12
-    moves = _TRIED[:, None] * np.abs(pull / stiffness).max(axis=(0, 2))  # (moves, groups)
-    each = moves[:, None, :, None]
-    roughness = (
-        (values * (inverses @ values)).sum(axis=1)[:, None] - 2 * each * pull + np.square(each) * stiffness
-    )
-    logs = np.log(np.maximum(roughness, 0) + _PRIOR_STATES * _MEDIAN * np.square(usual)).mean(axis=3)
-    by_model = determinants[:, None] + (len(trusted) - 1 + _PRIOR_STATES) / 2 * logs
-    surprise = -np.logaddexp.reduce(-by_model, axis=1)  # (moves, groups)
-    return Misses(
-        moves[surprise.argmin(axis=0), range(len(moved))], surprise[len(_TRIED) // 2] - surprise.min(axis=0)
-    )
+    moves = np.abs(pull / stiffness).max(axis=(0, 2))[:, None] * _TRIED  # (groups, moves)
+    unmoved = (values * (inverses @ values)).sum(axis=1)[:, None, :, None]
+    roughness = (stiffness * moves)[:, :, None] - 2 * pull[..., None]  # (models, groups, measures, moves)
+    roughness *= moves[:, None]
+    roughness += unmoved + _PRIOR_STATES * _MEDIAN * np.square(usual)[..., None]
+    power = (len(trusted) - 1 + _PRIOR_STATES) / (2 * values.shape[1])
+    by_model = determinants[:, None, None] + power * np.log(roughness.prod(axis=2))
+    least = by_model.min(axis=0)
+    surprise = least - np.log(np.exp(least - by_model).sum(axis=0))  # (groups, moves)
+    gains = surprise[:, len(_TRIED) // 2] - surprise.min(axis=1)
+    return Misses(moves[range(len(moved)), surprise.argmin(axis=1)], gains)
 
 
 def mirror_axis(mirrored_apart: Values, cyclic: bool, trusted: Sequence[int]) -> int | None:
