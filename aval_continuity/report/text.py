@@ -132,8 +132,9 @@ def _cuts(report: Report) -> Iterator[str]:
 
 def _detail(seam: SeamResult) -> str:
     if seam.hard_cut:
-        best, worst = seam.hard_cut.best, seam.hard_cut.worst
-        text = f"hard cut; best from source frame {best.frame}, worst from {worst.frame}"
+        best, worst = seam.hard_cut.best.frame, seam.hard_cut.worst.frame
+        text = f"hard cut; best from source frame {best}, worst from {worst}"
+        text = f"hard cut, from source frame {best}" if best == worst else text
     else:
         text = f"{'cut' if seam.cut else seam.kind}, {frames_crossed(seam)}"
     if showing := [shown.name for shown in seam.encodings if shown.findings]:
