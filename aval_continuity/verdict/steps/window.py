@@ -45,8 +45,9 @@ class Window(FrameRun):
         stall, glitch = CODES.index("stall"), CODES.index("glitch")
         for step in repeats(self):
             scores.strengths[step], scores.chances[step, stall] = max(scores.strengths[step], _PROVED), 1
-        if self.seam is not None and stops_dead(self):
-            scores.strengths[self.seam] = max(scores.strengths[self.seam], _PROVED)
+        if self.seam is not None and stops_dead(self) and scores.strengths[self.seam] < _PROVED:
+            # What the scorer makes of a break that it does not see is no guide to a remedy.
+            scores.strengths[self.seam], scores.chances[self.seam] = _PROVED, np.equal(CODES, "skip")
         holds = holds_of(self, FROZEN)
         for hold in holds if len(holds) == 1 else ():  # frames that do not belong may only be frozen
             end, paces = (hold.first + hold.steps) % self.size, np.roll(self.paces, -hold.first)
