@@ -18,7 +18,7 @@ _LIKELY = Threshold(0.6, "chance of a code, for its remedies to be tried")
 _SURE = Threshold(0.9, "chance of a glitch, for that to be tried before any proof")
 _MOSTLY = Threshold(0.3, "of a break's strength, that a remedy may leave")
 _PLAINLY = Threshold(1, "strength by which a step must change, for a remedy to have mended or broken it")
-_HELPS = Threshold(0.9, "of the difference across a step, that each of two retouches may leave")
+_HELPS = Threshold(0.9, "of the difference across a step, that a move may leave, beside a grade")
 RETOUCHES = remedies.Shift, remedies.Scale, remedies.Grade
 _OF_TWO = "colour", "offset", "scale", "mismatch"  # what the scorer may make of a move and a grade together
 
@@ -68,8 +68,10 @@ class Trials:
                 if move and graded.after(move.remedy).difference < _HELPS * graded.difference:
                     moved = here.after(move.remedy)
                     grade = _nearest(colour.CAUSE, moved).get(frames, rough)
-                    if _works(here, after := moved.after(grade.remedy)) and _helps(moved, after):
-                        yield Diagnosis((cause.named(move), colour.CAUSE.named(grade)), after.strength)
+                    both = moved.after(grade.remedy)
+                    needs = _needs(graded, both, "offset", "scale") and _needs(moved, both, "colour")
+                    if needs and _works(here, both):
+                        yield Diagnosis((cause.named(move), colour.CAUSE.named(grade)), both.strength)
 
 
 def _replayed(items: Iterator[T]) -> Callable[[], Iterator[T]]:
@@ -114,9 +116,14 @@ def _nearest(cause: Cause, here: StepContext) -> dict[Hashable, Hypothesis]:
     }
 
 
-def _helps(here: StepContext, after: StepContext) -> bool:
-    """Beside quick motion a grade hardly changes the difference, but the scorer sees what it does."""
-    return after.difference < _HELPS * here.difference or after.strength < here.strength - _PLAINLY
+def _needs(one: StepContext, both: StepContext, *codes: str) -> bool:
+    """Whether, after `one` retouch, another with these codes is called for.
+
+    In quick motion almost any brings two frames nearer. So it must do far more, or the scorer must name it.
+    """
+    if both.difference < EXACT * one.difference:
+        return True
+    return sum(map(one.chance, codes)) >= _LIKELY and both.strength < one.strength - _PLAINLY
 
 
 def _works(here: StepContext, after: StepContext) -> bool:
