@@ -206,3 +206,21 @@ def count_sketch(image, corner, bins):
         mixed *= np.uint32(factor)
         mixed ^= mixed >> np.uint32(15)
     return np.bincount((mixed >> 1) % bins, np.where(mixed & 1, image.ravel(), -image.ravel()), bins)
+
+
+def step_energy(planes, grain):
+    cells = np.zeros(planes.shape[1:])
+    across, down = ((np.abs(np.diff(planes, axis=a)) - grain).clip(0) ** 2 / 2 for a in (2, 1))
+    for side in slice(1, None), slice(-1):
+        cells[:, side] += across.sum(axis=0)
+        cells[side] += down.sum(axis=0)
+    y, x = np.indices(cells.shape)
+    return cells.sum(), (cells * x).sum(), (cells * y).sum()
+
+
+def likeliest_moves(forms, prior, costs, power):
+    a, b, c = forms[0][..., None, None], forms[1][..., None], forms[2][:, None, :, None]
+    moves = np.abs(b / a).max(axis=(0, 2)) * np.linspace(-1, 1, 161)  # (groups, moves)
+    roughness = (a * moves[:, None] ** 2 - 2 * b * moves[:, None] + c).clip(0) + prior[:, None]
+    surprise = -np.logaddexp.reduce(-costs[:, None, None] - power * np.log(roughness).sum(axis=2))
+    return moves[range(len(moves)), surprise.argmin(axis=1)], surprise[:, 80] - surprise.min(axis=1)

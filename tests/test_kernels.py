@@ -308,3 +308,19 @@ def test_importing_colour_science_leaves_no_trace():
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@given(st.integers(1, 12), st.integers(1, 40), st.integers(0, 2**16))
+def test_step_energy(rows, columns, seed):
+    planes = np.random.default_rng(seed).uniform(0, 255, (2, rows, columns)).astype(np.float32)
+    assert aval_kernels.step_energy(planes, 12) == pytest.approx(reference.step_energy(planes, 12), rel=1e-5)
+
+
+@given(st.integers(1, 4), st.integers(1, 7), st.integers(0, 2**16))
+def test_likeliest_moves(models, measures, seed):
+    random = np.random.default_rng(seed)
+    a, b = random.uniform(1, 9, (models, 5)), random.normal(0, 3, (models, 5, measures))
+    c = (b**2 / a[..., None]).max(axis=1) + random.uniform(0, 1, (models, measures))
+    given = (a, b, c), random.uniform(0.1, 1, measures), random.normal(0, 2, models), 4 / measures
+    found = np.array(aval_kernels.likeliest_moves(*given))
+    assert found == pytest.approx(np.array(reference.likeliest_moves(*given)), abs=1e-9)

@@ -53,25 +53,10 @@ def glimpse_of(sketch: Sketch, canvas: tuple[int, int], cell: int, bins: int) ->
     rows, columns = image.shape[:2]
     channels = np.asarray(cv2.transform(image, _CHANNELS), np.float32).reshape(rows, columns, 4)
     whole = channels[: max(canvas[1] // cell - top, 1), : max(canvas[0] // cell - left, 1)]
-    steps = np.zeros(whole.shape[:2], np.float32)
-    for plane in whole[..., 0], whole[..., 3]:
-        across, down = (
-            np.maximum(np.abs(np.diff(plane, axis=a)) - _GRAIN / cell, 0) ** 2 / 2 for a in (1, 0)
-        )
-        steps[:, 1:] += across
-        steps[:, :-1] += across
-        steps[1:] += down
-        steps[:-1] += down
-    moment = [
-        steps.sum(axis, np.float64) @ (first + np.arange(steps.shape[1 - axis]) + 0.5) * cell
-        for axis, first in ((0, left), (1, top))
-    ]
-    return FrameGlimpse(
-        aval_kernels.count_sketch(channels, (left, top), bins),
-        np.array(cv2.sumElems(image)),
-        float(steps.sum(dtype=np.float64)),
-        np.array(moment),
-    )
+    detail, x, y = aval_kernels.step_energy(whole.transpose(2, 0, 1)[::3], _GRAIN / cell)  # luma and alpha
+    moment = np.array([x + (left + 0.5) * detail, y + (top + 0.5) * detail]) * cell
+    scattered = aval_kernels.count_sketch(channels, (left, top), bins)
+    return FrameGlimpse(scattered, np.array(cv2.sumElems(image)), detail, moment)
 
 
 def _on_grid(sketch: Sketch, canvas: tuple[int, int], cell: int) -> tuple[NDArray[np.float32], int, int]:

@@ -24,6 +24,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+import aval_kernels
 from aval_continuity.features.images import Values
 
 Spectrum = tuple[float, float, float, float]  # usual amplitudes at one to four times a turn
@@ -33,7 +34,6 @@ _PRIOR_STATES = 1.5  # v: the usual roughness counts as much as this many states
 _MEDIAN = 0.3  # the median roughness, as a share of what the spectra give
 _OPEN_STATES_A_TURN = 8
 _TREND = 3.0  # a step, in amplitudes of the first harmonic
-_TRIED = np.linspace(-1, 1, 161)  # moves of a state, as shares of its largest miss
 
 
 @dataclass(frozen=True)
@@ -106,18 +106,11 @@ def misses(
     inverses, determinants = _models(layout, spectrum, parity)
     values = measures[trusted] - measures[trusted].mean(axis=0)
     pull = moved @ inverses @ values  # (models, groups, measures)
-    stiffness = ((moved @ inverses) * moved).sum(axis=2, keepdims=True) + 1e-12
-    moves = np.abs(pull / stiffness).max(axis=(0, 2))[:, None] * _TRIED  # (groups, moves)
-    unmoved = (values * (inverses @ values)).sum(axis=1)[:, None, :, None]
-    roughness = (stiffness * moves)[:, :, None] - 2 * pull[..., None]  # (models, groups, measures, moves)
-    roughness *= moves[:, None]
-    roughness += unmoved + _PRIOR_STATES * _MEDIAN * np.square(usual)[..., None]
+    stiffness = np.vecdot(moved @ inverses, moved) + 1e-12  # (models, groups)
+    unmoved = (values * (inverses @ values)).sum(axis=1)  # (models, measures)
+    prior = np.zeros(values.shape[1]) + _PRIOR_STATES * _MEDIAN * np.square(usual)
     power = (len(trusted) - 1 + _PRIOR_STATES) / (2 * values.shape[1])
-    by_model = determinants[:, None, None] + power * np.log(roughness.prod(axis=2))
-    least = by_model.min(axis=0)
-    surprise = least - np.log(np.exp(least - by_model).sum(axis=0))  # (groups, moves)
-    gains = surprise[:, len(_TRIED) // 2] - surprise.min(axis=1)
-    return Misses(moves[range(len(moved)), surprise.argmin(axis=1)], gains)
+    return Misses(*aval_kernels.likeliest_moves((stiffness, pull, unmoved), prior, determinants, power))
 
 
 def mirror_axis(mirrored_apart: Values, cyclic: bool, trusted: Sequence[int]) -> int | None:

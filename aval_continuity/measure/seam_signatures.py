@@ -39,9 +39,12 @@ class Signer:
 
 
 def _stored(run: Sequence[FrameGlimpse], cells: int) -> Glimpse:
-    bins, colour, detail, moment = (np.mean(values, axis=0) for values in zip(*run, strict=True))
-    red, green, blue = (round(25500 * level / max(colour[3], 255)) for level in colour[:3].tolist())
+    bins, colour, detail, moment = (
+        run[0] if len(run) == 1 else (np.mean(values, axis=0) for values in zip(*run, strict=True))
+    )
+    *levels, alpha = colour.tolist()
+    red, green, blue = (round(25500 * level / max(alpha, 255)) for level in levels)
     x, y = (round(100 * side / max(float(detail), 1)) for side in moment.tolist())
-    counts = np.rint(bins / STEP).astype(np.int64) % 256
+    counts = np.rint(bins / STEP).astype(np.int64).astype(np.uint8)  # modulo 256
     rms = round(100 * math.sqrt(detail / cells))
-    return Glimpse(len(run), counts.astype(np.uint8).tobytes(), (red, green, blue), rms, (x, y))
+    return Glimpse(len(run), counts.tobytes(), (red, green, blue), rms, (x, y))

@@ -20,6 +20,7 @@ from aval_kernels.least_squares import fit_models as fit_models
 from aval_kernels.log_lumas import LOG_BIN as LOG_BIN
 from aval_kernels.log_lumas import log_lumas as log_lumas
 from aval_kernels.maps import change_maps as change_maps
+from aval_kernels.moves import likeliest_moves as likeliest_moves
 from aval_kernels.patch import Patch as Patch
 from aval_kernels.plane_reduction import reduce_planes as reduce_planes
 from aval_kernels.reduction import reduce as reduce
@@ -28,6 +29,7 @@ from aval_kernels.sharpness import detail as detail
 from aval_kernels.slopes import GRADES as GRADES
 from aval_kernels.slopes import MOVEMENTS as MOVEMENTS
 from aval_kernels.slopes import slope_products as slope_products
+from aval_kernels.step_energy import step_energy as step_energy
 from aval_kernels.surprise import surprises as surprises
 from aval_kernels.textures import shaded as shaded
 from aval_kernels.visibility import visible_part as visible_part
