@@ -1,6 +1,8 @@
 """Reduce a picture for a page, and compress it."""
 
 import io
+import struct
+import zlib
 from typing import NamedTuple
 
 import cv2
@@ -12,6 +14,7 @@ Picture = NDArray[np.uint8]  # straight RGBA; or RGB, which is opaque
 PNG, JPEG, WEBP = "image/png", "image/jpeg", "image/webp"
 _JPEG_QUALITY, _WEBP_QUALITY = 82, 88
 _FLAT = 1 / 6  # of its bytes, that the quickest PNG leaves of a picture that a slower one can shrink further
+_SPRITE = 128 * 128  # pixels
 
 
 class Packed(NamedTuple):
@@ -73,6 +76,8 @@ def compressed(picture: Picture, media_type: str) -> bytes:
         Image.fromarray(picture).save(file, "WEBP", quality=_WEBP_QUALITY, method=2)
         return file.getvalue()
     is_clear = picture.shape[2] == 4 and not is_opaque(picture)
+    if media_type == PNG and is_clear and picture.size <= 4 * _SPRITE:
+        return _unfiltered_png(picture)
     turned = cv2.cvtColor(picture, cv2.COLOR_RGBA2BGRA if is_clear else cv2.COLOR_RGBA2BGR)
     if media_type == JPEG:
         options = [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
@@ -80,3 +85,21 @@ def compressed(picture: Picture, media_type: str) -> bytes:
     if not is_clear and (quick := cv2.imencode(".png", turned)[1]).size > _FLAT * turned.size:
         return quick.tobytes()
     return cv2.imencode(".png", turned, [cv2.IMWRITE_PNG_COMPRESSION, 4])[1].tobytes()
+
+
+def _unfiltered_png(rgba: Picture) -> bytes:
+    """A sprite has few smooth runs, so a search for each row's filter would triple the time and save little.
+
+    OpenCV before 4.12 cannot be told to leave that out.
+    """
+
+    def chunk(content: bytes) -> bytes:
+        return (len(content) - 4).to_bytes(4) + content + zlib.crc32(content).to_bytes(4)
+
+    height, width = rgba.shape[:2]
+    rows = np.zeros((height, 1 + 4 * width), np.uint8)  # each begins with its filter
+    rows[:, 1:] = rgba.reshape(height, -1)
+    header = struct.pack(">4sII5B", b"IHDR", width, height, 8, 6, 0, 0, 0)
+    return (
+        b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(b"IDAT" + zlib.compress(rows.data, 2)) + chunk(b"IEND")
+    )

@@ -1,6 +1,7 @@
 """The calls into the kernels that measure whole frames."""
 
 import struct
+from functools import lru_cache
 
 import numpy as np
 import xxhash
@@ -31,6 +32,11 @@ def digest(seen: Frame) -> bytes:
 def sketch(seen: Frame) -> Sketch:
     shift = shift_for(seen.pixels.size)
     cells = aval_kernels.reduce(seen, shift=shift, table=_AS_ENCODED)
-    ground = aval_kernels.Patch(np.full((1, 1), seen.fill, np.uint32))
-    fill = tuple(aval_kernels.reduce(ground, shift=0, table=_AS_ENCODED)[0, 0].tolist())
-    return Sketch(cells, SketchPlace(seen.x >> shift, seen.y >> shift, shift, fill, *cells.shape[:2]))
+    place = SketchPlace(seen.x >> shift, seen.y >> shift, shift, _reduced(seen.fill), *cells.shape[:2])
+    return Sketch(cells, place)
+
+
+@lru_cache(16)
+def _reduced(fill: int) -> tuple[int, ...]:
+    ground = aval_kernels.Patch(np.full((1, 1), fill, np.uint32))
+    return tuple(aval_kernels.reduce(ground, shift=0, table=_AS_ENCODED)[0, 0].tolist())

@@ -15,6 +15,7 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from aval_continuity.features.images import Box
+from aval_continuity.measure import pixels
 from aval_continuity.measure.crops import Spot, place_crop, shrunk
 from aval_continuity.measure.picture_files import (
     JPEG,
@@ -110,11 +111,13 @@ class ThumbnailCollector:
         if frame.fill >> 24:
             rgba, left, top = frame.rgba(width, height), 0, 0
         else:
-            x, y, columns, rows = cv2.boundingRect((frame.pixels >> 24).astype(np.uint8))
-            if not columns:
+            seen = pixels.visible(frame)
+            (rows, columns), left, top = seen.pixels.shape, seen.x, seen.y
+            if not seen.pixels.size:
                 return np.zeros((0, 0, 4), np.uint8), 0, 0
-            left, top = frame.x + x, frame.y + y
-            part = Frame(frame.pixels[y : y + rows, x : x + columns], left % cell, top % cell, 0)
+            if cell == 1:
+                return seen.pixels[..., None].view(np.uint8), left, top
+            part = Frame(seen.pixels, left % cell, top % cell, 0)
             rgba = part.rgba(*(-(-side // cell) * cell for side in (part.x + columns, part.y + rows)))
         size = max(rgba.shape[1] // cell, 1), max(rgba.shape[0] // cell, 1)
         return resized(rgba, size), left // cell, top // cell
@@ -142,16 +145,17 @@ class ThumbnailCollector:
         if earlier and len(names) >= _NEARLY_AS_MANY * self._settled[0]:  # so that those pictures serve again
             media_type, scale = PNG if self._settled[1] == PNG else lossy, self._settled[2]
         with ThreadPoolExecutor(jobs) as pool:
+            each: Callable[..., Iterable[bytes]] = pool.map if jobs > 1 else map
             cropped = None
             while True:
                 if media_type != PNG and cropped is None:
-                    cropped = self._cropped(spots, view, partial(pool.map, lambda how: encoded(*how)))
+                    cropped = self._cropped(spots, view, partial(each, lambda how: encoded(*how)))
                     budget = min(budget, _MOST_BUDGET - sum(map(len, cropped[1].values())))
                 encode = partial(encoded, view, media_type, scale)
                 last_try = media_type != PNG and max(view[2:]) * scale <= _SMALLEST_SIDE
-                size = sum(map(len, pool.map(encode, sample))) * len(names) / max(len(sample), 1)
+                size = sum(map(len, each(encode, sample))) * len(names) / max(len(sample), 1)
                 if size <= budget or last_try:
-                    pictures = tuple(pool.map(encode, names))
+                    pictures = tuple(each(encode, names))
                     if (size := sum(map(len, pictures))) <= budget or last_try:
                         break
                 scale *= 0.9 * math.sqrt(budget / size) if media_type != PNG else 1
@@ -234,4 +238,5 @@ class ThumbnailCollector:
         box, _, to_srgb = self._kept[name]
         if to_srgb is not None and box == view:
             return compressed(Packed(self._store.get(name), to_srgb).rgb(size), media_type)
-        return compressed(resized(self._picture(view, name), size), media_type)
+        picture = self._picture(view, name)  # which has been through `resized`, and so hides no colour
+        return compressed(picture if size == view[2:] else resized(picture, size), media_type)
