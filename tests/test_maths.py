@@ -6,7 +6,7 @@ import pytest
 
 from aval_continuity.features import closure, ring_profile, tone
 from aval_continuity.features.gait import Gait
-from aval_continuity.features.images import distances, quantiles, warped
+from aval_continuity.features.images import distances, median, quantiles, ranked_at, warped
 from aval_continuity.features.registration import Movement, register
 from aval_continuity.features.steps.levels import slides
 from aval_continuity.measure.plane_sketch import whole_picture
@@ -152,3 +152,26 @@ def test_pixels_go_to_premultiplied_and_back(random, depth):
     pixels = random.integers(top // 8, top, (16, 16, 4), depth, endpoint=True)
     assert np.array_equal(from_premultiplied(premultiplied(pixels), depth), pixels)
     assert premultiplied(np.uint8([[[204, 0, 255, 51]]]))[0, 0] == pytest.approx([0.16, 0, 0.2, 0.2])
+
+
+@pytest.mark.parametrize("size", [1e3, 1e6, 1e9])
+def test_a_state_that_is_very_far_off_has_a_finite_gain(size):
+    """Once it is moved back, its roughness is the difference of two large numbers."""
+    layout = ring_profile.Layout(8, True, 0, tuple(range(8)))
+    found = ring_profile.misses(size * np.eye(8)[:, 3:4], layout, (0.012, 0.01, 0.005, 0.003))
+    assert np.isfinite(found).all() and found.gains.argmax() == 3
+
+
+@pytest.mark.parametrize("frames", [2, 7, 12])
+def test_a_gait_backwards_agrees_as_its_frames_in_reverse_do(random, frames):
+    one, other = (Gait((random.normal(size=(frames, 6)),)) for _ in range(2))
+    expected = one.against(Gait((other.signals[0][::-1],))).spectrum
+    assert one.against(other.backwards).spectrum == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("size", [1, 2, 9, 50])
+def test_ranks_and_medians_are_numpys(random, size):
+    values, levels = random.normal(size=(3, size, 4)), [0, 0.1, 0.5, 0.85, 1]
+    assert ranked_at(values[0, :, 0], *levels) == pytest.approx(np.quantile(values[0, :, 0], levels))
+    for axis in range(-3, 3):
+        assert median(values, axis) == pytest.approx(np.median(values, axis))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import aval_kernels
-from aval_continuity.features.images import Box, Image
+from aval_continuity.features.images import Box, Image, median
 from aval_continuity.features.lazy import lazy
 
 # On an image's scale, where 0.004 is one 8-bit level.
@@ -40,7 +40,7 @@ class Backdrop:
         if images[..., 3].min() < 0.99 or min(images.shape[1:3]) < 8:
             return None
         frames = _planar(images)
-        border = np.median(_border(frames), axis=0)
+        border = median(_border(frames))
         frames = _levelled(frames, border)
         moving = _largest(frames.max(axis=0) - frames.min(axis=0)) > _CLEARLY_DIFFERENT
         if _border(moving) > _MOST_BORDER_MOVING:

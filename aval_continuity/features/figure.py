@@ -15,6 +15,9 @@ from aval_continuity.features.images import (
     Values,
     blurred,
     quantiles,
+    ranked_at,
+    row_sums,
+    running_totals,
     solid,
     straight,
 )
@@ -68,13 +71,14 @@ def figure_of(looks: Sequence[FrameFeatures]) -> Figure | None:
     across = np.array([*profiles @ columns / profiles.sum(axis=1), whole[2], *(whole[:2] + whole[:2:-1]) / 2])
 
     cells = np.flatnonzero([grid.inside(cover) for cover in covers])
-    colours = straight(images.reshape(-1, 4)[cells[:: cells.size // _MOST_COLOURS + 1]])
+    colours = straight(images.reshape(-1, 4).take(cells[:: cells.size // _MOST_COLOURS + 1], axis=0))
     if grid.backdrop:
         images = images * covers[..., None]
-    levels = np.append(0.5 / (colours.mean(axis=0) + 0.05), 1).astype(np.float32)
+    levels = np.append(0.5 / (colours.T.copy().mean(axis=1) + 0.05), 1).astype(np.float32)
     picture = images.mean(axis=0)
     variance = np.maximum(np.einsum("f...,f...->...", images, images) / len(images) - np.square(picture), 0)
     moving = variance @ np.square(levels)
+    levelled = picture * levels
     x, y, width, height = cv2.boundingRect((outline > 0.02).astype(np.uint8))
     return Figure(
         across=across,
@@ -86,52 +90,52 @@ def figure_of(looks: Sequence[FrameFeatures]) -> Figure | None:
             [np.mean([look.traits.sharpness for look in looks[:: len(looks) // 6 + 1]])], np.float64
         ),
         edges=np.array([0.0 if grid.backdrop else _edges(images[:: len(images) // 4 + 1], colours)]),
-        opacity=np.log([1.0 if grid.backdrop else float(np.quantile(covers.flat[cells], 0.9)) + 0.01]),
+        opacity=np.log([1.0 if grid.backdrop else ranked_at(covers.take(cells), 0.9)[0] + 0.01]),
         pace=np.log([np.sqrt(blurred(moving, 1.0).mean() * outline.size / grid.area) + 0.01]),
         height=float(down[-1] - down[0]),
         box=(x, y, width, height),
         colours=colours,
-        parts=_parts(
-            picture * (outline / covers.mean(axis=0).clip(0.05))[..., None] * levels, outline, moving
-        ),
+        parts=_parts(levelled, outline / np.maximum(covers.mean(axis=0), 0.05), outline, moving),
         picture=picture,
-        layers=_layers(picture * levels, down[0], down[-1]),
-        portrait=_portrait(picture * levels, (across[3], down[3]), grid.height),
+        layers=_layers(levelled, down[0], down[-1]),
+        portrait=_portrait(levelled, (across[3], down[3]), grid.height),
     )
 
 
 def tones(colours: Image) -> dict[str, Values]:
     """The measures of colour, of (cells, 3)."""
-    luma, logs = colours @ LUMA, GAMMA * np.log2(colours + _DARK)
-    levels = np.quantile(luma, [0.1, 0.25, 0.5, 0.75, 0.9])
-    means, mean = GAMMA * np.log2(colours.mean(axis=0) + _DARK), float(luma.mean()) + _DARK
-    hues = logs[:, [0, 2]] - logs[:, [1]]
-    red, blue = np.vstack(
-        [*np.quantile(hues, [0.2, 0.5, 0.8], axis=0), hues.mean(axis=0), means[[0, 2]] - means[1]]
-    ).T
-    chroma = np.sqrt(np.square(colours - luma[:, None]).mean(axis=1))
+    luma, channels = colours @ LUMA, np.ascontiguousarray(colours.T)
+    levels, logs = ranked_at(luma, 0.1, 0.25, 0.5, 0.75, 0.9), GAMMA * np.log2(channels + _DARK)
+    means, mean = GAMMA * np.log2(channels.mean(axis=1) + _DARK), float(luma.mean()) + _DARK
+
+    def over_green(channel: int) -> list[float]:
+        hue = logs[channel] - logs[1]
+        return [*ranked_at(hue, 0.2, 0.5, 0.8), hue.mean(), means[channel] - means[1]]
+
+    chroma = np.sqrt(np.square(channels - luma).mean(axis=0))
     spreads = [luma.std(), (levels[4] - levels[0]) / 2.5]
     found = {
-        "brightness": GAMMA * np.log2([*(levels[1:] + _DARK), mean]),
-        "red": red,
-        "blue": blue,
+        "brightness": GAMMA * np.log2([*(level + _DARK for level in levels[1:]), mean]),
+        "red": over_green(0),
+        "blue": over_green(2),
         "contrast": np.log(np.array(spreads) / mean + 0.05),
-        "blacks": np.quantile(colours.min(axis=1), [0.02, 0.05, 0.1]),
-        "saturation": np.log(np.array([chroma.mean(), np.quantile(chroma, 0.85)]) / mean + 0.04),
+        "blacks": ranked_at(channels.min(axis=0), 0.02, 0.05, 0.1),
+        "saturation": np.log(np.array([chroma.mean(), *ranked_at(chroma, 0.85)]) / mean + 0.04),
     }
     return {name: np.asarray(values, np.float64) for name, values in found.items()}
 
 
 def _edges(images: Image, colours: Image) -> float:
-    soft = images[(images[..., 3] > 0.05) & (images[..., 3] < 0.7)]
+    alpha = images[..., 3].ravel()
+    soft = images.reshape(-1, 4).compress((alpha > 0.05) & (alpha < 0.7), axis=0)
     # Where there is hardly any, it counts as the same colour as the rest.
-    prior, mean = 0.02 * float(images[..., 3].sum()), float((colours @ LUMA).mean())
+    prior, mean = 0.02 * float(alpha.sum()), float((colours @ LUMA).mean())
     luma = ((soft[:, :3] @ LUMA).sum() + prior * mean) / (soft[:, 3].sum() + prior)
     return float(GAMMA * np.log2((luma + _DARK) / (mean + _DARK)))
 
 
-def _parts(body: Image, outline: Image, moving: Image) -> Values:
-    body = np.ascontiguousarray(body.transpose(2, 0, 1))
+def _parts(picture: Image, solidity: Image, outline: Image, moving: Image) -> Values:
+    body = np.ascontiguousarray(picture.transpose(2, 0, 1)) * solidity
     red, green, blue = body[:3] - body[3] * (body[:3].sum(axis=(1, 2)) / body[3].sum())[:, None, None]
     contrasts = (red + green + blue) / 3, red - green, blue - green
     maps = [np.maximum(sign * contrast, 0) for contrast in contrasts for sign in (1, -1)]
@@ -144,9 +148,9 @@ def _parts(body: Image, outline: Image, moving: Image) -> Values:
 
 def _layers(picture: Image, top: float, bottom: float) -> Values:
     """A turn changes these little."""
-    above = np.cumsum(np.pad(picture.sum(axis=1), ((1, 0), (0, 0))), axis=0)
-    edges = np.linspace(top, bottom, _LAYERS + 1)
-    sums = np.diff([np.interp(edges, np.arange(len(above)), channel) for channel in above.T]).T
+    edges, rows = top + np.arange(_LAYERS + 1) * ((bottom - top) / _LAYERS), np.arange(len(picture) + 1.0)
+    above = np.array([np.interp(edges, rows, channel) for channel in running_totals(row_sums(picture).T)]).T
+    sums = above[1:] - above[:-1]
     return np.asarray(sums[:, :3] / np.maximum(sums[:, 3:], 1e-6), np.float64)
 
 

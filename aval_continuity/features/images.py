@@ -1,6 +1,7 @@
 """Small operations on images."""
 
 import math
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import cv2
@@ -22,9 +23,19 @@ def blurred(image: Image, sigma: float) -> Image:
     """Blurred by `sigma` cells, on a grid as coarse as that allows."""
     step = max(int(sigma + 0.75), 1)
     size = max(image.shape[1] // step, 1), max(image.shape[0] // step, 1)
-    small = cv2.resize(image[: size[1] * step, : size[0] * step], size, interpolation=cv2.INTER_AREA)
-    taps = 2 * math.ceil(2.5 * sigma / step) + 1
-    return np.asarray(cv2.GaussianBlur(small, (taps, taps), sigma / step), np.float32)
+    if step > 1:
+        image = np.asarray(
+            cv2.resize(image[: size[1] * step, : size[0] * step], size, interpolation=cv2.INTER_AREA),
+            np.float32,
+        )
+    weights = _gaussian(sigma / step)
+    return np.asarray(cv2.sepFilter2D(image, -1, weights, weights), np.float32)
+
+
+@lru_cache(64)
+def _gaussian(sigma: float) -> Image:
+    """OpenCV takes as long to work these weights out as to blur a small image with them."""
+    return np.asarray(cv2.getGaussianKernel(2 * math.ceil(2.5 * sigma) + 1, sigma, cv2.CV_32F), np.float32)
 
 
 def solid(cover: Image) -> Image:
@@ -71,12 +82,37 @@ def distances_within(rows: NDArray[np.floating]) -> Values:
 
 def median(values: NDArray[Real], axis: int = 0) -> NDArray[Real]:
     """By sorting, which numpy does several times faster than it partitions."""
-    ordered, size = np.sort(np.moveaxis(values, axis, -1)), values.shape[axis]
+    others = (other for other in range(values.ndim) if other != axis % values.ndim)
+    ordered, size = values.transpose(*others, axis).copy(), values.shape[axis]
+    ordered.sort()
     return np.asarray((ordered[..., size // 2] + ordered[..., (size - 1) // 2]) / 2, values.dtype)
+
+
+def ranked_at(values: NDArray[np.floating], *levels: float) -> list[float]:
+    """`np.quantile` of one row, which for a few thousand values takes several times as long."""
+    ordered, last, found = np.sort(values), len(values) - 1, []
+    for level in levels:
+        place, share = divmod(level * last, 1)
+        lower, upper = ordered.item(int(place)), ordered.item(min(int(place) + 1, last))
+        found.append(lower + (upper - lower) * share)
+    return found
+
+
+def running_totals(values: NDArray[np.floating]) -> Values:
+    """Along each row, from 0 before its first cell."""
+    totals = np.zeros((len(values), values.shape[1] + 1))
+    values.cumsum(axis=1, dtype=np.float64, out=totals[:, 1:])
+    return totals
+
+
+def row_sums(images: Image) -> Image:
+    """(..., rows, 4), of (..., rows, columns, 4). Numpy is slow to add four numbers at a time."""
+    sums = cv2.reduce(images.reshape(-1, *images.shape[-2:]), 1, cv2.REDUCE_SUM)
+    return np.asarray(sums, np.float32).reshape(*images.shape[:-2], 4)
 
 
 def quantiles(profiles: NDArray[np.floating], levels: list[float]) -> Values:
     """Where each row of `profiles` reaches each share of its total, in fractional cells."""
-    totals = np.cumsum(np.pad(profiles.astype(np.float64) + 1e-9, ((0, 0), (1, 0))), axis=1)
-    edges = np.arange(totals.shape[1])
-    return np.array([np.interp(np.multiply(levels, total[-1]), total, edges) for total in totals])
+    totals = running_totals(profiles.astype(np.float64) + 1e-9)
+    edges, wanted = np.arange(float(totals.shape[1])), totals[:, -1:] * levels
+    return np.array([np.interp(own, total, edges) for own, total in zip(wanted, totals, strict=True)])

@@ -5,7 +5,7 @@ and each coloured part of a solid thing go round in a circle, and its two sides 
 order breaks all of that.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import combinations, permutations
 
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aval_continuity.features.figure import Figure
-from aval_continuity.features.images import Values, distances
+from aval_continuity.features.images import Values, distances, median
 from aval_continuity.features.ring_profile import Spectrum, covariance
 
 Orders = NDArray[np.intp]  # (orders, states)
@@ -42,6 +42,9 @@ class RingOrder:
     def __init__(self, figures: Sequence[Figure], cyclic: bool, height: float) -> None:
         self._cyclic, self._states = cyclic, len(figures)
         self._apart, self._mirrored = portrait_distances(figures)
+        # The ways to write the present order: from each state on, and then the same backwards.
+        turned = (np.arange(len(figures)) - np.arange(len(figures) if cyclic else 1)[:, None]) % len(figures)
+        self._spellings = np.concatenate([turned, len(figures) - 1 - turned])
         across, down, parts = (
             np.array([getattr(f, name) for f in figures]) / height for name in ("across", "down", "parts")
         )
@@ -60,14 +63,11 @@ class RingOrder:
             )
         steps = self._apart[orders, np.roll(orders, -1, axis=1)][:, : self._states - (not self._cyclic)]
         found.append(np.log(np.square(steps).mean(axis=1) + 1e-5) / 2)
-        logs = np.log(self._mirrored + 0.1 * np.median(self._mirrored) + 1e-3)
+        logs = np.log(self._mirrored + 0.1 * median(self._mirrored.ravel()) + 1e-3)
         # A state that faces the viewer is its own twin, and a weapon in one hand makes it a poor one.
-        twins = [
-            np.roll(orders[:, ::-1], axis, axis=1) for axis in range(self._states if self._cyclic else 1)
-        ]
-        found.append(
-            np.min([logs[orders, twin].mean(axis=1, where=orders != twin) for twin in twins], axis=0)
-        )
+        twins = self._spellings[len(self._spellings) // 2 :]
+        own, other = orders[:, None], orders[:, twins]
+        found.append(logs[own, other].mean(axis=2, where=twins != np.arange(self._states)).min(axis=1))
         return np.array(found)
 
     def roughness(self, orders: Orders) -> Values:
@@ -77,22 +77,17 @@ class RingOrder:
 
     def _moved(self, orders: Orders) -> NDArray[np.intp]:
         """How many states are out of their present places, however each order is written."""
-        present = np.arange(self._states)
-        spellings = np.array(list(self._spellings(present)))
-        return np.asarray((orders[:, None] != spellings).sum(axis=2).min(axis=1))
-
-    def _spellings(self, order: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
-        turns = range(self._states if self._cyclic else 1)
-        return (np.roll(way, turn) for way in (order, order[::-1]) for turn in turns)
+        return np.asarray((orders[:, None] != self._spellings).sum(axis=2).min(axis=1))
 
     def best(self) -> tuple[list[int], float]:
         """The smoothest order that can be found, written to be most like the present one; and its gain."""
         present = np.arange(self._states)
         order, roughness = self._improved(present)
-        if roughness < self.roughness(present[None])[0] - _WORTH_A_SEARCH:
+        as_it_is = float(self.roughness(present[None])[0])
+        if roughness < as_it_is - _WORTH_A_SEARCH:
             order, roughness = self._searched(order, roughness)
-        nearest = max(self._spellings(order), key=lambda spelling: int((spelling == present).sum()))
-        return nearest.tolist(), float(self.roughness(present[None])[0] - roughness)
+        nearest = max(order[self._spellings], key=lambda spelling: int((spelling == present).sum()))
+        return nearest.tolist(), as_it_is - roughness
 
     def _improved(self, order: NDArray[np.intp]) -> tuple[NDArray[np.intp], float]:
         while True:

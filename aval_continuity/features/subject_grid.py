@@ -1,6 +1,7 @@
 """One small grid for a group of frames, cropped to their subject."""
 
 import math
+import statistics
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Generic, NamedTuple, TypeVar
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aval_continuity.features.backdrop import Backdrop
-from aval_continuity.features.images import Box, Image, solid
+from aval_continuity.features.images import Box, Image, median, ranked_at, solid
 from aval_continuity.features.raster import Raster
 from aval_continuity.features.sketch import FULL, Sketch, SketchPlace, as_image, filled, paste
 
@@ -77,9 +78,11 @@ class SubjectGrid(Generic[Key]):
             )
         covers = np.array([self.cover(image) for image in images])
         shown = [cover for cover in covers if cover.max() > 0.02] or [np.ones_like(covers[0])]
-        self.has_outline = self.backdrop is not None or float(np.median(covers.mean(axis=(1, 2)))) < 0.9
-        self.height = max(float(np.median([(solid(cover).sum(axis=1) > 0.5).sum() for cover in shown])), 4.0)
-        self.area = max(float(np.quantile([cover.sum() for cover in shown], 0.7)), 4.0)
+        self.has_outline = self.backdrop is not None or float(median(covers.mean(axis=(1, 2)))) < 0.9
+        self.height = max(
+            float(statistics.median(int((solid(cover).sum(axis=1) > 0.5).sum()) for cover in shown)), 4.0
+        )
+        self.area = max(ranked_at(np.array([cover.sum() for cover in shown]), 0.7)[0], 4.0)
 
     def _with_margin(self, left: int, top: int, right: int, bottom: int) -> tuple[int, int, int, int]:
         margin, (width, height) = max(right - left, bottom - top) // _LEAST_MARGIN + 2, self._canvas

@@ -34,13 +34,13 @@ def surprises(
     if steps and not 0 <= beside.min() <= beside.max() < steps:
         raise ValueError("a neighbour must be one of the steps")
     tallies, (rows, columns) = np.zeros((steps, COMPARISONS, TALLIES), np.float32), changes.shape[1:]
-    places = (np.indices((rows, columns)).reshape(2, -1) - [[rows / 2], [columns / 2]]).astype(np.float32)
+    places = np.empty((2, rows, columns), np.float32)
+    places[0], places[1] = np.arange(rows)[:, None] - rows / 2, np.arange(columns) - columns / 2
     own, near = (np.ascontiguousarray(maps, np.float32).reshape(steps, -1) for maps in (changes, nearby))
     history, scratch = np.zeros((4, rows * columns), np.float32), np.empty((6, rows * columns), np.float32)
     _history(near, np.flatnonzero(guides), history)
-    _tally(
-        (own, near, history), np.ascontiguousarray(beside, np.intp), float(floor), places, scratch, tallies
-    )
+    beside = np.ascontiguousarray(beside, np.intp)
+    _tally((own, near, history), beside, float(floor), places.reshape(2, -1), scratch, tallies)
     return tallies
 
 

@@ -8,7 +8,15 @@ from numpy.typing import ArrayLike, NDArray
 
 import aval_kernels
 from aval_continuity.features.frame_features import FrameFeatures, Traits
-from aval_continuity.features.images import Image, Values, centred, distances, distances_within, median
+from aval_continuity.features.images import (
+    Image,
+    Values,
+    centred,
+    distances,
+    distances_within,
+    median,
+    ranked_at,
+)
 from aval_continuity.features.steps import steady_parts
 from aval_continuity.features.steps.levels import slides
 
@@ -35,7 +43,7 @@ def distance_tables(looks: Sequence[FrameFeatures], images: Image) -> Values:
     blurred = [[look.coarse for look in looks], [look.broad for look in looks]]
     traits = zip(*(look.traits for look in looks), strict=True)
     tables = [fine, *(distances(np.array(each)) for each in blurred), *_short_distances(list(traits))]
-    moving = _moving(np.diag(fine, 1))
+    moving = _moving(fine.diagonal(1))
     patches = np.array([look.patches for look in looks])
     changes = _largest_changes(patches, moving)
     rows = centred(patches.reshape(len(patches), -1))
@@ -47,7 +55,7 @@ def distance_tables(looks: Sequence[FrameFeatures], images: Image) -> Values:
         usual = cv2.dilate(change, np.ones((2 * _VICINITY + 1,) * 2, np.uint8))
         tables.append(distances_within(rows * np.repeat(noise / (usual + noise), 4)) / np.sqrt(3 * cells))
     palettes = np.array([look.palette for look in looks])
-    bins = np.sort(np.abs(np.diff(palettes, axis=0))[moving], axis=0)
+    bins = np.sort(np.abs(palettes[1:] - palettes[:-1])[moving], axis=0)
     weights = np.divide(_STILL_BIN, (bins[-_usual_place(len(bins))] if len(bins) else 0) + _STILL_BIN)
     # In art of flat colours one level moves the whole histogram, so every step is given that much.
     unseen = np.linalg.norm((looks[0].palette_lifted(_UNSEEN) - palettes[0]) * weights)
@@ -89,7 +97,7 @@ def _largest_changes(images: Image, moving: NDArray[np.bool_]) -> Image:
 
 def _moving(sizes: Values) -> NDArray[np.bool_]:
     """Which steps do not hold a picture. With too few of those to say what is usual, all of them."""
-    moving = sizes > 0.2 * np.quantile(sizes, 0.75) if sizes.size else np.zeros(0, bool)
+    moving = sizes > 0.2 * ranked_at(sizes, 0.75)[0] if sizes.size else np.zeros(0, bool)
     return np.asarray(moving if moving.sum() > 3 else np.ones_like(moving))
 
 

@@ -4,7 +4,6 @@ Least squares on the slopes (Lucas and Kanade, 1981). Cells that usually change 
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 import aval_kernels
 from aval_continuity.features.images import Image, Values, median
@@ -36,18 +35,18 @@ _MOST_PARTS = max(len(parts) for _, parts, _ in _AMOUNTS)
 # Times that the picture is halved, for slight movements and for gross ones; and how many amounts are read.
 _LEVELS = {1: len(_AMOUNTS), 3: 2}
 _DRIFTED = 8  # steps on each side, over which a creep is summed
+_SLOPES = (*aval_kernels.MOVEMENTS, *aval_kernels.GRADES)
+_CHOSEN = np.array([[name in model for name in _SLOPES] for model in _MODELS.values()])
 
 
 def fitted_numbers(run: FrameRun) -> list[Values]:
-    names = (*aval_kernels.MOVEMENTS, *aval_kernels.GRADES)
-    chosen = np.array([[name in model for name in names] for model in _MODELS.values()])
     found: list[Values] = []
     for level, taken in _LEVELS.items():
-        amounts, left = _solved(_products(run, level), chosen)
+        amounts, left = _solved(_products(run, level))
         read = np.zeros((taken, _MOST_PARTS, run.size))
         for rows, (model, parts, least) in zip(read, _AMOUNTS, strict=False):
             rows[: len(parts)] = (
-                amounts[:, list(_MODELS).index(model), list(map(names.index, parts))].T / least
+                amounts[:, list(_MODELS).index(model), list(map(_SLOPES.index, parts))].T / least
             )
         found += np.log(left).reshape(run.size, -1).T, _amount_numbers(read, run)
     return found
@@ -69,25 +68,26 @@ def _weights(images: Image, run: FrameRun) -> Image:
     return np.asarray(shown * noise / (usual + noise), np.float32)
 
 
-def _solved(products: Values, chosen: NDArray[np.bool_]) -> tuple[Values, Values]:
+def _solved(products: Values) -> tuple[Values, Values]:
     """For each step and model: the amounts that fit the step, and the shares that are left unexplained.
 
     There is one share for the step's change, and one for its excess over the steps beside it.
     """
-    slopes = chosen.shape[1]
-    amounts = aval_kernels.fit_models(products, chosen, (1.002, 1e-7))
+    slopes = len(_SLOPES)
+    amounts = aval_kernels.fit_models(products, _CHOSEN, (1.002, 1e-7))
     explained = np.einsum("fmst,fst->fmt", amounts, products[:, :slopes, slopes:])
-    energy = np.diagonal(products, axis1=1, axis2=2)[:, None, slopes:] + 1e-6
+    energy = products.diagonal(axis1=1, axis2=2)[:, None, slopes:] + 1e-6
     return amounts[..., 0], np.maximum(1 - explained / energy, 0) + 0.01
 
 
 def _amount_numbers(amounts: Values, run: FrameRun) -> Values:
     """Of (amounts, parts, steps): the size, the excess over the steps beside, and how each side undoes it."""
-    reach = range(1, min(_DRIFTED, run.size - 1) + 1)
-    before, after = (amounts[..., run.steps_at(tuple(way * ticks for ticks in reach))] for way in (-1, 1))
+    reach = min(_DRIFTED, run.size - 1)
+    around = amounts[..., run.steps_at((*range(-1, -reach - 1, -1), *range(1, reach + 1)))]
+    before, after = around[:, :, :reach], around[:, :, reach:]
     excess = amounts - (before[:, :, 0] + after[:, :, 0]) / 2
-    sizes = np.log(np.linalg.norm(np.stack([amounts, excess], axis=1), axis=2) + 1)
-    drifts = before.mean(axis=2), after.mean(axis=2), median(np.concatenate([before, after], axis=2), axis=2)
-    undone = (np.stack(drifts, axis=1) * excess[:, None]).sum(axis=2)
-    undone *= -_DRIFTED / (np.square(excess).sum(axis=1, keepdims=True) + 1)
-    return np.concatenate([*in_proportion(sizes, run), np.arcsinh(2 * undone)], axis=1).reshape(-1, run.size)
+    squares = np.square([amounts, excess]).sum(axis=2).swapaxes(0, 1)
+    drifts = np.array([before.sum(axis=2) / reach, after.sum(axis=2) / reach, median(around, axis=2)])
+    undone = (drifts * excess).sum(axis=2).swapaxes(0, 1) * (-_DRIFTED / (squares[:, 1:] + 1))
+    sizes = in_proportion(np.log(np.sqrt(squares) + 1), run)
+    return np.concatenate([*sizes, np.arcsinh(2 * undone)], axis=1).reshape(-1, run.size)

@@ -24,11 +24,10 @@ def exposure_and_hue(images: Image, covers: Image, cover: Image, usual: Image) -
     cells = np.flatnonzero(cover >= 0.7 * cover.max())
     cells = cells[np.argsort(usual.ravel()[cells], kind="stable")[: int(_STEADIEST * len(cells)) + 1]]
     pixels = images.reshape(len(images), -1, 4).take(cells[:: len(cells) // _MOST_CELLS + 1], axis=1)
-    *channels, alpha = np.ascontiguousarray(np.moveaxis(pixels, -1, 0))
-    colours = np.array(channels) / np.maximum(alpha, 1e-3)
-    logs = np.log(
-        np.array([np.tensordot(LUMA, colours, 1), *colours]) + np.float32(DARK)
-    )  # (4, frames, cells)
+    planes = pixels.transpose(2, 0, 1).copy()  # (4, frames, cells)
+    alpha, colours = planes[3], planes[:3] / np.maximum(planes[3], 1e-3)
+    luma = (LUMA @ colours.reshape(3, -1)).reshape(1, *alpha.shape)
+    logs = np.log(np.concatenate([luma, colours]) + np.float32(DARK))
     logs[1:] -= logs[0]
     logs -= median(logs, axis=1)[:, None]
     found = median(logs * (alpha > 0.3 * cover.max()), axis=2).T
@@ -47,11 +46,14 @@ def place(images: Image, offsets: Image, cover: Image, usual: Image) -> Image:
     weights = np.repeat(np.square(_NOISE / (usual + _NOISE)) * (cover + 0.01), 4).reshape(mean.shape)
     slopes, own = (_slopes(image) for image in (mean, images[len(images) // 2]))
     weighted = (slopes * weights).reshape(2, -1)
-    normal = weighted @ slopes.reshape(2, -1).T
-    moments = (offsets @ weighted.T).T
-    shifts = np.linalg.solve(normal + (0.01 * np.trace(normal) + 1e-6) * np.eye(2), moments).T
+    (xx, xy), (yx, yy) = np.vecdot(weighted[:, None], slopes.reshape(2, -1)).tolist()
+    damping = 0.01 * (xx + yy) + 1e-6
+    inverse = np.array([[yy + damping, -xy], [-yx, xx + damping]]) / (
+        (xx + damping) * (yy + damping) - xy * yx
+    )
+    shifts = np.vecdot(offsets[:, None], weighted) @ inverse.T
     # Where all of it travels, as a scrolling texture does, the mean keeps none of a frame's detail.
-    kept = np.trace(normal) / max(float((np.square(own) * weights).sum()), 1e-9)
+    kept = (xx + yy) / max(float(np.vdot(own * weights, own)), 1e-9)
     return np.asarray(shifts * min(kept / _KEPT, 1) ** 2, np.float32)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aval_continuity.features.images import Image
 from aval_continuity.features.steps.describe import describe
@@ -56,19 +57,21 @@ def answers(numbers: Image, cyclic: bool, weights: dict[str, Image]) -> Image:
         return values @ weights[f"{name}.weight"] + weights[f"{name}.bias"][:, None]
 
     standard = ((numbers - weights["mean"]) / weights["spread"]).clip(-MOST, MOST)
-    state, steps = layer("narrow", np.maximum(layer("widen", standard), 0)), np.arange(len(numbers))
+    state = layer("narrow", np.maximum(layer("widen", standard), 0))
     for depth, stride in enumerate(STRIDES):
-        sides = [
-            np.roll(state, ticks, axis=1)
-            * (cyclic | ((steps >= ticks) & (steps - ticks < len(steps))))[:, None]
-            for ticks in (stride, -stride)
-        ]
-        whole = np.concatenate([state.max(axis=1), state.mean(axis=1)], axis=1)[:, None]
-        seen = layer(f"near.{depth}", np.concatenate([state, *sides], axis=2)) + layer(
-            f"whole.{depth}", whole
-        )
+        places, exist = _neighbours(len(numbers), cyclic, stride)
+        near = (state.take(places, axis=1) * exist).reshape(*state.shape[:2], -1)
+        whole = np.concatenate([state.max(axis=1), state.sum(axis=1) / len(numbers)], axis=1)[:, None]
+        seen = layer(f"near.{depth}", near) + layer(f"whole.{depth}", whole)
         state = state + layer(f"mix.{depth}", np.maximum(seen, 0))
     return np.asarray(layer("answer", np.maximum(state, 0)).mean(axis=0), np.float32)
+
+
+@cache
+def _neighbours(steps: int, cyclic: bool, stride: int) -> tuple[NDArray[np.intp], Image]:
+    """(steps, 3): each step, and those a stride before and after. And (steps, 3, 1): 1 where there is one."""
+    places = np.add.outer(np.arange(steps), (0, -stride, stride))
+    return places % steps, (cyclic | (places == places % steps))[..., None].astype(np.float32)
 
 
 @cache
