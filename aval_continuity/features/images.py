@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+import aval_kernels
+
 Image = NDArray[np.float32]
 Values = NDArray[np.float64]
 Real = TypeVar("Real", np.float32, np.float64)
@@ -16,7 +18,7 @@ Box = tuple[int, int, int, int]  # column, row, columns and rows
 LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32)  # ITU-R BT.709
 GAMMA = 2.2  # the power that stands in for the sRGB curve: a gain g in light is g ** (1 / GAMMA) here
 LEVEL = 1 / 255
-DARK = 0.08  # sRGB; added before a logarithm, so that noise in the blacks stays small
+DARK = aval_kernels.DARK
 
 
 def blurred(image: Image, sigma: float) -> Image:

@@ -17,6 +17,7 @@ from aval_kernels.edges import Edges as Edges
 from aval_kernels.edges import edges as edges
 from aval_kernels.extent import busy_box as busy_box
 from aval_kernels.least_squares import fit_models as fit_models
+from aval_kernels.log_lumas import DARK as DARK
 from aval_kernels.log_lumas import LOG_BIN as LOG_BIN
 from aval_kernels.log_lumas import log_lumas as log_lumas
 from aval_kernels.maps import change_maps as change_maps

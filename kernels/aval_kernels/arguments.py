@@ -1,10 +1,9 @@
 """A kernel's arguments, as the addresses and numbers that a C function takes."""
 
 from ctypes import addressof, c_char
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 # An array's kind is the character of its type, once for each dimension.
 Kind = str | type[int] | type[float] | tuple["Kind", ...]
@@ -27,10 +26,10 @@ def spread(arguments: tuple[Any, ...], words: list[float]) -> tuple[Kind, ...]:
     return tuple(kinds)
 
 
-def _address(array: NDArray[Any]) -> int:
+def _address(array: Any) -> int:
     try:  # the quicker way is only for an array that is whole, not empty, and may be written to
-        return addressof(c_char.from_buffer(cast(Any, array)))
+        return addressof(c_char.from_buffer(array))
     except (TypeError, ValueError):
         if not array.flags.c_contiguous:
             raise ValueError("a kernel's arrays must be C-contiguous; use np.ascontiguousarray") from None
-        return array.ctypes.data
+        return int(array.ctypes.data)

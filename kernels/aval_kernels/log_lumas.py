@@ -9,7 +9,7 @@ from aval_kernels.compiling import helper, loose_kernel
 from aval_kernels.image import Image, flat, three
 
 LOG_BIN, _LOG_BINS = 0.03, 96
-_DARK = 0.08  # added before a logarithm, so that noise in the blacks stays small
+DARK = 0.08  # sRGB; added before a logarithm, so that noise in the blacks stays small
 _MOST_CELLS = 3000  # of a larger image, every other row and column stands for it
 
 
@@ -66,7 +66,7 @@ def _log_lumas(
             taken += int(weight > f32(0.05))
     for at in range(taken):
         luma = min(max(places[at], f32(0)), f32(1))
-        places[at] = f32(4) + _log(f32(1) + luma * f32(1 / _DARK)) * f32(1 / LOG_BIN)
+        places[at] = f32(4) + _log(f32(1) + luma * f32(1 / DARK)) * f32(1 / LOG_BIN)
     total = 0.0
     for at in range(taken):
         lower = np.uint32(places[at])
