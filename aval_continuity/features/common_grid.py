@@ -51,11 +51,14 @@ class CommonGrid(NamedTuple):
         """The same, or as much coarser as it must be to have no more than so many."""
         grid = self
         while grid.columns * grid.rows > cells:
-            right, bottom = grid.left + grid.columns + 1, grid.top + grid.rows + 1
-            edges = grid.left, grid.top, right, bottom
-            left, top, right, bottom = (edge << grid.shift for edge in edges)
-            grid = self._within((left, top, right, bottom), grid.shift + 1)
+            grid = grid._coarser()
         return grid
+
+    def _coarser(self) -> "CommonGrid":
+        """Cells of twice the size, which cover all of these."""
+        left, top = self.left // 2, self.top // 2
+        right, bottom = (self.left + self.columns + 1) // 2, (self.top + self.rows + 1) // 2
+        return CommonGrid(left, top, right - left, bottom - top, self.shift + 1)
 
     def image(self, sketch: Sketch) -> Image:
         """Premultiplied RGBA, from 0 to 1."""
