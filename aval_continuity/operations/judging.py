@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from aval_continuity.features.lazy import lazy
 from aval_continuity.measure.close_calls import measure_as_aval
 from aval_continuity.measure.close_ups import close_ups
 from aval_continuity.measure.measurements import Measurements
-from aval_continuity.measure.plan import Plan, plan_for
+from aval_continuity.measure.plan import plan_for
 from aval_continuity.measure.run import Measurer, Progress
 from aval_continuity.project import Project, Seam, list_seams
 from aval_continuity.project.seams import FrameKey
@@ -16,7 +17,7 @@ from aval_continuity.results import SeamResult
 from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.codecs import pulses
 from aval_continuity.verdict.codecs.codec_noise import Renewal
-from aval_continuity.verdict.codecs.same_motion import move_alike
+from aval_continuity.verdict.codecs.same_motion import Motion
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.findings import find_all, found_again
 from aval_continuity.verdict.status import results_of
@@ -44,6 +45,10 @@ class Judging:
         pairs = zip(self.seams, self.results, strict=True)
         return [(seam, finding) for seam, result in pairs for finding in result.findings]
 
+    @lazy
+    def motion(self) -> Motion:
+        return Motion(self.project, self.measured)
+
     def judge(self, shown: Iterable[FrameKey] = (), progress: Progress | None = None) -> None:
         """Decodes every frame. The measurer's observer sees those `shown`, and those around the seams."""
         project, measured, seams = self.project, self.measured, list_seams(self.project)
@@ -55,14 +60,12 @@ class Judging:
 
     def decode(self, progress: Progress | None = None) -> None:
         """All that can be done for an encoding, before there is a verdict for it to `follow`."""
-        seams = list_seams(self.project)
-        self.measurer.run(self._plan(seams), progress)
-        self._renewals(pulses.suspects(self.measured, seams, {}))
+        self._decode(list_seams(self.project), (), progress)
 
     def follow(self, leader: "Judging") -> None:
         """Take the findings of another version, if this one moves alike. Otherwise it is judged in full."""
         project, measured, seams = self.project, self.measured, list_seams(self.project)
-        if move_alike([(leader.project, leader.measured), (project, measured)]):
+        if leader.motion.is_shared_by(project, measured):
             self._conclude(seams, found_again(project, seams, measured, leader.found))
         else:
             self._conclude(seams, self._find_all(seams))
@@ -77,21 +80,21 @@ class Judging:
         self, seams: Sequence[Seam], shown: Iterable[FrameKey], progress: Progress | None
     ) -> FindingLog:
         """With a thread to spare, each unit is judged as soon as it is decoded."""
-        measured, measurer, plan = self.measured, self.measurer, self._plan(seams, shown)
-        if measurer.jobs == 1:
-            measurer.run(plan, progress)
-            self._renewals(pulses.suspects(measured, seams, {}))
+        if self.measurer.jobs == 1:
+            self._decode(seams, shown, progress)
             return self._find_all(seams)
-        with ThreadPoolExecutor(1) as spare, measured.arrivals.shared():
-            with measured.arrivals.expecting():
+        arrivals = self.measured.arrivals
+        with ThreadPoolExecutor(1) as spare, arrivals.shared():
+            with arrivals.expecting():
                 log = spare.submit(self._find_all, seams)
-                measurer.run(plan, progress)
-            self._renewals(pulses.suspects(measured, seams, {}))
+                self._decode(seams, shown, progress)
             return log.result()
 
-    def _plan(self, seams: Sequence[Seam], shown: Iterable[FrameKey] = ()) -> Plan:
+    def _decode(self, seams: Sequence[Seam], shown: Iterable[FrameKey], progress: Progress | None) -> None:
+        """And take the close looks that are called for whatever is found."""
         self.measurer.shelf.wanted |= _around(seam for seam in seams if not seam.is_cut)
-        return plan_for(seams, self.project.units.values(), shown)
+        self.measurer.run(plan_for(seams, self.project.units.values(), shown), progress)
+        self._renewals(pulses.suspects(self.measured, seams, {}))
 
     def _conclude(self, seams: list[Seam], log: FindingLog) -> None:
         # Only now is it known where else a fingerprint is needed.

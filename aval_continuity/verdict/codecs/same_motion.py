@@ -5,7 +5,7 @@ other does not, as at a bad frame or a coarse key frame, makes their difference 
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -22,33 +22,46 @@ from aval_continuity.verdict.steps.proofs import VISIBLE
 _Place = tuple[str, int]  # a unit, and one of its frames
 
 _CELLS = 4000  # at most, so that an encoder's grain averages away
+_KEPT = 400  # pictures of that size
 _NEARBY = np.ones((3, 3), np.uint8)
 _MASKED = Threshold(0.3, "of a step, by which two encoders may differ where it moves", "visible")
 _SPOT = Threshold(32 * LEVEL, "sRGB, for a change in one cell to be plain", "visible")
 _CAST = Threshold(1.5 * LEVEL, "sRGB, for a change of the mean colour to show", "visible")
 
 
-def move_alike(versions: Sequence[tuple[Project, Measurements]]) -> bool:
-    (project, first), (_, second) = versions
-    places = [*first.places.values(), *second.places.values()]
-    grid = CommonGrid.around(places, (project.width, project.height)).within(_CELLS)
+class Motion:
+    """Of the version that is judged in full. Others mostly fall on one grid, and so share its pictures."""
 
-    @lru_cache(2)
-    def pictures(unit: str, frame: int) -> tuple[Image, Image]:
-        """The first version's, and the second's difference from it."""
-        own, other = (
-            grid.image(measured.sketch(Point(each.units[unit], frame).key)) for each, measured in versions
-        )
-        return own, other - own
+    def __init__(self, project: Project, measured: Measurements) -> None:
+        self._project, self._measured = project, measured
+        self._pictures: dict[tuple[CommonGrid, _Place], Image] = {}
 
-    def is_alike(origin: _Place, entry: _Place) -> bool:
-        (a, error), (b, next_error) = pictures(*origin), pictures(*entry)
-        area, jump, step = max(cv2.sumElems(a)[3], 1), next_error - error, b - a
-        (spread, cast), (motion, fading) = _sizes(jump, area), _sizes(step, area)
-        spot = cv2.scaleAdd(cv2.dilate(np.abs(step), _NEARBY), -_MASKED, np.abs(jump)).max()
-        return bool(spread - _MASKED * motion < VISIBLE and cast - _MASKED * fading < _CAST and spot < _SPOT)
+    def is_shared_by(self, project: Project, measured: Measurements) -> bool:
+        places = [*self._measured.places.values(), *measured.places.values()]
+        grid = CommonGrid.around(places, (project.width, project.height)).within(_CELLS)
 
-    return all(is_alike(*step) for step in _steps(project))
+        @lru_cache(2)
+        def pictures(place: _Place) -> tuple[Image, Image]:
+            """Our own, and the other version's difference from it."""
+            if (own := self._pictures.get((grid, place))) is None:
+                own = _picture(self._project, self._measured, grid, place)
+                if len(self._pictures) < _KEPT:  # the first, since each version starts again from those
+                    self._pictures[grid, place] = own
+            return own, _picture(project, measured, grid, place) - own
+
+        return all(_is_alike(pictures(origin), pictures(entry)) for origin, entry in _steps(self._project))
+
+
+def _picture(project: Project, measured: Measurements, grid: CommonGrid, place: _Place) -> Image:
+    return grid.image(measured.sketch(Point(project.units[place[0]], place[1]).key))
+
+
+def _is_alike(before: tuple[Image, Image], after: tuple[Image, Image]) -> bool:
+    (a, error), (b, next_error) = before, after
+    area, jump, step = max(cv2.sumElems(a)[3], 1), next_error - error, b - a
+    (spread, cast), (motion, fading) = _sizes(jump, area), _sizes(step, area)
+    spot = cv2.scaleAdd(cv2.dilate(np.abs(step), _NEARBY), -_MASKED, np.abs(jump)).max()
+    return bool(spread - _MASKED * motion < VISIBLE and cast - _MASKED * fading < _CAST and spot < _SPOT)
 
 
 def _sizes(change: Image, area: float) -> tuple[float, float]:
