@@ -1,6 +1,7 @@
 """The change between two pictures, summed up over small cells."""
 
 import numpy as np
+from numpy import int16 as i16
 from numpy import int32 as i32
 from numpy.typing import NDArray
 
@@ -24,6 +25,12 @@ def change_by_cell(before: Picture, after: Picture) -> tuple[Cells, Cells]:
 
 
 @helper
+def _less(a: np.uint8, b: np.uint8) -> np.int16:
+    """Each step is cut short, or numba would widen it to 64 bits, and few would fit a vector."""
+    return i16(np.uint16(a) - np.uint16(b))
+
+
+@helper
 def _across(columns: NDArray[np.int32], means: Cells) -> None:
     for cell in range(columns.size // 16):
         for channel in range(4):
@@ -41,8 +48,9 @@ def _sums(before: Picture, after: Picture, scratch: NDArray[np.int32], means: Ce
         a0, a1, a2, a3 = before[y], before[y + 1], before[y + 2], before[y + 3]
         b0, b1, b2, b3 = after[y], after[y + 1], after[y + 2], after[y + 3]
         for x in range(size):
-            p, q = i32(i32(b0[x]) - i32(a0[x])), i32(i32(b1[x]) - i32(a1[x]))
-            r, s = i32(i32(b2[x]) - i32(a2[x])), i32(i32(b3[x]) - i32(a3[x]))
-            plain[x], squared[x] = p + q + r + s, p * p + q * q + r * r + s * s
+            p, q = _less(b0[x], a0[x]), _less(b1[x], a1[x])
+            r, s = _less(b2[x], a2[x]), _less(b3[x], a3[x])
+            plain[x] = i16(i16(p + q) + i16(r + s))
+            squared[x] = i32(i32(p * p) + i32(q * q)) + i32(i32(r * r) + i32(s * s))
         _across(plain, means[row])
         _across(squared, squares[row])

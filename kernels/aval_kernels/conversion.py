@@ -54,9 +54,14 @@ def to_rgba(planes: Sequence[Samples], matrix: Sequence[int], bits: int = 8) -> 
         raise ValueError("there must be six numbers, 8 to 12 bits, and six pixels a side to double chroma")
     pixels, chroma = np.empty(luma.shape, np.uint32), np.empty((_KEPT + 1, 2 * width), np.int32)
     colour, padded = (rows_of(luma), rows_of(blue), rows_of(red)), np.empty(columns + _TAPS, np.int16)
-    _convert(colour, rows, bits, np.array(matrix, np.int32), padded, chroma, pixels)
+    # Factors go in arrays. Numba takes a lone number for 64 bits, and widens every product to match.
+    gains = np.array([1 << (depth - bits) for depth in (12, 19, 30)], np.int32)
+    black, of_luma, *of_chroma = matrix
+    start = (1 << 13) - (1 << 29) - black * (of_luma << 9)
+    factors = np.array([start, of_luma << (17 - bits), *of_chroma]).astype(np.int32)
+    _convert(colour, rows, gains, factors, padded, chroma, pixels)
     if alpha:
-        _veil(rows_of(alpha[0]), bits, pixels)
+        _veil(rows_of(alpha[0]), gains[2:], pixels)
     return pixels
 
 
@@ -69,10 +74,9 @@ def _weighted(weights: Row, a: int, b: int, c: int, d: int, e: int, f: int) -> n
 
 
 @helper
-def _across(samples: Samples, bits: int, padded: NDArray[np.int16], doubled: Row) -> None:
+def _across(samples: Samples, gain: np.int32, padded: NDArray[np.int16], doubled: Row) -> None:
     """One row of chroma, to twice its width and 19 bits. It is first made 12 bits deep."""
     width, most, middle = samples.size, i32((1 << 19) - 1), padded[_REACH:]
-    gain = np.int16(1 << (12 - bits))
     for x in range(width):
         middle[x] = samples[x] * gain
     for x in range(_REACH):
@@ -89,8 +93,7 @@ def _across(samples: Samples, bits: int, padded: NDArray[np.int16], doubled: Row
 
 
 @helper
-def _widen(samples: Samples, bits: int, wide: Row) -> None:
-    gain = i32(1 << (19 - bits))
+def _widen(samples: Samples, gain: np.int32, wide: Row) -> None:
     for x in range(samples.size):
         wide[x] = samples[x] * gain
 
@@ -116,9 +119,9 @@ def _byte(grey: np.int32, tint: np.int32) -> np.int32:
 
 
 @helper
-def _mix(luma: Samples, bits: int, chroma: Row, matrix: Row, out: Pixels) -> None:
-    gain, start = i32(matrix[1] << (17 - bits)), i32((1 << 13) - (1 << 29) - matrix[0] * (matrix[1] << 9))
-    red_v, green_u, green_v, blue_u = matrix[2], matrix[3], matrix[4], matrix[5]
+def _mix(luma: Samples, chroma: Row, factors: Row, out: Pixels) -> None:
+    gain, start = factors[1], factors[0]
+    red_v, green_u, green_v, blue_u = factors[2], factors[3], factors[4], factors[5]
     blues, reds = chroma[: out.size], chroma[out.size :]
     for x in range(out.size):
         grey, u, v = i32(i32(luma[x] * gain) + start), blues[x], reds[x]
@@ -131,8 +134,8 @@ def _mix(luma: Samples, bits: int, chroma: Row, matrix: Row, out: Pixels) -> Non
 def _convert(
     planes: tuple[Rows, Rows, Rows],
     rows: int,
-    bits: int,
-    matrix: Row,
+    gains: Row,
+    factors: Row,
     padded: NDArray[np.int16],
     chroma: NDArray[np.int32],
     pixels: Pixels,
@@ -144,22 +147,22 @@ def _convert(
             for plane in range(2):
                 samples, wide = row(reds if plane else blues, ready), chroma[ready % _KEPT][plane * width :]
                 if samples.size == width:
-                    _widen(samples, bits, wide)
+                    _widen(samples, gains[1], wide)
                 else:
-                    _across(samples, bits, padded, wide)
+                    _across(samples, gains[0], padded, wide)
             ready += 1
         if rows < height:
             _down(chroma, y, rows - 1, chroma[_KEPT])
         else:
             for x in range(2 * width):
                 chroma[_KEPT, x] = (chroma[y % _KEPT, x] >> 2) - (128 << 9)
-        _mix(row(luma, y), bits, chroma[_KEPT], matrix, pixels[y])
+        _mix(row(luma, y), chroma[_KEPT], factors, pixels[y])
 
 
 @kernel
-def _veil(alpha: Rows, bits: int, pixels: Pixels) -> None:
+def _veil(alpha: Rows, gains: Row, pixels: Pixels) -> None:
     """The scaler widens alpha by a shift, so 8-bit video is never quite opaque."""
-    gain = i32(1 << (30 - bits))
+    gain = gains[0]
     for y in range(len(pixels)):
         samples, out = row(alpha, y), pixels[y]
         for x in range(out.size):

@@ -19,14 +19,17 @@ _VALUED = {"gain": (0, 1, 2), "red": (0,), "blue": (2,), "opacity": (0, 1, 2, 3)
 _TILE = 256  # cells, whose lines stay in the processor's nearest cache
 
 
-def _is_taken(image: str, line: str, channel: int) -> bool:
+def _line_of(image: str, channel: int) -> int:
+    """The one past the last, which is all 0, if this channel has no part in the image."""
     if image in _VALUED:
-        return line == "value" and channel in _VALUED[image]
-    return line == image and (channel < 3 or image not in GRADES)
+        return _LINES.index("value") if channel in _VALUED[image] else _COUNT
+    return _LINES.index(image) if channel < 3 or image not in GRADES else _COUNT
 
 
 _IMAGES = (*MOVEMENTS, *GRADES, "change", "excess")
-_TAKEN = np.array([[[_is_taken(i, line, c) for line in _LINES] for i in _IMAGES] for c in range(4)], float)
+_TAKEN = np.array([[_line_of(image, channel) for image in _IMAGES] for channel in range(4)])
+# (channels, images, images): where each product lies among a step's sums.
+_PAIRS = (np.arange(4)[:, None, None] * _PADDED + _TAKEN[:, :, None]) * _PADDED + _TAKEN[:, None]
 
 
 def slope_products(images: Image, around: NDArray[np.intp], weights: Image) -> NDArray[np.float64]:
@@ -50,9 +53,9 @@ def slope_products(images: Image, around: NDArray[np.intp], weights: Image) -> N
     frames = np.ascontiguousarray(images).reshape(len(images), -1)
     sizes = frames.shape[1], 20 * _TILE, _PADDED * _TILE
     scratch = tuple(np.zeros(size, np.float32) for size in sizes)
-    sums = np.zeros((len(around), 4, _COUNT, _PADDED))
+    sums = np.zeros((len(around), 4, _PADDED, _PADDED))
     _products(frames, np.ascontiguousarray(around, np.intp), cells, places, scratch, sums)
-    return np.asarray((_TAKEN @ sums[..., :_COUNT] @ _TAKEN.swapaxes(1, 2)).sum(axis=1))
+    return np.asarray(sums.reshape(len(sums), 4 * _PADDED**2).take(_PAIRS, axis=1).sum(axis=1))
 
 
 @helper
