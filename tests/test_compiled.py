@@ -12,6 +12,8 @@ import pytest
 
 from aval_continuity import StaleBundleError, check, load_project, remedies
 from aval_continuity.cli.main import main
+from aval_continuity.media import compiled
+from aval_continuity.media.planes import Planes
 from aval_continuity.project import load_playable
 from aval_continuity.remedies.sentences import fix_for
 from aval_continuity.results.approvals.standing import token
@@ -359,3 +361,19 @@ def test_only_the_coarse_rendition_of_the_real_meadow_pulses():
     (problem,) = check(COMPILED / "meadow", compiled=COMPILED / "meadow" / "dist").problems
     assert (problem.finding.code, problem.finding.encodings) == ("pulse", ("h264/coarse",))
     assert problem.finding.size.value == pytest.approx(5.6, rel=0.1)
+
+
+@pytest.mark.parametrize("times", [1, 2, 3, 4])
+@pytest.mark.parametrize("corner", [(0, 0), (0, 9), (1, 1), (7, 12), (24, 32)])
+@pytest.mark.parametrize("has_alpha", [False, True])
+def test_a_figure_on_an_even_ground_is_stretched_as_the_whole_picture_is(times, corner, has_alpha):
+    random, (top, left) = np.random.default_rng(0), corner
+    luma, blue, red, alpha = (np.full((32 // step, 40 // step), 90, np.uint8) for step in (1, 2, 2, 1))
+    for plane, step in (luma, 1), (blue, 2), (red, 2), (alpha, 1):
+        figure = plane[top // step : (top + 8) // step, left // step : (left + 8) // step]
+        figure[:] = random.integers(17, 236, figure.shape)
+    to_srgb = np.float32([[1, 0, 1, -90], [1, -0.3, -0.5, 90], [1, 1, 0, -90]]) / 255
+    planes = Planes((luma, blue, red), to_srgb, alpha if has_alpha else None, (16, 235))
+    canvas = 40 * times, 32 * times
+    expected = cv2.resize(compiled._as_encoded(planes), canvas)
+    assert np.array_equal(compiled._on_canvas(planes, canvas).rgba(*canvas), expected)

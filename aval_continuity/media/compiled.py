@@ -25,6 +25,8 @@ _FORMATS = {8: "yuv420p", 10: "yuv420p10le"}
 _MATRIX, _LIMITED_RANGE = "bt709", 1  # the format fixes both, whatever a stream's tags say
 _BLACK, _WHITE = 16, 235
 _PADDING = 256  # pixels; more than any encoder adds to a side
+_EXACT = 1, 2, 4  # times that a part of a picture can be stretched, with the very weights that the whole has
+_MARGIN = 4  # pixels, within which chroma is doubled and a picture is stretched
 
 
 class CompiledReader(Reader):
@@ -114,8 +116,14 @@ def _part(plane: NDArray[Any], area: Rectangle, step: int = 1) -> NDArray[Any]:
 
 def _on_canvas(planes: Planes, canvas: tuple[int, int]) -> Frame:
     """Colour and alpha are each stretched over the canvas, as a player's textures are."""
+    height, width = planes.colour[0].shape
+    times, left, top = canvas[0] // width, 0, 0
+    if planes.is_even and times in _EXACT and canvas == (times * width, times * height):
+        planes, left, top = planes.busy_part(_MARGIN)
+        canvas = times * planes.colour[0].shape[1], times * planes.colour[0].shape[0]
     stretched = cv2.resize(_textures(planes), canvas, interpolation=cv2.INTER_LINEAR)
-    return Frame.from_rgba(_shown(np.asarray(stretched, np.uint8), planes))
+    frame = Frame.from_rgba(_shown(np.asarray(stretched, np.uint8), planes))
+    return frame._replace(x=frame.x + times * left, y=frame.y + times * top) if frame.pixels.size else frame
 
 
 def _as_encoded(planes: Planes) -> Picture:

@@ -90,17 +90,8 @@ class Converter:
 
 
 def _converted(planes: Planes, matrix: list[int], bits: int) -> Frame:
-    """Only the part that is not an even ground: a character leaves most of its canvas empty."""
-    (height, width), (left, top, right, bottom) = planes.colour[0].shape, planes.busy_edges()
-    left, top = (max(edge - edge % 2 - _MARGIN, 0) for edge in (left, top))
-    if right and not (left or top):  # the first pixel may not be like the ground, once converted
-        right, bottom = width, height
-    right, bottom = min(right + right % 2 + _MARGIN, width), min(bottom + bottom % 2 + _MARGIN, height)
-    parts = [
-        plane[top // down : bottom // down, left // across : right // across]
-        for plane, across, down in planes.each()
-    ]
-    pixels = aval_kernels.to_rgba(parts, matrix, bits)
+    part, left, top = planes.busy_part(_MARGIN)
+    pixels = aval_kernels.to_rgba([plane for plane, _, _ in part.each()], matrix, bits)
     return Frame(pixels, left, top, int(pixels[0, 0]))
 
 
@@ -120,7 +111,8 @@ def original_rgb(frame: av.VideoFrame) -> Original:
     make_usable(frame)
     layout = _DEEP_LAYOUTS.get(frame.format.name)
     if layout is None:
-        return _samples(frame.reformat(format="rgba", threads=1).planes[0], "u1", 4)
+        rgba = frame if frame.format.name == "rgba" else frame.reformat(format="rgba", threads=1)
+        return _samples(rgba.planes[0], "u1", 4)
     deep = np.full((frame.height, frame.width, 4), 65535, np.uint16)
     deep[..., : len(layout)] = _samples(frame.planes[0], ">u2", max(layout) + 1)[..., layout]
     return deep

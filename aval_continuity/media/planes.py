@@ -77,6 +77,22 @@ class Planes(NamedTuple):
         lefts, tops, rights, bottoms = zip(*boxes or [(0, 0, 0, 0)], strict=True)
         return min(lefts), min(tops), max(rights), max(bottoms)
 
+    def busy_part(self, margin: int) -> tuple["Planes", int, int]:
+        """All that is not an even ground, with an even `margin` of pixels; and its left and top.
+
+        A character leaves most of its canvas empty. The part's first pixel converts as the picture's does.
+        """
+        (height, width), (left, top, right, bottom) = self.colour[0].shape, self.busy_edges()
+        left, top = (max(edge - edge % 2 - margin, 0) for edge in (left, top))
+        if right and not (left or top):  # the first pixel may not be like the ground, once converted
+            right, bottom = width, height
+        right, bottom = min(right + right % 2 + margin, width), min(bottom + bottom % 2 + margin, height)
+        luma, blue, red, *alpha = (
+            plane[top // down : bottom // down, left // across : right // across]
+            for plane, across, down in self.each()
+        )
+        return self._replace(colour=(luma, blue, red), alpha=alpha[0] if alpha else None), left, top
+
 
 def planes_of(frame: av.VideoFrame, matrix: str | None) -> Planes | None:
     """None unless the frame is planar YUV."""

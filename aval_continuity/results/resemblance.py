@@ -4,6 +4,7 @@ The limits were set on the training teams with `python -m benchmarks.approvals`.
 """
 
 import math
+import operator
 from collections.abc import Iterator, Sequence
 from statistics import fmean, median
 from typing import NamedTuple, Protocol
@@ -24,6 +25,7 @@ _ALL_NEARER, _NEARER = 0.9, 0.55  # times as far from the neighbouring frames as
 _QUIET_BINS = 190
 _IN_FRAME, _IN_SIDE, _AMONG_FRAMES = 2.6, 3.8, 1.6
 _LUMA = 0.299, 0.587, 0.114
+_WRAPPED = [gap * STEP for gap in (*range(128), *range(-128, 0))]  # a bin is kept modulo 256
 
 
 class Seen(Protocol):
@@ -153,7 +155,7 @@ def _marks(sides: Sequence[_Side], was: Signature) -> Iterator[str]:
 
 
 def _gaps(was: Glimpse, now: Glimpse) -> list[float]:
-    return [((new - old + 128) % 256 - 128) * STEP for old, new in zip(was.bins, now.bins, strict=True)]
+    return [_WRAPPED[gap] for gap in map(operator.sub, now.bins, was.bins)]
 
 
 def _rms(values: Sequence[float]) -> float:
