@@ -7,6 +7,7 @@ import tracemalloc
 import msgspec
 import numpy as np
 import pytest
+from threadpoolctl import ThreadpoolController
 
 from aval_continuity import OutputError, check
 from aval_continuity.features.frame_features import FrameFeatures
@@ -138,3 +139,22 @@ def test_a_check_leaves_no_frames_for_the_garbage_collector(tmp_path):
     finally:
         gc.set_debug(0)
         gc.garbage.clear()
+
+
+def test_a_check_keeps_blas_to_one_thread_and_then_gives_the_rest_back(monkeypatch):
+    blas = ThreadpoolController().select(user_api="blas")  # those that are loaded now: numba may load more
+
+    def threads():
+        return {each["num_threads"] for each in blas.info()}
+
+    def look(done, _):
+        if done == 1:
+            check(FIXTURE)  # one that ends sooner must not lift the limit
+        during.update(threads())
+
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    during = set()
+    with blas.limit(limits=2):
+        before = threads()
+        check(FIXTURE, progress=look)
+        assert during <= {1} and threads() == before

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 
+from aval_continuity.measure.blas import one_blas_thread
 from aval_continuity.measure.decoded import Shelf
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import Plan, awaited, by_source
@@ -32,7 +33,7 @@ def measuring(
 ) -> Iterator["Measurer"]:
     """The sketches last until the block ends."""
     results = Measurements(project, ArrayStore(SKETCH_BUDGET))
-    with closing(Measurer(project, jobs, observer, results, Shelf(shelf))) as measurer:
+    with one_blas_thread(), closing(Measurer(project, jobs, observer, results, Shelf(shelf))) as measurer:
         yield measurer
 
 
