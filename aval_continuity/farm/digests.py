@@ -1,7 +1,7 @@
 """Names for content: our code, and everything that a project's result depends on."""
 
-import hashlib
 import os
+import stat
 from functools import cache
 from importlib import metadata, util
 from pathlib import Path
@@ -12,6 +12,7 @@ from aval_continuity.project import Project
 
 _PACKAGES = ("aval_continuity", "aval_kernels")
 _LIBRARIES = ("av", "colour-science", "numba", "numpy", "opencv-python-headless", "pillow")
+_PIECE = 1 << 18  # bytes
 
 
 @cache
@@ -43,13 +44,16 @@ def content_digest(project: Project) -> str | None:
     try:
         for place, names in project.media_names():
             for path in (f"{place}{os.sep}{name}" for name in names):
-                is_link = os.path.islink(path)  # noqa: PTH114 - paths cost more than reading a small PNG
-                if not inside(path if is_link else place) or not os.path.isfile(path):  # noqa: PTH113
+                mode = os.lstat(path).st_mode  # paths cost more than reading a small PNG
+                is_link = stat.S_ISLNK(mode)
+                is_file = os.path.isfile(path) if is_link else stat.S_ISREG(mode)  # noqa: PTH113
+                if not (is_file and inside(path if is_link else place)):
                     return None
                 digest.update(b"link" * is_link)  # AVAL refuses these, and the report says so
                 with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-                    hashlib.file_digest(file, lambda: digest)
+                    while piece := file.read(_PIECE):
+                        digest.update(piece)
                     digest.update(file.tell().to_bytes(8))
-    except OSError:
+    except (OSError, ValueError):  # the second is for a name with a null in it
         return None
     return digest.hexdigest()

@@ -55,10 +55,11 @@ class Arriving(dict[K, V], Generic[K, V]):
             super().__setitem__(key, value)
             self._arrivals.changed.notify_all()
 
-    def __getitem__(self, key: K) -> V:
+    def __missing__(self, key: K) -> V:
         arrivals = self._arrivals
-        if key not in self:
-            with arrivals.changed:
-                arrivals.changed.wait_for(lambda: key in self or not arrivals.expected)
+        with arrivals.changed:
+            arrivals.changed.wait_for(lambda: key in self or not arrivals.expected)
         arrivals.heed()
-        return super().__getitem__(key)
+        if key not in self:
+            raise KeyError(key)
+        return self[key]

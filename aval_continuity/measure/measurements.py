@@ -60,6 +60,7 @@ class Measurements:
         self.places[key] = sketch.place
 
     def sketch(self, key: FrameKey) -> Sketch:
+        self.arrivals.heed()
         place = self.places[key]
         return Sketch(self.sketches.get(key), place)
 

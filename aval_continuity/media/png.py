@@ -42,14 +42,14 @@ class PngReader(Reader):
                 self._locate(self._path(frame))
 
     def read(self, wanted: Sequence[int]) -> Generator[Pending, None, None]:
-        first = self._path(0)
-        self._check_size(first, *_size(first))
-        size = common_size(map(self._path, range(self._source.frame_count)))
+        paths = list(map(self._path, range(self._source.frame_count)))
+        self._check_size(paths[0], *_size(paths[0]))
+        size = common_size(paths)
         self.info = SourceInfo(self._source.id, "png", *size, matrix=None)
         if refused := list(sequence_objections(self._folder, self._source)):
             self.notes = [source_note(self._source.id, refused)]
         for frame in wanted:
-            yield pending_png(self._path(frame), self._converter, frame)
+            yield pending_png(paths[frame], self._converter, frame)
 
     def _path(self, frame: int) -> Path:
         return self._folder / self._source.file_name(frame)

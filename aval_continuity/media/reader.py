@@ -81,7 +81,7 @@ def read_start(path: Path, size: int = -1) -> bytes:
     try:
         if not path.is_file():
             raise MediaError(path, "not a file. Correct the source's path.")
-        with path.open("rb") as file:
+        with path.open("rb", buffering=0) as file:
             content = file.read(size)
     except OSError as error:
         raise MediaError(path, f"cannot read it: {error.strerror}.") from error

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from stat import S_ISLNK
 from typing import NamedTuple
 
 from aval_continuity.project.model import Project
@@ -57,7 +58,8 @@ def stamps_of(project: Project) -> Stamps:
 
 def _stamps(path: Path | str) -> tuple[Stamp, ...]:
     """Of a link and of what it leads to."""
-    both = os.lstat(path), os.stat(path)  # noqa: PTH116 - paths cost more than these calls
+    own = os.lstat(path)
+    both = (own, os.stat(path)) if S_ISLNK(own.st_mode) else (own,)  # noqa: PTH116 - paths cost more than this
     return tuple(
         Stamp(s.st_ino, s.st_size, s.st_mtime_ns, s.st_mtime_ns if sys.platform == "win32" else s.st_ctime_ns)
         for s in both
