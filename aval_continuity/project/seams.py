@@ -31,10 +31,11 @@ class Point:
         With `wrap`, a loop goes on round.
         """
         unit, sign = self.unit, 1 if self.direction == "forward" else -1
-        indices = [self.index + sign * tick for tick in range(first, last + 1)]
+        source, start, length = unit.source, unit.start, unit.length
+        indices = range(self.index + sign * first, self.index + sign * (last + 1), sign)
         if wrap and unit.loops:
-            indices = [index % unit.length for index in indices]
-        return [(unit.source, unit.start + index) for index in indices if 0 <= index < unit.length]
+            return [(source, start + index % length) for index in indices]
+        return [(source, start + index) for index in indices if 0 <= index < length]
 
     def lead_in(self, frames: int = WINDOW) -> list[FrameKey]:
         """Up to `frames` frames that end with this one."""
