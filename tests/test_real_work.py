@@ -244,3 +244,15 @@ def test_no_remedy_trims_a_whole_clip_away(tmp_path):
     frames = cycle(drawings.spinner, 16)
     (finding,) = problems(save_pair(tmp_path, frames, frames, bridge=frames[-1:] * 3))
     assert finding.remedy != remedies.Trim(unit="between", start=3, end=0)
+
+
+def test_a_loop_that_all_but_rests_is_not_trimmed_to_one_frame(tmp_path):
+    frames = [expose(drawings.pendulum(0), -0.15 * min(n, 8)) for n in range(11)]
+    assert causes_in(save_loop(tmp_path, frames)) == {("colour", "a.body")}
+
+
+def test_a_bad_frame_in_a_still_loop_is_no_stall_as_well(tmp_path):
+    frames = replaced([drawings.pendulum(0)] * 8, [2], lambda frame: scaled(frame, 0.3))
+    report = check(save_loop(tmp_path, frames))
+    (problem,) = report.problems
+    assert (problem.finding.code, set(problem.seams)) == ("glitch", {"a.body:loop", "a.body:inside@2"})

@@ -65,6 +65,10 @@ class Seam:
         return self.kind in ("loop", "inside")
 
     @property
+    def units(self) -> frozenset[Unit]:
+        return frozenset((self.origin.unit, self.entry.unit))
+
+    @property
     def origins(self) -> list[Point]:
         """A hard cut leaves at once, from any frame, unless it waits for its body to finish."""
         unit, waits = self.origin.unit, self.edge is not None and self.edge.on_completion

@@ -1,7 +1,7 @@
 """Group findings into problems: one for each mistake, however often it was made and wherever it shows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 
 from msgspec import structs
 
@@ -23,15 +23,17 @@ def problems_of(project: Project, seams: Sequence[SeamResult]) -> tuple[Problem,
             found[_identify(finding, seam, within, rings)][finding, seam.id] = None
     problems = []
     for name, alike in found.items():
-        for number, cases in enumerate(_by_mistake([*alike], own if ":within" in name else {}), 1):
+        for number, cases in enumerate(_by_mistake([*alike], own if ":within" in name else {}, rings), 1):
             findings, shown_at = (tuple(dict.fromkeys(column)) for column in zip(*cases, strict=True))
             problems.append(Problem(findings[0], shown_at, name + f":{number}" * (number > 1), findings))
     return tuple(sorted(problems, key=lambda problem: (-problem.finding.harm, -len(problem.seams))))
 
 
-def _by_mistake(cases: Sequence[_Case], own: Mapping[Finding, SeamResult]) -> Iterable[list[_Case]]:
+def _by_mistake(
+    cases: Sequence[_Case], own: Mapping[Finding, SeamResult], in_rings: Container[str | None]
+) -> Iterable[list[_Case]]:
     """Units' `own` faults are one mistake if they need the same deed, or one kind of deed in one unit."""
-    deeds = {finding: _deed(finding, own[finding]) for finding, _ in cases if finding in own}
+    deeds = {f: _deed(f, own[f], in_ring=f.unit in in_rings) for f, _ in cases if f in own}
     units = Counter(deed for deed, _ in {(deed, finding.unit) for finding, deed in deeds.items()})
     mistakes: dict[object, list[_Case]] = defaultdict(list)
     for finding, seam in cases:
@@ -40,14 +42,19 @@ def _by_mistake(cases: Sequence[_Case], own: Mapping[Finding, SeamResult]) -> It
     return mistakes.values()
 
 
-def _deed(finding: Finding, seam: SeamResult) -> Hashable:
-    """What is to be done, to whichever unit. At a loop's seam, amounts that are estimates may differ."""
+def _deed(finding: Finding, seam: SeamResult, *, in_ring: bool) -> Hashable:
+    """What is to be done, to whichever unit. At a loop's seam, amounts that are estimates may differ.
+
+    A ring's loops are rendered together, but other clips each creep in a way of their own.
+    """
     match remedy := finding.remedy:
         case None | remedies.Reorder():
             return finding.unit if finding.code == "glitch" else finding.code
         case remedies.AddFrames(exact=True) if seam.kind == "loop":
             return remedies.AddFrames, remedy.frames
-        case remedies.Reencode() | remedies.AddFrames() | remedies.Retouch(ramp="end") if seam.kind == "loop":
+        case remedies.Reencode() | remedies.AddFrames() if seam.kind == "loop":
+            return type(remedy)
+        case remedies.Retouch(ramp="start" | "end") if seam.kind == "loop" and in_ring:
             return type(remedy)
     return structs.replace(remedy, unit="")
 

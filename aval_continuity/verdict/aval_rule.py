@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Point, Seam
+from aval_continuity.project.seams import FrameKey
 from aval_continuity.results import AvalVerdict, Exit, HardCut, Metrics
 
 LIMIT = 1.5  # times the largest change near the seam
@@ -13,14 +14,22 @@ _CLOSE = 0.05  # of the limit; each of the two figures in a ratio may be 2% from
 
 def metrics(measured: Measurements, origin: Point, entry: Point) -> Metrics:
     boundary = measured.difference(origin.key, entry.key)
-    near = [
-        measured.difference(*pair) for run in (origin.lead_in(), entry.lead_out()) for pair in pairwise(run)
-    ]
+    near = [measured.difference(*pair) for pair in _steps_near(origin, entry)]
     # The nearest-rank 95th percentile of at most 8 values is their maximum.
     colour = max((change.colour for change in near), default=0.0)
     alpha = max((change.alpha for change in near), default=0.0)
     pause = boundary.identical and max(colour, alpha) > FLOOR
     return Metrics(boundary.colour, boundary.alpha, colour, alpha, boundary.identical, pause)
+
+
+def _steps_near(origin: Point, entry: Point) -> list[tuple[FrameKey, FrameKey]]:
+    return [*pairwise(origin.lead_in()), *pairwise(entry.lead_out())]
+
+
+def motion_near(measured: Measurements, seam: Seam) -> list[tuple[FrameKey, FrameKey]]:
+    """The steps for which the rule takes two equal frames for a pause."""
+    changes = {step: measured.difference(*step) for step in _steps_near(seam.origin, seam.entry)}
+    return [step for step, change in changes.items() if max(change.colour, change.alpha) > FLOOR]
 
 
 def yardsticks(figures: Metrics) -> tuple[float, float]:

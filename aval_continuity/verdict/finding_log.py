@@ -23,6 +23,9 @@ class FindingLog:
             if finding not in self.findings[seam.id]:
                 self.findings[seam.id].append(finding)
 
+    def replace(self, seam: Seam, findings: Iterable[Finding]) -> None:
+        self.seams[seam.id], self.findings[seam.id] = seam, list(findings)
+
     @property
     def entries(self) -> list[Found]:
         return [(seam, finding) for name, seam in self.seams.items() for finding in self.findings[name]]

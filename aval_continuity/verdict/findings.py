@@ -7,17 +7,18 @@ from functools import partial
 from msgspec import structs
 
 from aval_continuity.measure.measurements import Measurements
-from aval_continuity.project import Project, Ring, Seam, Unit
+from aval_continuity.project import Point, Project, Ring, Seam, Unit
 from aval_continuity.project.seams import inside_seam
 from aval_continuity.remedies import MovePortal, Remedy, Trim
 from aval_continuity.remedies.sentences import fix_for, fix_for_portals, fix_for_trims
+from aval_continuity.results import Finding
 from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.causes import glitch, jump, pulse, stall
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judge_joins import JoinJudge
 from aval_continuity.verdict.judge_units import judge_loop
-from aval_continuity.verdict.rings.judge import judge_ring, ring_objections
+from aval_continuity.verdict.rings.judge import bodies_of, judge_ring, ring_objections
 from aval_continuity.verdict.steps.scorer import stored_weights
 
 
@@ -28,18 +29,18 @@ def find_all(
     footage, log = Footage(project, measured, is_noise), FindingLog()
     cuts = _cuts_of_rings(project, seams)
     joins = JoinJudge(footage, [s for s in seams if s.kind != "loop" and not s.is_cut])
-    in_rings = {unit for ring in project.rings for unit in _bodies(project, ring)}
+    in_rings = {unit for ring in project.rings for unit in bodies_of(project, ring)}
     alone = [unit for unit in project.units.values() if unit not in in_rings]
     verdicts = [_of_ring(footage, ring, cuts[ring.id]) for ring in project.rings]
     verdicts += [_of_loop(footage, unit) for unit in alone if unit.loops]
-    footage.do_all([*verdicts, *joins.scorings()])
+    footage.do_all([*verdicts, *joins.scorings])
     for task in verdicts:
         log.add(task.work())
     blank = [unit for unit in alone if footage.shows_nothing(unit)]
     log.add([glitch.no_picture(unit) for unit in blank if not joins.fade_into(unit, blank)])
     found = {finding for _, finding in log.entries}
     empty = {unit for unit in project.units.values() if glitch.no_picture(unit)[1] in found}
-    log.add(joins.settle(log, empty, ring_objections(footage, log)))
+    joins.settle(log, empty, ring_objections(footage, log))
     _word_fixes(log, project)
     _apply_avals_rule(log, measured, seams, cuts)
     return log
@@ -66,13 +67,9 @@ def _cuts_of_rings(project: Project, seams: Sequence[Seam]) -> dict[str, list[Se
     }
 
 
-def _bodies(project: Project, ring: Ring) -> list[Unit]:
-    return [project.states[state].body for state in ring.states]
-
-
 def _of_ring(footage: Footage, ring: Ring, cuts: Sequence[Seam]) -> Task[list[Found]]:
     return footage.task(
-        (ring, *cuts), _bodies(footage.project, ring), partial(judge_ring, footage, ring, cuts)
+        (ring, *cuts), bodies_of(footage.project, ring), partial(judge_ring, footage, ring, cuts)
     )
 
 
@@ -108,8 +105,22 @@ def _apply_avals_rule(
     steps = {ring: {s.edge.id: figures[s.id] for s in found if s.edge} for ring, found in cuts.items()}
     for seam in seams:
         if seam.kind != "cut" and figures[seam.id].repeated_endpoint_pause and not log.findings[seam.id]:
-            log.add([(seam, stall.as_aval_sees_it(seam))])
+            found = _stirred_by(log, measured, seam) or [stall.as_aval_sees_it(seam)]
+            log.add((seam, finding) for finding in found)
         in_ring = steps[seam.edge.ring].items() if seam.edge and seam.edge.ring else ()
         others = [cut for edge, cut in in_ring if seam.edge and edge != seam.edge.id]
         if finding := jump.find(seam, figures[seam.id], others):
             log.add([(seam, finding)])
+
+
+def _stirred_by(log: FindingLog, measured: Measurements, seam: Seam) -> list[Finding]:
+    """In a still picture a bad frame is the only motion, and AVAL's pause goes when that is mended."""
+    bad = {
+        point.key: finding
+        for unit in seam.units
+        for finding in log.about(unit)
+        for point in (Point(unit, index) for index in range(unit.length))
+        if glitch.covers(finding, point)
+    }
+    causes = [[bad[key] for key in step if key in bad] for step in aval_rule.motion_near(measured, seam)]
+    return [found[0] for found in causes] if all(causes) else []

@@ -33,6 +33,7 @@ class Footage:
     def __init__(self, project: Project, measured: Measurements, is_noise: Callable[[Seam], bool]) -> None:
         self.project, self.measured, self.is_noise = project, measured, is_noise
         self._rasters = Rasters(measured.sketch, _RASTERS)
+        self._blank: dict[Unit, bool] = {}
 
     def once(self, name: Hashable, units: Sequence[Unit], judge: Callable[[], T]) -> T:
         """Call `judge`, which looks at these units alone; or, if they are as it last saw them, repeat it."""
@@ -64,6 +65,11 @@ class Footage:
 
     def shows_nothing(self, unit: Unit) -> bool:
         """Whether every frame is empty; or is one flat colour, in a project that has pictures elsewhere."""
+        if unit not in self._blank:
+            self._blank[unit] = self._is_blank(unit)
+        return self._blank[unit]
+
+    def _is_blank(self, unit: Unit) -> bool:
         fills = {self.measured.places[key].fill for key in frames_of(unit)}
         if self._has_detail(unit) or max(map(_spread, zip(*fills, strict=True))) > _FLAT:
             return False

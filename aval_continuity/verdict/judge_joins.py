@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from aval_continuity import remedies
 from aval_continuity.features.lazy import lazy
 from aval_continuity.project import Seam, Unit
+from aval_continuity.project.seams import loop_seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.verdict.causes import mismatch, phase
@@ -20,6 +21,9 @@ from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplaine
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import DOUBT, JOINS, StepContext
 from aval_continuity.verdict.trial.blame import Blame
+from aval_continuity.verdict.trial.diagnosis import RETOUCHES
+from aval_continuity.verdict.trial.drift import ByLoop, match_drifts
+from aval_continuity.verdict.trial.ledger import Ledger
 from aval_continuity.verdict.trial.misplaced import exchanged, restarted
 
 _Scores = Mapping[Seam, float | None]  # strengths, or None for a seam that is beyond suspicion
@@ -33,11 +37,12 @@ class JoinJudge:
         self._clips = lru_cache(_GRIDS)(partial(_on_one_grid, footage))
         self._suspects: dict[Seam, StepContext] = {}  # the first few, so that they need not be scored again
 
+    @lazy
     def scorings(self) -> list[Task[_Scores]]:
         """Of the steps inside each unit that plays once, and of the seams between each two units."""
         footage, between = self._footage, defaultdict(list)
         for seam in self._seams:
-            between[_units(seam)].append(seam)
+            between[seam.units].append(seam)
         clips = (unit for unit in footage.project.units.values() if not unit.loops)
         return [
             *(footage.task("inside", [unit], partial(self._inner_breaks, unit)) for unit in clips),
@@ -46,69 +51,74 @@ class JoinJudge:
 
     @lazy
     def _scored(self) -> _Scores:
-        return {seam: strength for task in self.scorings() for seam, strength in task.work().items()}
+        return {seam: strength for task in self.scorings for seam, strength in task.work().items()}
 
     def fade_into(self, unit: Unit, blank: Container[Unit]) -> bool:
         """Whether a blank unit is meant: all that it is joined to shows something, and meets it."""
-        seams = [seam for seam in self._seams if unit in _units(seam)]
-        others = (other for seam in seams for other in _units(seam) - {unit})
+        seams = [seam for seam in self._seams if unit in seam.units]
+        others = (other for seam in seams for other in seam.units - {unit})
         is_met = all((self._scored[seam] or -1) < 0 for seam in seams)
         return bool(seams) and is_met and not any(other in blank for other in others)
 
-    def settle(self, log: FindingLog, empty: set[Unit], objects: Callable[[Remedy], bool]) -> list[Found]:
-        """`log` has what is known of the loops and the rings, and of the units that are `empty`."""
-        found = [(s, f) for s in self._seams if _units(s) & empty for f in log.about(*_units(s) & empty)]
-        steps = {seam: strength for seam, strength in self._scored.items() if empty.isdisjoint(_units(seam))}
-        suspects = {seam: strength for seam, strength in steps.items() if strength is not None}
-        if not suspects:
-            return found
-        units = sorted({unit for seam in steps for unit in _units(seam)}, key=lambda unit: unit.id)
-        known, sound = log.about(*units), [seam for seam in steps if seam not in suspects]
-        return found + self._footage.once(
-            (*steps, *known), units, partial(self._settled, suspects, sound, known, objects)
-        )
+    def settle(self, log: FindingLog, empty: set[Unit], objects: Callable[[Remedy], bool]) -> None:
+        """Adds to `log`, which has what is known of the loops, the rings, and the units that are `empty`."""
+        log.add([(s, f) for s in self._seams if s.units & empty for f in log.about(*s.units & empty)])
+        steps = {seam: strength for seam, strength in self._scored.items() if empty.isdisjoint(seam.units)}
+        if any(strength is not None for strength in steps.values()):
+            units = sorted({unit for seam in steps for unit in seam.units}, key=lambda unit: unit.id)
+            known = log.about(*units)
+            loops = {seam: log.findings[seam.id] for seam in (loop_seam(u) for u in units if u.loops)}
+            revised, found = self._footage.once(
+                (*steps, *known), units, partial(self._settled, steps, known, loops, objects)
+            )
+            for seam, findings in revised.items():
+                log.replace(seam, findings)
+            log.add(found)
 
     def _settled(
         self,
-        suspects: dict[Seam, float],
-        sound: list[Seam],
+        steps: _Scores,
         known: Sequence[Finding],
+        loops: ByLoop,
         objects: Callable[[Remedy], bool],
-    ) -> list[Found]:
-        steps = [*suspects, *sound]
+    ) -> tuple[ByLoop, list[Found]]:
+        """The findings of those `loops` that their joins show in another light; and all the new ones."""
+        project, suspects = self._footage.project, {s: n for s, n in steps.items() if n is not None}
         swaps = dict(self._misplaced([s for s in suspects if suspects[s] >= 0 and s.kind != "inside"]))
-        blame = Blame(
+        ledger = Ledger(
             {seam: suspects[seam] for seam in suspects if seam not in swaps},
-            sound,
+            [seam for seam in steps if seam not in suspects],
             self._context,
-            self._footage.is_noise,
-            objects,
         )
-        blame.adopt([f for f in known if f.remedy and not isinstance(f.remedy, remedies.StartAt)])
-        broken, project = blame.settle(), self._footage.project
+        ledger.adopt([f for f in known if f.remedy and not isinstance(f.remedy, remedies.StartAt)])
+        Blame(ledger, self._footage.is_noise, objects).settle_plainly()
+        ledger, revised = match_drifts(ledger, loops, project.initial_state.body, objects)
+        Blame(ledger, self._footage.is_noise, objects).settle()
+        broken = ledger.broken().values()
+        known = [finding for finding in known if not any(finding in loops[seam] for seam in revised)]
         inside = [here for here in broken if here.within_unit and here.source.unit.kind != "one-shot"]
-        joins = [here for here in broken if not here.within_unit]
-        found = [(seam, finding) for seam, finding in placed(blame.found) if _may_be_a_fault(seam, finding)]
-        return [*swaps.items(), *found, *unexplained(inside, project), *self._mismatches(joins, known, steps)]
+        left = self._mismatches([here for here in broken if not here.within_unit], known, list(steps))
+        found = [(seam, finding) for seam, finding in placed(ledger.found) if _may_be_a_fault(seam, finding)]
+        return revised, [*swaps.items(), *found, *unexplained(inside, project), *left]
 
     def _misplaced(self, broken: Sequence[Seam]) -> Iterator[Found]:
         def is_sound(seam: Seam) -> bool:
-            clips = self._clips(_units(seam))
+            clips = self._clips(seam.units)
             return not StepContext(
                 seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=-JOINS
             ).is_broken
 
         for pair in exchanged(broken, self._seams, is_sound):
             finding = mismatch.of_exchange(*pair, self._footage.project)
-            yield from ((seam, finding) for seam in broken if _units(seam) & set(pair))
+            yield from ((seam, finding) for seam in broken if seam.units & set(pair))
         for unit, frames in restarted(broken, self._seams, self._context, is_sound):
             finding = phase.of_loop(unit, frames)
-            yield from ((seam, finding) for seam in broken if unit in _units(seam))
+            yield from ((seam, finding) for seam in broken if unit in seam.units)
 
     def _mismatches(
         self, broken: Sequence[StepContext], known: Sequence[Finding], steps: Sequence[Seam]
     ) -> Iterator[Found]:
-        """Blame a unit that is broken in itself, or else the one whose other joins look worst."""
+        """Blame a unit that is broken in itself or only partly mended, or else by its other joins."""
         odd = {finding.unit for finding in known if not finding.remedy}
         ways: dict[tuple[Unit, Unit], float] = {_way(seam): -DOUBT for seam in steps if seam.kind != "inside"}
         for seam in steps:
@@ -119,13 +129,15 @@ class JoinJudge:
         def case_against(unit: Unit, here: StepContext) -> tuple[bool, int, bool]:
             """That the far end of a clip is sound says nothing of this one."""
             end = _way(here.seam).index(unit)
+            point, clip = ((here.seam.origin, here.source), (here.seam.entry, here.target))[end]
+            is_retouched = any(isinstance(r, RETOUCHES) and r.share(point.index) for r in clip.applied)
             others = (
                 s if unit.loops or way[end] is unit else max(s, 0) for way, s in ways.items() if unit in way
             )
-            return unit.id in odd, round(sum(others)), unit is likelier_at_fault(here)
+            return unit.id in odd or is_retouched, round(sum(others)), unit is likelier_at_fault(here)
 
         for here in broken:
-            blamed = max(_units(here.seam), key=partial(case_against, here=here))
+            blamed = max(here.seam.units, key=partial(case_against, here=here))
             yield here.seam, mismatch.at_step(here, blamed, self._footage.project)
 
     def _inner_breaks(self, unit: Unit) -> _Scores:
@@ -145,7 +157,7 @@ class JoinJudge:
     def _context(self, seam: Seam) -> StepContext:
         if seam in self._suspects:
             return self._suspects[seam]
-        clips = self._clips(_units(seam))
+        clips = self._clips(seam.units)
         return self._footage.context(seam, clips[seam.origin.unit], clips[seam.entry.unit])
 
 
@@ -156,10 +168,6 @@ def _on_one_grid(footage: Footage, units: frozenset[Unit]) -> dict[Unit, Reduced
 
 def _way(seam: Seam) -> tuple[Unit, Unit]:
     return seam.origin.unit, seam.entry.unit
-
-
-def _units(seam: Seam) -> frozenset[Unit]:
-    return frozenset(_way(seam))
 
 
 def _may_be_a_fault(seam: Seam, finding: Finding) -> bool:

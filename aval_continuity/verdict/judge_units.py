@@ -19,6 +19,7 @@ from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
 from aval_continuity.verdict.trial.blame import Blame
+from aval_continuity.verdict.trial.ledger import Ledger
 
 _SAME = Threshold(0.1, "of a step's difference, between two pictures that are one", "geometry")
 _NEAR = 4  # frames within which two breaks that nothing explains are one
@@ -41,13 +42,14 @@ def judge_loop(footage: Footage, clip: ReducedClip, ring: RingEvidence | None = 
     priors = priors | _echoes(loop)
     # Where the seam and a step inside are both broken, what mends the seam mostly mends both.
     suspects = {loop.seam: 2 * loop.strength} if loop.is_suspect else {}
-    blame = Blame(suspects | inner_breaks(clip, priors), [], context_of, footage.is_noise)
-    left = blame.settle()
-    retimed = [remedy for remedy in blame.applied if not isinstance(remedy, remedies.Retouch)]
-    is_tangled = len(left) + len(retimed) > 1 or glitch.is_in_disorder(blame.now(loop.seam))
+    ledger = Ledger(suspects | inner_breaks(clip, priors), [], context_of)
+    Blame(ledger, footage.is_noise).settle()
+    left = list(ledger.broken().values())
+    retimed = [remedy for remedy in ledger.applied if not isinstance(remedy, remedies.Retouch)]
+    is_tangled = len(left) + len(retimed) > 1 or glitch.is_in_disorder(ledger.now(loop.seam))
     if is_tangled and (shuffled := glitch.out_of_order(loop, footage.project)):
         return [(loop.seam, shuffled)]
-    return [*placed(blame.found), *unexplained(left, footage.project)]
+    return [*placed(ledger.found), *unexplained(left, footage.project)]
 
 
 def _echoes(loop: StepContext) -> dict[int, float]:

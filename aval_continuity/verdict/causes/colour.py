@@ -1,6 +1,6 @@
 """`colour`: exposure, tint, contrast, gamma, range, saturation or hue jumps; or alpha is premultiplied."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 import cv2
@@ -11,17 +11,16 @@ from aval_continuity.colours import SRGB_TO_LINEAR, delta_e
 from aval_continuity.features import tone
 from aval_continuity.features.figure import tones
 from aval_continuity.features.frame_features import FrameFeatures
-from aval_continuity.features.images import GAMMA, LEVEL, LUMA, Image, Values, blurred, straight
+from aval_continuity.features.images import GAMMA, LEVEL, LUMA, Image, Values, blurred
 from aval_continuity.project import Unit
 from aval_continuity.remedies.sentences import is_video_range
 from aval_continuity.results import Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
-from aval_continuity.verdict.causes.estimates.extents import Frames, extents, whole_body
-from aval_continuity.verdict.causes.estimates.sides import EXACT, unlike_twins
+from aval_continuity.verdict.causes.estimates.extents import Extent, Frames, extents, whole_body
+from aval_continuity.verdict.causes.estimates.sides import EXACT, colours_of, unlike_twins
 from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.verdict.rings.traits import LEAST, TONES
-from aval_continuity.verdict.steps.clip import Grid
 from aval_continuity.verdict.steps.context import Pair, StepContext
 
 _Retouch = Callable[[Image], Image]
@@ -32,31 +31,37 @@ _SIMPLER_IN_A_RING = Threshold(0.2, "of a facing's miss in colour, by which a gr
 _DARK_EDGES = Threshold(
     0.3, "of the gap in colour of what is part transparent, that dividing by alpha may leave"
 )
-_SHARED = Threshold(
-    0.7, "of the larger subject, that both must cover for those cells alone to be compared", "geometry"
-)
 _GREY = Threshold(0.12, "of the saturation, below which too little is left to bring back", "geometry")
 _FLATTENED = Threshold(0.25, "of the contrast: with less, any picture meets a plain one", "geometry")
 _ALIGNED = Threshold(0.9, "correlation between two pictures, for their cells to be compared", "geometry")
+_PARTED = LEVEL / 2  # in the mean
 _TURNED = 20  # degrees of hue, from which that is what a viewer sees of a grade
-_MOST_CELLS = 3000
 _HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower")
 
 
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
-    return _offer(here, [here.pair], lambda *_: True)
+    """What a creep has burnt out cannot be brought back, but the loop's start can be made to meet it."""
+    from_start = [Extent.all_of(here.source.unit, "start", here)] if here.seam.kind == "loop" else []
+    return offers(here, [*extents(here), *from_start])
+
+
+def offers(here: StepContext, places: Iterable[Extent]) -> Iterator[Hypothesis]:
+    return _offer(here, places, [here.pair], lambda *_: True)
 
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
-    return _offer(here, twins, _makes_one) if (twins := unlike_twins(here)) else iter(())
+    return _offer(here, extents(here), twins, _makes_one) if (twins := unlike_twins(here)) else iter(())
 
 
 def _offer(
-    here: StepContext, pairs: list[Pair], suffices: Callable[[_Retouch, list[Pair], bool], bool]
+    here: StepContext,
+    places: Iterable[Extent],
+    pairs: list[Pair],
+    suffices: Callable[[_Retouch, list[Pair], bool], bool],
 ) -> Iterator[Hypothesis]:
-    grades = cache(lambda ours, theirs, only: list(_grades(*_colours(ours, theirs, only))))
+    grades = cache(lambda ours, theirs, only: list(_grades(*colours_of(ours, theirs, only))))
     offered = []
-    for extent in extents(here):
+    for extent in places:
         facing = pairs if extent.leaving else [(b, a) for a, b in pairs]
         (ours, theirs), only = facing[0], extent.subject_only
         if _has_dark_edges(ours.image, theirs.image) and suffices(tone.unpremultiplied, facing, False):
@@ -69,9 +74,9 @@ def _offer(
                 offered.append(_greyed(other, _remedy(extent.frames, grade)))
             elif suffices(grade.apply, facing, only):
                 remedy = _remedy(
-                    extent._replace(subject_only=only and _would_show(grade, here.grid)).frames, grade
+                    extent._replace(subject_only=only and _would_show(grade, ours, theirs)).frames, grade
                 )
-                state, size = _describe(kind, remedy, _colours(ours, theirs, only)[0])
+                state, size = _describe(kind, remedy, colours_of(ours, theirs, only)[0])
                 offered.append(Hypothesis(remedy, extent.sentence(here, state) + _likely_cause(remedy), size))
     # Video that is washed out is at fault, whichever side it is on.
     yield from sorted(
@@ -150,29 +155,13 @@ def _grades_for(ring: RingDetector, state: int) -> list[tuple[str, tone.Grade]]:
     return [("contrast" if kind == "range" else kind, grades[kind]) for kind in ranked[:2]]
 
 
-def _colours(ours: FrameFeatures, theirs: FrameFeatures, subject_only: bool) -> tuple[Image, Image]:
-    """A darker subject stands out less from its backdrop, so its own outline would skew the grade."""
-    own, other = (
-        frame.grid.inside(frame.cover)
-        if subject_only
-        else frame.image[..., 3] > 0.7 * frame.image[..., 3].max()
-        for frame in (ours, theirs)
+def _would_show(grade: tone.Grade, ours: FrameFeatures, theirs: FrameFeatures) -> bool:
+    """Whether it would part the two backdrops. A black one stays black, and then no matte is needed."""
+    behind = (np.maximum(ours.cover, theirs.cover) < 0.5).view(np.uint8)
+    now, graded = (
+        cv2.norm(i, theirs.image, cv2.NORM_L1, behind) for i in (ours.image, grade.apply(ours.image))
     )
-    if (own & other).sum() > _SHARED * max(own.sum(), other.sum()):
-        own = other = own & other
-    first, second = (
-        straight(cells[:: len(cells) // _MOST_CELLS + 1]) for cells in (ours.image[own], theirs.image[other])
-    )
-    return first, second
-
-
-def _would_show(grade: tone.Grade, grid: Grid) -> bool:
-    """On the backdrop. A black one stays black, and then no matte is needed."""
-    return (
-        grid.backdrop is not None
-        and cv2.norm(grade.apply(grid.backdrop.image), grid.backdrop.image, cv2.NORM_L1)
-        > LEVEL * 3 * grid.rows * grid.columns
-    )
+    return graded > now + _PARTED * 3 * behind.size
 
 
 def _grades(ours: Image, theirs: Image) -> Iterator[tuple[str, tone.Grade]]:

@@ -1,6 +1,6 @@
 """`offset`: the picture jumps sideways, up or down."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from aval_continuity.remedies.sentences import way
 from aval_continuity.results import Region, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
-from aval_continuity.verdict.causes.estimates.extents import extents, whole_body
+from aval_continuity.verdict.causes.estimates.extents import Extent, extents, whole_body
 from aval_continuity.verdict.causes.estimates.movement import exact_movement, movements, whole_pixels
 from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.verdict.steps.context import StepContext
@@ -20,16 +20,18 @@ _TRAVEL = Threshold(0.5, "subject heights: what goes further by degrees is motio
 
 
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
-    return (found for movement in movements(here, zoom=False) for found in _offer(here, movement))
+    return (
+        found for movement in movements(here, zoom=False) for found in offers(here, movement, extents(here))
+    )
 
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
     if (movement := exact_movement(here)) and not movement.is_a_zoom(here.grid.height):
-        yield from _offer(here, movement)
+        yield from offers(here, movement, extents(here))
 
 
-def _offer(here: StepContext, movement: Movement) -> Iterator[Hypothesis]:
-    for extent in extents(here):
+def offers(here: StepContext, movement: Movement, places: Iterable[Extent]) -> Iterator[Hypothesis]:
+    for extent in places:
         sign = here.grid.cell * (1 if extent.leaving else -1) * extent.of_jump(here)
         x, y = whole_pixels(movement.x * sign), whole_pixels(movement.y * sign)
         most = _TRAVEL * here.grid.height * here.grid.cell if extent.ramp else np.inf

@@ -1,7 +1,7 @@
 """`scale`: the picture grows or shrinks at once."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from aval_continuity.features.registration import Movement
 from aval_continuity.results import Region, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
-from aval_continuity.verdict.causes.estimates.extents import Frames, extents, whole_body
+from aval_continuity.verdict.causes.estimates.extents import Extent, Frames, extents, whole_body
 from aval_continuity.verdict.causes.estimates.movement import exact_movement, movements
 from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.verdict.steps.clip import Grid
@@ -23,17 +23,24 @@ _IN_A_RING = Threshold(
 
 
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
-    return (found for movement in movements(here, zoom=True) for found in _offer(here, movement))
+    return (
+        found for movement in movements(here, zoom=True) for found in offers(here, movement, extents(here))
+    )
 
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
     if (movement := exact_movement(here)) and movement.is_a_zoom(here.grid.height):
-        yield from _offer(here, movement)
+        yield from offers(here, movement, extents(here))
 
 
-def _offer(here: StepContext, movement: Movement) -> Iterator[Hypothesis]:
+def is_plain(movement: Movement, grid: Grid) -> bool:
+    """Whether it has a change of size that matters."""
+    return abs(movement.zoom) >= _LEAST and movement.is_a_zoom(grid.height)
+
+
+def offers(here: StepContext, movement: Movement, places: Iterable[Extent]) -> Iterator[Hypothesis]:
     grid, (x, y, zoom) = here.grid, movement
-    for extent in extents(here) if abs(zoom) >= _LEAST else ():
+    for extent in places if abs(zoom) >= _LEAST else ():
         share = extent.of_jump(here)
         factor = math.exp(share * (zoom if extent.leaving else -zoom))
         shift = (x * share, y * share) if extent.leaving else (-x * factor, -y * factor)

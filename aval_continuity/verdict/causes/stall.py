@@ -88,7 +88,8 @@ def _without(here: StepContext, hold: Hold, frames: int) -> Iterator[Remedy]:
             for kind in (remedies.DropFrames, remedies.ReplaceFrames)
         )
         catches_up = window.apart(last, last + 1) > _CATCHING_UP * window.apart(hold.first - 1, hold.first)
-        yield from (redo, drop) if catches_up else (drop, redo)
+        ways = (redo, drop) if catches_up else (drop, redo)
+        yield from ways if 2 * frames <= window.size else [drop]  # what is left must say how the rest goes
 
 
 def as_aval_sees_it(seam: Seam) -> Finding:

@@ -75,13 +75,21 @@ class StepContext:
         )
 
     def shows_as(self, other: "StepContext") -> bool:
-        """Whether the frames on both sides of the step are the same ones, and none is missing."""
+        """Whether the pictures on both sides of the step are the same ones, and none is missing."""
         return self._sides == other._sides
 
+    def shows_frames_of(self, other: "StepContext") -> bool:
+        """The same, but that they may have been retouched."""
+        return [shot and shot[:2] for shot in self._shots] == [shot and shot[:2] for shot in other._shots]
+
     @lazy
-    def _sides(self) -> list[FrameFeatures | None]:
+    def _shots(self) -> list[Shot | None]:
         before = self.leading_up(1) if self.at_seam else self.source.shots(self._position - 1, self._position)
-        return [shot and shot.features for shot in before + self.leading_on(1)]
+        return before + self.leading_on(1)
+
+    @property
+    def _sides(self) -> list[FrameFeatures | None]:
+        return [shot and shot.features for shot in self._shots]
 
     def leading_up(self, frames: int, ahead: int = 0) -> list[Shot | None]:
         """What plays up to the seam and, with `ahead`, what the source would have shown after it."""
@@ -128,6 +136,11 @@ class StepContext:
     def exists(self) -> bool:
         """Whether there are frames on both sides, and enough of them to go by."""
         return self.window.has(self.step)
+
+    @property
+    def is_whole(self) -> bool:
+        """Where frames are yet to be made, how they will meet is unknown."""
+        return self.exists and bool(self.window.spans[self.step] == 1)
 
     def features(self, ticks: int) -> FrameFeatures | None:
         """The frame shown so many ticks after the last one before the step, if it is in the window."""

@@ -60,9 +60,19 @@ class Window(FrameRun):
         """Whether the footage holds its pictures as a habit."""
         return len(holds_of(self, HELD[0])) > 1
 
+    def name_of(self, step: int) -> tuple[str, int]:
+        """The unit and the frame that it leads into."""
+        shot = self.shot(step + 1)
+        return shot.unit.id, shot.frame
+
     def strengths(self) -> dict[tuple[str, int], float]:
-        """By the unit and the frame that each step leads into."""
-        entries = [self.shots[end] for end in self.ends] if self.has() else []
-        return {
-            (shot.unit.id, shot.frame): float(self.scores.strengths[at]) for at, shot in enumerate(entries)
-        }
+        return {self.name_of(at): float(self.scores.strengths[at]) for at in range(self.size) if self.has()}
+
+    def steps_not_in(self, other: "Window") -> list[int]:
+        """Those that it does not have between the same two pictures, in the same time."""
+        theirs = set(other._steps())
+        return [at for at, step in enumerate(self._steps()) if step not in theirs]
+
+    def _steps(self) -> list[tuple[FrameFeatures, FrameFeatures, int]]:
+        steps = zip(self.starts.tolist(), self.ends.tolist(), self.spans.tolist(), strict=True)
+        return [(self.frames[start], self.frames[end], span) for start, end, span in steps]

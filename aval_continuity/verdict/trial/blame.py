@@ -1,192 +1,122 @@
 """Settle blame over some steps: the fewest changes to units that mend the broken ones, and break no other."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from aval_continuity import remedies
 from aval_continuity.project import Seam
 from aval_continuity.remedies import Remedy
-from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.codecs.pulses import MISTAKEN_FOR_NOISE
-from aval_continuity.verdict.finding_log import Found
-from aval_continuity.verdict.steps.context import StepContext, moves
-from aval_continuity.verdict.trial.diagnosis import RETOUCHES, Diagnosis, Trials, breaks, mends
+from aval_continuity.verdict.trial.diagnosis import RETOUCHES, Diagnosis, Trials, mends
+from aval_continuity.verdict.trial.ledger import Ledger, effect, is_faulty, touches
 
 _BETTER = Threshold(2.5, "strength by which a remedy must beat one that is likelier")
-_SECOND = Threshold(1.5, "strength, for a step inside a unit that has had a remedy already")
-_NEARER = Threshold(0.85, "of the difference across a step, for a remedy to have helped there", "geometry")
 _SAMPLED = 2  # seams between the same two units, that stand for all of them
-_KEPT = 24  # steps, with their frames
+
+_Explain = Callable[[Trials], Iterable[Diagnosis]]
 
 
+@dataclass(frozen=True)
 class Blame:
-    """`suspects` has the strength of each step that may be broken, and `sound` the other seams.
+    """`objects` may refuse a remedy, for what it would do elsewhere.
 
-    `context_of` gives any of them as it is. `objects` may refuse a remedy, for what it would do elsewhere.
     Where a step `is_noise`, no time is spent on remedies that would all be withdrawn.
     """
 
-    def __init__(
-        self,
-        suspects: Mapping[Seam, float],
-        sound: Sequence[Seam],
-        context_of: Callable[[Seam], StepContext],
-        is_noise: Callable[[Seam], bool],
-        objects: Callable[[Remedy], bool] = lambda _: False,
-    ) -> None:
-        self.found: list[Found] = []
-        self.applied: list[Remedy] = []
-        self._open = sorted(suspects, key=lambda seam: -suspects[seam])
-        self._sound, self._is_noise, self._objects = list(sound), is_noise, objects
-        self._context_of = context_of
-        self._kept: dict[tuple[Seam, tuple[Remedy, ...]], StepContext] = {}
+    ledger: Ledger
+    is_noise: Callable[[Seam], bool]
+    objects: Callable[[Remedy], bool] = lambda _: False
 
-    def now(self, seam: Seam, *more: Remedy) -> StepContext:
-        return self._after(seam, self._applied_at(seam, *more))
+    def settle_plainly(self) -> None:
+        """Name what needs no weighing of one unit against another, for as long as the worst step has such."""
+        while broken := list(self.ledger.broken()):
+            common = {unit.id for unit in frozenset.intersection(*(seam.units for seam in broken))}
+            best = self._best(broken[0], partial(Trials.clean, suits=partial(_may_settle, common)))
+            if not best or not all(self._settles(remedy, broken) for remedy in best.remedies):
+                return
+            self.ledger.adopt(best.findings, broken[0])
 
-    def _applied_at(self, seam: Seam, *more: Remedy) -> tuple[Remedy, ...]:
-        return tuple(remedy for remedy in (*self.applied, *more) if _touches(remedy, seam))
+    def _settles(self, remedy: Remedy, broken: Sequence[Seam]) -> bool:
+        """A retouch must mend all these steps, and any other remedy those that it changes."""
+        trials = ((self.ledger.now(seam), self.ledger.now(seam, remedy)) for seam in _sample(broken))
+        return all(
+            not isinstance(remedy, RETOUCHES) if after.shows_as(before) else mends(before, after)
+            for before, after in trials
+        )
 
-    def _after(self, seam: Seam, applied: tuple[Remedy, ...]) -> StepContext:
-        """Not by `lru_cache`, which would refer to itself, and keep its frames until a full collection."""
-        if (here := self._kept.pop((seam, applied), None)) is None:
-            here = self._after(seam, applied[:-1]).after(applied[-1]) if applied else self._context_of(seam)
-        self._kept[seam, applied] = here
-        if len(self._kept) > _KEPT:
-            del self._kept[next(iter(self._kept))]
-        return here
-
-    def adopt(self, findings: Sequence[Finding], at: Seam | None = None) -> None:
-        """Apply their remedies, and give each to every open step that it helps. They were found `at` one."""
-        for finding in findings:
-            assert finding.remedy
-            for seam in [seam for seam in self._open if _touches(finding.remedy, seam)]:
-                before, after = self.now(seam), self.now(seam, finding.remedy)
-                if seam == at or _effect(before, after) > 0:
-                    self.found.append((seam, finding))
-                    if seam != at and mends(before, after):
-                        self._close(seam)
-            self.applied.append(finding.remedy)
-        if at:
-            self._close(at)
-
-    def settle(self) -> list[StepContext]:
-        """Returns the steps that are broken still, the worst first."""
-        tried = set[tuple[object, Seam, tuple[Remedy, ...]]]()
-        has_joins = any(not seam.is_within_unit for seam in self._open)
-        ways = [*[Trials.clean] * has_joins, Trials.single, Trials.compound]
-        trials_at = lru_cache(_KEPT)(lambda seam, applied: Trials(self._after(seam, applied)))
+    def settle(self) -> None:
+        """Name a cause wherever a remedy works, the worst step first."""
+        ledger, tried = self.ledger, set[tuple[_Explain, Seam, tuple[Remedy, ...]]]()
+        has_joins = any(not seam.is_within_unit for seam in ledger.open)
+        ways: list[_Explain] = [*[Trials.clean] * has_joins, Trials.every]
         while True:
             # Two faults that meet at one seam may each show alone at another.
-            turns = ((explain, seam) for explain in ways for seam in self._open)
-            for explain, seam in turns:
-                applied = self._applied_at(seam)
-                turn = explain, seam, applied if seam.kind != "inside" else ()
-                if turn not in tried and self._is_worth_a_try(self.now(seam)):
+            for explain, seam in ((explain, seam) for explain in ways for seam in ledger.open):
+                turn = explain, seam, ledger.applied_at(seam) if seam.kind != "inside" else ()
+                if turn not in tried and ledger.is_worth_a_try(seam):
                     tried.add(turn)
-                    trials = trials_at(seam, applied)
-                    if self._is_noise(seam) and not trials.offer_any_but(MISTAKEN_FOR_NOISE):
-                        continue
-                    if best := self._best(seam, explain(trials)):
-                        self.adopt(best.findings, seam)
+                    if best := self._best(seam, explain):
+                        ledger.adopt(best.findings, seam)
                         break
             else:
-                return [
-                    here
-                    for here in map(self.now, self._open)
-                    if here.is_broken and self._is_worth_a_try(here)
-                ]
+                return
 
-    def _close(self, seam: Seam) -> None:
-        self._open.remove(seam)
-        self._sound.append(seam)
-
-    def _is_worth_a_try(self, here: StepContext) -> bool:
-        """Where frames are to be made already, how they will meet is unknown."""
-        if not here.exists or here.window.spans[here.step] > 1:
-            return False
-        return here.strength >= _SECOND if here.source.applied and not here.at_seam else here.is_suspect
-
-    def _best(self, seam: Seam, options: Iterable[Diagnosis]) -> Diagnosis | None:
+    def _best(self, seam: Seam, explain: _Explain) -> Diagnosis | None:
         """The one that does most for the other steps. Of equals, the first that leaves no break here."""
-        best, gained = None, 0.0
-        ends = {seam.origin.unit, seam.entry.unit}
+        ledger, trials, best, gained = self.ledger, self.ledger.trials_at(seam), None, 0.0
+        if self.is_noise(seam) and not trials.offer_any_but(MISTAKEN_FOR_NOISE):
+            return None
         opened, sound = (
-            _sample(
-                other for other in seams if other != seam and {other.origin.unit, other.entry.unit} & ends
-            )
-            for seams in (self._open, self._sound)
+            _sample(other for other in seams if other != seam and other.units & seam.units)
+            for seams in (ledger.open, ledger.sound)
         )
-        most = sum(self.now(other).is_broken for other in opened)
-        for option in options:
-            ours = [finding.remedy for finding in option.findings if finding.remedy]
+        broken = [other for other in opened if ledger.now(other).is_broken]
+        for option in explain(trials):
+            ours = option.remedies
             if best is None and isinstance(ours[0], remedies.MovePortal):
                 return option  # it changes no art, and no other seam
-            if any(map(self._repeats, ours)) or any(map(self._objects, ours)):
+            if any(map(self._repeats, ours)) or any(map(self.objects, ours)):
                 continue
-            touched = [other for other in opened + sound if any(_touches(remedy, other) for remedy in ours)]
+            touched = [other for other in opened + sound if any(touches(remedy, other) for remedy in ours)]
             # Gains come in halves. One that leaves far less of the break need only equal the best.
             least = -math.inf if best is None else gained - 0.5 * (option.left + _BETTER < best.left)
-            if (gain := self._gain(touched, ours, least)) > least:
+            alibis = sum(_is_alibi(other, seam, ours[0]) for other in touched if other not in broken)
+            if (gain := self._gain(touched, ours, least + alibis) - alibis) > least:
                 best, gained = option, gain
-            if best and gained >= most and best.left < 0:
+            if best and gained >= len(broken) and best.left < 0:
                 break
         return best
 
     def _gain(self, seams: Sequence[Seam], applied: Sequence[Remedy], least: float) -> float:
         """The sum of the effects at these seams. The trials stop once that cannot be more than `least`."""
-        changed = (seam for seam in seams if not self.now(seam, *applied).shows_as(self.now(seam)))
-        hopes = {seam: _is_faulty(self.now(seam)) for seam in changed}
+        now = self.ledger.now
+        hopes = {seam: is_faulty(now(seam)) for seam in seams if not now(seam, *applied).shows_as(now(seam))}
         gain = float(sum(hopes.values()))
         for seam in hopes:
             if gain <= least:
                 break
-            gain += _effect(self.now(seam), self.now(seam, *applied)) - hopes[seam]
+            gain += effect(now(seam), now(seam, *applied)) - hopes[seam]
         return gain
 
     def _repeats(self, remedy: Remedy) -> bool:
         """A frame gets one retouch of each kind."""
         if not isinstance(remedy, RETOUCHES):
             return False
-        ranges = [
-            other.range
-            for other in self.applied
-            if isinstance(other, type(remedy)) and other.unit == remedy.unit
-        ]
-        return any(first < remedy.range[1] and remedy.range[0] < end for first, end in ranges)
+        alike = (r for r in self.ledger.applied if isinstance(r, type(remedy)) and r.unit == remedy.unit)
+        return any(other.range[0] < remedy.range[1] and remedy.range[0] < other.range[1] for other in alike)
 
 
-def _touches(remedy: Remedy, seam: Seam) -> bool:
-    if isinstance(remedy, remedies.MovePortal):
-        return moves(remedy, seam)
-    return not isinstance(remedy, remedies.Reorder) and remedy.unit in (
-        seam.origin.unit.id,
-        seam.entry.unit.id,
-    )
+def _may_settle(units: Container[str], remedy: Remedy) -> bool:
+    return not isinstance(remedy, RETOUCHES) or remedy.unit in units
 
 
-def _is_faulty(here: StepContext) -> bool:
-    return here.is_broken or here.troubles_aval
-
-
-def _effect(before: StepContext, after: StepContext) -> float:
-    """1 if a broken step is mended, and a half if its sides come nearer, or minus that if they part.
-
-    Nothing makes up for breaking a sound one.
-    """
-    if after.shows_as(before):
-        return 0
-    if breaks(before.strength, after.strength):
-        return -math.inf
-    is_faulty = _is_faulty(before)
-    if is_faulty and mends(before, after):
-        return 1
-    return 0.5 * (
-        is_faulty * (after.difference < _NEARER * before.difference)
-        - (before.difference < _NEARER * after.difference)
-    )
+def _is_alibi(sound: Seam, broken: Seam, remedy: Remedy) -> bool:
+    """No trial can repaint a frame. But one that meets another unit soundly is not the one with the spot."""
+    shared = {sound.origin, sound.entry} & {broken.origin, broken.entry}
+    return isinstance(remedy, remedies.Repaint) and any(point.unit.id == remedy.unit for point in shared)
 
 
 def _sample(seams: Iterable[Seam]) -> list[Seam]:

@@ -1,15 +1,17 @@
 """Why is a step broken? A cause is named only if its remedy removes the break and makes no new one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice
 from typing import NamedTuple, TypeVar
 
 from aval_continuity import remedies
+from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes import all_causes, colour, glitch, offset, scale
+from aval_continuity.verdict.causes.estimates.gaps import Reference, move_gap, tone_gap
 from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
@@ -18,7 +20,8 @@ _LIKELY = Threshold(0.6, "chance of a code, for its remedies to be tried")
 _SURE = Threshold(0.9, "chance of a glitch, for that to be tried before any proof")
 _MOSTLY = Threshold(0.3, "of a break's strength, that a remedy may leave")
 _PLAINLY = Threshold(1, "strength by which a step must change, for a remedy to have mended or broken it")
-_HELPS = Threshold(0.9, "of the difference across a step, that a move may leave, beside a grade")
+NEARER = Threshold(0.85, "of the difference across a step, for a remedy to have helped there", "geometry")
+_AS_NEAR = Threshold(1.03, "times the least difference across a step, that a simpler retouch may leave")
 RETOUCHES = remedies.Shift, remedies.Scale, remedies.Grade
 _OF_TWO = "colour", "offset", "scale", "mismatch"  # what the scorer may make of a move and a grade together
 
@@ -32,6 +35,10 @@ class Diagnosis(NamedTuple):
     findings: tuple[Finding, ...]
     left: float
 
+    @property
+    def remedies(self) -> list[Remedy]:
+        return [finding.remedy for finding in self.findings if finding.remedy]
+
 
 class Trials:
     """The remedies for one step. Each is estimated once and tried once, however often it is asked for."""
@@ -39,39 +46,67 @@ class Trials:
     def __init__(self, here: StepContext) -> None:
         self._here = here
         self._hypotheses = _replayed(_hypotheses(here, all_causes()))
-        self._working = _replayed(_working(here, self._hypotheses()))
+        self._tried: dict[Hypothesis, float | None] = {}
 
     def offer_any_but(self, codes: Container[str]) -> bool:
         return any(_hypotheses(self._here, [cause for cause in all_causes() if cause.code not in codes]))
 
-    def single(self) -> Iterator[Diagnosis]:
-        """Each remedy that works at this step: those that are proved, and then the likeliest first."""
-        return self._working()
+    def single(self, suits: Callable[[Remedy], bool] = lambda _: True) -> Iterator[Diagnosis]:
+        """Each remedy that works at this step: those that are proved, and then the likeliest first.
 
-    def clean(self) -> Iterator[Diagnosis]:
+        Once one leaves no break, other estimates of the same are not tried.
+        """
+        solved = set[Hashable]()
+        for cause, hypothesis in self._hypotheses():
+            aim = _aim(hypothesis.remedy)
+            if (
+                aim not in solved
+                and suits(hypothesis.remedy)
+                and (left := self._left(hypothesis)) is not None
+            ):
+                solved.update([aim] * (left < 0))
+                yield Diagnosis((cause.named(hypothesis),), left)
+
+    def clean(self, suits: Callable[[Remedy], bool] = lambda _: True) -> Iterator[Diagnosis]:
         """Those that leave no break at all."""
-        return (diagnosis for diagnosis in self.single() if diagnosis.left < 0)
+        return (diagnosis for diagnosis in self.single(suits) if diagnosis.left < 0)
 
-    def compound(self) -> Iterator[Diagnosis]:
+    def every(self) -> Iterator[Diagnosis]:
+        """Two together are tried only if no one alone is clean."""
+        yield from self.single()
+        if not any(self.clean()):
+            yield from self._compound()
+
+    def _left(self, hypothesis: Hypothesis) -> float | None:
+        """The step's strength after it, if it works."""
+        if hypothesis not in self._tried:
+            after = self._here.after(hypothesis.converse or hypothesis.remedy)
+            self._tried[hypothesis] = after.strength if _works(self._here, after) else None
+        return self._tried[hypothesis]
+
+    def _compound(self) -> Iterator[Diagnosis]:
         """A move and a grade of the same frames, as for a creep of both size and light.
 
-        Each spoils the other's estimate, and hides it from the scorer. So a rough grade lets the move be
-        measured, and the grade is then measured again on the frames as they are moved.
+        Each hides the other from the scorer. The grade is measured on the frames as they are moved.
         """
         here = self._here
-        if here.rests or not here.is_broken or sum(map(here.chance, _OF_TWO)) < _LIKELY:
+        if here.rests or not here.is_broken or not may_be_retouched(here):
             return
-        for frames, rough in _nearest(colour.CAUSE, here).items():
-            graded = here.after(rough.remedy)
-            for cause in offset.CAUSE, scale.CAUSE:
-                move = _nearest(cause, graded).get(frames)
-                if move and graded.after(move.remedy).difference < _HELPS * graded.difference:
-                    moved = here.after(move.remedy)
-                    grade = _nearest(colour.CAUSE, moved).get(frames, rough)
-                    both = moved.after(grade.remedy)
-                    needs = _needs(graded, both, "offset", "scale") and _needs(moved, both, "colour")
-                    if needs and _works(here, both):
+        twins = here.twins(2)
+        if not (tone_gap(here, twins).is_clear and move_gap(here, twins, Reference.of(here.grid)).is_clear):
+            return
+        for cause in offset.CAUSE, scale.CAUSE:
+            for frames, move in nearest(here, chain(_proofs(here, cause), cause.at_step(here))).items():
+                moved = here.after(move.remedy)
+                grades = chain(_proofs(moved, colour.CAUSE), colour.at_step(moved))
+                if grade := nearest(moved, grades).get(frames):
+                    graded, both = here.after(grade.remedy), moved.after(grade.remedy)
+                    if needs(graded, both, cause) and needs(moved, both, colour.CAUSE) and _works(here, both):
                         yield Diagnosis((cause.named(move), colour.CAUSE.named(grade)), both.strength)
+
+
+def may_be_retouched(here: StepContext) -> bool:
+    return sum(map(here.chance, _OF_TWO)) >= _LIKELY
 
 
 def _replayed(items: Iterator[T]) -> Callable[[], Iterator[T]]:
@@ -88,48 +123,43 @@ def _replayed(items: Iterator[T]) -> Callable[[], Iterator[T]]:
     return replay
 
 
-def _working(here: StepContext, offers: Offers) -> Iterator[Diagnosis]:
-    """Once one leaves no break, other estimates of the same are not tried."""
-    solved = set[Hashable]()
-    for cause, hypothesis in (offer for offer in offers if _aim(offer[1].remedy) not in solved):
-        if _works(here, after := here.after(hypothesis.converse or hypothesis.remedy)):
-            solved.update([_aim(hypothesis.remedy)] * (after.strength < 0))
-            yield Diagnosis((cause.named(hypothesis),), after.strength)
-
-
-def _aim(remedy: remedies.Remedy) -> tuple[Hashable, ...]:
+def _aim(remedy: Remedy) -> tuple[Hashable, ...]:
     """What it does, and to which frames, whatever the amount."""
     if isinstance(remedy, RETOUCHES):
         return type(remedy), remedy.unit, remedy.range, remedy.ramp
     return (remedy,)
 
 
-def _nearest(cause: Cause, here: StepContext) -> dict[Hashable, Hypothesis]:
-    """For each run of frames that it might retouch, the estimate that brings the two sides nearest."""
-    offers = defaultdict(list)
-    for offer in chain(cause.proved(here) if here.at_seam else (), cause.at_step(here)):
+def nearest(here: StepContext, offers: Iterable[Hypothesis]) -> dict[Hashable, Hypothesis]:
+    """For each run of frames to retouch, the simplest offer that brings the sides about as near as any."""
+    gaps: dict[Hashable, dict[Hypothesis, float]] = defaultdict(dict)
+    for offer in offers:
         if isinstance(offer.remedy, RETOUCHES) and not offer.converse:
-            offers[_aim(offer.remedy)[1:]].append(offer)
+            gaps[_aim(offer.remedy)[1:]][offer] = here.after(offer.remedy).difference
     return {
-        frames: min(own, key=lambda offer: here.after(offer.remedy).difference)
-        for frames, own in offers.items()
+        frames: next(offer for offer in own if own[offer] <= _AS_NEAR * min(own.values()))
+        for frames, own in gaps.items()
     }
 
 
-def _needs(one: StepContext, both: StepContext, *codes: str) -> bool:
-    """Whether, after `one` retouch, another with these codes is called for.
+def needs(one: StepContext, both: StepContext, cause: Cause) -> bool:
+    """Whether, after `one` retouch, another for this cause is called for.
 
     In quick motion almost any brings two frames nearer. So it must do far more, or the scorer must name it.
     """
     if both.difference < EXACT * one.difference:
         return True
-    return sum(map(one.chance, codes)) >= _LIKELY and both.strength < one.strength - _PLAINLY
+    if both.difference > NEARER * one.difference and cause is not colour.CAUSE:
+        return False
+    chance = one.chance("colour") if cause is colour.CAUSE else one.chance("offset") + one.chance("scale")
+    is_cleared = both.strength < 0 and mends(one, both)
+    return chance >= _LIKELY / (1 + is_cleared) and both.strength < one.strength - _PLAINLY
 
 
 def _works(here: StepContext, after: StepContext) -> bool:
     """A step that is only in doubt is mended too if its twins become one picture."""
-    if not (after.source.frames and after.target.frames):  # with no picture left, there is no break either
-        return False
+    if min(len(after.source.frames), len(after.target.frames)) < (3 if here.seam.kind == "loop" else 1):
+        return False  # with no picture left, or no loop, there is no break either
     if here.rests:  # the ring's evidence outweighs one loop's, unless that has a break of its own
         return after.strength < DOUBT or here.strength < here.prior
     is_exact = not here.is_broken and after.difference < EXACT * here.difference and after.strength < _PLAINLY
@@ -143,11 +173,19 @@ def mends(before: StepContext, after: StepContext) -> bool:
     if before.is_broken:
         is_slight = after.difference < VISIBLE or after.strength < EXACT * before.strength
         return after.window.loss is not None and after.difference < EXACT * before.difference and is_slight
-    return after.strength < -DOUBT and not after.shows_as(before)
+    if after.shows_frames_of(
+        before
+    ):  # to retouch a sound step does not mend it, unless its sides draw nearer
+        return after.strength < -DOUBT and after.difference < NEARER * before.difference
+    return after.strength < -DOUBT and after.difference != before.difference  # or they are like the last
 
 
 def breaks(before: float, after: float) -> bool:
     return before < 0 and after >= _PLAINLY
+
+
+def _proofs(here: StepContext, cause: Cause) -> Iterable[Hypothesis]:
+    return cause.proved(here) if here.at_seam else ()
 
 
 def _hypotheses(here: StepContext, causes: Sequence[Cause]) -> Offers:
@@ -163,8 +201,7 @@ def _hypotheses(here: StepContext, causes: Sequence[Cause]) -> Offers:
     ):
         yield from ((glitch.CAUSE, hypothesis) for hypothesis in glitch.at_step(here))
         causes = [cause for cause in causes if cause is not glitch.CAUSE]
-    for cause in causes if here.at_seam else ():
-        yield from ((cause, hypothesis) for hypothesis in cause.proved(here))
+    yield from ((cause, hypothesis) for cause in causes for hypothesis in _proofs(here, cause))
     # AVAL's rule also fails where only noise is renewed, and then any slight retouch would seem to help.
     if not here.rests and here.strength >= -DOUBT * (here.troubles_aval and here.difference > VISIBLE):
         for cause in sorted(causes, key=lambda cause: -here.chance(cause.code)):
@@ -173,11 +210,18 @@ def _hypotheses(here: StepContext, causes: Sequence[Cause]) -> Offers:
 
 
 def _breaks_more(here: StepContext, after: StepContext) -> bool:
-    """In a unit, or in the frames of a join that are next to it. The rest is judged with its own unit."""
-    before, now = here.window.strengths(), list(after.window.strengths().items())
-    near = now if here.within_unit else now[max(after.step - 1, 0) : after.step + 2]
-    if after.exists and after.window.spans[after.step] > 1:  # a run of bad frames must go whole
-        beside = [at % after.window.size for at in (after.step - 1, after.step + 1) if after.window.has(at)]
-        if after.window.scores.strengths[beside].max(initial=0) >= _PLAINLY:
-            return True
-    return any(breaks(before.get(step, 0), strength) for step, strength in near)
+    """In a unit, or in the frames of a join that are next to it. The rest is judged with its own unit.
+
+    A break far from any frame that has changed was there before, and this one only hid it.
+    """
+    window, before = after.window, here.window.strengths()
+
+    def beside(*steps: int) -> list[int]:
+        return [at % window.size for step in steps for at in (step - 1, step + 1) if window.has(at)]
+
+    is_gap = after.exists and not after.is_whole  # a run of bad frames must go whole
+    if is_gap and any(window.scores.strengths[at] >= _PLAINLY for at in beside(after.step)):
+        return True
+    changed = window.steps_not_in(here.window) if here.within_unit else [after.step]
+    near = [*filter(window.has, changed), *beside(*changed)]
+    return any(breaks(before.get(window.name_of(at), 0), window.scores.strengths[at]) for at in near)

@@ -21,7 +21,7 @@ def exchanged(
     ]
     taken = set[Unit]()
     for pair in combinations(clips[:_MOST_CLIPS], 2):
-        ours = {(s.origin.unit, s.entry.unit): s for s in joins if {s.origin.unit, s.entry.unit} & set(pair)}
+        ours = {(s.origin.unit, s.entry.unit): s for s in joins if s.units & set(pair)}
         trials = (
             replace(s, origin=_other(s.origin, pair), entry=_other(s.entry, pair)) for s in ours.values()
         )
@@ -40,7 +40,7 @@ def restarted(
     left = {seam.origin.unit for seam in broken}
     ways_in = {seam.entry.unit: seam for seam in broken if seam.entry.unit.loops and seam.entry.unit in left}
     for unit, way_in in ways_in.items():
-        ours = (seam for seam in joins if unit in (seam.origin.unit, seam.entry.unit))
+        ours = (seam for seam in joins if unit in seam.units)
         if (frames := _better_start(context_of(way_in))) and all(
             is_sound(replace(s, origin=_later(s.origin, unit, frames), entry=_later(s.entry, unit, frames)))
             for s in ours

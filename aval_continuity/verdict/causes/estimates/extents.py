@@ -15,11 +15,13 @@ from aval_continuity.verdict.steps.scorer import CREEPS
 
 _BRIEF = 4  # frames
 
+Ramp = Literal["start", "end"] | None
+
 
 class Frames(TypedDict):
     unit: str
     range: tuple[int, int]
-    ramp: Literal["start", "end"] | None
+    ramp: Ramp
     subject_only: bool
 
 
@@ -29,9 +31,15 @@ class Extent(NamedTuple):
     unit: Unit
     first: int
     end: int
-    ramp: Literal["start", "end"] | None
+    ramp: Ramp
     leaving: bool
     subject_only: bool = False
+
+    @classmethod
+    def all_of(cls, unit: Unit, ramp: Ramp, here: StepContext) -> "Extent":
+        """The unit must have this step at the end of its `ramp`."""
+        leaving = ramp == "end" if here.within_unit else unit is here.source.unit
+        return cls(unit, 0, unit.length, ramp, leaving, keeps_backdrop(here))
 
     @property
     def frames(self) -> Frames:
@@ -47,7 +55,8 @@ class Extent(NamedTuple):
         """`state` says how these frames differ from the other side, as in `8% larger`."""
         name = self.unit.id
         if self.ramp == "start":
-            return f"{name} starts {state} than what leads into it, and creeps back."
+            other = "it ends" if here.within_unit else "what leads into it"
+            return f"{name} starts {state} than {other}, and creeps back."
         if self.ramp:
             where = crossing(here.seam) if here.within_unit else "at its end"
             return f"{name} creeps until it is {state}, and snaps back {where}."

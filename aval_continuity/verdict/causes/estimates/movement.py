@@ -6,13 +6,14 @@ import cv2
 import numpy as np
 
 from aval_continuity.features.frame_features import FrameFeatures
-from aval_continuity.features.images import Image
+from aval_continuity.features.images import DARK, LEVEL, LUMA, Image, median
 from aval_continuity.features.registration import Movement, register
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes.estimates.sides import EXACT, keeps_backdrop, unlike_twins
 from aval_continuity.verdict.steps.context import StepContext
 
 _MOST_ZOOM = Threshold(0.75, "natural logarithm of size", "geometry")
+_SAMPLED, _LEAST_CELLS = 3, 20  # one cell in so many; and how many of those must be lit
 
 
 def whole_pixels(pixels: float) -> float:
@@ -23,10 +24,10 @@ def whole_pixels(pixels: float) -> float:
 @lru_cache(1)  # more than one cause asks
 def exact_movement(here: StepContext) -> Movement | None:
     """The one that makes the same pictures of the two sides' twins, if any does."""
-    pairs = [(_smooth(here, a), _smooth(here, b)) for a, b in unlike_twins(here)]
+    pairs = [_comparable(here, a, b) for a, b in unlike_twins(here)]
     if not pairs:
         return None
-    movement = _between(here, *unlike_twins(here)[0], zoom=True)
+    movement = movement_between(here, *unlike_twins(here)[0], zoom=True)
     return (
         movement if all(cv2.norm(movement.apply(a), b) < EXACT * cv2.norm(a, b) for a, b in pairs) else None
     )
@@ -34,21 +35,53 @@ def exact_movement(here: StepContext) -> Movement | None:
 
 def movements(here: StepContext, *, zoom: bool) -> list[Movement]:
     """Each takes the side before the step to the side after: less the motion beside it, and then as it is."""
-    across = _between(here, *here.pair, zoom=zoom)
+    across = movement_between(here, *here.pair, zoom=zoom)
     pairs = [(here.features(tick), here.features(tick + 1)) for tick in (-1, 1)]
-    beside = np.mean([_between(here, a, b, zoom=zoom) for a, b in pairs if a and b] or [Movement()], axis=0)
+    beside = np.mean(
+        [movement_between(here, a, b, zoom=zoom) for a, b in pairs if a and b] or [Movement()], axis=0
+    )
     found = [Movement(*np.subtract(across, beside).tolist()), across]
     return [movement for movement in found if abs(movement.zoom) < _MOST_ZOOM]
 
 
-def _between(here: StepContext, a: FrameFeatures, b: FrameFeatures, *, zoom: bool) -> Movement:
-    x, y = (np.subtract(b.traits.centre, a.traits.centre) * a.grid.height).tolist()
-    return register(_smooth(here, a), _smooth(here, b), (x, y), zoom=zoom)
+def movement_between(here: StepContext, a: FrameFeatures, b: FrameFeatures, *, zoom: bool) -> Movement:
+    if a.grid.has_outline:
+        x, y = (np.subtract(b.traits.centre, a.traits.centre) * a.grid.height).tolist()
+    else:
+        (x, y), _ = cv2.phaseCorrelate(*(_windowed(frame.image) for frame in (a, b)))
+    return register(*_comparable(here, a, b, (x, y)), (x, y), zoom=zoom)
 
 
-def _smooth(here: StepContext, frame: FrameFeatures) -> Image:
-    """A backdrop that stays would hold the estimate back, so it is taken away."""
-    image, backdrop = frame.image, here.grid.backdrop
-    if backdrop and keeps_backdrop(here):
-        image = ((image - backdrop.image) * frame.cover[..., None] / 2 + 0.5).astype(np.float32)
-    return np.asarray(cv2.GaussianBlur(image, (3, 3), 0.7), np.float32)
+def _windowed(image: Image) -> Image:
+    """Its luma, fading towards the edges, which would otherwise match each other best."""
+    luma = image[..., :3] @ LUMA
+    return np.asarray((luma - luma.mean()) * np.outer(*map(np.hanning, luma.shape)), np.float32)
+
+
+def _comparable(
+    here: StepContext, a: FrameFeatures, b: FrameFeatures, shift: tuple[float, float] = (0, 0)
+) -> tuple[Image, Image]:
+    """Softened, and in the same light. A backdrop that stays would hold the estimate back, so it goes."""
+    backdrop = here.grid.backdrop if keeps_backdrop(here) else None
+    images = [a.image * _light_between(a, b, shift, subject_only=backdrop is not None), b.image]
+    if backdrop:
+        images = [
+            (image - backdrop.image) * frame.cover[..., None] / 2 + 0.5
+            for image, frame in zip(images, (a, b), strict=True)
+        ]
+    first, second = (np.asarray(cv2.GaussianBlur(image, (3, 3), 0.7), np.float32) for image in images)
+    return first, second
+
+
+def _light_between(
+    a: FrameFeatures, b: FrameFeatures, shift: tuple[float, float], *, subject_only: bool
+) -> Image:
+    """By channel. Once roughly in place most cells agree, so their median ratio is that of the light."""
+    back = np.rint(shift).astype(int)[::-1].tolist()
+    ours, theirs = np.roll(a.image, back, (0, 1)), b.image
+    covers = (np.roll(a.cover, back, (0, 1)), b.cover) if subject_only else (ours[..., 3], theirs[..., 3])
+    ours, theirs = (image[np.minimum(*covers) > 0.9][::_SAMPLED] for image in (ours, theirs))
+    lit = np.minimum(ours, theirs)[:, :3].max(axis=1) > DARK
+    if lit.sum() < _LEAST_CELLS:
+        return np.ones(4, np.float32)
+    return median((theirs[lit] + LEVEL) / (ours[lit] + LEVEL))
