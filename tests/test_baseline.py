@@ -287,6 +287,12 @@ def test_shards_share_a_baseline_and_merge_as_one_batch(cli, studio, tmp_path):
         assert (tmp_path / "merged" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
     batch(cli, studio, tmp_path / "2", "--shard=2/2")
     assert "in --baseline" in cli(*merge).err
+    other = shutil.copytree(studio / "main", tmp_path / "other")
+    report = other / "projects/z-hero/motion.report.json"
+    fingerprint = json.loads(report.read_bytes())["seams"][0]["fingerprint"]
+    report.write_text(report.read_text().replace(fingerprint, fingerprint[::-1]))
+    batch(cli, studio, tmp_path / "2", "--baseline", other, "--shard=2/2")
+    assert "in --baseline" in cli(*merge).err
 
 
 def test_a_baseline_is_never_replaced_or_withdrawn(cli, studio, tmp_path):

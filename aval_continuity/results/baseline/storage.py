@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
@@ -59,7 +60,11 @@ class EarlierBatch:
     @property
     def digest(self) -> str:
         """Tells one baseline from another, for shards that must share theirs."""
-        return xxhash.xxh3_64_hexdigest(msgspec.json.encode(list(self.rows.values())))
+        digest = xxhash.xxh3_64(msgspec.json.encode(list(self.rows.values())))
+        for report in (row.report for row in self.rows.values() if row.report):
+            with suppress(OSError):  # that is an error of its own project, when its turn comes
+                digest.update(self._file(report).read_bytes())
+        return digest.hexdigest()
 
     def project(self, path: str) -> Earlier:
         row = self.rows.get(path)
