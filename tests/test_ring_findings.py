@@ -5,6 +5,7 @@ import pytest
 
 from aval_continuity import check
 from tests.characters import SIDE, causes, ring_clips, save_ring, stride
+from tests.drawings import over
 from tests.retouching import expose, transform
 from tests.support import HARD_CUT
 
@@ -115,3 +116,63 @@ def test_cuts_that_fail_avals_rule_in_line_with_their_ring_are_no_fault(tmp_path
     text = cli("check", path).out
     assert text.startswith("No problems; 16 cuts to look at\n")
     assert text.count("avl compile will warn of 16 cuts in ring facing.walk") == 1
+
+
+def test_a_facing_that_is_both_moved_and_darker_gets_one_remedy_of_each_kind(tmp_path):
+    clips = ring_clips()
+    clips[3] = FAULTS["colour"][0](FAULTS["offset"][0](clips[3]))
+    found = {p.finding.code: p.finding for p in named(check(save_ring(tmp_path, clips)))}
+    assert {code: finding.unit for code, finding in found.items()} == dict.fromkeys(
+        ("colour", "offset"), "walk_se.body"
+    )
+    assert (found["offset"].remedy.x, found["colour"].size.value) == pytest.approx((-8, 1), rel=0.25)
+
+
+def test_a_facing_that_is_all_but_washed_out_is_regraded(tmp_path):
+    clips = ring_clips()
+    clips[3] = np.rint(clips[3] * [0.25, 0.25, 0.25, 1] + [190, 190, 190, 0]).astype(np.uint8)
+    (problem,) = named(check(save_ring(tmp_path, clips)))
+    assert (problem.finding.code, "lower in contrast" in problem.finding.message) == ("colour", True)
+
+
+def on_backdrops(theirs, ours, states):
+    grounds = [ours if at in states else theirs for at in range(8)]
+    return [
+        [over(frame, ground) for frame in clip] for clip, ground in zip(ring_clips(), grounds, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        *(((a,) * 3, (b,) * 3) for a, b in ((255, 0), (0, 255), (150, 60), (40, 110), (240, 255))),
+        ((40, 160, 60), (40, 120, 200)),
+    ],
+)
+def test_a_facing_on_another_backdrop_is_said_to_be(tmp_path, ours, theirs):
+    (problem,) = named(check(save_ring(tmp_path, on_backdrops(theirs, ours, [3]))))
+    assert (problem.finding.message, edges_of(problem)) == (
+        "The backdrop of walk_se.body is not that of the rest of the ring.",
+        AROUND_SE,
+    )
+
+
+def test_facings_that_share_another_backdrop_are_one_problem(tmp_path):
+    (problem,) = named(check(save_ring(tmp_path, on_backdrops((200,) * 3, (170,) * 3, [2, 3, 4]))))
+    assert problem.finding.message.startswith("The backdrop of walk_e.body, walk_se.body and walk_s.body is")
+    assert len(edges_of(problem)) == 4
+
+
+def test_a_facing_that_is_darker_with_its_backdrop_is_regraded(tmp_path):
+    clips = on_backdrops((170,) * 3, None, [])
+    clips[3] = FAULTS["colour"][0](np.array(clips[3]))
+    (problem,) = named(check(save_ring(tmp_path, clips)))
+    assert (problem.finding.code, problem.finding.unit) == ("colour", "walk_se.body")
+
+
+def test_a_sky_that_changes_all_the_way_round_is_sound(tmp_path):
+    skies = 170 + 40 * np.cos(np.arange(8) * np.pi / 4)
+    clips = [
+        [over(frame, (sky,) * 3) for frame in clip] for clip, sky in zip(ring_clips(), skies, strict=True)
+    ]
+    assert not named(check(save_ring(tmp_path, clips)))

@@ -146,13 +146,19 @@ def _grades_for(ring: RingDetector, state: int) -> list[tuple[str, tone.Grade]]:
         return make(values)
 
     grades = {kind: fitted(*family) for kind, family in tone.FAMILIES.items()}
-    grades["range"] = tone.VIDEO_RANGE
+    between = tone.grades_between(colours, nearby)  # these reach further than a few steps from no change do
+    grades |= {
+        "range": tone.VIDEO_RANGE,
+        "wash": between["contrast"],
+        "gamma": between["gamma"],
+        "hue": between["hue"],
+    }
     left = {kind: float(np.linalg.norm(misses(grade))) for kind, grade in grades.items()}
     enough = min(left.values()) + _SIMPLER_IN_A_RING * float(np.linalg.norm(misses(tone.Grade())))
     ranked = sorted(
         left, key=lambda kind: (max(left[kind], enough), kind != "range" or left[kind] > left["exposure"])
     )
-    return [("contrast" if kind == "range" else kind, grades[kind]) for kind in ranked[:2]]
+    return [("contrast" if kind in ("range", "wash") else kind, grades[kind]) for kind in ranked[:2]]
 
 
 def _would_show(grade: tone.Grade, ours: FrameFeatures, theirs: FrameFeatures) -> bool:

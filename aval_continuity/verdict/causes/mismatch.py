@@ -1,5 +1,7 @@
 """`mismatch`: something is broken, and no remedy that we can try mends it."""
 
+from collections.abc import Sequence
+
 from aval_continuity.project import Project, Unit
 from aval_continuity.remedies.sentences import source_frames
 from aval_continuity.results import Finding, Size
@@ -48,6 +50,12 @@ def of_arc(ring: RingDetector, arc: Arc) -> Finding:
     message = f"{listing(bodies)} differ together from the rest of their ring, in {trait}."
     fix = "Check that all the facings were made with the same settings. If so, approve these cuts."
     return CAUSE.finding(message, fix, bodies[0])
+
+
+def of_backdrop(ring: RingDetector, states: Sequence[int]) -> Finding:
+    bodies = [ring.clips[state].unit.id for state in states]
+    message = f"The backdrop of {listing(bodies)} is not that of the rest of the ring."
+    return CAUSE.finding(message, "Render all the facings on the same backdrop.", bodies[0])
 
 
 def of_state(ring: RingDetector, state: int, project: Project) -> Finding:

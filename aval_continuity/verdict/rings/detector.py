@@ -9,6 +9,7 @@ import numpy as np
 
 from aval_continuity import remedies
 from aval_continuity.features import ring_profile
+from aval_continuity.features.backdrop import backdrops_apart
 from aval_continuity.features.figure import Figure, figure_of
 from aval_continuity.features.gait import Gait
 from aval_continuity.features.images import Values
@@ -26,7 +27,8 @@ from aval_continuity.verdict.steps.clip import ReducedClip
 
 _BLEEDING = Threshold(1.3, "times both, for colour, where a backdrop bleeds into each facing differently")
 _LEAST_PIXELS = Threshold(2.5, "pixels, since sprites are placed on whole ones", "geometry")
-_WEARS = ("sharpness", "edges", "contrast", "pace", "picture")
+_WORN_BY_A_GRADE = "sharpness", "edges", "contrast", "picture"
+_WORN_BY_A_MOVE = ("sharpness", "pace", "picture")
 _WORN = Threshold(0.4, "of the strength in those measures, that counts against a retouch")
 _RIVALRY = Threshold(0.25, "of a mirror twin's gain, if that is about as large, taken off a state's own")
 _AT_AN_END = Threshold(1.5, "times the gain, for a state that has a neighbour on one side only")
@@ -39,6 +41,7 @@ _LEAST_TO_ORDER = (
 )
 _LEAST_TO_MODEL, _LEAST_FOR_ARCS = 3, 6
 _BEYOND_ONE = Threshold(2.5, "log likelihood that moving several states must gain over moving one")
+_ELSEWHERE = Threshold(0.024, "sRGB, from 0 to 1, between two backdrops; codecs leave a third of that")
 _SAMPLED = 24  # frames that stand for a body's usual place, size and colour
 
 _FIGURES: WeakKeyDictionary[ReducedClip, Figure | None] = WeakKeyDictionary()
@@ -106,6 +109,13 @@ class RingDetector:
         return Layout(len(self.clips), self.ring.cyclic, axis, self.trusted)
 
     @lazy
+    def elsewhere(self) -> list[int]:
+        """The states that lack a backdrop which at least half share. A camera that orbits shares none."""
+        firsts = [clip.features(next(iter(clip.frames), 0)).image for clip in self.clips]
+        fewest = min(backdrops_apart(firsts) > _ELSEWHERE, key=np.count_nonzero)
+        return np.flatnonzero(fewest).tolist() if 2 * fewest.sum() <= len(fewest) else []
+
+    @lazy
     def strides(self) -> Strides:
         return Strides(
             {i: _gait_for(self.clips[i]) for i in self.trusted if self.clips[i].unit.loops}, self.layout
@@ -151,8 +161,16 @@ class RingDetector:
         return np.asarray(np.max([odd.strengths for odd in self.oddness.values()], axis=0))
 
     def left_at(self, state: int) -> float:
-        """The state's strength after a retouch, which costs some sharpness and cannot undo clipping."""
-        return max(self.strength_in(state, name) * (_WORN if name in _WEARS else 1) for name in self.oddness)
+        """The state's strength after its retouches. A move costs sharpness; a grade cannot undo clipping."""
+        worn = {
+            name
+            for remedy in self.clips[state].applied
+            if isinstance(remedy, remedies.Retouch)
+            for name in (
+                _WORN_BY_A_MOVE if isinstance(remedy, remedies.Shift | remedies.Scale) else _WORN_BY_A_GRADE
+            )
+        }
+        return max(self.strength_in(state, name) * (_WORN if name in worn else 1) for name in self.oddness)
 
     def worst(self) -> int:
         """The state to explain first.

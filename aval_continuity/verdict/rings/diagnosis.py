@@ -1,17 +1,20 @@
 """Why does a state not fit its ring? A cause is named only if its remedy makes it fit, and spoils none."""
 
 from dataclasses import replace
+from functools import reduce
 
 from aval_continuity import remedies
 from aval_continuity.project import Point, Seam
+from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
-from aval_continuity.verdict.causes import all_causes
+from aval_continuity.verdict.causes import all_causes, colour
 from aval_continuity.verdict.rings.detector import RingDetector
 
 _MENDED = Threshold(0.8, "strength that a remedy may leave")
 _MOSTLY_MENDED = Threshold(0.3, "of the strength, that a remedy may leave of a large misfit")
 _AT_LEAST = Threshold(0.6, "of the strength, that a remedy may leave of a slight one")
+SECOND_FAULT = Threshold(1.3, "strength, in a ring that another fault has made a poorer guide")
 _LARGE = 10  # strength; beyond this a misfit is no plainer
 _FAR_BETTER = Threshold(0.6, "strength by which a more complex cause must beat a simpler one")
 _SHUFFLED = Threshold(1.5, "strength of the case for another order")
@@ -29,33 +32,40 @@ def diagnose_cut(ring: RingDetector, seam: Seam) -> Finding | None:
     return None
 
 
-def diagnose_state(ring: RingDetector, state: int) -> Finding | None:
-    """For the state that fits its ring worst."""
+def diagnose_state(ring: RingDetector, state: int) -> list[Finding]:
+    """For the state that fits its ring worst: one finding, or a move and a grade if neither does alone."""
     if ring.strength_in(state, "copy"):  # any retouch would hide that, and none would mend it
-        return None
-    is_flipped = ring.strength_in(state, "mirror") > _FLIPPED  # which moves it too, unless it is centred
-    verified, name = [], ring.states[state]
-    was_sound = {
-        other for other, strength in zip(ring.states, ring.strengths, strict=True) if strength < _MENDED
-    }
-    for cause in all_causes():
-        for hypothesis in cause.in_ring(ring, state):
-            after = ring.after(hypothesis.remedy)
-            is_retouch, place = isinstance(hypothesis.remedy, remedies.Retouch), after.states.index(name)
-            left = after.left_at(place) if is_retouch else float(after.strengths[place])
-            broken = {
-                other
-                for other, now in zip(after.states, after.strengths, strict=True)
-                if now > max(ring.strengths[state], 1)
-            }
-            # In a shuffled ring any state looks odd, and a retouch can make one of them look less so.
-            if is_retouch and (
-                is_flipped or (ring.best_order[1] > _SHUFFLED and after.best_order[1] > _SHUFFLED)
+        return []
+    offers = [(cause, offer) for cause in all_causes() for offer in cause.in_ring(ring, state)]
+    trials = ((cause.named(offer), _left_by(ring, state, offer.remedy)) for cause, offer in offers)
+    if single := _simplest([(finding, left) for finding, left in trials if left is not None]):
+        return [single]
+    for cause, move in (
+        each for each in offers if isinstance(each[1].remedy, remedies.Shift | remedies.Scale)
+    ):
+        for grade in colour.in_ring(ring.after(move.remedy), state):
+            # Two retouches can make almost any picture fit somewhat better, so each must be plainly needed.
+            both = move.remedy, grade.remedy
+            if min(ring.after(remedy).left_at(state) for remedy in both) >= SECOND_FAULT and (
+                (left := _left_by(ring, state, *both)) is not None and left < _MENDED
             ):
-                continue
-            if _is_enough(left, ring.strengths[state]) and not broken & was_sound:
-                verified.append((cause.named(hypothesis), left))
-    return _simplest(verified)
+                return [cause.named(move), colour.CAUSE.named(grade)]
+    return []
+
+
+def _left_by(ring: RingDetector, state: int, *applied: Remedy) -> float | None:
+    """The state's strength after these, if they work."""
+    after = reduce(RingDetector.after, applied, ring)
+    is_retouch, place = isinstance(applied[0], remedies.Retouch), after.states.index(ring.states[state])
+    # In a shuffled ring any state looks odd, and a retouch can make one of them look less so.
+    is_shuffled = ring.best_order[1] > _SHUFFLED and after.best_order[1] > _SHUFFLED
+    is_flipped = ring.strength_in(state, "mirror") > _FLIPPED  # which moves it too, unless it is centred
+    if (is_retouch and (is_flipped or is_shuffled)) or (state in ring.elsewhere and place in after.elsewhere):
+        return None
+    was, now = (dict(zip(each.states, each.strengths.tolist(), strict=True)) for each in (ring, after))
+    spoils = any(was[other] < _MENDED and now[other] > max(ring.strengths[state], 1) for other in was)
+    left = after.left_at(place) if is_retouch else float(after.strengths[place])
+    return left if _is_enough(left, ring.strengths[state]) and not spoils else None
 
 
 def _is_enough(left: float, strength: float) -> bool:

@@ -16,10 +16,9 @@ from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage
 from aval_continuity.verdict.judge_units import judge_loop, mended
 from aval_continuity.verdict.rings.detector import Arc, RingDetector, figure_for
-from aval_continuity.verdict.rings.diagnosis import diagnose_cut, diagnose_state
+from aval_continuity.verdict.rings.diagnosis import SECOND_FAULT, diagnose_cut, diagnose_state
 from aval_continuity.verdict.rings.siblings import evidence_for
 
-_SECOND_FAULT = Threshold(1.3, "strength, in a ring that another fault has made a poorer guide")
 _BARE = Threshold(0.03, "of the usual area of a ring's subject: any less is no picture", "geometry")
 
 
@@ -74,6 +73,8 @@ def _as_it_is(footage: Footage, ring: Ring) -> RingDetector:
     clips = footage.clips(bodies_of(footage.project, ring), turning=True)
     areas = [float(figure.size[0]) if (figure := figure_for(clip)) else -np.inf for clip in clips]
     bare = np.array(areas) < np.median(areas) + np.log(_BARE) / 2  # a backdrop, and nothing in front of it
+    if bare.any():  # on a backdrop far brighter than its ring's, a subject is lost in the levelling
+        bare[RingDetector(ring, ring.states, clips, frozenset()).elsewhere] = False
     empty = (
         state for at, state in enumerate(ring.states) if bare[at] or footage.shows_nothing(clips[at].unit)
     )
@@ -84,24 +85,27 @@ def _judge_cuts(ring: RingDetector, cuts: Sequence[Seam], project: Project) -> I
     # Where the author has made up for a late start with a portal, the pictures say so, and the cut is sound.
     timed = [seam for seam in cuts if not ring.favours(seam)]
     if arc := _odd_arc(ring):
-        bodies, finding = {ring.clips[state].unit for state in arc.states}, mismatch.of_arc(ring, arc)
-        yield from ((s, finding) for s in cuts if (s.origin.unit in bodies) != (s.entry.unit in bodies))
+        yield from _around(ring, arc.states, mismatch.of_arc(ring, arc), cuts)
         ring = reduce(RingDetector.doubting, arc.states, ring)
+    if elsewhere := [
+        at for at in ring.elsewhere if ring.states[at] not in ring.doubted and not diagnose_state(ring, at)
+    ]:
+        yield from _around(ring, elsewhere, mismatch.of_backdrop(ring, elsewhere), cuts)
+        ring = reduce(RingDetector.doubting, elsewhere, ring)
     for _ in range((len(ring.states) + 1) // 2):
         disturbed = ring.doubted or any(clip.applied for clip in ring.clips)
-        if ring.strengths.max() < (_SECOND_FAULT if disturbed else 1):
+        if ring.strengths.max() < (SECOND_FAULT if disturbed else 1):
             break
         state = ring.worst()
         body = ring.clips[state].unit
         around = [seam for seam in cuts if body in seam.units]
-        finding = diagnose_state(ring, state) or mismatch.of_state(ring, state, project)
-        if isinstance(finding.remedy, remedies.Reorder):
-            yield from _out_of_order(ring, finding, finding.remedy, cuts)
-        else:
-            for seam in around:
-                if seam in timed or not isinstance(finding.remedy, remedies.StartAt):
-                    yield seam, finding
-        ring = ring.after(finding.remedy) if finding.remedy else ring
+        for finding in diagnose_state(ring, state) or [mismatch.of_state(ring, state, project)]:
+            if isinstance(finding.remedy, remedies.Reorder):
+                yield from _out_of_order(ring, finding, finding.remedy, cuts)
+            else:
+                is_late = isinstance(finding.remedy, remedies.StartAt)
+                yield from ((seam, finding) for seam in around if seam in timed or not is_late)
+            ring = ring.after(finding.remedy) if finding.remedy else ring
         if not isinstance(finding.remedy, remedies.Reorder) and ring.strengths[state] >= 1:
             ring = ring.doubting(state)
     for seam in timed:
@@ -109,13 +113,18 @@ def _judge_cuts(ring: RingDetector, cuts: Sequence[Seam], project: Project) -> I
             yield seam, found
 
 
+def _around(ring: RingDetector, states: Sequence[int], finding: Finding, cuts: Sequence[Seam]) -> list[Found]:
+    """At each cut between these states and the others."""
+    bodies = {ring.clips[state].unit for state in states}
+    return [(seam, finding) for seam in cuts if (seam.origin.unit in bodies) != (seam.entry.unit in bodies)]
+
+
 def _odd_arc(ring: RingDetector) -> Arc | None:
     """Unless another order, or a remedy for one state, would explain it."""
     if not (arc := ring.worst_arc) or arc.strength < 1 or ring.best_order[1] >= 1:
         return None
-    single = diagnose_state(ring, ring.worst()) if ring.strengths.max() >= 1 else None
-    if single and single.remedy:
-        after = ring.after(single.remedy)
+    if found := diagnose_state(ring, ring.worst()) if ring.strengths.max() >= 1 else []:
+        after = reduce(RingDetector.after, (finding.remedy for finding in found if finding.remedy), ring)
         return arc if after.strengths.max() >= 1 or (after.worst_arc or arc).strength >= 1 else None
     return arc
 
