@@ -109,11 +109,15 @@ class RingDetector:
         return Layout(len(self.clips), self.ring.cyclic, axis, self.trusted)
 
     @lazy
-    def elsewhere(self) -> list[int]:
-        """The states that lack a backdrop which at least half share. A camera that orbits shares none."""
+    def elsewhere(self) -> dict[int, float]:
+        """The states that lack the backdrop which at least half share, and by how much.
+
+        If the camera orbits, no backdrop is shared.
+        """
         firsts = [clip.features(next(iter(clip.frames), 0)).image for clip in self.clips]
-        fewest = min(backdrops_apart(firsts) > _ELSEWHERE, key=np.count_nonzero)
-        return np.flatnonzero(fewest).tolist() if 2 * fewest.sum() <= len(fewest) else []
+        gaps = min(backdrops_apart(firsts), key=lambda gaps: np.count_nonzero(gaps > _ELSEWHERE))
+        found = {state: gap for state, gap in enumerate(gaps.tolist()) if gap > _ELSEWHERE}
+        return found if 2 * len(found) <= len(gaps) else {}
 
     @lazy
     def strides(self) -> Strides:

@@ -44,11 +44,12 @@ def diagnose_state(ring: RingDetector, state: int) -> list[Finding]:
         each for each in offers if isinstance(each[1].remedy, remedies.Shift | remedies.Scale)
     ):
         for grade in colour.in_ring(ring.after(move.remedy), state):
-            # Two retouches can make almost any picture fit somewhat better, so each must be plainly needed.
+            # Two retouches can make almost any picture fit somewhat better. So each must be plainly needed,
+            # and nothing that they leave is put down to wear.
             both = move.remedy, grade.remedy
-            if min(ring.after(remedy).left_at(state) for remedy in both) >= SECOND_FAULT and (
-                (left := _left_by(ring, state, *both)) is not None and left < _MENDED
-            ):
+            is_needed = min(ring.after(remedy).left_at(state) for remedy in both) >= SECOND_FAULT
+            is_whole = reduce(RingDetector.after, both, ring).strengths[state] < _MENDED
+            if is_needed and is_whole and _left_by(ring, state, *both) is not None:
                 return [cause.named(move), colour.CAUSE.named(grade)]
     return []
 
@@ -60,7 +61,9 @@ def _left_by(ring: RingDetector, state: int, *applied: Remedy) -> float | None:
     # In a shuffled ring any state looks odd, and a retouch can make one of them look less so.
     is_shuffled = ring.best_order[1] > _SHUFFLED and after.best_order[1] > _SHUFFLED
     is_flipped = ring.strength_in(state, "mirror") > _FLIPPED  # which moves it too, unless it is centred
-    if (is_retouch and (is_flipped or is_shuffled)) or (state in ring.elsewhere and place in after.elsewhere):
+    if is_retouch and (is_flipped or is_shuffled):
+        return None
+    if state in ring.elsewhere and after.elsewhere.get(place, 0) > _AT_LEAST * ring.elsewhere[state]:
         return None
     was, now = (dict(zip(each.states, each.strengths.tolist(), strict=True)) for each in (ring, after))
     spoils = any(was[other] < _MENDED and now[other] > max(ring.strengths[state], 1) for other in was)

@@ -74,7 +74,7 @@ def _as_it_is(footage: Footage, ring: Ring) -> RingDetector:
     areas = [float(figure.size[0]) if (figure := figure_for(clip)) else -np.inf for clip in clips]
     bare = np.array(areas) < np.median(areas) + np.log(_BARE) / 2  # a backdrop, and nothing in front of it
     if bare.any():  # on a backdrop far brighter than its ring's, a subject is lost in the levelling
-        bare[RingDetector(ring, ring.states, clips, frozenset()).elsewhere] = False
+        bare[list(RingDetector(ring, ring.states, clips, frozenset()).elsewhere)] = False
     empty = (
         state for at, state in enumerate(ring.states) if bare[at] or footage.shows_nothing(clips[at].unit)
     )
