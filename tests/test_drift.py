@@ -1,5 +1,7 @@
 """Hovers in which more than one clip is off, so that no join can be settled alone."""
 
+from itertools import permutations
+
 import cv2
 import numpy as np
 import pytest
@@ -75,6 +77,26 @@ def test_each_clip_that_is_off_gets_its_own_remedy_and_no_other_does(tmp_path, d
                 assert (x, y) == pytest.approx((-drifts[name]["shift"], 0), abs=0.5)
 
 
+@pytest.mark.parametrize(("code", "creep"), [("colour", {"stops": -0.25}), ("scale", {"growth": 0.025})])
+def test_clips_that_each_go_on_from_the_last_ones_drift_are_told_so(tmp_path, code, creep):
+    units = clips()
+    for earlier, name in enumerate(["in", "hover", "out"]):
+        start = {way: earlier * amount for way, amount in creep.items()}
+        units[name] = off(off(units[name], **start), "end", **creep)
+    found = {(f.code, f.unit, f.remedy.ramp) for f in findings_in(tmp_path, units)}
+    assert found == {(code, "hover", "end"), (code, "out", "start"), (code, "out", "end")}
+
+
+def test_loops_that_are_all_joined_to_each_other_are_solved_together(tmp_path):
+    frames = clips()["idle"]
+    units = dict.fromkeys("abcdef", frames)
+    units |= {"b": off(frames, stops=-0.5), "c": off(frames, stops=-1), "d": off(frames, growth=0.06)}
+    scene = Scene("hover", units, frozenset(units), tuple(permutations(units, 2)))
+    problems = check(write_project(tmp_path / "m.json", scene, None)).problems
+    found = sorted((problem.finding.unit, problem.finding.code) for problem in problems)
+    assert found == [("b", "colour"), ("c", "colour"), ("d", "scale")]
+
+
 def test_a_clip_that_runs_backwards_is_not_regraded_with_its_neighbours(tmp_path):
     light = {"idle": (None, 0), "in": ("end", -0.6), "hover": (None, -0.6), "out": ("start", -0.6)}
     units = {name: off(frames, *light[name]) for name, frames in clips().items()}
@@ -101,7 +123,8 @@ def test_the_fewest_changes_are_found_round_a_cycle_of_joins(seed):
     rng, effects = np.random.default_rng(seed), np.eye(9) - np.roll(np.eye(9), 1, axis=1)
     wrong = {int(at): rng.uniform(10, 40, 3) * rng.choice([-1, 1], 3) for at in rng.permutation(9)[:3]}
     gaps = sum(np.outer(effects[at], amount) for at, amount in wrong.items()) + rng.normal(0, 0.5, (9, 3))
-    found = fewest([Change(at, row, 2.5) for at, row in enumerate(effects)], gaps, np.ones((9, 3)))
+    changes = [Change(frozenset([at]), row, 2.5) for at, row in enumerate(effects)]
+    found = fewest(changes, gaps, np.ones((9, 3)), np.ones(9))
     assert set(found) == set(wrong)
     assert all(found[at] == pytest.approx(wrong[at], abs=2) for at in wrong)
 

@@ -1,6 +1,6 @@
 """Clips that drift in colour, size or place. At a join between two such, neither can be mended alone."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -40,12 +40,17 @@ def match_drifts(
     }
     afresh = ledger.without([finding for found in creeps.values() for finding in found])
     joins = (s for s in (*afresh.sound, *afresh.open[::-1]) if s.units & units and not s.is_within_unit)
-    seams = [*{(seam.origin.unit, seam.entry): seam for seam in joins}.values(), *creeps]
+    seams = [*{_way(seam): seam for seam in joins}.values(), *creeps]
     if len(seams) > KEPT or not (findings := _Matching(afresh, seams, units, first, objects).findings()):
         return ledger, {}
     own = {seam: [f for f in findings if f.unit == seam.entry.unit.id and _is_a_creep(f)] for seam in creeps}
     afresh.adopt([*(finding for seam in creeps if not own[seam] for finding in creeps[seam]), *findings])
     return afresh, {seam: found for seam, found in own.items() if found}
+
+
+def _way(seam: Seam) -> Hashable:
+    """The same for seams that say the same of drift: from any portal, and between two loops either way."""
+    return seam.units if all(unit.loops for unit in seam.units) else (seam.origin.unit, seam.entry)
 
 
 def _is_a_creep(finding: Finding) -> bool:

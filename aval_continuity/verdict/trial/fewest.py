@@ -12,18 +12,18 @@ _CLEAR = 2.5  # standard errors, within which a number counts as 0
 
 
 class Change(NamedTuple):
-    """`effects` has the share of it that is in each gap. A set has at most one change for each `owner`."""
+    """`effects` has the share of it that is in each gap. No two in a set change the same `ends`."""
 
-    owner: Hashable
+    ends: frozenset[Hashable]
     effects: Values
     cost: float
 
 
-def fewest(changes: Sequence[Change], gaps: Values, noise: Values) -> dict[int, Values]:
+def fewest(changes: Sequence[Change], gaps: Values, noise: Values, stakes: Values) -> dict[int, Values]:
     """Positions in `changes`, with the numbers of each. `gaps` and `noise` are (joins, numbers).
 
-    A join that is left open by r times its noise costs log(1 + r²), so one that nothing explains cannot
-    drag the others with it.
+    A join that is left open by r times its noise costs log(1 + r²) times its stake. So one that nothing
+    explains cannot drag the others with it.
     """
     effects, weights = np.array([change.effects for change in changes]), noise.T**-2
 
@@ -32,7 +32,7 @@ def fewest(changes: Sequence[Change], gaps: Values, noise: Values) -> dict[int, 
         weighted = rows * weights[:, None]  # (numbers, changes, joins)
         normal = weighted @ rows.T + 1e-9 * np.eye(len(rows))
         amounts = np.linalg.solve(normal, weighted @ gaps.T[..., None])[..., 0].T
-        left = np.log1p(np.square((gaps - rows.T @ amounts) / noise).mean(axis=1)).sum()
+        left = np.log1p(np.square((gaps - rows.T @ amounts) / noise).mean(axis=1)) @ stakes
         amounts *= np.square(amounts) * normal.diagonal(axis1=1, axis2=2).T > _CLEAR**2
         return float(left) + sum(changes[at].cost for at in order), dict(zip(order, amounts, strict=True))
 
@@ -42,7 +42,7 @@ def fewest(changes: Sequence[Change], gaps: Values, noise: Values) -> dict[int, 
             frozenset((*chosen, at))
             for _, chosen in beam
             for at, change in enumerate(changes)
-            if all(changes[other].owner != change.owner for other in chosen)
+            if all(changes[other].ends.isdisjoint(change.ends) for other in chosen)
         }
         hopeful = (each for each in grown if sum(changes[at].cost for at in each) < best[0][0])
         beam = sorted(map(fitted, sorted(hopeful, key=sorted)), key=lambda found: found[0])[:_BEAM]

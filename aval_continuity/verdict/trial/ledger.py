@@ -11,7 +11,7 @@ from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.finding_log import Found
 from aval_continuity.verdict.steps.context import StepContext, moves
-from aval_continuity.verdict.trial.diagnosis import NEARER, Trials, breaks, mends
+from aval_continuity.verdict.trial.diagnosis import NEARER, RETOUCHES, Trials, breaks, mends
 
 _SECOND = Threshold(1.5, "strength, for a step inside a unit that has had a remedy already")
 KEPT = 24  # steps, with their frames
@@ -98,6 +98,10 @@ def _kept(kept: dict[K, T], key: K, make: Callable[[], T]) -> T:
 def touches(remedy: Remedy, seam: Seam) -> bool:
     if isinstance(remedy, remedies.MovePortal):
         return moves(remedy, seam)
+    if isinstance(remedy, RETOUCHES) and seam.kind == "loop":
+        # One that is the same all through can neither close the loop nor open it.
+        is_even = remedy.range == (0, seam.entry.unit.length) and not remedy.ramp
+        return remedy.unit == seam.entry.unit.id and not is_even
     return not isinstance(remedy, remedies.Reorder) and any(remedy.unit == unit.id for unit in seam.units)
 
 

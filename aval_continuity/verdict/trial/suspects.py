@@ -21,7 +21,11 @@ _OF_A_LOOP = Threshold(0.2, f"more {_MUST_GAIN}: a clip between two states is ma
 _OF_THE_FIRST = Threshold(0.8, f"more {_MUST_GAIN}: the other states are made to fit the first")
 _TO_THE_END = Threshold(0.2, f"more {_MUST_GAIN}, if it builds up")
 _FROM_THE_START = Threshold(0.5, f"more {_MUST_GAIN}, if it dies away: a generator is given its first frame")
+_AS_IT_CAME = Threshold(
+    0.5, f"more {_MUST_GAIN}, for a loop's start: a clip's may be where the last left off"
+)
 _HEEDED = Threshold(0.25, "of the scorer's own log likelihood that a clip creeps, or does not")
+_BROKEN = Threshold(2, "times what an open gap costs, where the scorer too sees a break")
 _RAMPS: dict[Ramp, float] = {None: 0, "end": _TO_THE_END, "start": _FROM_THE_START}
 
 
@@ -30,6 +34,12 @@ class Suspect(NamedTuple):
 
     unit: Unit
     ramp: Ramp
+
+    @property
+    def ends(self) -> frozenset[tuple[Unit, Ramp]]:
+        """Those that it settles. A clip that goes on from another's drift is off at both, and unequally."""
+        ends: list[Ramp] = [self.ramp] if self.ramp and not self.unit.loops else ["start", "end"]
+        return frozenset((self.unit, end) for end in ends)
 
     def effect(self, seam: Seam) -> float:
         """The share of its fault that playback gains across the seam."""
@@ -67,11 +77,12 @@ def culprits(
         return measure(here, [] if is_open else here.twins(2))
 
     changes = [
-        Change(each.unit, np.array([each.effect(here.seam) for here in steps]), _cost(each, steps, first))
+        Change(each.ends, np.array([each.effect(here.seam) for here in steps]), _cost(each, steps, first))
         for each in suspects
     ]
     numbers, noise = np.array(list(map(gap, moved))).swapaxes(0, 1)
-    return {suspects[at]: amount for at, amount in fewest(changes, numbers, noise).items()}
+    stakes = np.array([_BROKEN if here.is_broken else 1.0 for here in steps])
+    return {suspects[at]: amount for at, amount in fewest(changes, numbers, noise, stakes).items()}
 
 
 def _cost(suspect: Suspect, steps: Sequence[StepContext], first: Unit) -> float:
@@ -83,4 +94,5 @@ def _cost(suspect: Suspect, steps: Sequence[StepContext], first: Unit) -> float:
 
     shown = (here for here in steps if suspect.effect(here.seam) and here.is_broken and not here.within_unit)
     doubt = -math.log(max(map(chance, shown), default=0.5) + 0.02)
-    return _ANY + _OF_A_LOOP * unit.loops + _OF_THE_FIRST * (unit is first) + _RAMPS[ramp] + _HEEDED * doubt
+    of_a_loop = (_OF_A_LOOP + _AS_IT_CAME * (ramp == "start")) * unit.loops
+    return _ANY + _RAMPS[ramp] + of_a_loop + _OF_THE_FIRST * (unit is first) + _HEEDED * doubt

@@ -55,8 +55,9 @@ class Extent(NamedTuple):
         """`state` says how these frames differ from the other side, as in `8% larger`."""
         name = self.unit.id
         if self.ramp == "start":
-            other = "it ends" if here.within_unit else "what leads into it"
-            return f"{name} starts {state} than {other}, and creeps back."
+            if here.within_unit:
+                return f"{name} starts {state} than it ends, and creeps back."
+            return f"{name} starts {state} than what leads into it, so the picture jumps there."
         if self.ramp:
             where = crossing(here.seam) if here.within_unit else "at its end"
             return f"{name} creeps until it is {state}, and snaps back {where}."

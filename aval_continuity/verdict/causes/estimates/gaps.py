@@ -15,7 +15,7 @@ from aval_continuity.verdict.steps.clip import Grid
 from aval_continuity.verdict.steps.context import Pair, StepContext
 
 _CELL = 0.08  # cells, that a movement may be out by in still footage
-_TONE = 0.004  # the same, for the logarithm of a colour
+_TONE = 0.012  # the same, for the logarithm of a colour, which a codec or any resampling alters
 _SHARE = 0.12  # of a gap, by which one change shows differently in other pictures
 _CLEAR = Threshold(3, "times its noise, for a gap to be more than motion")
 
