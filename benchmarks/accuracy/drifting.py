@@ -13,7 +13,7 @@ from benchmarks.accuracy.cases import Case
 from benchmarks.accuracy.fixing import Result, faults_in, result_of, workers
 from benchmarks.accuracy.projects import write_project
 from benchmarks.accuracy.runs import add_art_options
-from benchmarks.accuracy.scoring import share
+from benchmarks.accuracy.scoring import NO_CAUSE, share
 from benchmarks.timing import print_table
 from training.art import library, scenes
 from training.art.loops import cycle_of, footage_of
@@ -24,7 +24,6 @@ from training.pictures import Frames, Picture, Random, recoloured, warped
 _CODEC = Codec("libx264", {"crf": "17", "preset": "veryfast", "threads": "1"})
 _OF_A_FILM = 6  # hovers
 _CHANCES = {"colour": 0.75, "scale": 0.5, "offset": 0.25}  # of each way, for a clip that drifts
-_NO_CAUSE = ("jump", "pulse", "mismatch")
 
 
 class Hover(NamedTuple):
@@ -93,12 +92,13 @@ def outcome_of(hover: Hover) -> Outcome:
         fixes = fix(case.path, scratch, jobs=1)
         own |= {fault for fault in faults_in(fixes.report) if fault[0] == "pulse"}
         result = result_of(case, fixes, Path(scratch), own) if fixes.changes else Result()
-    wrong = any(code not in _NO_CAUSE and (code, unit) not in drifts for code, unit in found)
+    wrong = any(code not in NO_CAUSE and (code, unit) not in drifts for code, unit in found)
     return Outcome(any(code != "pulse" for code, _ in found), named, wrong, result)
 
 
 def hovers_in(folder: Path, options: argparse.Namespace) -> list[Hover]:
-    art = [each for each in library.load(options.folders, options.part) if each.name not in library.FLAWED]
+    art = library.load(options.folders, options.part)
+    art = [each for each in art if options.flawed or each.name not in library.FLAWED]
     chosen = [each for each in art if not each.is_film][:: options.every]
     chosen += [each for each in art if each.is_film] * _OF_A_FILM
     hovers = []
@@ -118,7 +118,7 @@ def print_outcomes(outcomes: list[Outcome]) -> None:
         share([each.wrong for each in noticed]),
         share([each.result.removed for each in noticed]),
         share([each.result.is_mended for each in noticed]),
-        share([each.result.left > 1.05 for each in noticed]),
+        share([each.result.is_worse for each in noticed]),
     ]
     columns = (
         "Hovers",

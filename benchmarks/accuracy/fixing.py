@@ -37,6 +37,10 @@ class Result(NamedTuple):
     def is_mended(self) -> bool:
         return self.removed and self.left <= 0.5
 
+    @property
+    def is_worse(self) -> bool:
+        return self.left > 1.05
+
 
 class Outcome(NamedTuple):
     case: Case
@@ -97,7 +101,7 @@ def result_of(case: Case, fixes: Fixes, folder: Path, own: set[tuple[str, str | 
 def _row(name: str, outcomes: Sequence[Outcome]) -> list[str]:
     cells = [name, str(len(outcomes))]
     for results in ([o.by_default for o in outcomes], [o.with_offers for o in outcomes]):
-        tests = ((r.removed, r.is_mended, r.left > 1.05) for r in results)
+        tests = ((r.removed, r.is_mended, r.is_worse) for r in results)
         cells += [share(column) for column in zip(*tests, strict=True)] or [""] * 3
     return cells
 
@@ -120,7 +124,7 @@ def print_outcomes(outcomes: Sequence[Outcome]) -> None:
     sound = [outcome for outcome in outcomes if not outcome.case.truth]
     changed = [f"{o.case.art} ({o.case.kind})" for o in sound if o.by_default.changed]
     print(f"Of {len(sound)} sound projects, {len(changed)} were changed: {changed}")
-    others = [o.by_default.left > 1.05 for o in outcomes if o.case.truth and not o.has_remedy]
+    others = [o.by_default.is_worse for o in outcomes if o.case.truth and not o.has_remedy]
     print(f"Of {len(others)} faults with no remedy, {sum(others)} were made worse.")
     videos = [o.with_offers for o in outcomes if o.case.lossy and o.with_offers.growth != 1]
     for name, values, most in ("size", [v.growth for v in videos], 6), ("loss", [v.loss for v in videos], 1):

@@ -8,7 +8,7 @@ from aval_continuity import Finding, Report
 from aval_continuity.results import SeamResult
 from benchmarks.accuracy.cases import Case, Truth
 
-_NO_CAUSE = {"jump", "mismatch", "pulse"}  # these say that something is wrong, or is noisy, and not what
+NO_CAUSE = {"jump", "mismatch", "pulse"}  # these say that something is wrong, or is noisy, and not what
 
 
 class Given(NamedTuple):
@@ -40,7 +40,7 @@ class Score(NamedTuple):
         units = (None, *self.case.truth.units) if self.case.truth else ()
         return any(
             not self._is_right(each)
-            and (each.code not in _NO_CAUSE or (each.code == "mismatch" and each.unit not in units))
+            and (each.code not in NO_CAUSE or (each.code == "mismatch" and each.unit not in units))
             for each in self.given
         )
 
