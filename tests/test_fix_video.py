@@ -91,3 +91,13 @@ def test_the_first_frame_of_a_creep_stays_as_it_was_though_the_others_give_way(t
     assert unit.repainted == tuple(range(1, 72))
     assert (tmp_path / "out" / unit.media).stat().st_size < 6 * old.stat().st_size
     assert error(*(frames_of(tmp_path / name)[:1] for name in ("in", "out"))) < 1
+
+
+def test_untouched_frames_give_way_too_but_by_under_a_level(tmp_path):
+    frames = replaced([over(frame) for frame in stride(length=48)], [9], np.zeros_like)
+    save(tmp_path / "in", use_video(document(["a"], 48, (96, 96)), "clip.mp4"))
+    old = write_video(tmp_path / "in/clip.mp4", frames, "libx264", "yuv420p", options={"crf": "32"})
+    (unit,) = fix(tmp_path / "in", tmp_path / "out").units
+    before, after = (frames_of(tmp_path / name) for name in ("in", "out"))
+    assert unit.repainted == (9,) and max(error(after[n], before[n]) for n in range(48) if n != 9) < 1
+    assert (tmp_path / "out" / unit.media).stat().st_size < 6 * old.stat().st_size

@@ -11,8 +11,11 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+import cv2
+
 from aval_continuity.files import identity
 from aval_continuity.measure.run import Progress
+from aval_continuity.media import source_reader
 from aval_continuity.media.convert import Original
 from aval_continuity.media.planes import Planes
 from aval_continuity.media.reencode import Coarsening, Likeness, write_like
@@ -28,6 +31,8 @@ from aval_continuity.project.schema import PngSource, Source, Timing, VideoSourc
 
 _GROWTH = 6  # times the size of the project's media, that its copy should stay within
 _HALVES, _COARSEST = 7, 16  # steps of the quantiser: that about halve a video, and the most that are taken
+_DOUBLES = 9  # steps that about double the loss, some of which is rounding
+_LOSS = 0.95  # levels, RMS, that an untouched frame may lose
 
 T = TypeVar("T")
 
@@ -81,20 +86,35 @@ class Writer:
             write_like(like, project.media_path(source), frames, project.frame_rate, coarser)
 
     def _can_shrink(self, cut: Cut, project: Project) -> bool:
-        """Only one that is repainted all through, but for its first frame, which can be spared."""
         is_video = isinstance(project.sources[project.units[cut.unit.id].source], VideoSource)
-        is_repainted = not any(isinstance(picture, Delivered) for picture in cut.pictures[1:])
-        return is_video and is_repainted and self._likeness(cut.unit.id).can_be_coarser
+        return is_video and self._likeness(cut.unit.id).can_be_coarser
 
     def _shrink(self, cuts: Sequence[Cut], project: Project) -> None:
-        """If the copy has come out too large, these give way."""
+        """If the copy has come out too large, these give way, as far as their untouched frames can."""
         excess = _size(project.media_files()) - _GROWTH * _size(self._original.media_files()) if cuts else 0
         own = _size(project.media_path(project.sources[project.units[cut.unit.id].source]) for cut in cuts)
-        if excess > 0:
-            steps = math.ceil(_HALVES * math.log2(own / max(own - excess, 1))) + 2
-            self._total += sum(map(len, cuts))
-            for cut in cuts:
-                self._write(cut, project, min(steps, _COARSEST))
+        if excess <= 0:
+            return
+        wanted = min(math.ceil(_HALVES * math.log2(own / max(own - excess, 1))) + 2, _COARSEST)
+        for cut in cuts:
+            steps = wanted
+            while True:
+                self._total += len(cut)
+                self._write(cut, project, steps)
+                if not steps or (loss := self._loss(cut, project)) <= _LOSS:
+                    break
+                steps = max(steps - math.ceil(_DOUBLES * math.log2(loss / _LOSS)), 0)
+
+    def _loss(self, cut: Cut, project: Project) -> float:
+        """The most that any untouched frame has lost, RMS, in levels."""
+        size, losses = (project.width, project.height), [0.0]
+        untouched = {n: picture for n, picture in enumerate(cut.pictures) if isinstance(picture, Delivered)}
+        reader = source_reader(project, project.units[cut.unit.id].source, threads=self._jobs)
+        for written in reader.read(range(max(untouched, default=-1) + 1)) if untouched else ():
+            if picture := untouched.get(written.numbers[0]):
+                new, old = (each.load().rgba(*size) for each in (written, self._originals[picture]))
+                losses.append(cv2.norm(new, old) / math.sqrt(3 * math.prod(size)))
+        return max(losses)
 
     def _source_for(self, unit: str, length: int) -> Source:
         if unit not in self._names:
