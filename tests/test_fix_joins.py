@@ -1,16 +1,20 @@
 """`fix` between clips: matched shots, blends, and the limits on both."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 import pytest
 
 from aval_continuity import fix, load_project
 from aval_continuity.mending.limits import blotches, new_edges, new_hues
+from benchmarks.accuracy.projects import write_project
 from tests import drawings
 from tests.characters import ring_clips, save_ring, stride
 from tests.drawings import cycle, disc, save_loop, save_pair, scaled, scenery
 from tests.mending import error, frames_of, mended
 from tests.support import CORPUS, body, contents, document, edge, needs_corpus, save
+from training.art.scenes import Scene
 
 ROLES = "idle", "in", "hover", "out"
 
@@ -86,6 +90,95 @@ def test_two_clips_that_are_darker_on_a_white_page_are_both_made_white(tmp_path)
     save_hover(tmp_path / "in", sound | {role: spoilt(sound[role], gains=gains[role]) for role in gains})
     assert {unit.unit for unit in mended(tmp_path).units} == {"in.body", "hover.body"}
     assert max(error(frames_of(tmp_path / "out", f"{role}.body"), sound[role]) for role in gains) < 3
+
+
+def test_a_drift_that_quick_motion_hides_is_read_from_the_frames_that_clips_share(tmp_path):
+    walk = [drawings.over(frame, (90, 160, 200)) for frame in stride(length=8)]
+    clips = {"in": spoilt(walk, zoom=1.03, gains=(0.88,) * 3), "out": spoilt(walk, x=-1.5, gains=(1.1,) * 3)}
+    save_hover(tmp_path / "in", dict.fromkeys(ROLES, walk) | clips)
+    assert {unit.unit for unit in mended(tmp_path).units} == {"in.body", "out.body"}
+    for role, frames in clips.items():
+        assert error(frames_of(tmp_path / "out", f"{role}.body"), walk) < 0.15 * error(frames, walk)
+
+
+def test_a_clip_that_is_brighter_on_a_white_page_gets_its_colours_back_and_keeps_the_page(tmp_path):
+    sound = hover(np.full((96, 96, 4), 255, np.uint8))
+    save_hover(tmp_path / "in", sound | {"hover": spoilt(sound["hover"], gains=(1.22, 1.3, 1.15))})
+    mended(tmp_path)
+    after = frames_of(tmp_path / "out", "hover.body")
+    assert after[:, :8].min() >= 254 and np.abs(after[:, 48, 48, :3] - np.array([190, 90, 40])).max() <= 3
+
+
+def test_a_sharp_bob_at_every_join_is_not_taken_for_a_drift(tmp_path):
+    """All the joins make the same step, so they are one piece of evidence and not eight."""
+    heights = [0, 0, 1, 1, 3, 3, 4, 4]
+    loop = [drawings.over(np.roll(f, n, axis=0)) for f, n in zip(stride(length=8), heights, strict=True)]
+    save_hover(tmp_path / "in", dict.fromkeys(ROLES, loop) | {"out": spoilt(loop, gains=(0.85,) * 3)})
+    changes = fix(tmp_path / "in", tmp_path / "out").changes
+    assert [(change.code, change.unit) for change in changes] == [("colour", "out.body")]
+
+
+def test_loops_in_a_row_are_matched_to_the_first_and_not_to_the_middle(tmp_path):
+    loop, names = hover()["idle"], "abcde"
+    units = {name: spoilt(loop, gains=(1 - 0.08 * at,) * 3) for at, name in enumerate(names)}
+    joins = [way for pair in pairwise(names) for way in (pair, pair[::-1])]
+    write_project(tmp_path / "in/motion.json", Scene("hover", units, frozenset(names), tuple(joins)), None)
+    assert {unit.unit for unit in mended(tmp_path).units} == set("bcde")
+    assert error(frames_of(tmp_path / "out", "e"), loop) < 2
+
+
+def test_a_clip_with_only_one_join_is_matched(tmp_path):
+    loop = hover()["idle"]
+    units = {"idle": loop, "end": spoilt(loop, gains=(0.85,) * 3)}
+    write_project(
+        tmp_path / "in/motion.json", Scene("hover", units, frozenset(["idle"]), (("idle", "end"),)), None
+    )
+    assert [unit.unit for unit in mended(tmp_path).units] == ["end"]
+
+
+@pytest.mark.parametrize(("role", "frame"), [("in", -1), ("out", 0)])
+def test_a_black_frame_beside_a_dark_loop_is_rebuilt_once_that_is_regraded(tmp_path, role, frame):
+    sound = hover()
+    clips = sound | {"hover": spoilt(sound["hover"], gains=(0.85,) * 3), role: list(sound[role])}
+    clips[role][frame] = scaled(clips[role][frame], 0)
+    save_hover(tmp_path / "in", clips)
+    assert {(c.code, c.unit) for c in mended(tmp_path).changes} == {
+        ("colour", "hover.body"),
+        ("glitch", f"{role}.body"),
+    }
+    rebuilt = frames_of(tmp_path / "out", f"{role}.body")[frame]
+    assert rebuilt.mean() == pytest.approx(sound[role][frame].mean(), abs=1)
+
+
+@pytest.mark.parametrize("fault", ["cut short", "another scene"])
+def test_a_fault_that_no_retouch_mends_does_not_hold_up_one_that_it_does(tmp_path, fault):
+    sound = hover()
+    other = {"in": sound["in"][:7]} if fault == "cut short" else {"hover": hover(scenery(8))["hover"]}
+    save_hover(tmp_path / "in", sound | other | {"out": spoilt(sound["out"], gains=(0.85,) * 3)})
+    assert ("colour", "out.body") in [
+        (c.code, c.unit) for c in fix(tmp_path / "in", tmp_path / "out").changes
+    ]
+    assert error(frames_of(tmp_path / "out", "out.body"), sound["out"]) < 2
+
+
+def test_a_subject_that_is_both_moved_and_darker_leaves_its_backdrop_as_it_is(tmp_path):
+    walk, sky = stride(length=12), (90, 160, 200)
+    clips = dict.fromkeys(ROLES, walk) | {"hover": spoilt(walk, x=4, gains=(0.8,) * 3)}
+    save_hover(tmp_path / "in", {role: [drawings.over(f, sky) for f in own] for role, own in clips.items()})
+    fix(tmp_path / "in", tmp_path / "out")
+    before, after = (frames_of(tmp_path / name, "hover.body") for name in ("in", "out"))
+    sound = frames_of(tmp_path / "in", "idle.body")
+    assert error(after[:, :4], before[:, :4]) < 1 and error(after, sound) < 0.3 * error(before, sound)
+
+
+def test_highlights_may_burn_out_where_the_other_clips_have(tmp_path):
+    sound = {role: spoilt(frames, gains=(1, 1, 2.2)) for role, frames in hover().items()}
+    noise = np.random.default_rng(0).normal(0, 5, (12, 96, 96, 4)) * [1, 1, 1, 0]
+    dark = np.rint(spoilt(sound["hover"], gains=(0.85,) * 3) + noise).clip(0, 255).astype(np.uint8)
+    save_hover(tmp_path / "in", sound | {"hover": list(dark)})
+    assert ("colour", "hover.body") in [
+        (c.code, c.unit) for c in fix(tmp_path / "in", tmp_path / "out").changes
+    ]
 
 
 def test_a_light_that_comes_on_for_the_hover_is_only_offered(tmp_path):

@@ -12,7 +12,7 @@ from aval_continuity import remedies
 from aval_continuity.features import tone
 from aval_continuity.features.images import Values
 
-MOVE_TERMS, MATRIX_TERMS, TONE_TERMS = 3, 12, 15
+MOVE_TERMS, MATRIX_TERMS, CURVE_TERMS, TONE_TERMS = 3, 12, 14, 17
 KNEE = 0.95  # the value above which a grade may bend, since what is burnt out stands for anything brighter
 CUBE = np.indices((4, 4, 4)).reshape(3, -1).T * 0.27 + 0.1  # colours of every kind
 
@@ -22,7 +22,8 @@ class Correction(NamedTuple):
 
     `tone` has a 3×4 matrix, which adds its product with (red, green, blue, 1) to a colour. Then it has two
     numbers, which add so much of `v * log(v)` and `v * log(v) ** 2` to each value v: the first terms of
-    `v ** gamma`. The last is added to white, and less and less down to the `KNEE`.
+    `v ** gamma`. The last three are added to each channel at its brightest, and less and less down to the
+    `KNEE`.
     """
 
     move: tuple[float, ...] = (0,) * MOVE_TERMS
@@ -40,7 +41,7 @@ class Correction(NamedTuple):
         assert isinstance(remedy, remedies.Grade)
         colours = np.indices((12, 12, 12)).reshape(3, -1).T / 12 + 0.01
         graded = tone.Grade(*remedy.terms).of_colours(colours.astype(np.float32), share)
-        unclipped, used = (graded > 0) & (graded < 1), MATRIX_TERMS if remedy.gamma == 1 else TONE_TERMS - 1
+        unclipped, used = (graded > 0) & (graded < 1), MATRIX_TERMS if remedy.gamma == 1 else CURVE_TERMS
         numbers = np.linalg.lstsq(tone_terms(colours)[unclipped, :used], (graded - colours)[unclipped], None)[
             0
         ]
@@ -67,7 +68,7 @@ def move_terms(points: Values) -> Values:
 
 
 def tone_terms(colours: Values) -> Values:
-    """For colours (n, 3), what each number of a tone adds: (n, 3, 15)."""
+    """For colours (n, 3), what each number of a tone adds: (n, 3, 17)."""
     terms = np.zeros((len(colours), 3, TONE_TERMS))
     for channel in range(3):
         terms[:, channel, 4 * channel : 4 * channel + 3] = colours
@@ -76,8 +77,8 @@ def tone_terms(colours: Values) -> Values:
     return terms
 
 
-def curve_terms(values: Values) -> Values:
-    positive = np.maximum(values, 1e-9)
+def curve_terms(colours: Values) -> Values:
+    positive = np.maximum(colours, 1e-9)
     logarithms = np.log(positive)
-    knee = ((values - KNEE) / (1 - KNEE)).clip(0, 1)
-    return np.stack([positive * logarithms, positive * logarithms**2, knee], axis=-1)
+    knees = ((colours - KNEE) / (1 - KNEE)).clip(0, 1)[..., None] * np.eye(3)
+    return np.dstack([positive * logarithms, positive * logarithms**2, knees])

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from aval_continuity.features.images import LEVEL, LUMA, Image, Values, straight
+from aval_continuity.features.images import LEVEL, LUMA, Image, Values, largest_change, straight
 from aval_continuity.features.registration import Movement, register
-from aval_continuity.mending.correction import MATRIX_TERMS, TONE_TERMS, Correction, tone_terms
+from aval_continuity.mending.correction import CURVE_TERMS, MATRIX_TERMS, TONE_TERMS, Correction, tone_terms
 from aval_continuity.mending.morph import best_flow, flow, sampled
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.mending.pixels import (
@@ -26,6 +26,8 @@ from aval_continuity.thresholds import Threshold
 _SIMPLER = Threshold(0.08, "of the gap in colour, that a simpler grade may leave")
 _LARGEST_ZOOM = Threshold(0.8, "natural logarithm of size", "geometry")
 _BURNT = Threshold(0.005, "of its values that are white, for a picture to keep those bright")
+_STAYED = Threshold(0.7, "of the difference that a move leaves, for a place to have had no part in it")
+_WHITE = 1 - 6 * LEVEL  # or what a codec leaves of it
 _COARSE, _FINE = 80, 480  # pixels a side
 _SAMPLES = 1500
 
@@ -39,7 +41,7 @@ _GAIN, _LIFT = np.eye(3, 4), np.ones((3, 1)) * [0, 0, 0, 1]
 _SATURATION, _CHANNELS, _CURVE = (
     _GAIN - [*LUMA, 0],
     np.eye(3)[:, :, None],
-    np.eye(TONE_TERMS)[MATRIX_TERMS:-1],
+    np.eye(TONE_TERMS)[MATRIX_TERMS:CURVE_TERMS],
 )
 _FAMILIES = (  # the simplest first
     _family(0 * _GAIN),
@@ -51,7 +53,7 @@ _FAMILIES = (  # the simplest first
     _family(*(_CHANNELS * _GAIN), _LIFT, _SATURATION),
     _family(*(_CHANNELS * _GAIN), *(_CHANNELS * _LIFT), _SATURATION),
     _family(*np.eye(TONE_TERMS)[:MATRIX_TERMS]),
-    _family(*np.eye(TONE_TERMS)[:-1]),
+    _family(*np.eye(TONE_TERMS)[:CURVE_TERMS]),
 )
 
 
@@ -59,7 +61,11 @@ def gap_between(view: View, first: Picture, second: Picture, *, closely: bool = 
     """With `closely`, its move is right to a small part of a pixel."""
     a, b = view[first], view[second]
     movement = _coarse_movement(levelled := _levelled(a, b), b)
-    tone = _tone(sampled(movement.apply(a), flow(b, movement.apply(levelled))), b)
+    moves = flow(b, movement.apply(levelled))
+    carried, guide = (sampled(movement.apply(image), moves) for image in (a, levelled))
+    # A backdrop may have stayed, and one that shades evenly would then seem to have changed its colour.
+    has_stayed = softened(largest_change(levelled, b), 2) < _STAYED * softened(largest_change(guide, b), 2)
+    tone = _tone(np.where(has_stayed[..., None], a, carried), b)
     if closely:
         side, (a, b) = max(a.shape[:2]), (within(view.close_up(p), _FINE) for p in (first, second))
         a, movement = regraded(a, Correction.of(tone=tone)), _resized(movement, side, a)
@@ -160,9 +166,12 @@ def _tone(ours: Image, theirs: Image) -> Values:
     a, b = (straight(pixels[both]).astype(np.float64) for pixels in pairs)
     chosen = _spread(a + (b - a) / 2, _SAMPLES)
     a, b = a[chosen], b[chosen]
+    # White on both sides says nothing of a gain, and nor does what is mixed with it.
+    near_white = softened((np.minimum(ours, theirs) > _WHITE).astype(np.float32), 1).reshape(-1, 4)
+    is_blind = near_white[both][chosen, :3] > 0.03
     # Least squares would take noise on both sides for a loss of contrast. Terms taken midway do not.
     terms, midway = (tone_terms(colours).reshape(-1, TONE_TERMS) for colours in (a, (a + b) / 2))
-    wanted, weights = (b - a).ravel(), np.ones(a.size)
+    wanted, weights = (b - a).ravel(), ~is_blind.ravel() + 1e-6
 
     def fitted(family: Values) -> Values:
         left = family.T @ (midway.T * weights)
@@ -171,19 +180,21 @@ def _tone(ours: Image, theirs: Image) -> Values:
 
     for family in (_FAMILIES[-3], _FAMILIES[-3], _FAMILIES[-1]):
         misses = (terms @ fitted(family) - wanted).reshape(-1, 3)
-        misses[hidden := _is_clipped(a, b, misses)] = 0
+        misses[hidden := is_blind | _is_clipped(a, b, misses)] = 0
         sizes = np.linalg.norm(misses, axis=1, keepdims=True)
         weights = (~hidden / (1 + np.square(sizes / (2 * np.median(sizes) + 2 * LEVEL))) + 1e-6).ravel()
     tones = [fitted(family) for family in _FAMILIES]
     errors = [np.average(np.square(terms @ tone - wanted), weights=weights) for tone in tones]
     enough = min(errors) + max((0.3 * LEVEL) ** 2, _SIMPLER**2 * errors[0], 0.15 * min(errors))
     tone = next(tone for tone, error in zip(tones, errors, strict=True) if error <= enough)
-    if (burnt := a.ravel() > 1 - 3 * LEVEL).mean() > _BURNT and (terms @ tone)[burnt].mean() < -2 * LEVEL:
-        tone[-1] = max(float(np.mean((wanted - terms @ tone)[burnt] / terms[burnt, -1])), 0)
+    for knee in range(CURVE_TERMS, TONE_TERMS):
+        burnt, made = terms[:, knee] > 0.75, terms @ tone
+        if 3 * burnt.mean() > _BURNT and made[burnt].mean() < -2 * LEVEL:
+            tone[knee] = max(float(np.median((wanted - made)[burnt] / terms[burnt, knee])), 0)
     return tone
 
 
 def _is_clipped(a: Values, b: Values, misses: Values) -> NDArray[np.bool_]:
-    """Whether a miss may be only what black or white has hidden. What is so on both sides must stay so."""
+    """Whether a miss may be only what black or white has hidden. What is black on both sides stays so."""
     (low, high), (lower, higher) = ((side < 0.5 * LEVEL, side > 1 - 3 * LEVEL) for side in (a, b))
-    return np.asarray(np.where(misses > 0, higher | low, lower | high) & ~(low & lower) & ~(high & higher))
+    return np.asarray(np.where(misses > 0, higher | low, lower | high) & ~(low & lower))

@@ -50,7 +50,7 @@ def _clipping(view: View, picture: Picture) -> float:
         return 0
     if not (isinstance(picture, Corrected) and any(picture.correction.tone)):
         return _clipping(view, picture.base)
-    before = colours_in([view[picture.base]], 400)
+    before = colours_in([softened(view[picture.base])], 400)  # noise on what was burnt out is no detail
     darker, lighter = (picture.correction.of_colours(before + way * _SHOWS / 2).clip(0, 1) for way in (-1, 1))
     is_beyond = np.abs(picture.correction.of_colours(before) - 0.5) > 0.5 + _SHOWS / 2
     is_flat = np.abs(lighter - darker) < _FLAT * _SHOWS / 2  # as under a curve that levels off at white

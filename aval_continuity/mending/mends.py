@@ -19,6 +19,8 @@ from aval_continuity.project.seams import inside_seam_named
 from aval_continuity.results import Finding, Report
 from aval_continuity.results.fixes import Change
 
+SLIGHT = ("pulse", "jump")  # any greater fault hides them
+
 _GLIMPSE = 48  # pixels a side
 
 
@@ -46,6 +48,7 @@ class Mend:
     """`frames` has, for each unit, the frames that it changes or that meet anew.
 
     With a `doubt`, which is a clause, it is only offered. With an `objection`, it is not even that.
+    It `borrows` pictures from these other units.
     """
 
     findings: tuple[Finding, ...]
@@ -56,6 +59,7 @@ class Mend:
     probes: tuple[Probe, ...] = ()
     doubt: str = ""
     objection: str = ""
+    borrows: frozenset[str] = frozenset()
 
     @classmethod
     def of_cut(
@@ -80,9 +84,12 @@ class Mend:
         )
 
     def clashes_with(self, other: "Mend") -> bool:
-        """Whether the two, found apart, would mend the same frames twice. A retouch goes with any other."""
+        """Whether the two, found apart, would mend the same frames twice.
+
+        A retouch goes with any other, unless that borrows what it has yet to put right.
+        """
         if (self.stage == Stage.RETOUCH) != (other.stage == Stage.RETOUCH):
-            return False
+            return not (self.borrows.isdisjoint(other.frames) and other.borrows.isdisjoint(self.frames))
         return any(not set(own).isdisjoint(other.frames.get(unit, ())) for unit, own in self.frames.items())
 
     @property

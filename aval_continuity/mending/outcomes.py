@@ -1,20 +1,20 @@
 """Whether mends that were made together have done good, by the checks before and after them."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from aval_continuity.mending.mends import Mend, Situation, Stage
+from aval_continuity.mending.mends import SLIGHT, Mend, Situation, Stage
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.project import Seam
 from aval_continuity.project.aval_notes import new_refusal
-from aval_continuity.results import Code, Finding, Metrics
+from aval_continuity.results import Code, Finding
 
-_SLIGHT = ("pulse", "jump")  # any greater fault hides them
 _LAPSE = "it would change the approved seam {}"
 _STANDS_OUT = 1.25  # times the steps beside it; AVAL's rule allows 1.5
-_NEARLY_GONE = 0.35  # of the difference across a seam
-_LESS = 0.5  # of a fault's size, that a retouch may leave for another to finish
+_PARTLY = 0.35  # of what disturbed its seams, that an estimate may leave there
+
+Step = tuple[Picture, Picture]
 
 
 class Complaint(NamedTuple):
@@ -48,48 +48,56 @@ def objections(mends: Sequence[Mend], before: Situation, after: Situation) -> It
     aims = {c: mend for mend in mends for c, _, finding in known if finding in mend.findings}
     old = {complaint for complaint, _, _ in known}
     worst = {c.site: finding.harm for c, _, finding in sorted(known, key=lambda each: each[2].harm)}
-    for seam, was, now in _figures(before, after):
+    for seam in _noisy(before):
         if any(mend.stage == Stage.RETOUCH for mend in _nearest(mends, before, before, seam)):
-            # Noise that stood out already may cross the line once a clip is brighter. And in footage that is
-            # still, even what a good retouch leaves may be seen.
-            codes = ["pulse"] * (was.boundary_rms > _STANDS_OUT * was.neighbor_p95)
-            codes += ["mismatch"] * (now.boundary_rms < _NEARLY_GONE * was.boundary_rms)
-            old |= {Complaint(_site(before, seam), code) for code in codes}
-    excused = set[Hashable]().union(*(_left_over(mend, known, after) for mend in mends))
+            # Noise that stood out already may cross the line once a clip is brighter.
+            old.add(Complaint(_site(before, seam), "pulse"))
+    excused = set[Hashable]().union(*(_excused(mend, before, after, steps) for mend in mends))
     for complaint, seam, finding in (each for each in complaints(after) if each[0].site not in excused):
         if complaint in aims:
-            is_guess = any(change.invented for change in aims[complaint].changes)  # which is the last resort
-            if is_guess and aims[complaint].stage == Stage.REBUILD and _has_calmed(seam, before, after):
-                continue
-            if (
-                _is_altered(after, seam, steps)
-                or seam.is_cut
-                or not _has_gained(aims[complaint], known, after)
-            ):
-                is_less = _size(finding) < _LESS * max(_size(f) for c, _, f in known if c == complaint)
-                debt = complaint if is_less and aims[complaint].stage == Stage.RETOUCH else None
-                yield Objection(aims[complaint], "the problem was still there", debt)
-        elif complaint not in old and (finding.code in _SLIGHT or _is_altered(after, seam, steps)):
+            yield Objection(aims[complaint], "the problem was still there")
+        elif complaint not in old and (finding.code in SLIGHT or _is_altered(after, seam, steps)):
             # What is found where nothing has changed was there before, and a fault was hiding it.
             for mend in _nearest(mends, before, after, seam):
                 yield from _to_new(mend, complaint, seam, finding, worst.get(complaint.site, 0))
 
 
-def _figures(before: Situation, after: Situation) -> Iterator[tuple[Seam, Metrics, Metrics]]:
-    """AVAL's, before and after, for each seam that both have."""
-    were, are = ({seam.id: seam.aval.metrics for seam in each.report.seams} for each in (before, after))
-    return ((seam, was, now) for seam in before.seams if (was := were[seam.id]) and (now := are.get(seam.id)))
+def _noisy(situation: Situation) -> Iterator[Seam]:
+    for seam, result in zip(situation.seams, situation.report.seams, strict=True):
+        if (figures := result.aval.metrics) and figures.boundary_rms > _STANDS_OUT * figures.neighbor_p95:
+            yield seam
 
 
-def _has_calmed(seam: Seam, before: Situation, after: Situation) -> bool:
-    """A rebuilt frame may be soft enough to be seen, and still far better than the leap that was there."""
-    was, now = (
-        next((result.disturbance for result in each.report.seams if result.id == seam.id), None)
-        for each in (before, after)
-    )
-    if not (was and now and was.largest > _STANDS_OUT * was.ordinary):
-        return False
-    return now.largest - now.ordinary < _NEARLY_GONE * (was.largest - now.ordinary)
+def _excused(mend: Mend, before: Situation, after: Situation, steps: set[Step]) -> set[Hashable]:
+    """The sites of its findings that may still have some, since it has done most of its work.
+
+    A retouch or an invented frame is an estimate, which can be seen even where it is far better than the
+    fault was. And if it closes half of its seams and calms the others, those have another fault too.
+    Any other mend must close each seam that it alters. The rest may need mends of their own.
+    """
+    aims = {complaint for complaint, _, finding in complaints(before) if finding in mend.findings}
+    sites = {aim.site for aim in aims}
+    still = {
+        c.site: seam
+        for c, seam, _ in complaints(after)
+        if c.site in sites and (c in aims or c.code not in SLIGHT)
+    }
+    untouched = {site for site, seam in still.items() if not (seam.is_cut or _is_altered(after, seam, steps))}
+    was, left = _disturbance(before, sites - untouched), _disturbance(after, still.keys() - untouched)
+    is_guess = mend.stage == Stage.REBUILD and any(change.invented for change in mend.changes)
+    if mend.stage == Stage.RETOUCH or is_guess:
+        has_more = 2 * len(still) <= len(sites) and left < _disturbance(before, still.keys() - untouched)
+        return set(still) if left < _PARTLY * was or has_more else set()
+    return untouched if was and not left else set()
+
+
+def _disturbance(situation: Situation, sites: Container[Hashable]) -> float:
+    """In pixels that change beyond the motion, and at least one for each site."""
+    excesses = {
+        _site(situation, seam): result.disturbance.excess if result.disturbance else 0
+        for seam, result in zip(situation.seams, situation.report.seams, strict=True)
+    }
+    return sum(1 + excess for site, excess in excesses.items() if site in sites)
 
 
 def lapse(mend: Mend, situation: Situation) -> str:
@@ -103,7 +111,7 @@ def lapse(mend: Mend, situation: Situation) -> str:
 def _to_new(mend: Mend, complaint: Complaint, seam: Seam, finding: Finding, was: int) -> Iterator[Objection]:
     """`was` is the harm of the worst that the seam had before."""
     reason = f"it would bring {finding.code} at {seam.id}"
-    if finding.code in _SLIGHT and finding.harm < was:
+    if finding.code in SLIGHT and finding.harm < was:
         return
     if Stage.RETOUCH <= mend.stage < Stage.CUT and seam.origin.unit != seam.entry.unit:
         yield Objection(mend, reason, complaint)  # it has moved to a neighbour, which may be mended in turn
@@ -113,39 +121,19 @@ def _to_new(mend: Mend, complaint: Complaint, seam: Seam, finding: Finding, was:
         yield Objection(mend, reason, complaint)
 
 
-def _size(finding: Finding) -> float:
-    return finding.size.value if finding.size else 0
-
-
-def _left_over(
-    mend: Mend, known: Sequence[tuple[Complaint, Seam, Finding]], after: Situation
-) -> set[Hashable]:
-    """If a retouch has closed most of its seams, the others: they are no reason to open those again."""
-    own = {c.site for c, _, finding in known if finding in mend.findings and mend.stage == Stage.RETOUCH}
-    left = own & {c.site for c, _, _ in complaints(after) if c.code not in _SLIGHT}
-    return left if 2 * len(left) < len(own) else set()
-
-
-def _has_gained(mend: Mend, known: Sequence[tuple[Complaint, Seam, Finding]], after: Situation) -> bool:
-    """Whether it has closed any of the seams of its findings. Others may need mends of their own."""
-    return bool(
-        {c for c, _, finding in known if finding in mend.findings} - {c for c, _, _ in complaints(after)}
-    )
-
-
 def _site(situation: Situation, seam: Seam) -> Hashable:
     if seam.kind == "inside":
         return situation.draft.place(seam.entry)
     return seam.edge.id if seam.edge else seam.entry.unit.id, seam.kind
 
 
-def _steps(situation: Situation) -> set[tuple[Picture, Picture]]:
+def _steps(situation: Situation) -> set[Step]:
     """Every two pictures that play one after the other."""
     within = (step for cut in situation.draft.cuts.values() for step in pairwise(cut.pictures))
     return {*within, *map(situation.draft.across, situation.seams)}
 
 
-def _is_altered(situation: Situation, seam: Seam, steps: set[tuple[Picture, Picture]]) -> bool:
+def _is_altered(situation: Situation, seam: Seam, steps: set[Step]) -> bool:
     at = situation.draft.at
     around = [*(at(seam.origin, tick) for tick in (-2, -1, 0)), *(at(seam.entry, tick) for tick in (0, 1, 2))]
     return not steps.issuperset(pairwise(filter(None, around)))

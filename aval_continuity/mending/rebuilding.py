@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
 
 import cv2
 import numpy as np
@@ -45,9 +45,13 @@ class Rebuilder:
             return
         hole = Hole(self._situation.painter, self._cut, range(first, first + frames), self._sound)
         is_stale, unsure = self._is_stale(hole), list[Restoration]()
+        joins = (self._situation.joined(self._cut.unit.id, end) for end in (first, first + frames - 1))
+        borrows = frozenset(point.unit.id for point, _ in chain(*joins) if not self._cut.unit.loops)
 
         def mend(way: Restoration) -> Mend:
-            return _mend(finding, hole, way._replace(effect="") if is_stale else way)
+            return replace(
+                _mend(finding, hole, way._replace(effect="") if is_stale else way), borrows=borrows
+            )
 
         copies = {"the rest of its hold": self._held, "where the same motion comes round again": self._twins}
         for source, find in copies.items():

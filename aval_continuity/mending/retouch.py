@@ -34,11 +34,9 @@ def graded(pixels: Original, correction: Correction) -> Original:
     if not any(correction.tone[MATRIX_TERMS:]):
         result = cv2.transform(pixels, matrix)
     else:
-        bend = (curve_terms(np.arange(top + 1) / top) @ correction.tone[MATRIX_TERMS:] * top).astype(
-            np.float32
-        )
-        bent = cv2.LUT(pixels, bend) if top == 255 else bend[pixels]
-        bent[..., 3] = 0
+        greys, bend = np.linspace((0, 0, 0), 1, top + 1), np.zeros((top + 1, 4), np.float32)
+        bend[:, :3] = curve_terms(greys) @ correction.tone[MATRIX_TERMS:] * top
+        bent = cv2.LUT(pixels, bend[None]) if top == 255 else bend[pixels, np.arange(4)]
         result = as_levels((cv2.transform(pixels.astype(np.float32), matrix) + bent) / top, pixels.dtype)
     return result if is_opaque(pixels) else np.where(pixels[..., 3:] > 0, result, pixels)
 

@@ -18,7 +18,7 @@ from aval_continuity.mending.colour_table import ColourTable
 from aval_continuity.mending.correction import Correction
 from aval_continuity.mending.draft import Draft
 from aval_continuity.mending.gaps import colours_in, regraded
-from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
+from aval_continuity.mending.mends import SLIGHT, Mend, Probe, Situation, Stage
 from aval_continuity.mending.pictures import Corrected, Picture, Recoloured, Unpremultiplied
 from aval_continuity.mending.pixels import fills_canvas
 from aval_continuity.mending.views import View
@@ -89,7 +89,7 @@ def _retouching(situation: Situation, findings: tuple[Finding, ...], retouches: 
     for each in retouches:
         frames.setdefault(each.unit, []).extend(each.frames)
     changes = tuple(_change(situation, findings, each) for each in retouches)
-    probes = tuple(_probes(situation, apply(situation.draft), frames))
+    probes = tuple(_probes(situation, findings, apply(situation.draft), frames))
     return Mend(findings, changes, Stage.RETOUCH, frames, apply, probes)
 
 
@@ -109,7 +109,7 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
         mend = retouching(situation, (finding,), [Retouch(remedy.unit, frames, first, last)])
     is_turn = any(seam.is_cut for seam in situation.findings[finding])
     is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
-    is_measured = not (is_turn or (is_special and len(frames) == len(cut)))
+    is_measured = not (is_turn or (is_special and len(frames) == len(cut) and not remedy.ramp))
     if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
         return replace(mend, doubt="the motion there may be all that differs")
     return mend
@@ -132,9 +132,8 @@ def _subject_graded(situation: Situation, finding: Finding, remedy: remedies.Gra
     subject = f"the colours of the subject of {deeds.frames_of(cut.unit, frames[0], len(frames))}"
     done = deeds.corrected("colour", subject, *amounts[: 2 if remedy.ramp else 1])
     mend = Mend.of_cut(finding, cut, frames, lambda cut: cut.redone(changes), done, stage=Stage.RETOUCH)
-    return replace(
-        mend, probes=tuple(_probes(situation, mend.apply(situation.draft), {remedy.unit: list(frames)}))
-    )
+    probes = _probes(situation, (finding,), mend.apply(situation.draft), {remedy.unit: list(frames)})
+    return replace(mend, probes=tuple(probes))
 
 
 def _left(situation: Situation, finding: Finding, mend: Mend) -> float:
@@ -185,13 +184,24 @@ def _plate(situation: Situation, each: Retouch, retouches: Sequence[Retouch]) ->
     return next(filter(stays, near), None) if each.moves else None
 
 
-def _probes(situation: Situation, after: Draft, frames: dict[str, list[int]]) -> Iterator[Probe]:
-    """Each changed frame at a seam is held to what it was and what it meets, and one between to all those."""
+def _probes(
+    situation: Situation, aims: Sequence[Finding], after: Draft, frames: dict[str, list[int]]
+) -> Iterator[Probe]:
+    """Each changed frame at a seam is held to what it was and what it meets, and one between to all those.
+
+    What it meets is no guide if that is wrong in some other way.
+    """
+
+    def is_wrong_otherwise(finding: Finding) -> bool:
+        return not (finding in aims or finding.code in SLIGHT or isinstance(finding.remedy, remedies.Retouch))
+
     for unit, changed in frames.items():
         met: dict[int, Picture] = {}
-        for seam in situation.seams:
+        for seam, found in situation.seams.items():
+            if any(map(is_wrong_otherwise, found)):
+                continue
             for near, far in ((seam.origin, seam.entry), (seam.entry, seam.origin)):
-                is_known = far.unit.id != unit or seam.kind == "inside" or situation.seams[seam]
+                is_known = far.unit.id != unit or seam.kind == "inside" or found
                 if near.unit.id == unit and near.index in changed and is_known:
                     met.setdefault(near.index, after.cuts[far.unit.id][far.index])
         old, new, middle = situation.draft.cuts[unit], after.cuts[unit], changed[len(changed) // 2]

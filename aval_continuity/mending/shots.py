@@ -1,162 +1,212 @@
-"""Match shots: the fewest and smallest corrections, for all units at once, that make every join meet.
+"""Match shots: the likeliest drifts, in all units at once, to have left the gaps that are read at the joins.
 
-A shot is a unit, or a part of one between two jumps. It has a correction at each end, and they change evenly
-from one to the other.
+Each set of drifts is weighed by its marginal likelihood (as in MacKay's Bayesian interpolation), so one that
+explains only noise loses to having none. Amounts are taken to be normal, and errors to have Student's tails.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aval_continuity.features.images import Values
-from aval_continuity.mending.joins import Aspect
+from aval_continuity.mending.aspects import Aspect
+from aval_continuity.mending.correction import Correction
+from aval_continuity.mending.joins import Reading
+from aval_continuity.project import Point, Seam
+from aval_continuity.thresholds import Threshold
 
-_RAMP = 1.5  # what a difference between a shot's ends costs, against a change of the whole; see `_sparsest`
-_MEETS, _KEPT = 10, 1000  # what it costs to leave a join open, and to change an end that is to be kept
-_HELD = 0.03  # the weight of a rough effect, against that of a join with no noise
-_ROUNDS = 100
+_TAIL = Threshold(12, "degrees of freedom of a reading's error; with fewer, it is more often far out")
+_AGAIN = Threshold(2, "nats, for each drift in a unit that has one already")
+_FREER = Threshold(3, "times as far, that a drift may go once it is chosen, so that all of it is undone")
+_FURTHER = Threshold(
+    1.25, "times as far from right; a clip that is off, mistaken for one that creeps, stays at 1"
+)
+_AS_WELL = Threshold(3, "nats, by which one set may leave larger gaps than another, and do as well")
+_TRIED = 100  # sets of drifts of each size, about
+_MOST = 12  # drifts; any others get their turn when these are mended
+_AHEAD = 2  # drifts beyond the best set so far
+_ROUNDS = 3
+
+
+class Drift(NamedTuple):
+    """A way in which some `frames` of a unit may be off: evenly, from one of its `ends` to the other.
+
+    `rarity` is the negative logarithm of its odds, before any gap is read. One `of_reference` is in what
+    all else is to be matched to.
+    """
+
+    unit: str
+    frames: range
+    ends: tuple[int, int]
+    rarity: float
+    of_reference: bool = False
+
+    def share(self, unit: str, frame: int) -> float:
+        if unit != self.unit or frame not in self.frames:
+            return 0
+        first, last = self.ends
+        return first + (last - first) * (frame - self.frames.start) / max(len(self.frames) - 1, 1)
 
 
 class Shot(NamedTuple):
-    """`cost` is that of changing it, against other shots. An end that is `kept` may not change."""
+    """The numbers that correct the `first` and the `last` of some frames."""
 
     unit: str
-    first: int
-    end: int
-    cost: float = 1
-    kept: tuple[bool, bool] = (False, False)
-
-    def share(self, frame: int) -> float:
-        """Of the correction at its last frame."""
-        return (frame - self.first) / max(self.end - self.first - 1, 1)
-
-
-class Link(NamedTuple):
-    """A join. `origin` and `entry` have the share that each end of each shot has in its two frames.
-
-    `gap` takes the one frame to the other, give or take `noise`. The probes of its `aspect` are the origin's.
-    """
-
-    origin: Values
-    entry: Values
-    gap: Values
-    noise: float
-    aspect: Aspect
-
-
-class _Plan(NamedTuple):
-    """`ends` has a column for each unknown, with 1 at its ends. `effects` has each end's, roughly."""
-
-    ends: Values
-    effects: Values
+    frames: range
+    first: Values
+    last: Values
 
 
 class Match(NamedTuple):
-    """The numbers for both `ends` of each shot that changes. `unmet` is the most that is left of a gap."""
+    """The numbers that undo each of some drifts, and the `risk` that they would do more harm than good."""
 
-    ends: Mapping[Shot, Values]
-    unmet: float
+    aspect: Aspect
+    undone: Mapping[Drift, Values]
+    risk: float = 0
 
+    def at(self, unit: str, frame: int) -> Values:
+        none = self.aspect.numbers(Correction())
+        return sum((drift.share(unit, frame) * own for drift, own in self.undone.items()), none)
 
-def matches(
-    shots: Sequence[Shot], links: Sequence[Link], aspect: Aspect, reference: Shot, *, is_firm: bool
-) -> Iterator[Match]:
-    """The `reference` stays as it is, unless it is not firm, and fewer shots change if it does.
+    def closes(self, seam: Seam) -> bool:
+        """Whether it changes one side against the other, by enough to show."""
+        origin, entry = (self.at(point.unit.id, point.index) for point in (seam.origin, seam.entry))
+        return self.aspect.size(origin - entry) > self.aspect.least
 
-    Where nothing tells which side is at fault, there is a second way, which changes the other.
-    """
-    nothing = np.zeros(2 * len(shots), bool)
-    start = np.arange(len(nothing)) == 2 * shots.index(reference)
-    held, free = (_sparsest(shots, links, aspect, kept) for kept in (start, nothing))
-    plan = free if not is_firm and _changed(free).sum() < _changed(held).sum() else held
-    yield _match(shots, links, aspect, plan)
-    other = _match(shots, links, aspect, _sparsest(shots, links, aspect, plan.ends.sum(axis=1) > 0))
-    if other.unmet < 0.5 and len(other.ends) <= _changed(plan).sum():
-        yield other
-
-
-def _match(shots: Sequence[Shot], links: Sequence[Link], aspect: Aspect, plan: _Plan) -> Match:
-    numbers, unmet = _fitted(plan, links, aspect), [0.0]
-    noise = max(aspect.least, *(link.noise for link in links if link.gap.any()))
-    for link in (link for link in links if link.gap.any()):
-        theirs = link.aspect.carried(link.gap)
-        mended = aspect.as_shown(theirs + aspect.terms(theirs) @ (link.entry @ numbers))
-        left = link.aspect.carried(link.origin @ numbers) - mended
-        unmet.append((float(np.linalg.norm(aspect.weighted(left))) - noise) / link.aspect.size(link.gap))
-    by_shot = zip(shots, numbers.reshape(len(shots), 2, -1), _changed(plan), strict=True)
-    return Match({shot: own for shot, own, is_changed in by_shot if is_changed}, max(unmet))
+    def shots(self) -> Iterator[Shot]:
+        """Those whose correction would show."""
+        for unit in dict.fromkeys(drift.unit for drift in self.undone):
+            runs = [drift.frames for drift in self.undone if drift.unit == unit]
+            for first, end in pairwise(sorted({end for run in runs for end in (run.start, run.stop)})):
+                ends = self.at(unit, first), self.at(unit, end - 1)
+                if max(map(self.aspect.size, ends)) > self.aspect.least:
+                    yield Shot(unit, range(first, end), *ends)
 
 
-def _changed(plan: _Plan) -> Values:
-    return np.asarray(plan.ends.any(axis=1).reshape(-1, 2).any(axis=1))
+class _Fit(NamedTuple):
+    """`cost` is in nats, and `miss` its part for the gaps left. `amounts` has a row for each one `chosen`."""
+
+    cost: float
+    chosen: tuple[int, ...]
+    amounts: Values
+    miss: float
 
 
-def _sparsest(shots: Sequence[Shot], links: Sequence[Link], aspect: Aspect, kept: NDArray[np.bool_]) -> _Plan:
-    """Which ends change, and which of those alike.
-
-    It minimises a sum of lengths, not of squares, which leaves most ends at nothing (by reweighted least
-    squares). A ramp costs more than a whole change, so that clips which are each off by a constant get that.
-    """
-    effects = np.array([_halfway(aspect, link.gap) for link in links])
-    largest = float(np.linalg.norm(effects, axis=1).max())
-    ends = np.eye(2 * len(shots))
-    rows = np.vstack([[link.origin - link.entry for link in links], ends, ends[1::2] - ends[::2]])
-    wanted = np.vstack([effects, np.zeros((3 * len(shots), effects.shape[1]))])
-    # A join that passes is held only as firmly as a change there would show.
-    meets = [_MEETS if n.gap.any() else np.clip(largest / (n.noise + 1e-9) - 1, 0.2, _MEETS) for n in links]
-    kept = kept | np.ravel([shot.kept for shot in shots])
-    changes = np.where(kept, _KEPT, np.outer([shot.cost for shot in shots], [0.55, 0.45]).ravel())
-    costs = weights = np.concatenate([meets, changes, np.full(len(shots), _RAMP)])
-    for _ in range(_ROUNDS):
-        found = np.linalg.solve((rows.T * weights) @ rows, (rows.T * weights) @ wanted)
-        weights = costs / (np.linalg.norm(rows @ found - wanted, axis=1) + aspect.least / 100)
-    columns = []
-    for at in range(0, len(ends), 2):
-        noise = max((n.noise for n in links if (n.origin + n.entry)[at : at + 2].any()), default=0)
-        sizes = np.linalg.norm(found[at : at + 2], axis=1)
-        moving = [at + end for end in (0, 1) if sizes[end] > max(aspect.least, 0.1 * sizes.max())]
-        is_told = all(any(n.gap.any() and (n.origin + n.entry)[end] for n in links) for end in moving)
-        slack = 2 * noise + aspect.least / 2 + 0.15 * sizes.max() * (not is_told)
-        is_even = np.linalg.norm(found[at] - found[at + 1]) < slack
-        columns += [ends[moving].sum(axis=0)] if len(moving) == 2 and is_even else list(ends[moving])
-    return _Plan(np.array(columns).reshape(-1, len(ends)).T, found)
+def likeliest(drifts: Sequence[Drift], readings: Sequence[Reading], aspect: Aspect) -> Match:
+    if not (drifts and readings):
+        return Match(aspect, {})
+    ways = _ways(aspect, readings)
+    fits = _sparing_reference(drifts, _searched(drifts, _Equations(drifts, readings, ways, exactly=False)))
+    if not (chosen := [drifts[n] for n in fits[0].chosen]):
+        return Match(aspect, {})
+    wide = _FREER * ways
+    (exact,) = _Equations(chosen, readings, wide, exactly=True).fitted([tuple(range(len(chosen)))])
+    undone = dict(zip(chosen, exact.amounts @ wide.T, strict=True))
+    return Match(aspect, undone, _risk(drifts, fits, aspect.effects(ways)))
 
 
-def _halfway(aspect: Aspect, gap: Values) -> Values:
-    """What a gap does to those that it carries through the probes, so that its inverse has the opposite."""
-    effects = 0 * aspect.probes
-    for _ in range(4):
-        effects = (effects + aspect.terms(aspect.probes - effects / 2) @ gap) / 2
-    return aspect.weighted(effects).ravel()
+def _searched(drifts: Sequence[Drift], equations: "_Equations") -> list[_Fit]:
+    """The best first. Sets are built up from none; and cut down from many, as some help only together."""
+    numbers = range(len(drifts))
+    fits = beam = equations.fitted([()])
+    while len(beam[0].chosen) < min(len(fits[0].chosen) + _AHEAD, len(drifts), _MOST):
+        wider = {tuple(sorted((*fit.chosen, n))) for fit in beam for n in numbers if n not in fit.chosen}
+        beam = sorted(equations.fitted(list(wider)))[: max(_TRIED // len(drifts), 1)]
+        fits = sorted(fits + beam)
+    many = sorted(sorted(numbers, key=lambda n: (-sum(drifts[n].ends), drifts[n].rarity))[:_MOST])
+    while len(many) > 1:
+        fits.append(min(equations.fitted(list(combinations(many, len(many) - 1)))))
+        many = list(fits[-1].chosen)
+    return sorted({fit.chosen: fit for fit in fits}.values())
 
 
-def _fitted(plan: _Plan, links: Sequence[Link], aspect: Aspect) -> Values:
-    """The numbers for every end that best make each probe, and what a gap makes of it, come out the same."""
-    ends, terms, blocks, wanted = plan.ends, aspect.terms(aspect.probes), [], []
-    # What a gap burns out matters only where that side is to be brought back.
-    undone = [bool((link.entry @ ends).any() and link.gap.any()) for link in links]
-    used = max(link.aspect.terms_for(link.gap, clipped=own) for link, own in zip(links, undone, strict=True))
-    for link, clipped in zip(links, undone, strict=True):
-        if not ((link.origin + link.entry) @ ends).any():
-            continue
-        probes = link.aspect.probes
-        effects = link.aspect.carried(link.gap, clipped=clipped) - probes
-        weight = 1 / min(link.noise + aspect.least, 8 * aspect.least)
-        ours, theirs = (
-            aspect.weighted(aspect.terms(each)[..., :used]).reshape(-1, used)
-            for each in (probes, probes + effects)
+def _sparing_reference(drifts: Sequence[Drift], fits: Sequence[_Fit]) -> list[_Fit]:
+    """No gap can tell a change to it from one to all the rest. So it stays, if as few others do as well."""
+    sparing = {fit.chosen: fit.miss for fit in fits if not any(drifts[n].of_reference for n in fit.chosen)}
+
+    def is_needless(fit: _Fit) -> bool:
+        return any(
+            len(own) <= len(fit.chosen) and miss < fit.miss + _AS_WELL for own, miss in sparing.items()
         )
-        blocks.append(weight * (np.kron(link.origin @ ends, ours) - np.kron(link.entry @ ends, theirs)))
-        wanted.append(weight * aspect.weighted(effects).ravel())
-    numbers = np.zeros((len(ends), len(links[0].gap)))
-    if blocks:
-        # Ends that meet only each other would meet best if all were black, so they are held to the plan.
-        blocks.append(
-            np.kron(ends, aspect.weighted(terms[..., :used]).reshape(-1, used)) * _HELD / aspect.least
+
+    return [fit for fit in fits if fit.chosen in sparing or not is_needless(fit)]
+
+
+def _risk(drifts: Sequence[Drift], fits: Sequence[_Fit], effects: Values) -> float:
+    """The chance of the fits by which the first would leave the frames plainly further from right."""
+    places = dict.fromkeys((d.unit, d.frames[n]) for d in drifts for n in (0, len(d.frames) // 2, -1))
+    shares = np.array([[drift.share(*place) for drift in drifts] for place in places])
+    changes = [shares[:, list(fit.chosen)] @ fit.amounts @ effects.T for fit in fits]
+    is_worse = [np.linalg.norm(change - changes[0]) > _FURTHER * np.linalg.norm(change) for change in changes]
+    return float(np.average(is_worse, weights=np.exp([fits[0].cost - fit.cost for fit in fits])))
+
+
+def _ways(aspect: Aspect, readings: Sequence[Reading]) -> Values:
+    """A column for each way in which a drift may go, as far as it may: as most do, or as these gaps do."""
+    gaps = np.array([reading.gap for reading in readings])
+    used = max(reading.aspect.terms_for(reading.gap) for reading in readings)
+    samples = np.vstack([aspect.usual, gaps / np.sqrt(len(gaps))])
+    _, sizes, ways = np.linalg.svd(samples[:, :used], full_matrices=False)
+    return np.pad(ways.T * sizes, ((0, samples.shape[1] - used), (0, 0)))
+
+
+class _Equations:
+    """They say that each probe, and what a gap makes of it, are to come out the same.
+
+    `exactly`, those would do so best if both sides were made black. So drifts are chosen by what they do
+    halfway between the two, where they simply add up.
+    """
+
+    def __init__(
+        self, drifts: Sequence[Drift], readings: Sequence[Reading], ways: Values, *, exactly: bool
+    ) -> None:
+        def rows(reading: Reading) -> Values:
+            # What a gap burns out matters only where that side is to be brought back.
+            aspect, is_undone = reading.aspect, any(_share(drift, reading.entry) > 0.5 for drift in drifts)
+            theirs = aspect.carried(reading.gap, clipped=is_undone)
+            sides = (aspect.probes, theirs) if exactly else [(aspect.probes + theirs) / 2] * 2
+            origin, entry = (aspect._replace(probes=probes).effects(ways) for probes in sides)
+            wanted = aspect.weighted(theirs - aspect.probes).ravel()
+            return reading.whitened(np.column_stack([origin, -entry, -wanted]))
+
+        # A reading's squared miss is a quadratic form in the corrections on its two sides, and 1.
+        self._forms = np.array([own.T @ own for own in map(rows, readings)])
+        self._shares = np.array(
+            [[[_share(d, r.origin), _share(d, r.entry)] for r in readings] for d in drifts]
         )
-        wanted.append(plan.effects.ravel() * _HELD / aspect.least)
-        solved = np.linalg.lstsq(np.vstack(blocks), np.concatenate(wanted), rcond=1e-7)[0]
-        numbers[:, :used] = ends @ solved.reshape(-1, used)
-    return numbers
+        self._drifts, self._freedom = drifts, readings[0].aspect.freedom
+
+    def fitted(self, sets: Sequence[tuple[int, ...]]) -> list[_Fit]:
+        """For sets of drifts of one size, by reweighted least squares."""
+        chosen, (readings, width) = np.array(sets, int), (len(self._forms), self._forms.shape[1] // 2)
+        shares, size, power = self._shares[chosen], chosen.shape[1] * width, _TAIL + self._freedom
+        squares = self._forms[:, :-1, :-1].reshape(readings, 2, width, 2, width).swapaxes(2, 3)
+        pulls = -self._forms[:, -1, :-1].reshape(readings, 2, width)
+        weights = np.ones((len(sets), readings))
+        for _ in range(_ROUNDS):
+            weighted = shares * weights[:, None, :, None]
+            pairs = weighted[:, :, None, :, :, None] * shares[:, None, :, :, None, :]
+            normal = np.tensordot(pairs, squares, 3).swapaxes(2, 3).reshape(len(sets), size, size) + np.eye(
+                size
+            )
+            found = np.linalg.solve(normal, np.tensordot(weighted, pulls, 2).reshape(len(sets), size, 1))
+            amounts = found.reshape(*chosen.shape, width)
+            sides = np.einsum("skra,skw->rsaw", shares, amounts).reshape(readings, len(sets), -1)
+            sides = np.dstack([sides, np.ones(sides.shape[:2])])
+            misses = (sides @ self._forms * sides).sum(axis=2).T
+            weights = power / (_TAIL + misses)
+        left = power * np.log1p(misses / _TAIL).sum(axis=1) / 2
+        costs = left + (np.square(found).sum(axis=(1, 2)) + np.linalg.slogdet(normal)[1]) / 2
+        costs += [_rarity([self._drifts[n] for n in each]) for each in sets]
+        return list(map(_Fit, costs.tolist(), sets, amounts, left.tolist()))
+
+
+def _rarity(drifts: Sequence[Drift]) -> float:
+    """What makes a unit a suspect counts for only one of its drifts."""
+    return sum(drift.rarity for drift in drifts) + _AGAIN * (len(drifts) - len({d.unit for d in drifts}))
+
+
+def _share(drift: Drift, frames: Sequence[tuple[Point, float]]) -> float:
+    return sum(weight * drift.share(point.unit.id, point.index) for point, weight in frames)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain, tee
 
 from aval_continuity import remedies
@@ -56,15 +56,16 @@ class Ways:
 
     def _kinds(self, finding: Finding, seam: Seam) -> Iterator[Iterable[Mend]]:
         situation = self.situation
+        estimate = cache(partial(as_estimated, situation, finding))
         if finding.code in matching.CODES:
-            yield self._matched(finding)
+            yield self._matched(finding, estimate)
         match remedy := finding.remedy:
             case None | remedies.Reencode() | remedies.Grade(is_hopeless=True):
                 pass
             case remedies.Repaint():
                 yield repaints(situation, finding, seam, remedy)
             case remedies.Retouch():
-                yield [as_estimated(situation, finding, remedy)]
+                yield [estimate(remedy)]
             case remedies.ReplaceFrames() | remedies.DropFrames() if finding.code == "stall":
                 yield self._thaws(finding, remedy)
             case remedies.DropFrames(first=first, frames=1) if finding.code == "glitch":
@@ -81,13 +82,13 @@ class Ways:
         elif seam.kind == "departure" and finding.code in _OF_MOTION:
             yield other_portals(situation, finding, seam)
 
-    def _matched(self, finding: Finding) -> Iterator[Mend]:
+    def _matched(self, finding: Finding, estimate: Callable[[remedies.Retouch], Mend]) -> Iterator[Mend]:
         """To spare a backdrop, a matrix must wash the subject out. So a table goes first, and is as sure."""
         remedy, mends = finding.remedy, (mend for mend in copy(self._matchings) if finding in mend.findings)
         if not (first := next(mends, None)):
             return
         if isinstance(remedy, remedies.Grade) and remedy.subject_only and not remedy.is_hopeless:
-            yield replace(as_estimated(self.situation, finding, remedy), doubt=first.doubt)
+            yield replace(estimate(remedy), doubt=first.doubt)
         yield first
         yield from mends
 

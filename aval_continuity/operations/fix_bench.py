@@ -117,7 +117,7 @@ class Bench:
                 else:
                     self._spent.add(finding)
         filled = list(chosen)
-        for mend in sorted(heads, key=lambda mend: mend.stage):
+        for mend in sorted(heads, key=lambda mend: (bool(mend.borrows), mend.stage)):
             if not any(map(mend.clashes_with, filled)):
                 filled.append(mend)
         return filled
