@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from aval_continuity import check, remedies
+from aval_continuity.features.registration import register
 from aval_continuity.verdict.trial.fewest import Change, fewest
 from benchmarks.accuracy.projects import write_project
 from tests import drawings
@@ -116,6 +117,16 @@ def test_a_large_shift_of_the_whole_scene_is_measured(tmp_path):
     units["hover"] = off(units["hover"], shift=14)
     (finding,) = findings_in(tmp_path, units)
     assert (finding.unit, finding.remedy.x, finding.remedy.y) == ("hover", -14, 0)
+
+
+@pytest.mark.parametrize("pixels", [1, 2, 3])
+def test_a_move_by_a_small_part_of_a_cell_is_measured_in_full(pixels):
+    picture = cv2.resize(drawings.scenery(2), (768, 768), interpolation=cv2.INTER_CUBIC) / np.float32(255)
+    cells = (
+        cv2.blur(cv2.resize(np.roll(picture, x, axis=1), (96, 96), interpolation=cv2.INTER_AREA), (3, 3))
+        for x in (0, pixels)
+    )
+    assert 8 * register(*cells).x == pytest.approx(pixels, rel=0.08)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -57,11 +57,20 @@ def largest_change(a: Image, b: Image) -> Image:
     return np.asarray(cv2.max(cv2.max(red, green), cv2.max(blue, alpha)), np.float32)
 
 
-def warped(image: Image, shift: ArrayLike, factor: float = 1, anchor: tuple[float, float] = (0, 0)) -> Image:
-    """Scaled about `anchor`, and then moved. All are in cells, counted from the first cell's corner."""
+def warped(
+    image: Image,
+    shift: ArrayLike,
+    factor: float = 1,
+    anchor: tuple[float, float] = (0, 0),
+    method: int = cv2.INTER_LANCZOS4,
+) -> Image:
+    """Scaled about `anchor`, and then moved. All are in cells, counted from the first cell's corner.
+
+    OpenCV's cubic `method` takes a picture up to half as far again, for a small part of a cell.
+    """
     offsets = np.add(shift, (1 - factor) * (np.array(anchor) - 0.5))
     matrix = np.array([[factor, 0, offsets[0]], [0, factor, offsets[1]]])
-    moved = cv2.warpAffine(image, matrix, image.shape[1::-1], None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+    moved = cv2.warpAffine(image, matrix, image.shape[1::-1], None, method, cv2.BORDER_REPLICATE)
     return np.asarray(moved, np.float32).clip(0, 1)
 
 

@@ -23,10 +23,9 @@ class Movement(NamedTuple):
         """Whether the ends of a subject of this height move by more than a slight share of the shift."""
         return bool(abs(self.zoom) * height / 2 > 0.15 * np.hypot(self.x, self.y))
 
-    def apply(self, image: Image) -> Image:
-        return warped(
-            image, (self.x, self.y), float(np.exp(self.zoom)), (image.shape[1] / 2, image.shape[0] / 2)
-        )
+    def apply(self, image: Image, method: int = cv2.INTER_LANCZOS4) -> Image:
+        centre = image.shape[1] / 2, image.shape[0] / 2
+        return warped(image, (self.x, self.y), float(np.exp(self.zoom)), centre, method)
 
 
 def register(a: Image, b: Image, start: tuple[float, float] = (0, 0), *, zoom: bool = True) -> Movement:
@@ -47,7 +46,7 @@ def register(a: Image, b: Image, start: tuple[float, float] = (0, 0), *, zoom: b
             )
             movement = Movement(moved.x / ratio, moved.y / ratio, moved.zoom)
         found.append(movement)
-    return min(found, key=lambda movement: cv2.norm(movement.apply(a), b, cv2.NORM_L1))
+    return min(found, key=lambda movement: cv2.norm(movement.apply(a, cv2.INTER_LINEAR), b, cv2.NORM_L1))
 
 
 def _halved(image: Image) -> Image:
@@ -65,7 +64,7 @@ def _refined(a: Image, b: Image, movement: Movement, zoom: bool) -> Movement:
     busy = np.flatnonzero(np.abs(slopes[0]) + np.abs(slopes[1]) > 0.002)
     slopes = slopes[:, busy]
     for _ in range(_ITERATIONS):
-        residual = (movement.apply(a) - b).ravel()[busy]
+        residual = (movement.apply(a, cv2.INTER_LINEAR) - b).ravel()[busy]
         weighted = slopes / (1 + np.square(residual / _OUTLIER))
         step = (
             np.linalg.solve(weighted @ slopes.T + 1e-4 * np.eye(3), weighted @ residual).clip(-2, 2).tolist()
