@@ -163,15 +163,26 @@ def test_facings_that_share_another_backdrop_are_one_problem(tmp_path):
     assert len(edges_of(problem)) == 4
 
 
-def test_a_facing_that_is_darker_with_its_backdrop_is_regraded(tmp_path):
+@pytest.mark.parametrize("stops", [-1, -0.25, 0.3])
+def test_a_facing_that_is_exposed_otherwise_with_its_backdrop_is_regraded_by_that(tmp_path, stops):
     clips = on_backdrops((170,) * 3, None, [])
-    clips[3] = FAULTS["colour"][0](np.array(clips[3]))
+    clips[3] = [expose(frame, stops) for frame in clips[3]]
     (problem,) = named(check(save_ring(tmp_path, clips)))
     assert (problem.finding.code, problem.finding.unit) == ("colour", "walk_se.body")
+    assert np.log2(problem.finding.remedy.gains) == pytest.approx(-stops, abs=0.05)
 
 
-def test_a_sky_that_changes_all_the_way_round_is_sound(tmp_path):
-    skies = 170 + 40 * np.cos(np.arange(8) * np.pi / 4)
+def test_a_late_start_before_a_backdrop_that_pulses_is_still_a_late_start(tmp_path):
+    clips = ring_clips()
+    skies = 150 + 25 * np.cos(np.linspace(0, 2 * np.pi, len(clips[0]), endpoint=False))
+    clips = [[over(frame, (sky,) * 3) for frame, sky in zip(clip, skies, strict=True)] for clip in clips]
+    clips[3] = clips[3][2:] + clips[3][:2]
+    assert [problem.finding.code for problem in named(check(save_ring(tmp_path, clips)))] == ["phase"]
+
+
+@pytest.mark.parametrize("levels", [4, 8, 15, 40])
+def test_a_sky_that_changes_all_the_way_round_is_sound(tmp_path, levels):
+    skies = 170 + levels * np.cos(np.arange(8) * np.pi / 4)
     clips = [
         [over(frame, (sky,) * 3) for frame in clip] for clip, sky in zip(ring_clips(), skies, strict=True)
     ]

@@ -1,6 +1,6 @@
 """Tell a subject from the still backdrop of opaque footage."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -90,12 +90,6 @@ class Backdrop:
         return aval_kernels.matte(image, self.picture, self.border, _NOISE, _CLEARLY_DIFFERENT, shadow)
 
 
-def backdrops_apart(images: Sequence[Image]) -> Image:
-    """For each two images, how far most of their outermost cells differ. A subject may reach the others."""
-    rims = np.array([_rim(np.moveaxis(image, -1, 0)) for image in images])
-    return np.array([np.median(np.abs(rims - rim).max(axis=1), axis=1) for rim in rims], np.float32)
-
-
 def _planar(images: Image) -> Image:
     return np.ascontiguousarray(np.moveaxis(images[..., :3], -1, -3))
 
@@ -104,13 +98,13 @@ def _largest(colours: Image) -> Image:
     return np.asarray(colours.max(axis=-3), np.float32)
 
 
-def _rim(images: NDArray[Any]) -> NDArray[Any]:
-    """Each image's outermost cells."""
+def rim(images: NDArray[Any]) -> NDArray[Any]:
+    """The outermost cells of each planar image."""
     return np.concatenate([images[..., 0, :], images[..., -1, :], images[..., 0], images[..., -1]], axis=-1)
 
 
 def _border(images: NDArray[Any]) -> Image:
-    return np.asarray(_rim(images).mean(axis=-1), np.float32)
+    return np.asarray(rim(images).mean(axis=-1), np.float32)
 
 
 def _levelled(frames: Image, border: Image) -> Image:

@@ -1,7 +1,7 @@
 """`colour`: exposure, tint, contrast, gamma, range, saturation or hue jumps; or alpha is premultiplied."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -107,28 +107,40 @@ def _makes_one(retouch: _Retouch, pairs: list[Pair], subject_only: bool) -> bool
 
 
 def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:
-    body, figure = ring.clips[state].unit, ring.figures[state]
-    frames = whole_body(ring, state)
     if ring.strength_in(state, "edges") >= 1 and ring.oddness["edges"].sizes[state] < 0:
-        yield _premultiplied(frames)
-    if ring.strength_in(state, *TONES) < 1:
-        return
-    for kind, grade in _grades_for(ring, state):
-        remedy = _remedy(frames, grade)
-        text, size = _describe(kind, remedy, figure.colours)
-        message = f"{body.id} is {text} than the ring suggests, so it flashes on a turn."
-        yield Hypothesis(remedy, message + _likely_cause(remedy), size)
+        yield _premultiplied(whole_body(ring, state))
+    if ring.strength_in(state, *TONES) >= 1:
+        yield from filter(None, [by_backdrop(ring, state)])
+        yield from (_of_state(ring, state, *each) for each in _grades_for(ring, state))
+
+
+def by_backdrop(ring: RingDetector, state: int) -> Hypothesis | None:
+    """The grade that gives a state its ring's backdrop, which is exact; if it suits its subject too."""
+    if not (grade := ring.elsewhere.get(state)) or state not in ring.trusted or "red" not in ring.oddness:
+        return None
+    is_even = np.ptp(np.log2(grade.gains)) < LEAST["red"] / 2
+    offer = _of_state(ring, state, "exposure" if is_even else "tint", grade)
+    graded, plain = (np.linalg.norm(_misses(ring, state, each)) for each in (grade, tone.Grade()))
+    return offer if graded < plain and state not in ring.after(offer.remedy).elsewhere else None
+
+
+def _of_state(ring: RingDetector, state: int, kind: str, grade: tone.Grade) -> Hypothesis:
+    remedy = _remedy(whole_body(ring, state), grade)
+    text, size = _describe(kind, remedy, ring.figures[state].colours)
+    message = f"{remedy.unit} is {text} than the ring suggests, so it flashes on a turn."
+    return Hypothesis(remedy, message + _likely_cause(remedy), size)
+
+
+def _misses(ring: RingDetector, state: int, grade: tone.Grade) -> Values:
+    """How far the state's colours would be from those that its ring expects."""
+    now, expected = tones(grade.of_colours(ring.figures[state].colours)), ring.expected_tones(state)
+    return np.array([(now[name] - expected[name]).mean() / LEAST[name] for name in TONES])
 
 
 def _grades_for(ring: RingDetector, state: int) -> list[tuple[str, tone.Grade]]:
     """Grades that would give the state the colours that its ring expects, the simplest first."""
-    colours, expected = ring.figures[state].colours, ring.expected_tones(state)
-
+    colours, misses = ring.figures[state].colours, partial(_misses, ring, state)
     nearby = ring.figures[min(set(ring.trusted) - {state}, key=lambda other: abs(other - state))].colours
-
-    def misses(grade: tone.Grade) -> Values:
-        now = tones(grade.of_colours(colours))
-        return np.array([(now[name] - expected[name]).mean() / LEAST[name] for name in TONES])
 
     def fitted(make: Callable[[Values], tone.Grade], unknowns: int) -> tone.Grade:
         """Gauss-Newton. A strong tint is far from no change, so that starts from a neighbour's colours."""

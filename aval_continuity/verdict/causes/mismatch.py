@@ -55,7 +55,9 @@ def of_arc(ring: RingDetector, arc: Arc) -> Finding:
 def of_backdrop(ring: RingDetector, states: Sequence[int]) -> Finding:
     bodies = [ring.clips[state].unit.id for state in states]
     message = f"The backdrop of {listing(bodies)} is not that of the rest of the ring."
-    return CAUSE.finding(message, "Render all the facings on the same backdrop.", bodies[0])
+    return CAUSE.finding(
+        message, "Render all the facings with the same backdrop, camera and exposure.", bodies[0]
+    )
 
 
 def of_state(ring: RingDetector, state: int, project: Project) -> Finding:

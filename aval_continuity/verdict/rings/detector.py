@@ -9,7 +9,6 @@ import numpy as np
 
 from aval_continuity import remedies
 from aval_continuity.features import ring_profile
-from aval_continuity.features.backdrop import backdrops_apart
 from aval_continuity.features.figure import Figure, figure_of
 from aval_continuity.features.gait import Gait
 from aval_continuity.features.images import Values
@@ -17,9 +16,11 @@ from aval_continuity.features.lazy import lazy
 from aval_continuity.features.ring_order import RingOrder, portrait_distances
 from aval_continuity.features.ring_profile import Layout
 from aval_continuity.features.subject_grid import scattered
+from aval_continuity.features.tone import Grade
 from aval_continuity.project import Ring, Seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.rings import backdrops
 from aval_continuity.verdict.rings.likeness import RingLikeness
 from aval_continuity.verdict.rings.strides import Lead, Strides, portal_error
 from aval_continuity.verdict.rings.traits import ARCS, GAINS, LEAST, TONES, TRAITS, Oddness
@@ -41,7 +42,6 @@ _LEAST_TO_ORDER = (
 )
 _LEAST_TO_MODEL, _LEAST_FOR_ARCS = 3, 6
 _BEYOND_ONE = Threshold(2.5, "log likelihood that moving several states must gain over moving one")
-_ELSEWHERE = Threshold(0.024, "sRGB, from 0 to 1, between two backdrops; codecs leave a third of that")
 _SAMPLED = 24  # frames that stand for a body's usual place, size and colour
 
 _FIGURES: WeakKeyDictionary[ReducedClip, Figure | None] = WeakKeyDictionary()
@@ -109,15 +109,8 @@ class RingDetector:
         return Layout(len(self.clips), self.ring.cyclic, axis, self.trusted)
 
     @lazy
-    def elsewhere(self) -> dict[int, float]:
-        """The states that lack the backdrop which at least half share, and by how much.
-
-        If the camera orbits, no backdrop is shared.
-        """
-        firsts = [clip.features(next(iter(clip.frames), 0)).image for clip in self.clips]
-        gaps = min(backdrops_apart(firsts), key=lambda gaps: np.count_nonzero(gaps > _ELSEWHERE))
-        found = {state: gap for state, gap in enumerate(gaps.tolist()) if gap > _ELSEWHERE}
-        return found if 2 * len(found) <= len(gaps) else {}
+    def elsewhere(self) -> dict[int, Grade]:
+        return backdrops.elsewhere(self.clips)
 
     @lazy
     def strides(self) -> Strides:

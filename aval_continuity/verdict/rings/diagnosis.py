@@ -63,8 +63,6 @@ def _left_by(ring: RingDetector, state: int, *applied: Remedy) -> float | None:
     is_flipped = ring.strength_in(state, "mirror") > _FLIPPED  # which moves it too, unless it is centred
     if is_retouch and (is_flipped or is_shuffled):
         return None
-    if state in ring.elsewhere and after.elsewhere.get(place, 0) > _AT_LEAST * ring.elsewhere[state]:
-        return None
     was, now = (dict(zip(each.states, each.strengths.tolist(), strict=True)) for each in (ring, after))
     spoils = any(was[other] < _MENDED and now[other] > max(ring.strengths[state], 1) for other in was)
     left = after.left_at(place) if is_retouch else float(after.strengths[place])

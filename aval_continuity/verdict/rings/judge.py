@@ -1,6 +1,6 @@
 """Judge a ring: its loops, with what each says about the others, and then its cuts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache, reduce
 
 import numpy as np
@@ -11,10 +11,11 @@ from aval_continuity.project import Project, Ring, Seam, Unit
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
-from aval_continuity.verdict.causes import glitch, mismatch
+from aval_continuity.verdict.causes import colour, glitch, mismatch
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage
 from aval_continuity.verdict.judge_units import judge_loop, mended
+from aval_continuity.verdict.rings.backdrops import elsewhere
 from aval_continuity.verdict.rings.detector import Arc, RingDetector, figure_for
 from aval_continuity.verdict.rings.diagnosis import SECOND_FAULT, diagnose_cut, diagnose_state
 from aval_continuity.verdict.rings.siblings import evidence_for
@@ -74,7 +75,7 @@ def _as_it_is(footage: Footage, ring: Ring) -> RingDetector:
     areas = [float(figure.size[0]) if (figure := figure_for(clip)) else -np.inf for clip in clips]
     bare = np.array(areas) < np.median(areas) + np.log(_BARE) / 2  # a backdrop, and nothing in front of it
     if bare.any():  # on a backdrop far brighter than its ring's, a subject is lost in the levelling
-        bare[list(RingDetector(ring, ring.states, clips, frozenset()).elsewhere)] = False
+        bare[list(elsewhere(clips))] = False
     empty = (
         state for at, state in enumerate(ring.states) if bare[at] or footage.shows_nothing(clips[at].unit)
     )
@@ -87,11 +88,7 @@ def _judge_cuts(ring: RingDetector, cuts: Sequence[Seam], project: Project) -> I
     if arc := _odd_arc(ring):
         yield from _around(ring, arc.states, mismatch.of_arc(ring, arc), cuts)
         ring = reduce(RingDetector.doubting, arc.states, ring)
-    if elsewhere := [
-        at for at in ring.elsewhere if ring.states[at] not in ring.doubted and not diagnose_state(ring, at)
-    ]:
-        yield from _around(ring, elsewhere, mismatch.of_backdrop(ring, elsewhere), cuts)
-        ring = reduce(RingDetector.doubting, elsewhere, ring)
+    explained = set(ring.doubted)
     for _ in range((len(ring.states) + 1) // 2):
         disturbed = ring.doubted or any(clip.applied for clip in ring.clips)
         if ring.strengths.max() < (SECOND_FAULT if disturbed else 1):
@@ -99,18 +96,36 @@ def _judge_cuts(ring: RingDetector, cuts: Sequence[Seam], project: Project) -> I
         state = ring.worst()
         body = ring.clips[state].unit
         around = [seam for seam in cuts if body in seam.units]
-        for finding in diagnose_state(ring, state) or [mismatch.of_state(ring, state, project)]:
+        found = diagnose_state(ring, state)
+        if not (found or state in ring.elsewhere):
+            found = [mismatch.of_state(ring, state, project)]
+            explained.add(ring.states[state])
+        for finding in found:
             if isinstance(finding.remedy, remedies.Reorder):
                 yield from _out_of_order(ring, finding, finding.remedy, cuts)
             else:
                 is_late = isinstance(finding.remedy, remedies.StartAt)
                 yield from ((seam, finding) for seam in around if seam in timed or not is_late)
             ring = ring.after(finding.remedy) if finding.remedy else ring
-        if not isinstance(finding.remedy, remedies.Reorder) and ring.strengths[state] >= 1:
+        if not any(isinstance(f.remedy, remedies.Reorder) for f in found) and ring.strengths[state] >= 1:
             ring = ring.doubting(state)
-    for seam in timed:
-        if found := diagnose_cut(ring, seam):
-            yield seam, found
+    yield from _judge_backdrops(ring, explained, cuts)
+    yield from ((seam, late) for seam in timed if (late := diagnose_cut(ring, seam)))
+
+
+def _judge_backdrops(ring: RingDetector, explained: Container[str], cuts: Sequence[Seam]) -> Iterator[Found]:
+    """Last, since a move or a grade of the whole picture changes its backdrop too."""
+    others = []
+    for state in ring.elsewhere:
+        retouches = {type(r) for r in ring.clips[state].applied if isinstance(r, remedies.Retouch)}
+        if ring.states[state] in explained or remedies.Grade in retouches:
+            continue
+        if offer := colour.by_backdrop(ring, state):
+            yield from _around(ring, [state], colour.CAUSE.named(offer), cuts)
+        elif not retouches:
+            others.append(state)
+    if others:
+        yield from _around(ring, others, mismatch.of_backdrop(ring, others), cuts)
 
 
 def _around(ring: RingDetector, states: Sequence[int], finding: Finding, cuts: Sequence[Seam]) -> list[Found]:
