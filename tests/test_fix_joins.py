@@ -150,10 +150,14 @@ def test_a_black_frame_beside_a_dark_loop_is_rebuilt_once_that_is_regraded(tmp_p
     assert rebuilt.mean() == pytest.approx(sound[role][frame].mean(), abs=1)
 
 
-@pytest.mark.parametrize("fault", ["cut short", "another scene"])
+@pytest.mark.parametrize("fault", ["cut short", "another scene", "a negative"])
 def test_a_fault_that_no_retouch_mends_does_not_hold_up_one_that_it_does(tmp_path, fault):
     sound = hover()
-    other = {"in": sound["in"][:7]} if fault == "cut short" else {"hover": hover(scenery(8))["hover"]}
+    other = {
+        "cut short": {"in": sound["in"][:7]},
+        "another scene": {"hover": hover(scenery(8))["hover"]},
+        "a negative": {"hover": [frame ^ np.uint8([255, 255, 255, 0]) for frame in sound["hover"]]},
+    }[fault]
     save_hover(tmp_path / "in", sound | other | {"out": spoilt(sound["out"], gains=(0.85,) * 3)})
     assert ("colour", "out.body") in [
         (c.code, c.unit) for c in fix(tmp_path / "in", tmp_path / "out").changes
@@ -169,6 +173,14 @@ def test_a_subject_that_is_both_moved_and_darker_leaves_its_backdrop_as_it_is(tm
     before, after = (frames_of(tmp_path / name, "hover.body") for name in ("in", "out"))
     sound = frames_of(tmp_path / "in", "idle.body")
     assert error(after[:, :4], before[:, :4]) < 1 and error(after, sound) < 0.3 * error(before, sound)
+
+
+def test_a_facing_that_is_both_moved_and_darker_gets_both_remedies(tmp_path):
+    clips = ring_clips()
+    sound, clips[3] = clips[3], spoilt(clips[3], x=8, gains=(0.6,) * 3)
+    save_ring(tmp_path / "in", clips)
+    assert {change.code for change in fix(tmp_path / "in", tmp_path / "out").changes} == {"offset", "colour"}
+    assert error(frames_of(tmp_path / "out", "walk_se.body"), sound) < 0.5 * error(clips[3], sound)
 
 
 def test_highlights_may_burn_out_where_the_other_clips_have(tmp_path):

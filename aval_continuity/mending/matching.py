@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise, starmap
+from itertools import chain, pairwise, starmap
 
 from aval_continuity import remedies
 from aval_continuity.features.images import Values
+from aval_continuity.features.lazy import lazy
 from aval_continuity.mending import meant
 from aval_continuity.mending.aspects import Aspect
 from aval_continuity.mending.correction import Correction
@@ -46,10 +47,16 @@ def matchings(situation: Situation) -> Iterator[Mend]:
     others = [seam for seam in sound if seam.kind != "inside" and seam not in broken]
     # A join that nothing explains may be beyond any retouch, and must not hold up the rest.
     explained = {s: found for s, found in broken.items() if all(f.code != "mismatch" for f in found)}
-    if broken:
-        yield from _Graph(situation, broken, others).mends()
+    if not broken:
+        return
+    graph = _Graph(situation, broken, others)
+    mends = graph.mends()
     if explained and explained != broken:
-        yield from _Graph(situation, explained, others).mends()
+        ways, graph = list(mends), _Graph(situation, explained, others)
+        mends = chain(
+            (way for way in ways if not way.doubt), graph.mends(), (way for way in ways if way.doubt)
+        )
+    yield from chain(mends, graph.other_sides())
 
 
 class _Graph:
@@ -61,19 +68,32 @@ class _Graph:
         self._near = [seam for seam in self._seams if _units(seam) & suspects]
         self._joins = Joins(situation.painter, situation.draft, self._near, broken)
 
-    def mends(self) -> Iterator[Mend]:
+    @lazy
+    def _matches(self) -> list[Match]:
+        """Those that are sure, if any is."""
         found = [match for aspect in self._joins.aspects if (match := self._match(aspect)).undone]
-        sure = [match for match in found if match.risk < _RISK]
-        move_alone = self._mends(sure[:1], leaving="colour") if len(sure) > 1 else iter(())
+        return [match for match in found if match.risk < _RISK] or found
+
+    @lazy
+    def _together(self) -> list[Mend]:
+        return list(self._mends(self._matches))
+
+    def mends(self) -> Iterator[Mend]:
+        move_alone = self._mends(self._matches[:1], leaving="colour") if self._matches[1:] else iter(())
         grades = (f.remedy for f in self._situation.findings if isinstance(f.remedy, remedies.Grade))
         if any(grade.subject_only for grade in grades):  # those have a better way than a match
             yield from move_alone
-        mends = list(self._mends(sure or found))
-        yield from mends
-        if harmed := {unit for mend in mends if mend.objection for unit in mend.frames}:
+        yield from self._together
+        if any(mend.objection for mend in self._together):
             yield from move_alone  # a grade that would do harm need not hold it up
+
+    def other_sides(self) -> Iterator[Mend]:
+        """Where it would do harm to change some units, no more of the others may change instead."""
+        if harmed := {unit for mend in self._together if mend.objection for unit in mend.frames}:
             others = [
-                self._match(match.aspect, [d for d in match.undone if d.unit in harmed]) for match in sure
+                self._match(match.aspect, [d for d in match.undone if d.unit in harmed])
+                for match in self._matches
+                if match.risk < _RISK
             ]
             yield from (mend for mend in self._mends(others) if len(mend.frames) <= len(harmed))
 

@@ -108,6 +108,9 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
         first, last = (Correction.for_remedy(remedy, remedy.share(n)) for n in (frames[0], frames[-1]))
         mend = retouching(situation, (finding,), [Retouch(remedy.unit, frames, first, last)])
     is_turn = any(seam.is_cut for seam in situation.findings[finding])
+    if is_turn and isinstance(remedy, remedies.Grade) and not remedy.subject_only:
+        # No part of another facing need be like this one, and an even grade leaves no blotch.
+        mend = replace(mend, probes=tuple(probe._replace(adjoins=False) for probe in mend.probes))
     is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
     is_measured = not (is_turn or (is_special and len(frames) == len(cut) and not remedy.ramp))
     if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
