@@ -43,12 +43,12 @@ def matchings(situation: Situation) -> Iterator[Mend]:
     seams = {s: found for s, found in _one_each_way(situation).items() if of_rings.isdisjoint(found)}
     # Where frames are missing or spare, the two sides are not meant to be the same picture.
     broken = {s: found for s, found in seams.items() if found and all(f.code in CODES for f in found)}
+    if not broken:
+        return
     sound = [s for s, found in seams.items() if s.kind == "loop" or all(f.code != "glitch" for f in found)]
     others = [seam for seam in sound if seam.kind != "inside" and seam not in broken]
     # A join that nothing explains may be beyond any retouch, and must not hold up the rest.
     explained = {s: found for s, found in broken.items() if all(f.code != "mismatch" for f in found)}
-    if not broken:
-        return
     graph = _Graph(situation, broken, others)
     mends = graph.mends()
     if explained and explained != broken:

@@ -1,7 +1,7 @@
 """`colour`: exposure, tint, contrast, gamma, range, saturation or hue jumps; or alpha is premultiplied."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import cache
 
 import cv2
 import numpy as np
@@ -118,10 +118,12 @@ def by_backdrop(ring: RingDetector, state: int) -> Hypothesis | None:
     """The grade that gives a state its ring's backdrop, which is exact; if it suits its subject too."""
     if not (grade := ring.elsewhere.get(state)) or state not in ring.trusted or "red" not in ring.oddness:
         return None
+    misses = _misses_of(ring, state)
+    if np.linalg.norm(misses(grade)) >= np.linalg.norm(misses(tone.Grade())):
+        return None
     is_even = np.ptp(np.log2(grade.gains)) < LEAST["red"] / 2
     offer = _of_state(ring, state, "exposure" if is_even else "tint", grade)
-    graded, plain = (np.linalg.norm(_misses(ring, state, each)) for each in (grade, tone.Grade()))
-    return offer if graded < plain and state not in ring.after(offer.remedy).elsewhere else None
+    return offer if state not in ring.after(offer.remedy).elsewhere else None
 
 
 def _of_state(ring: RingDetector, state: int, kind: str, grade: tone.Grade) -> Hypothesis:
@@ -131,15 +133,20 @@ def _of_state(ring: RingDetector, state: int, kind: str, grade: tone.Grade) -> H
     return Hypothesis(remedy, message + _likely_cause(remedy), size)
 
 
-def _misses(ring: RingDetector, state: int, grade: tone.Grade) -> Values:
-    """How far the state's colours would be from those that its ring expects."""
-    now, expected = tones(grade.of_colours(ring.figures[state].colours)), ring.expected_tones(state)
-    return np.array([(now[name] - expected[name]).mean() / LEAST[name] for name in TONES])
+def _misses_of(ring: RingDetector, state: int) -> Callable[[tone.Grade], Values]:
+    """How far a grade would leave the state's colours from those that its ring expects."""
+    colours, expected = ring.figures[state].colours, ring.expected_tones(state)
+
+    def misses(grade: tone.Grade) -> Values:
+        now = tones(grade.of_colours(colours))
+        return np.array([(now[name] - expected[name]).mean() / LEAST[name] for name in TONES])
+
+    return misses
 
 
 def _grades_for(ring: RingDetector, state: int) -> list[tuple[str, tone.Grade]]:
     """Grades that would give the state the colours that its ring expects, the simplest first."""
-    colours, misses = ring.figures[state].colours, partial(_misses, ring, state)
+    colours, misses = ring.figures[state].colours, _misses_of(ring, state)
     nearby = ring.figures[min(set(ring.trusted) - {state}, key=lambda other: abs(other - state))].colours
 
     def fitted(make: Callable[[Values], tone.Grade], unknowns: int) -> tone.Grade:

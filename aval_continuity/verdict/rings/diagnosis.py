@@ -1,7 +1,6 @@
 """Why does a state not fit its ring? A cause is named only if its remedy makes it fit, and spoils none."""
 
 from dataclasses import replace
-from functools import reduce
 
 from aval_continuity import remedies
 from aval_continuity.project import Point, Seam
@@ -37,27 +36,37 @@ def diagnose_state(ring: RingDetector, state: int) -> list[Finding]:
     if ring.strength_in(state, "copy"):  # any retouch would hide that, and none would mend it
         return []
     offers = [(cause, offer) for cause in all_causes() for offer in cause.in_ring(ring, state)]
-    trials = ((cause.named(offer), _left_by(ring, state, offer.remedy)) for cause, offer in offers)
+    trials = (
+        (cause.named(offer), _left_by(ring, state, offer.remedy, ring.after(offer.remedy)))
+        for cause, offer in offers
+    )
     if single := _simplest([(finding, left) for finding, left in trials if left is not None]):
         return [single]
-    for cause, move in (
-        each for each in offers if isinstance(each[1].remedy, remedies.Shift | remedies.Scale)
-    ):
-        for grade in colour.in_ring(ring.after(move.remedy), state):
-            # Two retouches can make almost any picture fit somewhat better. So each must be plainly needed,
-            # and nothing that they leave is put down to wear.
-            both = move.remedy, grade.remedy
-            is_needed = min(ring.after(remedy).left_at(state) for remedy in both) >= SECOND_FAULT
-            is_whole = reduce(RingDetector.after, both, ring).strengths[state] < _MENDED
-            if is_needed and is_whole and _left_by(ring, state, *both) is not None:
-                return [cause.named(move), colour.CAUSE.named(grade)]
+    for cause, move in offers:
+        if isinstance(move.remedy, remedies.Shift | remedies.Scale) and (
+            grade := _grade_after(ring, state, move.remedy)
+        ):
+            return [cause.named(move), grade]
     return []
 
 
-def _left_by(ring: RingDetector, state: int, *applied: Remedy) -> float | None:
-    """The state's strength after these, if they work."""
-    after = reduce(RingDetector.after, applied, ring)
-    is_retouch, place = isinstance(applied[0], remedies.Retouch), after.states.index(ring.states[state])
+def _grade_after(ring: RingDetector, state: int, move: Remedy) -> Finding | None:
+    """Two retouches can make almost any picture fit somewhat better.
+
+    So each must be plainly needed, and nothing that they leave is put down to wear.
+    """
+    moved = ring.after(move)
+    for grade in colour.in_ring(moved, state) if moved.left_at(state) >= SECOND_FAULT else ():
+        if ring.after(grade.remedy).left_at(state) >= SECOND_FAULT:
+            both = moved.after(grade.remedy)
+            if both.strengths[state] < _MENDED and _left_by(ring, state, move, both) is not None:
+                return colour.CAUSE.named(grade)
+    return None
+
+
+def _left_by(ring: RingDetector, state: int, remedy: Remedy, after: RingDetector) -> float | None:
+    """The state's strength `after` a remedy, and any grade that goes with it, if that works."""
+    is_retouch, place = isinstance(remedy, remedies.Retouch), after.states.index(ring.states[state])
     # In a shuffled ring any state looks odd, and a retouch can make one of them look less so.
     is_shuffled = ring.best_order[1] > _SHUFFLED and after.best_order[1] > _SHUFFLED
     is_flipped = ring.strength_in(state, "mirror") > _FLIPPED  # which moves it too, unless it is centred
