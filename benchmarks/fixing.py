@@ -17,7 +17,7 @@ import numpy as np
 from aval_continuity import load_project
 from aval_continuity.media import source_reader
 from aval_continuity.media.encode import FORMATS, Picture, write_video
-from aval_continuity.media.reencode import Coarsening, Likeness, write_like
+from aval_continuity.media.reencode import Coarsening, Likeness, frame_like, write_like
 from benchmarks.timing import OURS, WORK, prepare, print_table, race, run_once
 
 _OUTPUT = WORK / "fixed"
@@ -63,7 +63,8 @@ def _encoding_seconds(output: Path, units: Iterable[str]) -> float:
         like = Likeness.of(project.media_path(project.sources[unit.source]))
         pictures = source_reader(project, unit.source).read(range(unit.length))
         planes, start = [picture.planes for picture in pictures if picture.planes], time.perf_counter()
-        write_like(like, WORK / "encoded.mp4", planes, project.frame_rate, Coarsening())
+        frames = (frame_like(like, each) for each in planes)
+        write_like(like, WORK / "encoded.mp4", frames, project.frame_rate, Coarsening())
         seconds += time.perf_counter() - start
     return seconds
 

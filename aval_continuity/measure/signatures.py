@@ -1,8 +1,6 @@
 """A short vector for each frame. The distance between two is the RMS difference of their pictures."""
 
-from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import cv2
@@ -11,6 +9,7 @@ import numpy as np
 from aval_continuity.features.images import Image, Values
 from aval_continuity.measure.plane_sketch import whole_picture
 from aval_continuity.media import Pending
+from aval_continuity.threads import ahead
 
 _CELLS = 6000  # of a reduced frame: few enough that grain averages away
 _NUMBERS = 1024  # of a signature; distances are then right to about 2%
@@ -43,7 +42,7 @@ def signatures_of(
     bins, signs = random.permutation(values) % _NUMBERS, random.choice([-1, 1], values) / np.sqrt(values)
     found = Signatures(np.zeros((len(frames), _NUMBERS), np.float32), np.zeros(len(frames)))
 
-    def sign(pending: Pending) -> None:
+    def sign(pending: Pending) -> int:
         if pending.planes:
             image = whole_picture(pending.planes, size)
         else:
@@ -56,17 +55,11 @@ def signatures_of(
             bins, cv2.GaussianBlur(image, (3, 3), 0.6).ravel() * signs, _NUMBERS
         )
         found.contrasts[rows] = np.sqrt(np.square(cv2.meanStdDev(image)[1]).mean())
+        return len(pending.numbers)
 
     done = 0
-    with ThreadPoolExecutor(jobs) as pool:
-        running: deque[Future[None]] = deque()
-        for pending in pictures:
-            running.append(pool.submit(sign, pending))
-            if len(running) > 2 * jobs:
-                running.popleft().result()
-            done += len(pending.numbers)
-            if progress:
-                progress(done, len(frames))
-        for future in running:
-            future.result()
+    for signed in ahead(sign, pictures, jobs):
+        done += signed
+        if progress:
+            progress(done, len(frames))
     return Signatures(found.vectors[:done], found.contrasts[:done])

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 Picture = NDArray[np.uint8]
@@ -71,14 +72,16 @@ def _write(target: str | io.BytesIO, form: VideoFormat, pictures: Iterable[Pictu
         assert isinstance(stream, av.VideoStream)
         context = stream.codec_context
         context.height, context.width, context.pix_fmt = first.shape[0], first.shape[1], form.pixels
-        is_yuv = form.pixels != "rgba"
+        is_yuv, scaler = form.pixels != "rgba", VideoReformatter()
         if is_yuv:
             context.colorspace = context.color_primaries = _BT709
             context.color_trc, context.color_range = _SRGB_CURVE, _LIMITED_RANGE
         for number, picture in enumerate(chain([first], rest)):
             frame = av.VideoFrame.from_ndarray(picture, format="rgba")
             if is_yuv:
-                frame = frame.reformat(format=form.pixels, dst_colorspace="ITU709", dst_color_range="MPEG")
+                frame = scaler.reformat(
+                    frame, format=form.pixels, dst_colorspace=_BT709, dst_color_range=_LIMITED_RANGE
+                )
             frame.pts, frame.time_base = number, 1 / rate
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -99,9 +99,9 @@ def _encoding_for(codec: str, frame: av.VideoFrame) -> tuple[str, str]:
 
 
 def write_like(
-    like: Likeness, path: Path, frames: Iterable[Planes | Original], rate: Fraction, coarser: Coarsening
+    like: Likeness, path: Path, frames: Iterable[av.VideoFrame], rate: Fraction, coarser: Coarsening
 ) -> None:
-    """As AVAL's compiler wants it. Planes must be the source's own, and do not go through RGB."""
+    """As AVAL's compiler wants it."""
     path.parent.mkdir(exist_ok=True)
     options = dict.fromkeys(("video_track_timescale", "movie_timescale"), str(rate.numerator))
     with av.open(str(path.absolute()), "w", like.suffix[1:], options) as container:
@@ -112,14 +112,14 @@ def write_like(
         context.sample_aspect_ratio, context.field_order = Fraction(1), FIELDS_PROGRESSIVE
         if like.encoder == "libx265":
             context.codec_tag = "hvc1"  # which Apple's players need
-        for number, picture in enumerate(frames):
-            frame = _frame(like, picture)
+        for number, frame in enumerate(frames):
             frame.pts, frame.time_base = number, 1 / rate
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
 
 
-def _frame(like: Likeness, picture: Planes | Original) -> av.VideoFrame:
+def frame_like(like: Likeness, picture: Planes | Original) -> av.VideoFrame:
+    """Planes must be the source's own, and do not go through RGB."""
     like.tag(frame := av.VideoFrame(*like.size, like.pixels))
     if not (target := planes_of(frame, yuv_matrix(frame))):
         assert not isinstance(picture, Planes)

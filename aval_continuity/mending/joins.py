@@ -93,7 +93,7 @@ class RunUp(NamedTuple):
     ends: tuple[int, int]
 
 
-class Joins:
+class JoinReader:
     """Measures any of `seams`, as the draft has them. Some of them are `broken`."""
 
     def __init__(

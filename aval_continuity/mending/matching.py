@@ -1,8 +1,9 @@
 """Mend jumps and creeps of colour, size and place, from what the pictures at each join show."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, pairwise, starmap
 
 from aval_continuity import remedies
@@ -11,13 +12,14 @@ from aval_continuity.features.lazy import lazy
 from aval_continuity.mending import meant
 from aval_continuity.mending.aspects import Aspect
 from aval_continuity.mending.correction import Correction
-from aval_continuity.mending.joins import Joins, Reading
+from aval_continuity.mending.joins import JoinReader, Reading
 from aval_continuity.mending.limits import harm_in
 from aval_continuity.mending.mends import Mend, Situation
 from aval_continuity.mending.retouching import Retouch, retouching
 from aval_continuity.mending.shots import Drift, Match, Shot, likeliest
 from aval_continuity.project import Seam
 from aval_continuity.results import Code, Finding
+from aval_continuity.threads import ahead
 from aval_continuity.thresholds import Threshold
 
 CODES = ("colour", "offset", "scale", "mismatch", "jump")
@@ -37,7 +39,7 @@ _UNSEEN = Threshold(3, "nats, for one in a unit whose seams all pass")
 _IN_A_RING = Threshold(3, "nats, for one in a facing that it has not blamed, since its cuts are not measured")
 
 
-def matchings(situation: Situation) -> Iterator[Mend]:
+def matchings(situation: Situation, jobs: int) -> Iterator[Mend]:
     """One for each group of units that must change together; and, if that would do harm, the other side."""
     of_rings = {f for f, seams in situation.findings.items() if f.remedy and any(s.is_cut for s in seams)}
     seams = {s: found for s, found in _one_each_way(situation).items() if of_rings.isdisjoint(found)}
@@ -49,29 +51,35 @@ def matchings(situation: Situation) -> Iterator[Mend]:
     others = [seam for seam in sound if seam.kind != "inside" and seam not in broken]
     # A join that nothing explains may be beyond any retouch, and must not hold up the rest.
     explained = {s: found for s, found in broken.items() if all(f.code != "mismatch" for f in found)}
-    graph = _Graph(situation, broken, others)
+    joins = JoinReader(situation.painter, situation.draft, _near(broken, others), broken)
+    graph = _Graph(situation, joins, broken, others, jobs)
     mends = graph.mends()
     if explained and explained != broken:
-        ways, graph = list(mends), _Graph(situation, explained, others)
+        ways, graph = list(mends), replace(graph, broken=explained)
         mends = chain(
             (way for way in ways if not way.doubt), graph.mends(), (way for way in ways if way.doubt)
         )
     yield from chain(mends, graph.other_sides())
 
 
+def _near(broken: Collection[Seam], sound: Iterable[Seam]) -> list[Seam]:
+    """The broken seams, and the others of their units."""
+    suspects = {unit for seam in broken for unit in seam.units}
+    return [*broken, *(seam for seam in sound if seam.units & suspects)]
+
+
+@dataclass
 class _Graph:
-    def __init__(
-        self, situation: Situation, broken: Mapping[Seam, Sequence[Finding]], sound: Sequence[Seam]
-    ) -> None:
-        self._situation, self._broken, self._seams = situation, broken, [*broken, *sound]
-        suspects = {unit for seam in broken for unit in _units(seam)}
-        self._near = [seam for seam in self._seams if _units(seam) & suspects]
-        self._joins = Joins(situation.painter, situation.draft, self._near, broken)
+    situation: Situation
+    joins: JoinReader
+    broken: Mapping[Seam, Sequence[Finding]]
+    sound: Sequence[Seam]
+    jobs: int
 
     @lazy
     def _matches(self) -> list[Match]:
         """Those that are sure, if any is."""
-        found = [match for aspect in self._joins.aspects if (match := self._match(aspect)).undone]
+        found = [match for aspect in self.joins.aspects if (match := self._match(aspect)).undone]
         return [match for match in found if match.risk < _RISK] or found
 
     @lazy
@@ -80,7 +88,7 @@ class _Graph:
 
     def mends(self) -> Iterator[Mend]:
         move_alone = self._mends(self._matches[:1], leaving="colour") if self._matches[1:] else iter(())
-        grades = (f.remedy for f in self._situation.findings if isinstance(f.remedy, remedies.Grade))
+        grades = (f.remedy for f in self.situation.findings if isinstance(f.remedy, remedies.Grade))
         if any(grade.subject_only for grade in grades):  # those have a better way than a match
             yield from move_alone
         yield from self._together
@@ -100,25 +108,25 @@ class _Graph:
     def _mends(self, matches: Sequence[Match], leaving: Code | None = None) -> Iterator[Mend]:
         retouches = [self._retouch(match.aspect, shot) for match in matches for shot in match.shots()]
         doubt = "the joins disagree, so it may be motion" * any(match.risk >= _RISK for match in matches)
-        for group in _groups(retouches, self._seams):
-            seams = [seam for seam in self._broken if any(each.unit in _units(seam) for each in group)]
+        for group in _groups(retouches, [*self.broken, *self.sound]):
+            seams = [seam for seam in self.broken if any(seam.touches(each.unit) for each in group)]
             closed = [(s, match.aspect) for match in matches for s in seams if match.closes(s)]
             found = {
-                finding for seam, _ in closed for finding in self._broken[seam] if finding.code != leaving
+                finding for seam, _ in closed for finding in self.broken[seam] if finding.code != leaving
             }
-            if findings := tuple(finding for finding in self._situation.findings if finding in found):
-                mend = retouching(self._situation, findings, group)
+            if findings := tuple(finding for finding in self.situation.findings if finding in found):
+                mend = retouching(self.situation, findings, group)
                 yield replace(
                     mend,
                     probes=(),
                     doubt=self._meant_at(closed) or max(map(self._meant_by, group)) or doubt,
-                    objection=harm_in(self._situation.painter, mend.probes),
+                    objection=harm_in(self.situation.painter, mend.probes),
                 )
 
     def _retouch(self, aspect: Aspect, shot: Shot) -> Retouch:
-        unit = self._situation.project.units[shot.unit]
+        unit = self.situation.project.units[shot.unit]
         creeps = unit.loops and len(shot.frames) == unit.length and (shot.first != shot.last).any()
-        bow = self._joins.bow(shot.unit, aspect) if creeps else 0
+        bow = self.joins.bow(shot.unit, aspect) if creeps else 0
         return Retouch(
             shot.unit, shot.frames, _tidied(aspect, shot.first), _tidied(aspect, shot.last), bow=bow
         )
@@ -129,14 +137,14 @@ class _Graph:
         if any(jumps % 2 and not unit.loops for unit, jumps in inside.items()):
             return meant.STAYS
         for seam, tone in (each for each in closed if each[1].name == "tone"):
-            gap, is_inside = self._joins.readings(seam, tone)[0].gap, seam.kind == "inside"
+            gap, is_inside = self.joins.readings(seam, tone)[0].gap, seam.kind == "inside"
             if look := meant.lasting_grade(tone.size(gap), tone.saturation(gap), is_inside=is_inside):
                 return look
         return ""
 
     def _meant_by(self, retouch: Retouch) -> str:
         """Why what this undoes may be an effect, if it may."""
-        project, moves = self._situation.project, (retouch.first.move, retouch.last.move)
+        project, moves = self.situation.project, (retouch.first.move, retouch.last.move)
         is_opening = (
             retouch.frames.start == 0 and 2 * len(retouch.frames) < project.units[retouch.unit].length
         )
@@ -146,31 +154,32 @@ class _Graph:
 
     def _match(self, aspect: Aspect, refused: Sequence[Drift] = ()) -> Match:
         """The ends that the `refused` drifts would change stay as they are, and no other is the reference."""
-        readings = {seam: self._readings(seam, aspect) for seam in self._near}
-        units = dict.fromkeys(point.unit.id for seam in self._near for point in (seam.origin, seam.entry))
+        near, seams = _near(self.broken, self.sound), (*self.broken, *self.sound)
+        readings = dict(zip(near, ahead(partial(self._readings, aspect), near, self.jobs), strict=True))
+        units = dict.fromkeys(point.unit.id for seam in near for point in (seam.origin, seam.entry))
         drifts = [drift for unit in units for drift in self._drifts(unit, aspect, is_free=bool(refused))]
-        plain = (seam for seam in self._broken if seam.kind != "inside" and readings[seam][0].stands_out)
-        for run_up in dict.fromkeys(filter(None, (self._joins.run_up(seam, aspect) for seam in plain))):
+        plain = (seam for seam in self.broken if seam.kind != "inside" and readings[seam][0].stands_out)
+        for run_up in dict.fromkeys(filter(None, (self.joins.run_up(seam, aspect) for seam in plain))):
             drifts.append(Drift(*run_up, self._rarity(run_up.unit, aspect)))
-        kept = [(p.unit.id, p.index) for s in self._situation.approved for p in (s.origin, s.entry)]
+        kept = [(p.unit.id, p.index) for s in self.situation.approved for p in (s.origin, s.entry)]
         kept += [(d.unit, d.frames[end]) for d in refused for end in (0, -1) if d.ends[end]]
         return likeliest(
             [drift for drift in drifts if not any(drift.share(*frame) for frame in kept)],
-            [each for seam in self._seams for each in readings.get(seam, [Reading.closed(seam, aspect)])],
+            [each for seam in seams for each in readings.get(seam, [Reading.closed(seam, aspect)])],
             aspect,
         )
 
-    def _readings(self, seam: Seam, aspect: Aspect) -> list[Reading]:
+    def _readings(self, aspect: Aspect, seam: Seam) -> list[Reading]:
         """Across a join that lacks frames, or has some to spare, what has moved says nothing of a drift."""
-        is_mistimed = any(finding.code not in (*CODES, "pulse") for finding in self._situation.seams[seam])
+        is_mistimed = any(finding.code not in (*CODES, "pulse") for finding in self.situation.seams[seam])
         if is_mistimed and aspect.name == "move" and not seam.is_within_unit:
             return []
-        return self._joins.readings(seam, aspect)
+        return self.joins.readings(seam, aspect)
 
     def _drifts(self, unit: str, aspect: Aspect, *, is_free: bool) -> Iterator[Drift]:
         """The whole of it, or a part between two jumps, may be off all through, or by degrees."""
-        situation, cut = self._situation, self._situation.draft.cuts[unit]
-        jumps = sorted(s.entry.index for s in self._broken if s.kind == "inside" and unit in _units(s))
+        situation, cut = self.situation, self.situation.draft.cuts[unit]
+        jumps = sorted(s.entry.index for s in self.broken if s.kind == "inside" and s.touches(unit))
         # A white backdrop is the page's own, and would turn into a grey box.
         is_white = aspect.name == "tone" and situation.painter.draw(cut[0])[0, 0].min() > _WHITE
         for frames in dict.fromkeys(starmap(range, ((0, len(cut)), *pairwise([0, *jumps, len(cut)])))):
@@ -185,20 +194,16 @@ class _Graph:
 
     def _rarity(self, unit: str, aspect: Aspect) -> float:
         """By what `check` has found."""
-        findings = self._situation.findings
+        findings = self.situation.findings
         blamed = {finding.unit for finding in findings if finding.code in aspect.codes}
-        is_facing = any(seam.is_cut and unit in _units(seam) for seam in self._situation.seams)
+        is_facing = any(seam.is_cut and seam.touches(unit) for seam in self.situation.seams)
         return (
             _BLAMED * (unit in blamed)
             + _UNNAMED * (not blamed)
             + _NO_RETOUCH * (not any(isinstance(finding.remedy, remedies.Retouch) for finding in findings))
-            + _UNSEEN * (not any(unit in _units(seam) for seam in self._broken))
+            + _UNSEEN * (not any(seam.touches(unit) for seam in self.broken))
             + _IN_A_RING * (is_facing and unit not in blamed)
         )
-
-
-def _units(seam: Seam) -> set[str]:
-    return {seam.origin.unit.id, seam.entry.unit.id}
 
 
 def _one_each_way(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:

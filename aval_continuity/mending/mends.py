@@ -1,6 +1,6 @@
 """One way to remove some findings, and all that is known when ways are looked for."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
@@ -16,7 +16,7 @@ from aval_continuity.mending.pictures import Picture
 from aval_continuity.mending.pixels import within
 from aval_continuity.project import Point, Project, Seam, Unit, list_seams
 from aval_continuity.project.seams import inside_seam_named
-from aval_continuity.results import Finding, Report
+from aval_continuity.results import Code, Finding, Report
 from aval_continuity.results.fixes import Change
 
 SLIGHT = ("pulse", "jump")  # any greater fault hides them
@@ -98,6 +98,13 @@ class Mend:
         return self.stage, -min((min(frames, default=0) for frames in self.frames.values()), default=0)
 
 
+class Complaint(NamedTuple):
+    """A finding's code at a `Situation.site`."""
+
+    site: Hashable
+    code: Code
+
+
 @dataclass
 class Situation:
     """A draft, the `project` that it was written as, and the `report` on that."""
@@ -132,6 +139,10 @@ class Situation:
         return found
 
     @lazy
+    def complaints(self) -> list[tuple[Complaint, Seam, Finding]]:
+        return [(Complaint(self.site(s), f.code), s, f) for s, found in self.seams.items() for f in found]
+
+    @lazy
     def glimpses(self) -> Callable[[Unit], Image]:
         """Gives a row for each frame of a unit: its picture, very small."""
 
@@ -141,6 +152,12 @@ class Situation:
 
         cached = cache(of)
         return lambda unit: cached(unit.id)
+
+    def site(self, seam: Seam) -> Hashable:
+        """A name for it which outlasts a change of frame numbers."""
+        if seam.kind == "inside":
+            return self.draft.place(seam.entry)
+        return seam.edge.id if seam.edge else seam.entry.unit.id, seam.kind
 
     def cut(self, point: Point) -> Cut:
         return self.draft.cuts[point.unit.id]

@@ -4,24 +4,17 @@ from collections.abc import Container, Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from aval_continuity.mending.mends import SLIGHT, Mend, Situation, Stage
+from aval_continuity.mending.mends import SLIGHT, Complaint, Mend, Situation, Stage
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.project import Seam
 from aval_continuity.project.aval_notes import new_refusal
-from aval_continuity.results import Code, Finding
+from aval_continuity.results import Finding
 
 _LAPSE = "it would change the approved seam {}"
 _STANDS_OUT = 1.25  # times the steps beside it; AVAL's rule allows 1.5
 _PARTLY = 0.35  # of what disturbed its seams, that an estimate may leave there
 
 Step = tuple[Picture, Picture]
-
-
-class Complaint(NamedTuple):
-    """A finding's code at a seam, under a name for that which outlasts a change of frame numbers."""
-
-    site: Hashable
-    code: Code
 
 
 class Objection(NamedTuple):
@@ -32,11 +25,6 @@ class Objection(NamedTuple):
     debt: Complaint | None = None
 
 
-def complaints(situation: Situation) -> Iterator[tuple[Complaint, Seam, Finding]]:
-    for seam, findings in situation.seams.items():
-        yield from ((Complaint(_site(situation, seam), finding.code), seam, finding) for finding in findings)
-
-
 def objections(mends: Sequence[Mend], before: Situation, after: Situation) -> Iterator[Objection]:
     approved = {seam.id for seam in after.approved}
     for seam in (seam for seam in before.approved if seam.id not in approved):
@@ -44,16 +32,16 @@ def objections(mends: Sequence[Mend], before: Situation, after: Situation) -> It
         yield from (Objection(mend, reason) for mend in _nearest(mends, before, before, seam) or mends)
     if refusal := new_refusal(before.report.notes, after.report.notes):
         yield from (Objection(mend, f"avl compile would refuse the result ({refusal})") for mend in mends)
-    known, steps = list(complaints(before)), _steps(before)
+    known, steps = before.complaints, _steps(before)
     aims = {c: mend for mend in mends for c, _, finding in known if finding in mend.findings}
     old = {complaint for complaint, _, _ in known}
     worst = {c.site: finding.harm for c, _, finding in sorted(known, key=lambda each: each[2].harm)}
     for seam in _noisy(before):
         if any(mend.stage == Stage.RETOUCH for mend in _nearest(mends, before, before, seam)):
             # Noise that stood out already may cross the line once a clip is brighter.
-            old.add(Complaint(_site(before, seam), "pulse"))
+            old.add(Complaint(before.site(seam), "pulse"))
     excused = set[Hashable]().union(*(_excused(mend, before, after, steps) for mend in mends))
-    for complaint, seam, finding in (each for each in complaints(after) if each[0].site not in excused):
+    for complaint, seam, finding in (each for each in after.complaints if each[0].site not in excused):
         if complaint in aims:
             yield Objection(aims[complaint], "the problem was still there")
         elif complaint not in old and (finding.code in SLIGHT or _is_altered(after, seam, steps)):
@@ -75,11 +63,11 @@ def _excused(mend: Mend, before: Situation, after: Situation, steps: set[Step]) 
     fault was. And if it closes half of its seams and calms the others, those have another fault too.
     Any other mend must close each seam that it alters. The rest may need mends of their own.
     """
-    aims = {complaint for complaint, _, finding in complaints(before) if finding in mend.findings}
+    aims = {complaint for complaint, _, finding in before.complaints if finding in mend.findings}
     sites = {aim.site for aim in aims}
     still = {
         c.site: seam
-        for c, seam, _ in complaints(after)
+        for c, seam, _ in after.complaints
         if c.site in sites and (c in aims or c.code not in SLIGHT)
     }
     untouched = {site for site, seam in still.items() if not (seam.is_cut or _is_altered(after, seam, steps))}
@@ -94,7 +82,7 @@ def _excused(mend: Mend, before: Situation, after: Situation, steps: set[Step]) 
 def _disturbance(situation: Situation, sites: Container[Hashable]) -> float:
     """In pixels that change beyond the motion, and at least one for each site."""
     excesses = {
-        _site(situation, seam): result.disturbance.excess if result.disturbance else 0
+        situation.site(seam): result.disturbance.excess if result.disturbance else 0
         for seam, result in zip(situation.seams, situation.report.seams, strict=True)
     }
     return sum(1 + excess for site, excess in excesses.items() if site in sites)
@@ -119,12 +107,6 @@ def _to_new(mend: Mend, complaint: Complaint, seam: Seam, finding: Finding, was:
         yield Objection(mend, reason)
     elif finding.harm >= was or not finding.remedy or seam.kind == "inside":
         yield Objection(mend, reason, complaint)
-
-
-def _site(situation: Situation, seam: Seam) -> Hashable:
-    if seam.kind == "inside":
-        return situation.draft.place(seam.entry)
-    return seam.edge.id if seam.edge else seam.entry.unit.id, seam.kind
 
 
 def _steps(situation: Situation) -> set[Step]:

@@ -89,7 +89,8 @@ def _retouching(situation: Situation, findings: tuple[Finding, ...], retouches: 
     for each in retouches:
         frames.setdefault(each.unit, []).extend(each.frames)
     changes = tuple(_change(situation, findings, each) for each in retouches)
-    probes = tuple(_probes(situation, findings, apply(situation.draft), frames))
+    is_even = not any(each.moves for each in retouches)
+    probes = tuple(_probes(situation, findings, apply(situation.draft), frames, is_even=is_even))
     return Mend(findings, changes, Stage.RETOUCH, frames, apply, probes)
 
 
@@ -108,9 +109,6 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
         first, last = (Correction.for_remedy(remedy, remedy.share(n)) for n in (frames[0], frames[-1]))
         mend = retouching(situation, (finding,), [Retouch(remedy.unit, frames, first, last)])
     is_turn = any(seam.is_cut for seam in situation.findings[finding])
-    if is_turn and isinstance(remedy, remedies.Grade) and not remedy.subject_only:
-        # No part of another facing need be like this one, and an even grade leaves no blotch.
-        mend = replace(mend, probes=tuple(probe._replace(adjoins=False) for probe in mend.probes))
     is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
     is_measured = not (is_turn or (is_special and len(frames) == len(cut) and not remedy.ramp))
     if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
@@ -135,7 +133,9 @@ def _subject_graded(situation: Situation, finding: Finding, remedy: remedies.Gra
     subject = f"the colours of the subject of {deeds.frames_of(cut.unit, frames[0], len(frames))}"
     done = deeds.corrected("colour", subject, *amounts[: 2 if remedy.ramp else 1])
     mend = Mend.of_cut(finding, cut, frames, lambda cut: cut.redone(changes), done, stage=Stage.RETOUCH)
-    probes = _probes(situation, (finding,), mend.apply(situation.draft), {remedy.unit: list(frames)})
+    probes = _probes(
+        situation, (finding,), mend.apply(situation.draft), {remedy.unit: list(frames)}, is_even=False
+    )
     return replace(mend, probes=tuple(probes))
 
 
@@ -188,29 +188,39 @@ def _plate(situation: Situation, each: Retouch, retouches: Sequence[Retouch]) ->
 
 
 def _probes(
-    situation: Situation, aims: Sequence[Finding], after: Draft, frames: dict[str, list[int]]
+    situation: Situation,
+    aims: Sequence[Finding],
+    after: Draft,
+    frames: dict[str, list[int]],
+    *,
+    is_even: bool,
 ) -> Iterator[Probe]:
     """Each changed frame at a seam is held to what it was and what it meets, and one between to all those.
 
-    What it meets is no guide if that is wrong in some other way.
+    What it meets is no guide if that is wrong in some other way. No part of another facing need be like it,
+    so across a cut a change that `is_even`, and so leaves no blotch, is held only to their colours.
     """
 
     def is_wrong_otherwise(finding: Finding) -> bool:
         return not (finding in aims or finding.code in SLIGHT or isinstance(finding.remedy, remedies.Retouch))
 
     for unit, changed in frames.items():
-        met: dict[int, Picture] = {}
+        met: dict[int, tuple[Picture, bool]] = {}
         for seam, found in situation.seams.items():
             if any(map(is_wrong_otherwise, found)):
                 continue
             for near, far in ((seam.origin, seam.entry), (seam.entry, seam.origin)):
                 is_known = far.unit.id != unit or seam.kind == "inside" or found
                 if near.unit.id == unit and near.index in changed and is_known:
-                    met.setdefault(near.index, after.cuts[far.unit.id][far.index])
+                    met.setdefault(
+                        near.index, (after.cuts[far.unit.id][far.index], not (is_even and seam.is_cut))
+                    )
         old, new, middle = situation.draft.cuts[unit], after.cuts[unit], changed[len(changed) // 2]
-        ends = {min(met), max(met)} if met else set()
-        yield from (Probe(new[frame], (old[frame], met[frame])) for frame in ends if new[frame] != old[frame])
-        yield Probe(new[middle], (old[middle], *(met[frame] for frame in ends)), adjoins=False)
+        ends = {frame: met[frame] for frame in (min(met), max(met))} if met else {}
+        for frame, (other, adjoins) in ends.items():
+            if new[frame] != old[frame]:
+                yield Probe(new[frame], (old[frame], other), adjoins)
+        yield Probe(new[middle], (old[middle], *(other for other, _ in ends.values())), adjoins=False)
 
 
 def _change(situation: Situation, findings: Sequence[Finding], each: Retouch) -> Change:

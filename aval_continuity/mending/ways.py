@@ -113,7 +113,7 @@ class Ways:
     @lazy
     def _matchings(self) -> Iterator[Mend]:
         """Each copy of it starts again, and none is found twice."""
-        return tee(matching.matchings(self.situation), 1)[0]
+        return tee(matching.matchings(self.situation, self.jobs), 1)[0]
 
     @lazy
     def _rebuilder(self) -> Callable[[str], Rebuilder]:

@@ -2,23 +2,21 @@
 
 import math
 import shutil
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
 import cv2
+from av import VideoFrame
 
 from aval_continuity.files import identity
 from aval_continuity.measure.run import Progress
 from aval_continuity.media import source_reader
 from aval_continuity.media.convert import Original
-from aval_continuity.media.planes import Planes
-from aval_continuity.media.reencode import Coarsening, Likeness, write_like
+from aval_continuity.media.reencode import Coarsening, Likeness, frame_like, write_like
 from aval_continuity.mending.draft import Cut, Draft
 from aval_continuity.mending.originals import Originals
 from aval_continuity.mending.painter import Painter
@@ -28,6 +26,7 @@ from aval_continuity.project import Project, parse_project
 from aval_continuity.project.document import DEFAULT_NAME
 from aval_continuity.project.editing import with_footage, with_order, with_units
 from aval_continuity.project.schema import PngSource, Source, Timing, VideoSource
+from aval_continuity.threads import ahead
 
 _GROWTH = 6  # times the size of the project's media, that its copy should stay within
 _HALVES, _COARSEST = 7, 16  # steps of the quantiser: that about halve a video, and the most that are taken
@@ -79,9 +78,10 @@ class Writer:
         """A video is coarser by so many `steps` of its quantiser."""
         source = project.sources[project.units[cut.unit.id].source]
         if isinstance(source, PngSource):
-            write_frames(project, source, self._drawn(cut, self._file))
+            write_frames(project, source, self._drawn(cut, self._as_png))
         else:
-            like, frames = self._likeness(cut.unit.id), self._drawn(cut, self._planes)
+            like = self._likeness(cut.unit.id)
+            frames = self._drawn(cut, partial(self._as_video, like))
             coarser = Coarsening(steps, spares_first=isinstance(cut[0], Delivered))
             write_like(like, project.media_path(source), frames, project.frame_rate, coarser)
 
@@ -139,32 +139,26 @@ class Writer:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(files[target], target)
 
-    def _file(self, frame: Delivered) -> Path | None:
-        source = self._original.sources[frame.source]
+    def _as_png(self, painter: Painter, picture: Picture) -> Path | Original:
+        """One that is as it was delivered is its own file."""
+        if not isinstance(picture, Delivered):
+            return painter.draw(picture)
+        source = self._original.sources[picture.source]
         assert isinstance(source, PngSource)
-        return self._original.media_path(source) / source.file_name(frame.number)
+        return self._original.media_path(source) / source.file_name(picture.number)
 
-    def _planes(self, frame: Delivered) -> Planes | None:
-        return self._originals[frame].planes
+    def _as_video(self, like: Likeness, painter: Painter, picture: Picture) -> VideoFrame:
+        """One that is as it was delivered keeps its planes."""
+        planes = self._originals[picture].planes if isinstance(picture, Delivered) else None
+        return frame_like(like, planes or painter.draw(picture))
 
-    def _drawn(self, cut: Cut, untouched: Callable[[Delivered], T | None]) -> Iterator[T | Original]:
-        """A frame that is as it was delivered is passed on in its own form, if it has one."""
-        painter = Painter(self._originals)
-
-        def drawn(picture: Picture) -> T | Original:
-            own = untouched(picture) if isinstance(picture, Delivered) else None
-            return painter.draw(picture) if own is None else own
-
-        running: deque[Future[T | Original]] = deque()
-        with closing(painter), ThreadPoolExecutor(self._jobs) as pool:
-            for picture in cut.pictures:
-                running.append(pool.submit(drawn, picture))
-                if len(running) > self._jobs:
-                    yield running.popleft().result()
+    def _drawn(self, cut: Cut, draw: Callable[[Painter, Picture], T]) -> Iterator[T]:
+        with closing(Painter(self._originals)) as painter:
+            for frame in ahead(partial(draw, painter), cut.pictures, self._jobs):
+                yield frame
                 self._done += 1
                 if self._progress:
                     self._progress(self._done, self._total)
-            yield from (future.result() for future in running)
 
 
 def _size(files: Iterable[Path]) -> int:

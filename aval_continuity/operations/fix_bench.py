@@ -9,7 +9,7 @@ from typing import NamedTuple
 from aval_continuity.errors import ProjectError
 from aval_continuity.mending.limits import harm_in
 from aval_continuity.mending.mends import Mend, Situation
-from aval_continuity.mending.outcomes import Objection, complaints, lapse, objections
+from aval_continuity.mending.outcomes import Objection, lapse, objections
 from aval_continuity.mending.ways import Ways
 from aval_continuity.mending.writer import Writer
 from aval_continuity.operations.rechecking import Checker
@@ -89,11 +89,7 @@ class Bench:
         self._name_findings()
         ways, problems = self.ways_in(self.now), self.now.report.problems
         # What turns up in a unit that had no fault is the check's own wavering.
-        faulty = {
-            point.unit.id
-            for seam in chain(*self.first.findings.values())
-            for point in (seam.origin, seam.entry)
-        }
+        faulty = {unit.id for seam in chain(*self.first.findings.values()) for unit in seam.units}
         found = (f for problem in problems for f in problem.findings if f not in self._spent)
         findings = [
             finding for finding in found if finding.unit in (None, *faulty) or finding.code == "pulse"
@@ -156,7 +152,7 @@ class Bench:
 
     def _undo_debts(self) -> bool:
         """Go back to before the first mend that has left something as bad as what it removed."""
-        left = {complaint for complaint, _, _ in complaints(self.now)}
+        left = {complaint for complaint, _, _ in self.now.complaints}
         for number, each in enumerate(self.rounds):
             if unpaid := [objection for objection in each.debts if objection.debt in left]:
                 for objection in unpaid:

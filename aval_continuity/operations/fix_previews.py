@@ -28,6 +28,7 @@ from aval_continuity.project import Project, ProjectLike, Seam, Unit, as_project
 from aval_continuity.project.schema import Timing, VideoSource
 from aval_continuity.project.starter import loops_document, project_text
 from aval_continuity.results.fixes import Comparison, Fixes
+from aval_continuity.threads import ahead
 
 _SIDE = 400  # pixels, to which a smaller picture is enlarged
 _AROUND = 12  # frames on each side of a seam
@@ -74,8 +75,8 @@ def comparisons(
     with ExitStack() as stack:
         shows = [stack.enter_context(_showing(each, at_seams, jobs or usable_cores())) for each in projects]
         for title, unit, (before, after) in plans:
-            pairs = zip_longest(map(shows[0], before), map(shows[1], after))
-            video = small_video(map(_side_by_side, pairs), projects[0].frame_rate)
+            with closing(ahead(shows[0], before, 1)) as old, closing(ahead(shows[1], after, 1)) as new:
+                video = small_video(map(_side_by_side, zip_longest(old, new)), projects[0].frame_rate)
             marked = tuple(n for n, (own, frame) in enumerate(after) if (own.id, frame) in repainted)
             were, are = (tuple(f"{own.id}, frame {frame}" for own, frame in side) for side in (before, after))
             found.append(Comparison(title, unit, video, were, are, marked))

@@ -68,6 +68,9 @@ class Seam:
     def units(self) -> frozenset[Unit]:
         return frozenset((self.origin.unit, self.entry.unit))
 
+    def touches(self, unit_id: str) -> bool:
+        return unit_id in (self.origin.unit.id, self.entry.unit.id)
+
     @property
     def origins(self) -> list[Point]:
         """A hard cut leaves at once, from any frame, unless it waits for its body to finish."""

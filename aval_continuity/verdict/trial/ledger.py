@@ -102,7 +102,7 @@ def touches(remedy: Remedy, seam: Seam) -> bool:
         # One that is the same all through can neither close the loop nor open it.
         is_even = remedy.range == (0, seam.entry.unit.length) and not remedy.ramp
         return remedy.unit == seam.entry.unit.id and not is_even
-    return not isinstance(remedy, remedies.Reorder) and any(remedy.unit == unit.id for unit in seam.units)
+    return not isinstance(remedy, remedies.Reorder) and seam.touches(remedy.unit)
 
 
 def is_faulty(here: StepContext) -> bool:
