@@ -7,11 +7,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from aval_continuity.errors import UsageError
+
 
 def usable_cores() -> int:
     """Counting affinity and cgroup quotas."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min([allowed, *cgroup_core_limits()])
+
+
+def threads_for(jobs: int | None) -> int:
+    """As many as were asked for, or else one for each core. Raises `UsageError`."""
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"jobs must be at least 1, not {jobs}")
+    return jobs or usable_cores()
 
 
 def keep_freed_memory(most: int) -> None:

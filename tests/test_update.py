@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,11 @@ from aval_continuity import OutputError, UsageError, check, init, load_project, 
 from aval_continuity.art.record import carry_record
 from aval_continuity.mending.sequences import save_sequence
 from aval_continuity.project.editing import with_footage, with_portals, with_ranges
+from aval_continuity.project.schema import PngSource
+from aval_continuity.project.starter import loops_document, project_text
 from tests import deliveries as made
 from tests.deliveries import blocks, played, visible, write_clip
-from tests.support import contents, document, orbit, read_png, save
+from tests.support import SIZE, contents, document, orbit, read_png, save, write_png
 from tests.switches import dial, parts, portals, visits, write_clips, write_take
 from tests.test_hover import EVENTS, ROUND_TRIP, compiles_as_it_is
 
@@ -225,6 +228,23 @@ def test_a_project_that_was_typed_needs_its_art_named_once(tmp_path):
     update(path, write_clip(clip, orbit(colour=(0, 90, 250)) * 2, 30))
     assert json.loads(path.read_bytes())["sources"][0]["path"] == "clips/art.mov"
     assert (len(list((path.parent / "frames").iterdir())), update(path).sources) == (16, ())
+
+
+@pytest.mark.parametrize("within", [".", "v2"])
+def test_what_lies_beside_a_sources_frames_stays_there(within, tmp_path):
+    (folder := tmp_path / "frames/a").mkdir(parents=True)
+    for place, length in ((folder, 12), (folder / within, 16)):
+        for number, picture in enumerate(orbit(length)):
+            write_png(place / f"a{number:02d}.png", picture)
+    source = PngSource("a", "frames/a", "a", 2, ".png", 0, 12)
+    typed = loops_document((SIZE, SIZE), Fraction(24), source, {"loop": (0, 12)})
+    (tmp_path / "motion.json").write_bytes(project_text(typed))
+    (folder / "scene.blend").write_text("work")
+    done = update(tmp_path, folder / within)
+    assert load_project(tmp_path).sources["a"].frame_count == 16
+    assert (folder / "scene.blend").read_text() == "work"
+    assert {path.suffix for path in (done.kept / "frames/a").iterdir()} == {".png"}
+    assert not update(tmp_path).sources
 
 
 def test_art_that_is_gone_or_a_damaged_record_is_an_error(site, first, tmp_path):

@@ -9,7 +9,9 @@ from aval_continuity.media import still
 from aval_continuity.project.document import DEFAULT_NAME, case_hint
 from aval_continuity.words import natural, some
 
-FORMS = "a sprite sheet, its JSON, a folder of numbered frames, or a MOV, MP4, WebM, GIF, APNG or WebP clip"
+FORMS = (
+    "a sprite sheet, its JSON, a folder of numbered frames, or a MOV, MP4, WebM, MKV, GIF, APNG or WebP clip"
+)
 CLIP_SUFFIXES = (".mov", ".mp4", ".m4v", ".webm", ".mkv", ".gif", ".apng")
 
 _SUFFIXES = (*CLIP_SUFFIXES, *still.SUFFIXES, ".json")

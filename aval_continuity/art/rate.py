@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from aval_continuity.art.loop import Loop
 from aval_continuity.errors import UsageError
-from aval_continuity.media.cadence import LARGEST_DENOMINATOR
+from aval_continuity.media.cadence import BROADCAST_RATES
 from aval_continuity.project import limits
 from aval_continuity.project.starter import DEFAULT_RATE, LEAST_FRAMES
 
@@ -28,14 +28,13 @@ def parse_rate(value: str | float | Fraction) -> Fraction:
         number = Fraction(value) if "/" in str(value) else Fraction(float(value))
     except (ValueError, ZeroDivisionError, OverflowError):
         number = Fraction(0)
-    rate = number.limit_denominator(LARGEST_DENOMINATOR)
+    rate = number.limit_denominator(limits.AVAL_RATE_DENOMINATOR)
     if not 0 < rate <= limits.AVAL_FRAME_RATE:
         raise UsageError(
             f"--fps is a frame rate such as 12 or 30000/1001, at most AVAL's limit of "
             f"{limits.AVAL_FRAME_RATE}; not {str(value)!r}"
         )
-    broadcast = (Fraction(whole * 1000, 1001) for whole in (24, 30, 60))
-    return next((near for near in broadcast if abs(near - rate) < _SLIGHT), rate)
+    return next((near for near in BROADCAST_RATES if abs(near - rate) < _SLIGHT), rate)
 
 
 def pace_of(loops: Sequence[Loop], given: Fraction | None, notes: list[str]) -> Pace:
@@ -88,7 +87,7 @@ def _own_rate(durations: Collection[Fraction]) -> Fraction:
         )
     in_milliseconds = all((duration / _MILLISECOND).denominator == 1 for duration in durations)
     for parts in range(1, min(math.ceil(shortest * most), most) + 1):
-        exact = (parts / shortest).limit_denominator(LARGEST_DENOMINATOR)
+        exact = (parts / shortest).limit_denominator(limits.AVAL_RATE_DENOMINATOR)
         # Durations are rounded, so a whole rate that explains them is likelier than the exact one.
         whole = Fraction(most if abs(shortest - Fraction(parts, most)) < _MILLISECOND else round(exact))
         for rate in [whole] * (in_milliseconds or abs(whole - exact) < _SLIGHT) + [exact]:

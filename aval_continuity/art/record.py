@@ -1,7 +1,8 @@
 """Where a project's art came from, and how it was read: what `update` needs to read it again."""
 
+import hashlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -15,7 +16,7 @@ from aval_continuity.art.options import Options
 from aval_continuity.art.playing import Manner
 from aval_continuity.errors import UsageError
 from aval_continuity.project import Project, Unit
-from aval_continuity.project.schema import PngSource, Positive, Source
+from aval_continuity.project.schema import Positive, Source, files_of
 
 _ADVICE = "Restore it; or remove it, and give update the art."
 
@@ -96,6 +97,8 @@ def load_record(project: Project) -> ArtRecord | None:
         return msgspec.json.decode(project.art_path.read_text("utf-8-sig"), type=ArtRecord)
     except FileNotFoundError:
         return None
+    except OSError as error:
+        raise UsageError(f"{project.art_path}: cannot read it: {error.strerror}. {_ADVICE}") from error
     except (msgspec.DecodeError, UnicodeDecodeError, UsageError) as error:
         raise UsageError(
             f"{project.art_path} is damaged, or is from a newer release: {error}. {_ADVICE}"
@@ -132,18 +135,12 @@ def unit_record(unit: Unit, *, chosen: bool) -> UnitRecord:
 
 def digest_of(folder: Path, source: Source) -> str:
     """Of a source's files, in a project's `folder`. Empty if any is missing."""
-    if isinstance(source, PngSource):
-        place = folder / source.directory.replace("\\", "/")
-        files: Iterable[Path] = (place / source.file_name(number) for number in range(source.frame_count))
-    else:
-        files = [folder / source.path.replace("\\", "/")]
     digest = xxhash.xxh3_128()
-    for path in files:
+    for path in files_of(source, folder):
         if not path.is_file():
             return ""
         with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
+            hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest()
 
 

@@ -20,7 +20,7 @@ def write_source(
     is_straight = len(shown) == sum(holds)
     if is_straight and isinstance(loop.clip, Movie) and (movie := loop.clip.retimed(rate, holds)).is_copied:
         return movie.copy_to(folder, name, f"clips/{name}")
-    source = PngSource(name, f"frames/{name}", "frame-", max(len(str(len(shown))), 4), ".png", 0, len(shown))
+    source = PngSource.of_ours(name, f"frames/{name}", range(len(shown)))
     files: list[list[Path]] = [[] for _ in holds]
     for number, picture in enumerate(shown):
         files[picture].append(folder / source.directory / source.file_name(number))

@@ -16,7 +16,7 @@ from aval_continuity.cli import shared
 from aval_continuity.cli.gate import Gate
 from aval_continuity.errors import UsageError
 from aval_continuity.farm.records import Batch, Row, Shard, batch_of, worst_first
-from aval_continuity.machine import usable_cores
+from aval_continuity.machine import threads_for
 from aval_continuity.outputs import is_among, refuse_inputs
 from aval_continuity.report.changes import change_phrases
 from aval_continuity.report.names import tally_line
@@ -190,7 +190,7 @@ def _executor(files: list[str], scheduler: str | None, jobs: int | None, timeout
             from aval_continuity.farm import local, resources
 
             workers = min(jobs or resources.default_workers(), len(files))
-            threads = max((jobs or usable_cores()) // workers, 1)  # spare cores go to threads
+            threads = max(threads_for(jobs) // workers, 1)  # spare cores go to threads
             memory = math.inf if jobs else resources.memory()
             yield from local.run_locally(
                 chain([first], rest), count=workers, threads=threads, memory=memory, timeout=timeout

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from aval_continuity.cli import shared
-from aval_continuity.operations import fix as fixing
-from aval_continuity.outputs import Output
+from aval_continuity.operations.fix import mend_into
+from aval_continuity.outputs import Output, new_folder
 from aval_continuity.project import as_project
 from aval_continuity.report.fix_page import render_fix_page
 from aval_continuity.report.fixes_text import render_fixes
@@ -47,12 +47,12 @@ def fix(
     from aval_continuity.operations.fix_previews import comparisons
 
     project = as_project(project_path)
-    with shared.progress_bar("Checking and mending frames") as progress:
-        fixes = fixing.fix(project, output, blend=blend, accept=accept, jobs=jobs, progress=progress)
-        if shown := comparisons(project, output, fixes, jobs, progress):
-            page = render_fix_page(
-                project.path.resolve().parent.name, fixes, shown, float(project.frame_rate)
+    with new_folder(output) as folder, shared.progress_bar("Checking and mending frames") as progress:
+        fixes = mend_into(project, folder, output, blend, accept, jobs, progress)
+        if shown := comparisons(project, folder, fixes, jobs, progress):
+            name = project.path.resolve().parent.name
+            Output(folder / PAGE, REPORT).write(
+                render_fix_page(name, fixes, shown, float(project.frame_rate))
             )
-            Output(output / PAGE, REPORT).write(page)
     shared.emit(to_json(fixes) if format_name == "json" else render_fixes(fixes, shared.terminal_width()))
     shared.tell(f"Wrote {output}" + f". See each change, before and after, in {output / PAGE}" * bool(shown))

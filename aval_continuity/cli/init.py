@@ -63,7 +63,7 @@ from aval_continuity.report.init_text import render_new_project
 def init(art: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Make a project from an artist's files, and check it.
 
-    ART is a sprite sheet, a sheet's JSON from Aseprite or TexturePacker, a MOV, MP4, WebM, GIF, APNG or
+    ART is a sprite sheet, a sheet's JSON from Aseprite or TexturePacker, a MOV, MP4, WebM, MKV, GIF, APNG or
     WebP clip, or a folder of these or of numbered frames.
 
     Clips with names such as idle, hover-in, hover-loop and hover-out make a hover, and so does one take that

@@ -35,7 +35,7 @@ _LENGTH = click.IntRange(3, finding.MOST_FRAMES)
     "longest",
     type=_LENGTH,
     metavar="FRAMES",
-    help=f"The longest loop.  [default: {finding.LONGEST}]",
+    help=f"The longest loop.  [default: {finding.LONGEST}, or twice --min]",
 )
 @click.option(
     "--pick", metavar="START:END", help="Take this range, which leaves out its end, and search no other."
@@ -64,7 +64,7 @@ def loops(
 ) -> None:
     """Find where to cut a clip so that it loops.
 
-    CLIP is a MOV, MP4, WebM, GIF, APNG or WebP file, or a folder of numbered PNG frames.
+    CLIP is a MOV, MP4, WebM, MKV, GIF, APNG or WebP file, or a folder of numbered PNG frames.
     """
     if written := Output(page, _PAGE, force) if page else None:
         written.vet(filter(None, (clip, output)))

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from aval_continuity.project import limits
 
-LARGEST_DENOMINATOR = 1001  # of a rate that AVAL takes
+BROADCAST_RATES = [Fraction(rate * 1000, 1001) for rate in (24, 30, 60)]
 
 _MOST = Fraction(limits.AVAL_FRAME_RATE)
 _WHOLE_RATES = [Fraction(rate) for rate in range(1, 121)]
-_USUAL_RATES = _WHOLE_RATES + [Fraction(rate * 1000, 1001) for rate in (24, 30, 60)]
+_USUAL_RATES = _WHOLE_RATES + BROADCAST_RATES
 _COMMON_RATES = [Fraction(rate) for rate in (12, 15, 24, 25, 30, 48, 50, 60)]
 _MILLISECOND = Fraction(1, 1000)
 
@@ -97,4 +97,6 @@ def _nearest(rate: Fraction, among: Sequence[Fraction]) -> Fraction:
 
 
 def _simplified(rate: Fraction) -> Fraction:
-    return max(rate.limit_denominator(LARGEST_DENOMINATOR), Fraction(1, LARGEST_DENOMINATOR))
+    return max(
+        rate.limit_denominator(limits.AVAL_RATE_DENOMINATOR), Fraction(1, limits.AVAL_RATE_DENOMINATOR)
+    )

@@ -18,7 +18,8 @@ from aval_continuity.media.orientation import is_mirrored
 from aval_continuity.media.reader import Pending
 from aval_continuity.media.tags import FIELDS_PROGRESSIVE, refusal
 from aval_continuity.media.video import ANY_METADATA, DAMAGED, DECODING_LIMITS, FLIPPED, pending_video
-from aval_continuity.project.schema import Timing, VideoSource
+from aval_continuity.project import Project
+from aval_continuity.project.schema import PngSource, Timing, VideoSource
 
 _FORMATS = "mov,matroska"  # neither of which can name another file to be opened
 _WITH_ALPHA = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders drop it
@@ -141,7 +142,7 @@ class Movie(Clip):
         except av.FFmpegError as error:
             raise MediaError(
                 self.path,
-                "not a MOV, MP4, WebM, GIF, APNG or WebP clip, or one that is cut short. "
+                "not a MOV, MP4, WebM, MKV, GIF, APNG or WebP clip, or one that is cut short. "
                 "For numbered frames, give their folder.",
             ) from error
         return container
@@ -192,3 +193,13 @@ class Movie(Clip):
                     yield frame
         except av.FFmpegError as error:
             raise MediaError(self.path, DAMAGED) from error
+
+
+def source_length(project: Project, name: str) -> int:
+    """The frames that a source has on the project's clock, without decoding it."""
+    if isinstance(source := project.sources[name], PngSource):
+        return source.frame_count
+    movie = Movie(project.media_path(source), any_aspect=False)
+    return (
+        len(movie.holds) if source.timing.mode == "exact" else math.ceil(movie.seconds * project.frame_rate)
+    )

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from pathlib import Path
 
 import msgspec
 
@@ -17,7 +16,7 @@ from aval_continuity.project import Project, parse_project
 from aval_continuity.project.aval_notes import source_note
 from aval_continuity.project.aval_rules import source_objections
 from aval_continuity.project.expansion import respelt
-from aval_continuity.project.schema import PngSource, Source, VideoSource
+from aval_continuity.project.schema import PngSource, Source, VideoSource, files_of
 from aval_continuity.project.starter import project_text
 
 
@@ -49,10 +48,7 @@ def made_compilable(project: Project, notes: Sequence[str]) -> tuple[Project, li
 def _rewritten(project: Project, source: Source) -> Source:
     """Its frames keep their numbers."""
     if isinstance(source, PngSource):
-        files: list[Path] = [
-            project.media_path(source) / source.file_name(n) for n in range(source.frame_count)
-        ]
-        return save_sequence(project, source.id, len(files), files)
+        return save_sequence(project, source.id, source.frame_count, files_of(source, project.path.parent))
     length = max(unit.end for unit in project.units.values() if unit.source == source.id)
     copy = _stream_copied(project, source)
     if copy and _shows_the_same(project, copy, length):

@@ -9,9 +9,8 @@ from aval_continuity.features import closure
 from aval_continuity.features.images import Image
 from aval_continuity.measure.signatures import Signatures, signatures_of
 from aval_continuity.media import source_reader
-from aval_continuity.media.movie import Movie
+from aval_continuity.media.movie import source_length
 from aval_continuity.project import Edge, Project, Unit
-from aval_continuity.project.schema import PngSource
 from aval_continuity.thresholds import Threshold
 
 _CLOSES = Threshold(0.6, "ordinary steps of gap, for a range to be offered in place of the author's")
@@ -44,11 +43,7 @@ def better_ranges(project: Project, unit: Unit, jobs: int) -> dict[tuple[int, in
 
 def _free_frames(project: Project, unit: Unit) -> range:
     """The unit's frames, and those on each side that no other unit has."""
-    source = project.sources[unit.source]
-    if isinstance(source, PngSource):
-        length = source.frame_count
-    else:
-        length = int(Movie(project.media_path(source), any_aspect=False).seconds * project.frame_rate + 0.25)
+    length = source_length(project, unit.source)
     others = [other for other in project.units.values() if other.source == unit.source]
     reach = min(2 * unit.length, _FURTHEST)
     low = max(0, unit.start - reach, *(other.end for other in others if other.end <= unit.start))

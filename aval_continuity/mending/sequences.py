@@ -9,7 +9,7 @@ from aval_continuity.media.convert import Original, original_rgb
 from aval_continuity.media.png import decode_png
 from aval_continuity.media.png_sequence import can_be_copied, write_sequence
 from aval_continuity.project import Project
-from aval_continuity.project.schema import PngSource
+from aval_continuity.project.schema import PngSource, files_of
 
 FOLDER = "fixed"
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|\Z)")  # nothing on Windows may be named so
@@ -27,8 +27,7 @@ def free_name(project: Project, wanted: str, promised: Iterable[str] = ()) -> st
 
 
 def sequence_named(name: str, length: int) -> PngSource:
-    digits = max(len(str(length)), 4)
-    return PngSource(f"{FOLDER}.{name}", f"{FOLDER}/{name}", "frame-", digits, ".png", 0, length)
+    return PngSource.of_ours(f"{FOLDER}.{name}", f"{FOLDER}/{name}", range(length))
 
 
 def save_sequence(project: Project, name: str, length: int, pictures: Iterable[Path | Original]) -> PngSource:
@@ -39,7 +38,7 @@ def save_sequence(project: Project, name: str, length: int, pictures: Iterable[P
 
 def write_frames(project: Project, source: PngSource, pictures: Iterable[Path | Original]) -> None:
     """Files are copied byte for byte, unless that would mix pixel formats or resolutions."""
-    files = [project.media_path(source) / source.file_name(number) for number in range(source.frame_count)]
+    files = files_of(source, project.path.parent)
     write_sequence((picture, [file]) for picture, file in zip(pictures, files, strict=True))
     if not can_be_copied(files):
         write_sequence((original_rgb(decode_png(file)), [file]) for file in files)

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aval_continuity.errors import UsageError
-from aval_continuity.machine import usable_cores
+from aval_continuity.machine import threads_for
 from aval_continuity.project import Project, ProjectLike, load_playable
 from aval_continuity.project.aval_notes import opacity_notes
 from aval_continuity.project.expansion import refusal_notes
@@ -54,7 +53,7 @@ def looks_inside(project: Project, ids: Iterable[str], jobs: int | None) -> dict
     from aval_continuity.operations.signing import signatures_of
 
     seams = [seam for name in ids if (seam := inside_seam_named(project, name))]
-    with measuring(project, jobs or usable_cores()) as measurer:
+    with measuring(project, threads_for(jobs)) as measurer:
         measured = measurer.run(plan_for(seams, {seam.entry.unit for seam in seams}))
         signatures = signatures_of(seams, measured)
         return {
@@ -74,8 +73,6 @@ def examine(
 
     Given the `workspace` of an earlier call, it does again only what has changed. A bundle is replaced whole.
     """
-    if jobs is not None and jobs < 1:
-        raise UsageError(f"jobs must be at least 1, not {jobs}")
     # Imported late: reading a project must not cost the start-up of PyAV and OpenCV.
     from aval_continuity.operations.judging import Judging
     from aval_continuity.operations.seam_thumbnails import arrange_versions, collect_mended, frames_to_show
@@ -83,7 +80,7 @@ def examine(
     from aval_continuity.operations.workspace import afresh
     from aval_continuity.verdict.status import notes_on_cuts
 
-    jobs = jobs or usable_cores()
+    jobs = threads_for(jobs)
     if project.bundle:
         from aval_continuity.operations.check_compiled import examine_compiled
 

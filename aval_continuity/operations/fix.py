@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aval_continuity.errors import UsageError
-from aval_continuity.machine import usable_cores
+from aval_continuity.machine import threads_for
 from aval_continuity.operations.check import check
 from aval_continuity.operations.rechecking import following
 from aval_continuity.outputs import new_folder
-from aval_continuity.project import ProjectLike, as_project
+from aval_continuity.project import Project, ProjectLike, as_project
 from aval_continuity.project.aval_notes import is_aval_note
 from aval_continuity.project.document import DEFAULT_NAME
 from aval_continuity.project.expansion import refusal_notes
@@ -39,6 +39,20 @@ def fix(
     With `blend`, a seam that nothing else closes gets a morph or a fade of so many frames.
     Raises what `check` does, and `UsageError` or `OutputError`.
     """
+    with new_folder(Path(output)) as folder:
+        return mend_into(as_project(path), folder, Path(output), blend, accept, jobs, progress)
+
+
+def mend_into(
+    original: Project,
+    folder: Path,
+    home: Path,
+    blend: int | None,
+    accept: Collection[str],
+    jobs: int | None,
+    progress: "Progress | None",
+) -> Fixes:
+    """As `fix`, into an empty `folder` whose contents will be moved to `home`."""
     from aval_continuity.art.record import carry_record
     from aval_continuity.measure.run import SHELF_BUDGET
     from aval_continuity.mending.compilable import made_compilable
@@ -54,10 +68,9 @@ def fix(
 
     if blend is not None and blend < 1:
         raise UsageError(f"a blend needs at least 1 frame, not {blend}")
-    original, threads = as_project(path), jobs or usable_cores()
+    threads = threads_for(jobs)
     accept = [accept] if isinstance(accept, str) else accept
     with (
-        new_folder(Path(output)) as folder,
         following(jobs, progress, SHELF_BUDGET) as checked,
         closing(Originals(original, threads)) as originals,
         closing(Painter.reduced(originals)) as painter,
@@ -82,7 +95,7 @@ def fix(
             report = checked(project)
         project.path.write_bytes(project.content)
         remove_unused(project)
-        carry_record(original, project, Path(output))
+        carry_record(original, project, home)
     units, seams = tuple(changed_units(bench.now, project)), tuple(changed_seams(first, bench.now))
     return Fixes(changes, tuple(_refusals(bench)), report, (*stills, *prepared), _offers(bench), units, seams)
 

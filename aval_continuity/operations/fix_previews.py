@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from aval_continuity.machine import usable_cores
+from aval_continuity.machine import threads_for
 from aval_continuity.measure.run import Progress
 from aval_continuity.media import Frame, Pending
 from aval_continuity.media.clip import Clip
@@ -73,7 +73,7 @@ def comparisons(
     found, done, total = [], 0, sum(max(map(len, sides)) for _, _, sides in plans)
     at_seams = {shown for _, unit, sides in plans if not unit for side in sides for shown in side}
     with ExitStack() as stack:
-        shows = [stack.enter_context(_showing(each, at_seams, jobs or usable_cores())) for each in projects]
+        shows = [stack.enter_context(_showing(each, at_seams, threads_for(jobs))) for each in projects]
         for title, unit, (before, after) in plans:
             with closing(ahead(shows[0], before, 1)) as old, closing(ahead(shows[1], after, 1)) as new:
                 video = small_video(map(_side_by_side, zip_longest(old, new)), projects[0].frame_rate)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from aval_continuity.errors import UsageError
-from aval_continuity.machine import usable_cores
+from aval_continuity.machine import threads_for
 from aval_continuity.operations.rechecking import rechecking
 from aval_continuity.outputs import new_folder
 from aval_continuity.project.document import DEFAULT_NAME
@@ -91,7 +91,7 @@ def init(
             "--as loop, --facings, --once, --pingpong, --loop or --no-ring"
         )
     notes: list[str] = []
-    signer = Signer(jobs or usable_cores(), progress)
+    signer = Signer(threads_for(jobs), progress)
     with new_folder(Path(output)) as folder, rechecking(jobs, progress) as checked:
         loops = read_loops(paths, chosen, notes)
         may_be_switch = is_switch or (kind is None and chosen.facings is None and not manners)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aval_continuity.errors import UsageError
-from aval_continuity.machine import usable_cores
+from aval_continuity.machine import threads_for
 from aval_continuity.operations.check import examine
 from aval_continuity.outputs import new_folder
 from aval_continuity.project import Project, limits
@@ -127,7 +127,7 @@ def range_to_keep(
 def _signatures(clip: "Clip", jobs: int | None, progress: "Progress | None") -> "Signatures":
     from aval_continuity.measure.signatures import signatures_of
 
-    return signatures_of(clip.pictures(), clip.size, range(clip.length), jobs or usable_cores(), progress)
+    return signatures_of(clip.pictures(), clip.size, range(clip.length), threads_for(jobs), progress)
 
 
 def _made_length(clip: "Clip", signatures: "Signatures") -> int | None:
@@ -223,7 +223,7 @@ def _write_project(clip: "Clip", span: tuple[int, int], folder: Path) -> None:
 def _write_frames(clip: "Clip", span: range, folder: Path) -> PngSource:
     from aval_continuity.media.png_sequence import write_sequence
 
-    source = PngSource("clip", "frames", "frame-", max(len(str(span.stop)), 4), ".png", span.start, len(span))
+    source = PngSource.of_ours("clip", "frames", span)
     write_sequence(
         (pending.original(), [folder / source.directory / source.file_name(n - span.start) for n in numbers])
         for pending in takewhile(lambda pending: pending.numbers[0] < span.stop, clip.pictures())
@@ -244,6 +244,6 @@ def pictures_of(clip: Path, found: Loops, jobs: int | None = None) -> tuple[Thum
                 collector(keys, pending)
             if pending.numbers[-1] >= max(span[-1] for span in spans):
                 break
-        view, media_type, pictures, positions = collector.compress(jobs or usable_cores())
+        view, media_type, pictures, positions = collector.compress(threads_for(jobs))
     units = {str(rank): {n: positions["clip", n] for n in span} for rank, span in enumerate(spans)}
     return Thumbnails(view, media_type, pictures, units, {}), float(opened.rate or DEFAULT_RATE)

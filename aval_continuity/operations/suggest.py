@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from aval_continuity.errors import UsageError
-from aval_continuity.machine import usable_cores
+from aval_continuity.machine import threads_for
 from aval_continuity.operations.check import check
 from aval_continuity.operations.rechecking import Checker, rechecking
 from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits
@@ -42,7 +42,7 @@ def suggest(
     if max_wait is not None and max_wait < 0:
         raise UsageError(f"--max-wait is a number of frames, not {max_wait}")
     with rechecking(jobs, progress) as report:  # with approvals: what a person has accepted is left as it is
-        return _suggestions(as_project(path), max_wait, report, jobs or usable_cores(), progress)
+        return _suggestions(as_project(path), max_wait, report, threads_for(jobs), progress)
 
 
 def _suggestions(

@@ -8,17 +8,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aval_continuity.errors import UsageError
-from aval_continuity.files import scratch_name
-from aval_continuity.machine import usable_cores
+from aval_continuity.files import identity, scratch_name
+from aval_continuity.machine import threads_for
 from aval_continuity.operations.check import check
 from aval_continuity.operations.rechecking import rechecking
 from aval_continuity.project import Project, ProjectLike, as_project
+from aval_continuity.project.schema import FRAME_PREFIX, files_of
 from aval_continuity.results.updates import SourceUpdate, Update, ValueUpdate
 from aval_continuity.results.waits import event_waits
 from aval_continuity.swapping import keeping_place, swapped
 
 if TYPE_CHECKING:
     from aval_continuity.measure.run import Progress
+    from aval_continuity.operations.update_art import Render
 
 PathLike = str | os.PathLike[str]
 
@@ -52,13 +54,16 @@ def update(
         after, kept, moves, aside = project, None, {}, {}
         if found.changed:
             with rechecking(jobs, progress) as checked:
-                signer = Signer(jobs or usable_cores(), progress)
+                signer = Signer(threads_for(jobs), progress)
                 staged = followed_project(project, found, scratch.name, signer, checked)
             after, kept = with_media(staged, found), keeping_place(folder)
             places = [after.media_path(after.sources[name]) for name in found.changed]
             _refuse_shared(after, dict(zip(found.changed, places, strict=True)))
             aside = {place: kept / place.relative_to(folder) for place in places}
             moves = {scratch / place.relative_to(folder): place for place in places}
+            for name, new in found.changed.items():
+                place = after.media_path(new.source)
+                moves |= {aside[place] / own.name: own for own in _bystanders(project, name, new, place)}
             notes += update_notes(project, after, found)
             if (sheet := folder / CONTACT_SHEET).is_file():
                 origins = {name: _place(after, name) for name in after.sources}
@@ -97,6 +102,15 @@ def update(
 
 def _place(project: Project, source: str) -> str:
     return project.media_path(project.sources[source]).relative_to(project.path.parent).as_posix()
+
+
+def _bystanders(project: Project, source: str, new: "Render", place: Path) -> list[Path]:
+    """What a folder of frames holds besides frames, such as a scene file or other renders. That stays."""
+    if place.is_symlink() or not place.is_dir():
+        return []
+    old = files_of(project.sources[source], project.path.parent) if source in project.sources else []
+    frames = set(map(identity, (*old, *new.loop.pngs, *place.glob(f"{FRAME_PREFIX}[0-9]*.png"))))
+    return [entry for entry in place.iterdir() if identity(entry) not in frames]
 
 
 def _refuse_shared(project: Project, places: Mapping[str, Path]) -> None:

@@ -16,10 +16,10 @@ from aval_continuity.art.record import ArtRecord, Place, digest_of, load_record
 from aval_continuity.art.refitting import pace_in, require_canvas
 from aval_continuity.art.sources import write_source
 from aval_continuity.errors import UsageError
-from aval_continuity.media.movie import Movie
+from aval_continuity.media.movie import source_length
 from aval_continuity.mending.sequences import FOLDER as FIXED
 from aval_continuity.project import Project, Unit
-from aval_continuity.project.schema import PngSource, Source
+from aval_continuity.project.schema import Source
 from aval_continuity.project.starter import LEAST_FRAMES
 from aval_continuity.words import some
 
@@ -76,7 +76,7 @@ def new_art(project: Project, given: Sequence[Path], scratch: Path, notes: list[
         manner = manner._replace(returns=manner.returns and not loop.returns)
         source = write_source(scratch, name, loop, frame_rate, held, manner)
         digest, present = digest_of(scratch, source), current and digest_of(project.path.parent, current)
-        old_frames = known.frames if known else _length(project, project.sources[name])
+        old_frames = known.frames if known else source_length(project, name) if present else 0
         old_frames = max(old_frames, *(unit.end for unit in units[name]))
         renders[name] = Render(art, loop, manner, held, source, digest, old_frames, units[name])
         if (
@@ -146,10 +146,3 @@ def _deliveries(
         yield from ((name, (art, pairs[name])) for name in names if name in pairs)
         if not given and (lacking := [name for name in names if name not in pairs]):
             notes.append(f"Left as it is, since its art is no longer there: {some(lacking)}.")
-
-
-def _length(project: Project, source: Source) -> int:
-    if isinstance(source, PngSource):
-        return source.frame_count
-    place = project.media_path(source)
-    return round(Movie(place, any_aspect=False).seconds * project.frame_rate) if place.is_file() else 0

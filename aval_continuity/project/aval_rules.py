@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from aval_continuity.project.aval_delivery import delivery_objections
-from aval_continuity.project.limits import AVAL_FRAME_RATE
+from aval_continuity.project.limits import AVAL_FRAME_RATE, AVAL_RATE_DENOMINATOR
 from aval_continuity.words import count
 
 MOST = {"states": 32, "edges": 64, "units": 96, "sources": 32}
 _MOST_ENCODED_UNITS = 128  # units times renditions
 _MOST_PORTS = 16
 _LONGEST_ID = 64
-_LARGEST_RATE_DENOMINATOR = 1001
 _LARGEST_ASPECT_TERM = 10_000
 _LARGEST_NUMBER = 2**53 - 1
 _LONGEST_PATH, _LONGEST_PREFIX = 4096, 128  # bytes
@@ -39,9 +38,9 @@ def objections(data: dict[str, Any]) -> Iterator[str]:
     rate = data["frameRate"]
     if (
         rate["numerator"] > AVAL_FRAME_RATE * rate["denominator"]
-        or rate["denominator"] > _LARGEST_RATE_DENOMINATOR
+        or rate["denominator"] > AVAL_RATE_DENOMINATOR
     ):
-        yield f"frameRate may be at most {AVAL_FRAME_RATE}, and its denominator {_LARGEST_RATE_DENOMINATOR}"
+        yield f"frameRate may be at most {AVAL_FRAME_RATE}, and its denominator {AVAL_RATE_DENOMINATOR}"
 
     uses = Counter(
         state[key] for state in data["states"] for key in ("bodyUnit", "initialUnit") if key in state

@@ -20,3 +20,4 @@ CHUNKS = 1_000_000
 RENDITIONS = 4
 
 AVAL_FRAME_RATE = 60  # of a project and of each source; only `avl compile` refuses more
+AVAL_RATE_DENOMINATOR = 1001

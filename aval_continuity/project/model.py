@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal
 
 from aval_continuity.outputs import APPROVALS_SUFFIX
 from aval_continuity.project.issues import JsonPath
-from aval_continuity.project.schema import Continuity, Direction, PngSource, Source
+from aval_continuity.project.schema import Continuity, Direction, PngSource, Source, place_of
 
 if TYPE_CHECKING:
     from aval_continuity.project.compiled.bundle import Bundle, Encoding
@@ -173,9 +173,7 @@ class Project:
         return opposite if reversible and there != back else None
 
     def media_path(self, source: Source) -> Path:
-        """A video's file, or a sequence's folder."""
-        written = source.directory if isinstance(source, PngSource) else source.path
-        return self.path.parent / written.replace("\\", "/")
+        return place_of(source, self.path.parent)
 
     @property
     def approvals_path(self) -> Path:

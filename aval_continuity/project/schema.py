@@ -1,10 +1,13 @@
 """The project file as authors write it. `shapes` reads JSON into these types."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
 from aval_continuity.project import limits
+
+FRAME_PREFIX = "frame-"  # of the PNGs that we write
 
 Id = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9._-]{0,63}\Z")]
 Whole = Annotated[int, Meta(ge=0, le=2**53)]
@@ -53,6 +56,13 @@ class PngSource(_Object, frozen=True, tag="png-sequence"):
     first_number: Whole
     frame_count: Annotated[int, Meta(ge=1, le=limits.FRAMES)]
 
+    @classmethod
+    def of_ours(cls, name: str, directory: str, frames: range) -> "PngSource":
+        """With the files named as we write them."""
+        return cls(
+            name, directory, FRAME_PREFIX, max(len(str(frames.stop)), 4), ".png", frames.start, len(frames)
+        )
+
     def file_name(self, frame: int) -> str:
         return f"{self.prefix}{self.first_number + frame:0{self.digits}d}{self.suffix}"
 
@@ -64,6 +74,18 @@ class PngSource(_Object, frozen=True, tag="png-sequence"):
 
 
 Source = VideoSource | PngSource
+
+
+def place_of(source: Source, folder: Path) -> Path:
+    """A video's file, or a sequence's folder, for a project in `folder`."""
+    return folder / (source.directory if isinstance(source, PngSource) else source.path).replace("\\", "/")
+
+
+def files_of(source: Source, folder: Path) -> list[Path]:
+    place = place_of(source, folder)
+    if isinstance(source, PngSource):
+        return [place / source.file_name(number) for number in range(source.frame_count)]
+    return [place]
 
 
 class Port(_Object, frozen=True):

@@ -59,8 +59,8 @@ class Extent(NamedTuple):
                 return f"{name} starts {state} than it ends, and creeps back."
             return f"{name} starts {state} than what leads into it, so the picture jumps there."
         if self.ramp:
-            where = crossing(here.seam) if here.within_unit else "at its end"
-            return f"{name} creeps until it is {state}, and snaps back {where}."
+            snap = f"jumps {crossing(here.seam)}" if here.within_unit else "snaps back at its end"
+            return f"{name} creeps until it is {state}, and {snap}."
         if here.within_unit:
             return f"Frames {self.first} to {self.end - 1} of {name} are {state} than the rest."
         return f"{name} is {state} than what it is joined to, so the picture jumps there."
