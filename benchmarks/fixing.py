@@ -17,7 +17,7 @@ import numpy as np
 from aval_continuity import load_project
 from aval_continuity.media import source_reader
 from aval_continuity.media.encode import FORMATS, Picture, write_video
-from aval_continuity.media.reencode import Coarsening, Likeness, frame_like, write_like
+from aval_continuity.media.reencode import Coarsening, VideoForm, frame_like, write_like
 from benchmarks.timing import OURS, WORK, prepare, print_table, race, run_once
 
 _OUTPUT = WORK / "fixed"
@@ -60,7 +60,7 @@ def _encoding_seconds(output: Path, units: Iterable[str]) -> float:
     """To encode these units again, as they are."""
     project, seconds = load_project(output), 0.0
     for unit in (project.units[name] for name in units):
-        like = Likeness.of(project.media_path(project.sources[unit.source]))
+        like = VideoForm.of(project.media_path(project.sources[unit.source]))
         pictures = source_reader(project, unit.source).read(range(unit.length))
         planes, start = [picture.planes for picture in pictures if picture.planes], time.perf_counter()
         frames = (frame_like(like, each) for each in planes)

@@ -27,9 +27,8 @@ class Farm:
         self.folder, self.processes = folder, []
         self.scheduler = self.start("scheduler", "--port", "0", "--scheduler-file", folder / "scheduler.json")
         file = folder / "scheduler.json"
-        self.address = json.loads(
-            wait_for(lambda: file.exists() and "}" in (text := file.read_text())[-2:] and text)
-        )["address"]
+        wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
 
     def start(self, *arguments, **environment):
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]

@@ -9,8 +9,8 @@ from aval_continuity.features.gait import Gait
 from aval_continuity.features.images import distances, median, quantiles, ranked_at, warped
 from aval_continuity.features.registration import Movement, register
 from aval_continuity.features.steps.levels import slides
+from aval_continuity.measure.embeddings import embeddings_of
 from aval_continuity.measure.plane_sketch import whole_picture
-from aval_continuity.measure.signatures import signatures_of
 from aval_continuity.media import Frame, Pending
 from aval_continuity.media.convert import Converter
 from aval_continuity.media.planes import planes_of
@@ -120,9 +120,9 @@ def test_tones_slide_with_exposure_and_not_with_pose():
     assert found == pytest.approx(found.T, abs=1e-4)
 
 
-def test_signatures_keep_the_ratios_of_distances():
+def test_embeddings_keep_the_ratios_of_distances():
     pictures = [Pending([n], lambda f=f: Frame.from_rgba(f)) for n, f in enumerate(stride())]
-    vectors = signatures_of(pictures, (96, 96), range(12), jobs=2).vectors
+    vectors = embeddings_of(pictures, (96, 96), range(12), jobs=2).vectors
     small = [premultiplied(frame).reshape(48, 2, 48, 2, 4).mean(axis=(1, 3)) for frame in stride()]
     ratios = distances(vectors)[0, 1:] / [np.sqrt(np.square(other - small[0]).mean()) for other in small[1:]]
     assert ratios.min() > 0.6 and ratios.max() < min(1, 1.2 * ratios.min())

@@ -7,14 +7,14 @@ import pytest
 
 from aval_continuity import UsageError, check, init, load_project
 from aval_continuity.art.delivery import read_loops
+from aval_continuity.art.embedder import Embedder
 from aval_continuity.art.options import Options
-from aval_continuity.art.signing import Signer
 from aval_continuity.art.switch import Wishes, switch_of
 from aval_continuity.art.takes import ways_to_split
 from aval_continuity.art.whole_cycles import with_whole_cycles
 from aval_continuity.features.joins import Joins
 from aval_continuity.features.take_split import Rest, Split, splits_of
-from aval_continuity.measure.signatures import Signatures
+from aval_continuity.measure.embeddings import Embeddings
 from aval_continuity.operations.portals import with_sound_exits
 from tests.deliveries import write_animation, write_clip
 from tests.support import CORPUS, needs_corpus
@@ -23,7 +23,7 @@ from tests.test_hover import EVENTS, ROUND_TRIP, compiles_as_it_is
 
 
 def path(levels, period):
-    """Signatures that go round a circle, while their level moves them along a third axis."""
+    """Embeddings that go round a circle, while their level moves them along a third axis."""
     angles = 2 * np.pi * np.arange(len(levels)) / period
     axes = np.linalg.qr(np.random.default_rng(0).normal(size=(1024, 3)))[0].T
     points = np.column_stack([np.cos(angles), np.sin(angles), 4 * np.asarray(levels)])
@@ -128,16 +128,16 @@ def drifting(vectors, steps):
 def test_a_take_that_drifts_is_split_as_if_it_did_not(steps):
     way = list((1 - np.cos(np.linspace(0, np.pi, 30, endpoint=False))) / 2)
     levels = np.array([0] * 60 + way + [1] * 60 + [1 - v for v in way] + [0] * 8)
-    signatures = Signatures(drifting(path(levels, 30), steps), np.ones(len(levels)))
-    found = next(ways_to_split(signatures, Fraction(24), [], asked=False, plays_for_ever=False))
+    embeddings = Embeddings(drifting(path(levels, 30), steps), np.ones(len(levels)))
+    found = next(ways_to_split(embeddings, Fraction(24), [], asked=False, plays_for_ever=False))
     rest, active = (levels[slice(*found[role])] for role in ("rest", "active"))
     assert (list(found), len(rest) % 30, len(active) % 30) == (["rest", "enter", "active", "leave"], 0, 0)
     assert max(rest.max(), 1 - active.min()) < 0.1
 
 
 def test_one_loop_that_drifts_is_still_one_loop():
-    signatures = Signatures(drifting(path([0] * 150, 30), 0.2), np.ones(150))
-    assert list(ways_to_split(signatures, Fraction(24), [], asked=False, plays_for_ever=False)) == []
+    embeddings = Embeddings(drifting(path([0] * 150, 30), 0.2), np.ones(150))
+    assert list(ways_to_split(embeddings, Fraction(24), [], asked=False, plays_for_ever=False)) == []
 
 
 def test_the_frame_from_which_the_take_goes_on_is_a_portal_though_another_seems_nearer(tmp_path):
@@ -160,7 +160,7 @@ def test_a_loop_with_pauses_stays_a_loop_unless_a_hover_is_asked_for(tmp_path):
     gif = write_animation(tmp_path / "slide.webp", frames, [100] * len(frames))
     made = init(gif, tmp_path / "loop")
     assert (made.kind, any("--as hover" in note for note in made.notes)) == ("loop", True)
-    art = switch_of(read_loops([gif], Options(), []), Wishes("hover", None, ()), Signer(1), [])
+    art = switch_of(read_loops([gif], Options(), []), Wishes("hover", None, ()), Embedder(1), [])
     assert list(next(art.ranges)) == ["rest", "enter", "active", "leave"]
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from statistics import mode
 from typing import NamedTuple
 
+from aval_continuity.art.facing_guess import guess_facings
 from aval_continuity.art.groups import Group, groups_of
-from aval_continuity.art.likeness import guess_facings
 from aval_continuity.art.loop import Loop
 from aval_continuity.art.names import ids_for
 from aval_continuity.art.playing import Manner, Manners

@@ -31,7 +31,7 @@ class Casting(NamedTuple):
 
 
 def cast(
-    loops: Sequence[Loop], signed: Callable[[Loop], Image], notes: list[str], *, asked: bool
+    loops: Sequence[Loop], embedded: Callable[[Loop], Image], notes: list[str], *, asked: bool
 ) -> Casting | None:
     """None if they are no switch, unless one was `asked` for. Raises `UsageError` where that is open."""
     named = roles_named([loop.name for loop in loops])
@@ -45,7 +45,7 @@ def cast(
         return _casting(loops, readings[0], named, "order", notes)
     if not readings:
         return None
-    ends = Ends([signed(loop) for loop in loops])
+    ends = Ends([embedded(loop) for loop in loops])
 
     def cost(roles: Roles) -> float:
         ranks = sum(named[clip].index(role) for role, clip in roles.items() if named[clip])

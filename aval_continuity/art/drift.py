@@ -1,4 +1,4 @@
-"""Take out of a take's signatures the steady creep of colour or size that a video generator gives.
+"""Take out of a take's embeddings the steady creep of colour or size that a video generator gives.
 
 A frame that comes round again has crept meanwhile, but it still moves as its twin did. So twins are found by
 their motion, and what differs between them is the creep.

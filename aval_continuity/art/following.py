@@ -7,7 +7,7 @@ from itertools import islice
 from aval_continuity.art.takes import ways_to_split
 from aval_continuity.errors import UsageError
 from aval_continuity.features.closure import best_loops, shots
-from aval_continuity.measure.signatures import Signatures
+from aval_continuity.measure.embeddings import Embeddings
 from aval_continuity.project import Unit
 from aval_continuity.project.starter import LEAST_FRAMES
 from aval_continuity.project.switch_starter import Role
@@ -26,13 +26,13 @@ _SHAPES: dict[tuple[bool, ...], tuple[Role, ...]] = {  # by which of the units l
 
 
 def ranges_to_try(
-    units: Sequence[Unit], old: int, new: int, signed: Callable[[], Signatures], rate: Fraction, origin: str
+    units: Sequence[Unit], old: int, new: int, embedded: Callable[[], Embeddings], rate: Fraction, origin: str
 ) -> list[Spans]:
     """The likeliest first. The source had `old` frames, and has `new`. With none, raises `UsageError`."""
     spans: Spans = {unit.id: (unit.start, unit.end) for unit in units}
     kept = [spans] * (old == new)
     if len(set(spans.values())) > 1:
-        if ways := kept + _split(units, signed, rate):
+        if ways := kept + _split(units, embedded, rate):
             return ways
         raise UsageError(
             f"{origin} has {new} frames, and had {old}. It holds {some(list(spans))}, and nothing says where "
@@ -44,7 +44,7 @@ def ranges_to_try(
     # What was left out at each end may still be there, or may have been mended.
     found = [(start, new - (old - end)), (0, new)][:: -1 if new == end - start else 1]
     if units[0].loops and start + old - end > _SLIGHT:
-        vectors, contrasts = signed()
+        vectors, contrasts = embedded()
         best = best_loops(
             vectors, shots(vectors, contrasts), range(max((end - start) // 2, 3), 2 * (end - start) + 2), 1
         )
@@ -53,13 +53,13 @@ def ranges_to_try(
     return [dict.fromkeys(spans, span) for span in usable]
 
 
-def _split(units: Sequence[Unit], signed: Callable[[], Signatures], rate: Fraction) -> list[Spans]:
+def _split(units: Sequence[Unit], embedded: Callable[[], Embeddings], rate: Fraction) -> list[Spans]:
     """If the units lie as those of a hover's take do."""
     ordered = sorted(units, key=lambda unit: unit.start)
     roles = _SHAPES.get(tuple(unit.loops for unit in ordered))
     if roles is None:
         return []
-    ways = islice(ways_to_split(signed(), rate, [], asked=True, plays_for_ever=False), _MOST_SPLITS)
+    ways = islice(ways_to_split(embedded(), rate, [], asked=True, plays_for_ever=False), _MOST_SPLITS)
     return [
         {unit.id: way[role] for unit, role in zip(ordered, roles, strict=True)}
         for way in ways

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from aval_continuity.art import takes
 from aval_continuity.art.casting import cast
 from aval_continuity.art.conforming import canvas_of, common_canvas, common_pace
+from aval_continuity.art.embedder import Embedder
 from aval_continuity.art.loop import Loop
 from aval_continuity.art.rate import Pace, pace_of
 from aval_continuity.art.role_names import kind_named
-from aval_continuity.art.signing import Signer
 from aval_continuity.art.takes import Ranges
 from aval_continuity.errors import UsageError
 from aval_continuity.project.starter import LEAST_FRAMES
@@ -38,14 +38,18 @@ class Wishes(NamedTuple):
     cuts: Sequence[int]
 
 
-def switch_of(loops: Sequence[Loop], wishes: Wishes, signer: Signer, notes: list[str]) -> SwitchArt | None:
+def switch_of(
+    loops: Sequence[Loop], wishes: Wishes, embedder: Embedder, notes: list[str]
+) -> SwitchArt | None:
     """None if the art is loops or facings, and no switch was asked for. Raises `UsageError`."""
     if len(loops) == 1:
-        return _of_take(loops[0], wishes, signer, notes)
+        return _of_take(loops[0], wishes, embedder, notes)
     if wishes.cuts:
         raise UsageError(f"--cuts is for one take, and the art has {len(loops)} clips")
     canvas = canvas_of(loops) or min(loop.size for loop in loops)
-    casting = cast(loops, lambda loop: signer.pictures(loop, canvas).vectors, notes, asked=bool(wishes.kind))
+    casting = cast(
+        loops, lambda loop: embedder.pictures(loop, canvas).vectors, notes, asked=bool(wishes.kind)
+    )
     if casting is None:
         return None
     used = list(casting.loops.values())
@@ -54,7 +58,7 @@ def switch_of(loops: Sequence[Loop], wishes: Wishes, signer: Signer, notes: list
     return _completed(SwitchArt(kind, size, pace, *casting, iter(())), notes)
 
 
-def _of_take(take: Loop, wishes: Wishes, signer: Signer, notes: list[str]) -> SwitchArt | None:
+def _of_take(take: Loop, wishes: Wishes, embedder: Embedder, notes: list[str]) -> SwitchArt | None:
     asked = bool(wishes.kind or wishes.cuts)
     if not asked and take.form not in ("clip", "folder"):
         return None
@@ -64,8 +68,11 @@ def _of_take(take: Loop, wishes: Wishes, signer: Signer, notes: list[str]) -> Sw
     if wishes.cuts:
         ways = iter([takes.ranges_at(wishes.cuts, sum(holds))])
     else:
-        signatures, for_ever = signer.frames(take, size, holds), bool(take.clip and take.clip.plays_for_ever)
-        ways = takes.ways_to_split(signatures, pace.rate, notes, asked=asked, plays_for_ever=for_ever)
+        embeddings, for_ever = (
+            embedder.frames(take, size, holds),
+            bool(take.clip and take.clip.plays_for_ever),
+        )
+        ways = takes.ways_to_split(embeddings, pace.rate, notes, asked=asked, plays_for_ever=for_ever)
     best = next(ways, None)
     if best is None and not asked:
         return None
@@ -73,7 +80,7 @@ def _of_take(take: Loop, wishes: Wishes, signer: Signer, notes: list[str]) -> Sw
     if best:
         bases: dict[Role, RoleFrom] = dict.fromkeys(best, "option" if wishes.cuts else "take")
         return SwitchArt(kind, size, pace, dict.fromkeys(best, take), bases, chain([best], ways))
-    if not takes.goes_one_way(signatures):
+    if not takes.goes_one_way(embeddings):
         raise UsageError(
             f"{take.origin} does not rest in two different loops, nor go one way and stop, so it makes no "
             f"{kind}. Say where its parts start with --cuts, or give --as loop."

@@ -17,7 +17,7 @@ from aval_continuity.features.images import Image
 from aval_continuity.features.joins import FAINT
 from aval_continuity.features.made_loop import made_length
 from aval_continuity.features.take_split import Rest, Split, splits_of
-from aval_continuity.measure.signatures import Signatures
+from aval_continuity.measure.embeddings import Embeddings
 from aval_continuity.project.starter import LEAST_FRAMES
 from aval_continuity.project.switch_starter import ROLES, Role
 from aval_continuity.thresholds import Threshold
@@ -60,11 +60,11 @@ def ranges_at(cuts: Sequence[int], length: int) -> Ranges:
 
 
 def ways_to_split(
-    signatures: Signatures, rate: Fraction, notes: list[str], *, asked: bool, plays_for_ever: bool
+    embeddings: Embeddings, rate: Fraction, notes: list[str], *, asked: bool, plays_for_ever: bool
 ) -> Iterator[Ranges]:
     """Best first. Unless a switch was `asked` for, there are none if the clip could well be one loop."""
-    is_plain = partial(_is_plain, signatures=signatures, rate=rate, plays_for_ever=plays_for_ever)
-    searches = _searches(signatures)
+    is_plain = partial(_is_plain, embeddings=embeddings, rate=rate, plays_for_ever=plays_for_ever)
+    searches = _searches(embeddings)
     first = next(searches)
     plain = next((each for each in chain([first], searches) if each.best and is_plain(each.best)), None)
     vectors, best, splits = plain or first
@@ -86,20 +86,20 @@ def ways_to_split(
             yield ranges
 
 
-def _searches(signatures: Signatures) -> Iterator[_Search]:
+def _searches(embeddings: Embeddings) -> Iterator[_Search]:
     """Of the take as it is, and then without its drift, under which a slow loop does not seem to close."""
-    cuts = [shot.start for shot in shots(*signatures)[1:]]
+    cuts = [shot.start for shot in shots(*embeddings)[1:]]
 
     def search(vectors: Image) -> _Search:
         splits = splits_of(vectors, cuts)
         return _Search(vectors, next(splits, None), splits)
 
-    yield search(signatures.vectors)
-    if (steady := without_drift(signatures.vectors)) is not None:
+    yield search(embeddings.vectors)
+    if (steady := without_drift(embeddings.vectors)) is not None:
         yield search(steady)
 
 
-def _is_plain(split: Split, signatures: Signatures, rate: Fraction, plays_for_ever: bool) -> bool:
+def _is_plain(split: Split, embeddings: Embeddings, rate: Fraction, plays_for_ever: bool) -> bool:
     """Many a loop has a pause or a flourish in it. A take dwells in each state, and does so once."""
     rests = split.rest, split.active
     if split.recurs or not all(_is_dwelt_in(rest, rate) for rest in rests):
@@ -108,7 +108,7 @@ def _is_plain(split: Split, signatures: Signatures, rate: Fraction, plays_for_ev
     if split.leave:
         return both_move or not plays_for_ever
     is_one_way = (both_move and not plays_for_ever) or not made_length(
-        signatures.vectors, plays_for_ever=plays_for_ever
+        embeddings.vectors, plays_for_ever=plays_for_ever
     )
     return is_one_way and all(rest.gap < _EXACT for rest in rests)
 
@@ -118,10 +118,10 @@ def _is_dwelt_in(rest: Rest, rate: Fraction) -> bool:
     return rest.gap < (_CLOSES if is_long else _EXACT * rest.moves)
 
 
-def goes_one_way(signatures: Signatures) -> bool:
+def goes_one_way(embeddings: Embeddings) -> bool:
     """Whether it ends about as far from its start as it ever gets."""
-    apart = np.linalg.norm(signatures.vectors - signatures.vectors[0], axis=1)
-    steps = np.linalg.norm(np.diff(signatures.vectors, axis=0), axis=1)
+    apart = np.linalg.norm(embeddings.vectors - embeddings.vectors[0], axis=1)
+    steps = np.linalg.norm(np.diff(embeddings.vectors, axis=0), axis=1)
     return bool(apart[-1] > max(_ONE_WAY * apart.max(), 1.5 * steps.max(initial=0), FAINT))
 
 

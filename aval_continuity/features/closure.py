@@ -55,38 +55,38 @@ class Closure(NamedTuple):
 
 
 def windowed(a: Image, b: Image, weights: Sequence[float] | None = None) -> float:
-    """The RMS distance between two runs of signatures, each (frames, numbers)."""
+    """The RMS distance between two runs of embeddings, each (frames, numbers)."""
     if weights is None:
         return cv2.norm(a, b) / math.sqrt(len(a))
     return float(np.sqrt(np.average(np.square(a - b).sum(axis=1), weights=weights)))
 
 
-def shots(signatures: Image, contrasts: Values) -> list[range]:
+def shots(embeddings: Image, contrasts: Values) -> list[range]:
     """The runs of frames between a film's cuts."""
-    steps = np.array([cv2.norm(a, b) for a, b in pairwise(signatures)])
+    steps = np.array([cv2.norm(a, b) for a, b in pairwise(embeddings)])
     if not steps.size:
-        return [range(len(signatures))]
+        return [range(len(embeddings))]
     around = np.delete(sliding_window_view(np.pad(steps, _AROUND), 2 * _AROUND + 1), _AROUND, axis=1)
     usual = np.sort(around, axis=1)[:, -3] + _STILL  # two of them may be cuts too
     contrast = np.sqrt((contrasts[:-1] ** 2 + contrasts[1:] ** 2) / 2)
     is_cut = np.any([(steps > ratio * usual) & (steps > share * contrast) for ratio, share in _CUTS], axis=0)
-    return [range(a, b) for a, b in pairwise([0, *(np.flatnonzero(is_cut) + 1).tolist(), len(signatures)])]
+    return [range(a, b) for a, b in pairwise([0, *(np.flatnonzero(is_cut) + 1).tolist(), len(embeddings)])]
 
 
-def best_loops(signatures: Image, within: Sequence[range], lengths: range, most: int) -> list[list[Closure]]:
+def best_loops(embeddings: Image, within: Sequence[range], lengths: range, most: int) -> list[list[Closure]]:
     """Up to `most` distinct loops, best first; each as the ranges that give it, best first.
 
     Ranges that stand still are offered only if none moves.
     """
     found: list[Closure] = []
     for shot in within:
-        for closures in closures_in(signatures, shot, lengths):
+        for closures in closures_in(embeddings, shot, lengths):
             found = sorted(found + closures, key=lambda c: (not c.moves, c.cost))[:_CONSIDERED]
     loops: list[list[Closure]] = []
     for closure in found:
         same = next((loop for loop in loops if _is_same(loop, closure)), None)
         is_wanted = closure.moves == found[0].moves and (same or len(loops) < _SHORTLIST * most)
-        if not is_wanted or _repeats(signatures, closure, lengths.start):
+        if not is_wanted or _repeats(embeddings, closure, lengths.start):
             continue
         if same:
             same.append(closure)
@@ -95,27 +95,27 @@ def best_loops(signatures: Image, within: Sequence[range], lengths: range, most:
 
     def cost(loop: Sequence[Closure]) -> float:
         """A part of a cycle may close as well as the whole, but only the whole comes round again."""
-        return loop[0].cost * (1 + _RECURRING * recurrence(signatures, loop[0], within))
+        return loop[0].cost * (1 + _RECURRING * recurrence(embeddings, loop[0], within))
 
     loops.sort(key=cost)
     return loops[:most]
 
 
-def whole_closure(signatures: Image) -> Closure:
+def whole_closure(embeddings: Image) -> Closure:
     """All the frames as one loop: by their pictures, however long each is held."""
-    pictures = signatures[np.append(True, np.diff(signatures, axis=0).any(axis=1))]
-    pictures = pictures if len(pictures) > 3 else np.tile(signatures, (1 + 2 * (len(signatures) < 3), 1))
+    pictures = embeddings[np.append(True, np.diff(embeddings, axis=0).any(axis=1))]
+    pictures = pictures if len(pictures) > 3 else np.tile(embeddings, (1 + 2 * (len(embeddings) < 3), 1))
     every = range(len(pictures))
     (found,) = next(closures_in(pictures, every, range(len(every), len(every) + 1)))
-    return found._replace(end=len(signatures), refuted=False)
+    return found._replace(end=len(embeddings), refuted=False)
 
 
-def closure_of(signatures: Image, span: range) -> Closure:
+def closure_of(embeddings: Image, span: range) -> Closure:
     """Of one range, however it compares with those beside it."""
     if len(span) < 3:
-        return whole_closure(signatures[span.start : span.stop])._replace(start=span.start, end=span.stop)
+        return whole_closure(embeddings[span.start : span.stop])._replace(start=span.start, end=span.stop)
     starts = np.array([span.start])
-    band = _Band(signatures, range(len(signatures)), starts, len(span))
+    band = _Band(embeddings, range(len(embeddings)), starts, len(span))
     return _closures(band, starts, np.array([len(span)]))[0]
 
 
@@ -130,34 +130,34 @@ def _in_steps(frames: Image, lag: int) -> float:
     return apart / step
 
 
-def recurrence(signatures: Image, closure: Closure, within: Sequence[range]) -> float:
+def recurrence(embeddings: Image, closure: Closure, within: Sequence[range]) -> float:
     """From 0, if the clip repeats at the range's length all through it, to 1 if it does not or cannot say."""
     shot, length = next(shot for shot in within if closure.start in shot), closure.length
     first, end = max(closure.start - length, shot.start), min(closure.end, shot.stop - length)
     if end - first < length / 2:
         return 1
-    return min(_in_steps(signatures[first : end + length], length), 1)
+    return min(_in_steps(embeddings[first : end + length], length), 1)
 
 
-def closures_in(signatures: Image, shot: range, lengths: range) -> Iterator[list[Closure]]:
+def closures_in(embeddings: Image, shot: range, lengths: range) -> Iterator[list[Closure]]:
     """For a block of starts at a time: the lengths that close better than those beside them."""
     longest = min(lengths.stop - 1, len(shot))
     for first in range(shot.start, shot.stop - lengths.start + 1, _BLOCK):
         starts = np.arange(first, min(first + _BLOCK, shot.stop - lengths.start + 1))
         yield _closures(
-            _Band(signatures, shot, starts, longest), starts, np.arange(lengths.start, longest + 1)
+            _Band(embeddings, shot, starts, longest), starts, np.arange(lengths.start, longest + 1)
         )
 
 
 class _Band:
     """The distances between the frames near some starts and those up to `longest` later. NaN off the shot."""
 
-    def __init__(self, signatures: Image, shot: range, starts: np.ndarray, longest: int) -> None:
+    def __init__(self, embeddings: Image, shot: range, starts: np.ndarray, longest: int) -> None:
         self.shot, self._first = shot, int(starts[0]) - _AROUND
         count = len(starts) + longest + 2 * _AROUND
         low, high = max(self._first, shot.start), min(self._first + count, shot.stop)
-        rows = np.full((count, signatures.shape[1]), np.nan)
-        rows[low - self._first : high - self._first] = signatures[low:high]
+        rows = np.full((count, embeddings.shape[1]), np.nan)
+        rows[low - self._first : high - self._first] = embeddings[low:high]
         self._own = np.square(rows).sum(axis=1)
         self._products = rows[: len(starts) + 2 * _AROUND] @ rows.T
         self._steps = np.linalg.norm(np.diff(rows, axis=0), axis=1)
@@ -216,9 +216,9 @@ def _gap(band: _Band, start: np.ndarray, end: np.ndarray) -> Values:
     return np.asarray(np.where((weights > 0).sum(axis=0) > 1, twins, np.fmax(guess, twins)))
 
 
-def _repeats(signatures: Image, closure: Closure, shortest: int) -> bool:
+def _repeats(embeddings: Image, closure: Closure, shortest: int) -> bool:
     """Whether the range is several turns of a shorter cycle."""
-    frames = signatures[closure.start : closure.end]
+    frames = embeddings[closure.start : closure.end]
     probes = np.linspace(0, 1, 8, endpoint=False)
 
     def apart(lag: int) -> float:

@@ -1,4 +1,4 @@
-"""How well any frame would lead into any other, from their signatures.
+"""How well any frame would lead into any other, from their embeddings.
 
 A join `(end, start)` shows frame `end - 1` and then frame `start`. It is sound if the footage has that step
 already: if two frames in a row at `end` are those at `start` over again. One frame matches the picture, and
@@ -19,7 +19,7 @@ Frames = NDArray[np.intp]
 
 FAINT = Threshold(0.0003, "RMS over the canvas, from 0 to 1: the least change that shows", "visible")
 
-_NUMBERS = 256  # to which signatures are folded; distances are then right to about 4%
+_NUMBERS = 256  # to which embeddings are folded; distances are then right to about 4%
 _TAPS = range(-2, 2)  # frames after a join's far side, among which twins are looked for
 _STRETCH = 5  # frames on each side of a join
 _MARGIN = 3  # missing frames around each run, which is as far as a join looks
@@ -28,7 +28,7 @@ _SATURATED = Threshold(0.6, "of a step, added too where two steps go no further 
 
 
 class Joins:
-    """Of runs of signatures, each (frames, numbers). Frame `n` of a run is numbered `firsts[run] + n`.
+    """Of runs of embeddings, each (frames, numbers). Frame `n` of a run is numbered `firsts[run] + n`.
 
     Whatever needs a frame outside a run is NaN.
     """

@@ -14,16 +14,16 @@ _MOST_LAGS = 64  # earlier showings of the last picture that are followed back
 _NEAR = 4  # steps at each end
 
 
-def made_length(signatures: Image, *, plays_for_ever: bool) -> int | None:
+def made_length(embeddings: Image, *, plays_for_ever: bool) -> int | None:
     """The frames of a clip that was made as a loop, less a last picture that repeats the first.
 
     None for a take, from which a loop has yet to be cut. `plays_for_ever` is what the file says of itself.
     """
-    changes = np.linalg.norm(np.diff(signatures, axis=0), axis=1) > _SAME
+    changes = np.linalg.norm(np.diff(embeddings, axis=0), axis=1) > _SAME
     starts = np.flatnonzero(np.append(True, changes))
     if len(starts) < 3:
-        return len(signatures)
-    pictures, holds = signatures[starts], np.diff(starts, append=len(signatures))
+        return len(embeddings)
+    pictures, holds = embeddings[starts], np.diff(starts, append=len(embeddings))
     steps = np.linalg.norm(np.diff(pictures, axis=0), axis=1)
     repeats = _apart(pictures[-1:], pictures[0])[0] < _TWIN * min(steps[0], steps[-1])
     is_a_rest = max(holds[0], holds[-1]) > np.ceil(np.median(holds[1:-1]))
@@ -38,7 +38,7 @@ def made_length(signatures: Image, *, plays_for_ever: bool) -> int | None:
         comes_round = _comes_round(pictures[1:])
     if not comes_round:
         return None
-    return int(starts[-1]) if repeats and not is_a_rest else len(signatures)
+    return int(starts[-1]) if repeats and not is_a_rest else len(embeddings)
 
 
 def _apart(pictures: Image, other: Image) -> Values:

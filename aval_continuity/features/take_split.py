@@ -58,12 +58,12 @@ class Split(NamedTuple):
         )
 
 
-def splits_of(signatures: Image, cuts: Sequence[int] = ()) -> Iterator[Split]:
+def splits_of(embeddings: Image, cuts: Sequence[int] = ()) -> Iterator[Split]:
     """Best first; none, unless the take has two different loops. `cuts` has the first frame of each shot."""
-    length = len(signatures)
+    length = len(embeddings)
     if length < 2 * SHORTEST + _LEAST:
         return
-    joins = Joins([signatures])
+    joins = Joins([embeddings])
     finder, shots = RestFinder(joins, length), np.searchsorted(cuts, np.arange(length), side="right")
     rests = finder.varied()
     if not len(rests.start) or not len(best := (pairs := _Pairs(joins, rests, shots)).ranked()):

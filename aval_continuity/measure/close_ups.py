@@ -7,7 +7,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from aval_continuity.measure.decoded import Shelf
+from aval_continuity.measure.decoded import DecodedFrameCache
 from aval_continuity.measure.plan import by_source
 from aval_continuity.measure.store import ArrayStore
 from aval_continuity.media import Pending, source_reader
@@ -23,14 +23,16 @@ _LONGEST_SIDE = 1920  # pixels; a screen shows a larger picture reduced
 
 
 @contextmanager
-def close_ups(project: Project, keys: Iterable[FrameKey], shelf: Shelf, jobs: int) -> Iterator[CloseUps]:
-    """A picture that is on the shelf is converted when it is asked for, since its planes take less room."""
+def close_ups(
+    project: Project, keys: Iterable[FrameKey], decoded: DecodedFrameCache, jobs: int
+) -> Iterator[CloseUps]:
+    """A picture that is still kept is converted when it is asked for, since its planes take less room."""
     waiting: dict[FrameKey, Pending] = {}
     with closing(ArrayStore(_MEMORY)) as store:
         for source, numbers in by_source(keys).items():
-            is_shelved = shelf.has(source, numbers)
-            for pending in shelf.read(source, source_reader(project, source, threads=jobs), numbers):
-                if is_shelved:
+            is_kept = decoded.has(source, numbers)
+            for pending in decoded.read(source, source_reader(project, source, threads=jobs), numbers):
+                if is_kept:
                     waiting[source, pending.numbers[0]] = pending
                     continue
                 picture = _close_up(project, pending)

@@ -11,7 +11,7 @@ from aval_continuity.project import Project
 from aval_continuity.project.seams import FrameKey
 
 
-class Shelf:
+class DecodedFrameCache:
     """Pictures of subsampled video as its decoder gave them. To get one again, all before it must be decoded.
 
     It keeps those that are `wanted`, while it has room. Two threads may read at once.
@@ -22,7 +22,7 @@ class Shelf:
         self._room, self._pictures = budget, dict[FrameKey, tuple[Pending, int]]()
 
     def read(self, source: str, reader: Reader, numbers: Sequence[int]) -> Generator[Pending, None, None]:
-        """From the shelf if it has them all."""
+        """From memory, if it has them all."""
         if self.has(source, numbers):
             yield from (self._pictures[source, number][0] for number in numbers)
             return

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from aval_continuity.measure.blas import one_blas_thread
-from aval_continuity.measure.decoded import Shelf
+from aval_continuity.measure.decoded import DecodedFrameCache
+from aval_continuity.measure.intake import Intake, Observer
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import Plan, awaited, by_source
 from aval_continuity.measure.store import ArrayStore
-from aval_continuity.measure.work import Observer, Work
 from aval_continuity.media import Reader, source_reader
 from aval_continuity.project import Project
 from aval_continuity.project.seams import FrameKey
@@ -21,7 +21,7 @@ Progress = Callable[[int, int], None]  # frames done, and frames in all
 
 FRAME_BUDGET = 256 << 20  # bytes of full-size frames that wait for the other half of a pair
 SKETCH_BUDGET = 96 << 20
-SHELF_BUDGET = 192 << 20
+DECODED_BUDGET = 192 << 20
 WORKING_BUDGET = 256 << 20  # bytes of frames between the decoder and the store
 MOST_WAITING = 512 << 20  # bytes of such frames, beyond which it is better to read the sources twice
 _WORKING_COPIES = 5  # of a frame's bytes: decoded planes, 16-bit RGBA and 8-bit RGBA at once
@@ -29,11 +29,14 @@ _WORKING_COPIES = 5  # of a frame's bytes: decoded planes, 16-bit RGBA and 8-bit
 
 @contextmanager
 def measuring(
-    project: Project, jobs: int, observer: Observer | None = None, shelf: int = SHELF_BUDGET
+    project: Project, jobs: int, observer: Observer | None = None, budget: int = DECODED_BUDGET
 ) -> Iterator["Measurer"]:
     """The sketches last until the block ends."""
     results = Measurements(project, ArrayStore(SKETCH_BUDGET))
-    with one_blas_thread(), closing(Measurer(project, jobs, observer, results, Shelf(shelf))) as measurer:
+    with (
+        one_blas_thread(),
+        closing(Measurer(project, jobs, observer, results, DecodedFrameCache(budget))) as measurer,
+    ):
         yield measurer
 
 
@@ -43,7 +46,7 @@ class Measurer:
     jobs: int
     observer: Observer | None
     results: Measurements
-    shelf: Shelf
+    decoded: DecodedFrameCache
     seen: set[FrameKey] = field(default_factory=set, init=False)  # that the observer has been asked to see
 
     def run(self, plan: Plan, progress: Progress | None = None) -> Measurements:
@@ -59,16 +62,16 @@ class Measurer:
             frames = stack.enter_context(closing(ArrayStore(FRAME_BUDGET)))
             pool = ThreadPoolExecutor(min(self.jobs, room))
             stack.callback(pool.shutdown, cancel_futures=True)
-            work = Work(plan, results, frames, self.observer)
+            intake = Intake(plan, results, frames, self.observer)
             running: deque[Future[None]] = deque()
             for name, reader, wanted in chain(*passes):
-                is_read = not self.shelf.has(name, wanted)
-                for pending in stack.enter_context(closing(self.shelf.read(name, reader, wanted))):
+                is_read = not self.decoded.has(name, wanted)
+                for pending in stack.enter_context(closing(self.decoded.read(name, reader, wanted))):
                     results.arrivals.heed()
                     if self.jobs == 1:
-                        work.take(name, pending)
+                        intake.take(name, pending)
                     else:
-                        running.append(pool.submit(work.take, name, pending))
+                        running.append(pool.submit(intake.take, name, pending))
                     if len(running) >= room:
                         running.popleft().result()
                     done += len(pending.numbers)
@@ -83,7 +86,7 @@ class Measurer:
     def close(self) -> None:
         """Let go of the sketches and the decoded video."""
         self.results.sketches.close()
-        self.shelf.close()
+        self.decoded.close()
 
     def _readers(self, keys: Iterable[FrameKey]) -> list[tuple[str, Reader, list[int]]]:
         """Made all at once, so that a missing file is reported before any is decoded."""

@@ -16,8 +16,8 @@ from aval_continuity.media.numbering import numbering_hint
 from aval_continuity.media.reader import Pending, Reader, read_start
 from aval_continuity.project import Project
 from aval_continuity.project.aval_notes import source_note
+from aval_continuity.project.magic import media_kind
 from aval_continuity.project.schema import PngSource
-from aval_continuity.project.signatures import media_kind
 from aval_continuity.results import SourceInfo
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"

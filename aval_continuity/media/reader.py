@@ -12,7 +12,7 @@ from aval_continuity.media.frame import Frame
 from aval_continuity.media.planes import Planes
 from aval_continuity.project import Project, limits
 from aval_continuity.project.document import case_hint
-from aval_continuity.project.signatures import LFS_ADVICE, LFS_SIGNATURE
+from aval_continuity.project.magic import LFS_ADVICE, LFS_SIGNATURE
 from aval_continuity.results import SourceInfo
 
 

@@ -33,7 +33,7 @@ class Coarsening(NamedTuple):
     spares_first: bool = False
 
 
-class Likeness(NamedTuple):
+class VideoForm(NamedTuple):
     """`pixels` is the format that is encoded. `tags` are the matrix, range, primaries and transfer."""
 
     encoder: str
@@ -43,7 +43,7 @@ class Likeness(NamedTuple):
     profile: str
 
     @classmethod
-    def of(cls, path: Path) -> "Likeness":
+    def of(cls, path: Path) -> "VideoForm":
         with av.open(str(path.resolve()), "r", "mov", **ANY_METADATA) as container:
             stream = container.streams.best("video")
             assert isinstance(stream, av.VideoStream)
@@ -99,7 +99,7 @@ def _encoding_for(codec: str, frame: av.VideoFrame) -> tuple[str, str]:
 
 
 def write_like(
-    like: Likeness, path: Path, frames: Iterable[av.VideoFrame], rate: Fraction, coarser: Coarsening
+    like: VideoForm, path: Path, frames: Iterable[av.VideoFrame], rate: Fraction, coarser: Coarsening
 ) -> None:
     """As AVAL's compiler wants it."""
     path.parent.mkdir(exist_ok=True)
@@ -118,7 +118,7 @@ def write_like(
         container.mux(stream.encode())
 
 
-def frame_like(like: Likeness, picture: Planes | Original) -> av.VideoFrame:
+def frame_like(like: VideoForm, picture: Planes | Original) -> av.VideoFrame:
     """Planes must be the source's own, and do not go through RGB."""
     like.tag(frame := av.VideoFrame(*like.size, like.pixels))
     if not (target := planes_of(frame, yuv_matrix(frame))):

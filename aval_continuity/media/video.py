@@ -22,8 +22,8 @@ from aval_continuity.media.tags import aval_objections, is_rgb, matrix_name, ref
 from aval_continuity.media.timing import Timed, Timeline
 from aval_continuity.project import Project, limits
 from aval_continuity.project.aval_notes import source_note
+from aval_continuity.project.magic import MOVIE, media_kind
 from aval_continuity.project.schema import VideoSource
-from aval_continuity.project.signatures import MOVIE, media_kind
 from aval_continuity.results import SourceInfo
 
 T = TypeVar("T", bound=Timed)

@@ -7,7 +7,7 @@ import numpy as np
 
 from aval_continuity.features import closure
 from aval_continuity.features.images import Image
-from aval_continuity.measure.signatures import Signatures, signatures_of
+from aval_continuity.measure.embeddings import Embeddings, embeddings_of
 from aval_continuity.media import source_reader
 from aval_continuity.media.movie import source_length
 from aval_continuity.project import Edge, Project, Unit
@@ -21,7 +21,7 @@ _FURTHEST = 600  # frames beyond each end of the range
 def better_ranges(project: Project, unit: Unit, jobs: int) -> dict[tuple[int, int], float]:
     """Best first, each with its gap. Those that keep the first frame come first, since edges lead to it."""
     free = _free_frames(project, unit)
-    vectors, contrasts = _signatures(project, unit.source, free, jobs)
+    vectors, contrasts = _embeddings(project, unit.source, free, jobs)
     start, end = unit.start - free.start, unit.end - free.start
     shot = next(shot for shot in closure.shots(vectors, contrasts) if (start + end) // 2 in shot)
     lengths = range(max(min(unit.length // 3, 6), 3), min(3 * unit.length, unit.length + _FURTHEST) + 1)
@@ -51,19 +51,19 @@ def _free_frames(project: Project, unit: Unit) -> range:
     return range(low, max(high, unit.end))
 
 
-def signer(project: Project, jobs: int) -> Callable[[Unit], Image]:
-    """Gives the signatures of a unit's frames, and decodes each unit once."""
-    return cache(lambda unit: _signatures(project, unit.source, range(unit.start, unit.end), jobs).vectors)
+def embedder(project: Project, jobs: int) -> Callable[[Unit], Image]:
+    """Gives the embeddings of a unit's frames, and decodes each unit once."""
+    return cache(lambda unit: _embeddings(project, unit.source, range(unit.start, unit.end), jobs).vectors)
 
 
-def portal_gaps(body: Unit, edges: Sequence[Edge], signed: Callable[[Unit], Image]) -> list[float]:
+def portal_gaps(body: Unit, edges: Sequence[Edge], embedded: Callable[[Unit], Image]) -> list[float]:
     """For each frame as a portal, the worst gap to what these edges play next, in ordinary steps."""
-    ours = signed(body)
+    ours = embedded(body)
     step = closure.windowed(ours[1:], ours[:-1]) if body.length > 1 else 0
     gaps = np.zeros(body.length)
     for edge in edges:
         unit = edge.transition.unit if edge.transition else edge.target.body
-        theirs = signed(unit)[:: -1 if edge.transition and edge.transition.direction == "reverse" else 1]
+        theirs = embedded(unit)[:: -1 if edge.transition and edge.transition.direction == "reverse" else 1]
         gaps = np.maximum(
             gaps, [_gap(ours, body.loops, frame + 1, theirs, unit.loops) for frame in range(body.length)]
         )
@@ -85,6 +85,6 @@ def _gap(ours: Image, we_loop: bool, after: int, theirs: Image, they_loop: bool)
     return closure.windowed(a, b, [closure.TAPS[tap] for tap in taps])
 
 
-def _signatures(project: Project, source: str, frames: range, jobs: int) -> Signatures:
+def _embeddings(project: Project, source: str, frames: range, jobs: int) -> Embeddings:
     pictures = source_reader(project, source, threads=jobs).read(frames)
-    return signatures_of(pictures, (project.width, project.height), frames, jobs)
+    return embeddings_of(pictures, (project.width, project.height), frames, jobs)

@@ -16,7 +16,7 @@ from aval_continuity.files import identity
 from aval_continuity.measure.run import Progress
 from aval_continuity.media import source_reader
 from aval_continuity.media.convert import Original
-from aval_continuity.media.reencode import Coarsening, Likeness, frame_like, write_like
+from aval_continuity.media.reencode import Coarsening, VideoForm, frame_like, write_like
 from aval_continuity.mending.draft import Cut, Draft
 from aval_continuity.mending.originals import Originals
 from aval_continuity.mending.painter import Painter
@@ -44,7 +44,7 @@ class Writer:
         self._names: dict[str, str] = {}
         self._written: dict[str, tuple[Picture, ...]] = {}
         self._done = self._total = 0
-        self._likeness_of = cache(Likeness.of)
+        self._form_of = cache(VideoForm.of)
 
     def project_of(self, draft: Draft) -> Project:
         """As it would be written."""
@@ -80,14 +80,14 @@ class Writer:
         if isinstance(source, PngSource):
             write_frames(project, source, self._drawn(cut, self._as_png))
         else:
-            like = self._likeness(cut.unit.id)
+            like = self._form(cut.unit.id)
             frames = self._drawn(cut, partial(self._as_video, like))
             coarser = Coarsening(steps, spares_first=isinstance(cut[0], Delivered))
             write_like(like, project.media_path(source), frames, project.frame_rate, coarser)
 
     def _can_shrink(self, cut: Cut, project: Project) -> bool:
         is_video = isinstance(project.sources[project.units[cut.unit.id].source], VideoSource)
-        return is_video and self._likeness(cut.unit.id).can_be_coarser
+        return is_video and self._form(cut.unit.id).can_be_coarser
 
     def _shrink(self, cuts: Sequence[Cut], project: Project) -> None:
         """If the copy has come out too large, these give way, as far as their untouched frames can."""
@@ -122,13 +122,11 @@ class Writer:
         name = self._names[unit]
         if isinstance(self._original.sources[self._original.units[unit].source], PngSource):
             return sequence_named(name, length)
-        return VideoSource(
-            f"{FOLDER}.{name}", f"{FOLDER}/{name}{self._likeness(unit).suffix}", Timing("exact")
-        )
+        return VideoSource(f"{FOLDER}.{name}", f"{FOLDER}/{name}{self._form(unit).suffix}", Timing("exact"))
 
-    def _likeness(self, unit: str) -> Likeness:
+    def _form(self, unit: str) -> VideoForm:
         original = self._original
-        return self._likeness_of(original.media_path(original.sources[original.units[unit].source]))
+        return self._form_of(original.media_path(original.sources[original.units[unit].source]))
 
     def _copy_files(self, project: Project) -> None:
         files = dict(zip(self._copy.media_files(), self._original.media_files(), strict=True))
@@ -147,7 +145,7 @@ class Writer:
         assert isinstance(source, PngSource)
         return self._original.media_path(source) / source.file_name(picture.number)
 
-    def _as_video(self, like: Likeness, painter: Painter, picture: Picture) -> VideoFrame:
+    def _as_video(self, like: VideoForm, painter: Painter, picture: Picture) -> VideoFrame:
         """One that is as it was delivered keeps its planes."""
         planes = self._originals[picture].planes if isinstance(picture, Delivered) else None
         return frame_like(like, planes or painter.draw(picture))

@@ -6,8 +6,8 @@ from aval_continuity.errors import ExpansionError, MediaError
 from aval_continuity.project import Project, expansion
 from aval_continuity.project.aval_notes import opacity_notes, reason_in
 from aval_continuity.project.expansion import Expansion
+from aval_continuity.project.magic import LFS_ADVICE
 from aval_continuity.project.seams import FrameKey
-from aval_continuity.project.signatures import LFS_ADVICE
 from aval_continuity.words import some
 
 

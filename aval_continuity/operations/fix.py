@@ -54,7 +54,7 @@ def mend_into(
 ) -> Fixes:
     """As `fix`, into an empty `folder` whose contents will be moved to `home`."""
     from aval_continuity.art.record import carry_record
-    from aval_continuity.measure.run import SHELF_BUDGET
+    from aval_continuity.measure.run import DECODED_BUDGET
     from aval_continuity.mending.compilable import made_compilable
     from aval_continuity.mending.draft import Draft
     from aval_continuity.mending.mends import Situation
@@ -71,7 +71,7 @@ def mend_into(
     threads = threads_for(jobs)
     accept = [accept] if isinstance(accept, str) else accept
     with (
-        following(jobs, progress, SHELF_BUDGET) as checked,
+        following(jobs, progress, DECODED_BUDGET) as checked,
         closing(Originals(original, threads)) as originals,
         closing(Painter.reduced(originals)) as painter,
     ):

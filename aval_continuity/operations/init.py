@@ -53,11 +53,11 @@ def init(
     from aval_continuity.art import options
     from aval_continuity.art.actions import actions_of
     from aval_continuity.art.delivery import read_loops
+    from aval_continuity.art.embedder import Embedder
     from aval_continuity.art.playing import Manners
     from aval_continuity.art.project_sheet import CONTACT_SHEET, write_contact_sheet
     from aval_continuity.art.rate import parse_rate
     from aval_continuity.art.record import Place
-    from aval_continuity.art.signing import Signer
     from aval_continuity.art.switch import Wishes, switch_of
     from aval_continuity.art.takes import parse_cuts
     from aval_continuity.operations.init_actions import draft_actions
@@ -91,15 +91,20 @@ def init(
             "--as loop, --facings, --once, --pingpong, --loop or --no-ring"
         )
     notes: list[str] = []
-    signer = Signer(threads_for(jobs), progress)
+    embedder = Embedder(threads_for(jobs), progress)
     with new_folder(Path(output)) as folder, rechecking(jobs, progress) as checked:
         loops = read_loops(paths, chosen, notes)
         may_be_switch = is_switch or (kind is None and chosen.facings is None and not manners)
-        if switch := switch_of(loops, wishes, signer, notes) if may_be_switch else None:
-            draft = draft_switch(switch, folder, signer, checked, max_wait, notes)
+        if switch := switch_of(loops, wishes, embedder, notes) if may_be_switch else None:
+            draft = draft_switch(switch, folder, embedder, checked, max_wait, notes)
         else:
             draft = draft_actions(
-                actions_of(loops, chosen.facings, notes, manners), folder, wishes.rate, signer, checked, notes
+                actions_of(loops, chosen.facings, notes, manners),
+                folder,
+                wishes.rate,
+                embedder,
+                checked,
+                notes,
             )
         project = draft.project
         pngs = [name for name, source in project.sources.items() if isinstance(source, PngSource)]
@@ -113,7 +118,7 @@ def init(
             folder,
             project,
             {name: loop.origin for name, loop in draft.media.items()},
-            signer.jobs,
+            embedder.jobs,
             has_facings=any(state.facing for state in draft.states),
             guessed={state.id for state in draft.states if state.facings_from == "likeness"},
         )

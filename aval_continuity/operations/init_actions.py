@@ -5,12 +5,12 @@ from fractions import Fraction
 from pathlib import Path
 
 from aval_continuity.art.actions import Action
+from aval_continuity.art.embedder import Embedder
 from aval_continuity.art.rate import pace_of
-from aval_continuity.art.signing import Signer
 from aval_continuity.art.sources import write_source
 from aval_continuity.art.unclosed import advice_for
 from aval_continuity.media.clips import open_clip
-from aval_continuity.operations.draft import Draft
+from aval_continuity.operations.init_draft import InitDraft
 from aval_continuity.operations.loops import range_to_keep
 from aval_continuity.operations.rechecking import Checker
 from aval_continuity.project import Project, compass, parse_project
@@ -27,10 +27,10 @@ def draft_actions(
     actions: Sequence[Action],
     folder: Path,
     given_rate: Fraction | None,
-    signer: Signer,
+    embedder: Embedder,
     checked: Checker,
     notes: list[str],
-) -> Draft:
+) -> InitDraft:
     every = [loop for action in actions for loop in action.loops.values()]
     rate, holds = pace_of(every, given_rate, notes)
     states, media, cycles = [], {}, {}
@@ -43,14 +43,16 @@ def draft_actions(
             if len(every) == 1 and loop.form in ("clip", "folder") and not (once or returns):
                 place = folder / source.directory if isinstance(source, PngSource) else folder
                 clip = loop.clip.retimed(rate, holds[loop]) if loop.clip else open_clip(place)
-                span = range_to_keep(clip, signer.frames(loop, loop.size, holds[loop]), signer.jobs, notes)
+                span = range_to_keep(
+                    clip, embedder.frames(loop, loop.size, holds[loop]), embedder.jobs, notes
+                )
             media[name] = loop
             bodies.append(Body(facing, source, span))
             states.append(
                 NewState(name, action.id, facing, action.facings_from, loop.origin, span, once, returns)
             )
-            if signer.progress:
-                signer.progress(len(states), len(every))
+            if embedder.progress:
+                embedder.progress(len(states), len(every))
         cycles[action.id] = Cycle(
             bodies, compass.go_round([facing for facing in action.loops if facing]), once, turns
         )
@@ -69,10 +71,10 @@ def draft_actions(
         )
     for action in _broken(checked(project), "loop", actions, share=0.5):
         if not action.manner.returns:
-            facings = [signer.pictures(loop, loop.size) for loop in action.loops.values()]
+            facings = [embedder.pictures(loop, loop.size) for loop in action.loops.values()]
             if advice := advice_for(action.id, facings):
                 notes.append(advice)
-    return Draft(project, media, holds, states)
+    return InitDraft(project, media, holds, states)
 
 
 def _broken(report: Report, kind: str, actions: Sequence[Action], share: float = 0) -> Iterator[Action]:

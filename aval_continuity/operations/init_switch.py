@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from aval_continuity.art.embedder import Embedder
 from aval_continuity.art.loop import Loop
-from aval_continuity.art.signing import Signer
 from aval_continuity.art.sources import write_source
 from aval_continuity.art.switch import SwitchArt
 from aval_continuity.art.takes import Ranges
 from aval_continuity.features.images import Image
-from aval_continuity.operations.draft import Draft
+from aval_continuity.operations.init_draft import InitDraft
 from aval_continuity.operations.portals import broken_seams, mistakes, with_least_waits, with_sound_exits
 from aval_continuity.operations.rechecking import Checker
 from aval_continuity.project import Project, Unit, parse_project
@@ -26,22 +26,22 @@ _MOST_TRIED = 5  # ways to cut a take
 
 
 def draft_switch(
-    art: SwitchArt, folder: Path, signer: Signer, checked: Checker, max_wait: int | None, notes: list[str]
-) -> Draft:
+    art: SwitchArt, folder: Path, embedder: Embedder, checked: Checker, max_wait: int | None, notes: list[str]
+) -> InitDraft:
     names, (rate, holds) = WORDS[art.kind].units, art.pace
     is_take = len(set(art.loops.values())) == 1
     ids = {loop: "take" if is_take else names[role] for role, loop in art.loops.items()}
     sources = {loop: write_source(folder, name, loop, rate, holds[loop]) for loop, name in ids.items()}
     media = {name: loop for loop, name in ids.items()}
 
-    def signed(unit: Unit) -> Image:
+    def embedded(unit: Unit) -> Image:
         loop = media[unit.source]
-        return signer.frames(loop, art.size, holds[loop]).vectors[unit.start : unit.end]
+        return embedder.frames(loop, art.size, holds[loop]).vectors[unit.start : unit.end]
 
     project_of = partial(_project, art, sources, folder)
     ranges = _soundest(art.ranges, project_of, checked) if is_take else next(art.ranges)
     project = project_of(ranges)
-    project = with_sound_exits(project, project.ports_in_use, signed, checked)
+    project = with_sound_exits(project, project.ports_in_use, embedded, checked)
     if not {"enter", "leave"} & ranges.keys() and any(
         s.kind == "departure" for s in broken_seams(checked(project))
     ):
@@ -74,7 +74,7 @@ def draft_switch(
         for name, state in project.states.items()
     ]
     is_switch = "active" in ranges or "enter" in ranges
-    return Draft(project, media, holds, states, art.kind if is_switch else "loop", parts)
+    return InitDraft(project, media, holds, states, art.kind if is_switch else "loop", parts)
 
 
 def _soundest(ways: Iterator[Ranges], project_of: Callable[[Ranges], Project], checked: Checker) -> Ranges:

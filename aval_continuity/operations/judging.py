@@ -92,7 +92,7 @@ class Judging:
 
     def _decode(self, seams: Sequence[Seam], shown: Iterable[FrameKey], progress: Progress | None) -> None:
         """And take the close looks that are called for whatever is found."""
-        self.measurer.shelf.wanted |= _around(seam for seam in seams if not seam.is_cut)
+        self.measurer.decoded.wanted |= _around(seam for seam in seams if not seam.is_cut)
         self.measurer.run(plan_for(seams, self.project.units.values(), shown), progress)
         self._renewals(pulses.suspects(self.measured, seams, {}))
 
@@ -114,7 +114,7 @@ class Judging:
 
     def _measure(self, inside: Sequence[Seam]) -> None:
         if inside:
-            self.measurer.shelf.wanted |= _around(inside)
+            self.measurer.decoded.wanted |= _around(inside)
             self.measurer.run(plan_for(inside))
 
     def _renewals(self, seams: Sequence[Seam]) -> list[Renewal | None]:
@@ -123,7 +123,7 @@ class Judging:
         with self._looking:  # both threads may ask
             known = measured.conclusions
             new = {name: seam for name, seam in zip(names, seams, strict=True) if name not in known}
-            with close_ups(self.project, _around(new.values()), measurer.shelf, measurer.jobs) as close_up:
+            with close_ups(self.project, _around(new.values()), measurer.decoded, measurer.jobs) as close_up:
                 for name, seam in new.items():
                     units = seam.origin.unit, seam.entry.unit
                     measured.remember(name, units, pulses.renewal_at(seam, close_up))

@@ -25,8 +25,8 @@ from aval_continuity.thresholds import Threshold
 
 if TYPE_CHECKING:
     from aval_continuity.features.closure import Closure
+    from aval_continuity.measure.embeddings import Embeddings
     from aval_continuity.measure.run import Progress
-    from aval_continuity.measure.signatures import Signatures
     from aval_continuity.media.clip import Clip
 
 SHORTEST, LONGEST = 6, 600  # frames, unless others are asked for
@@ -66,14 +66,14 @@ def loops(
         )
     with new_folder(Path(output)) if output else nullcontext() as folder:
         span = None if pick is None else _picked(pick, opened)
-        signatures = _signatures(opened, jobs, progress)
+        embeddings = _embeddings(opened, jobs, progress)
         if span:
-            found = _only(opened, signatures, span, jobs)
+            found = _only(opened, embeddings, span, jobs)
         else:
             may_be_whole = shortest <= opened.length <= (longest or MOST_FRAMES) + opened.holds[-1]
-            whole = _made_length(opened, signatures) if may_be_whole else None
+            whole = _made_length(opened, embeddings) if may_be_whole else None
             whole = whole if whole and whole <= (longest or MOST_FRAMES) else None
-            found = _search(opened, signatures, whole, range(shortest, most + 1), jobs)
+            found = _search(opened, embeddings, whole, range(shortest, most + 1), jobs)
         if folder:
             _write_project(opened, found.loops[0].range, folder)
     return found
@@ -92,24 +92,24 @@ def _picked(pick: str | tuple[int, int], clip: "Clip") -> tuple[int, int]:
     return start, end
 
 
-def _only(clip: "Clip", signatures: "Signatures", span: tuple[int, int], jobs: int | None) -> Loops:
+def _only(clip: "Clip", embeddings: "Embeddings", span: tuple[int, int], jobs: int | None) -> Loops:
     from aval_continuity.features.closure import closure_of, shots
 
-    judged = _judged(clip, [[closure_of(signatures.vectors, range(*span))]], jobs)
-    cuts = tuple(shot.start for shot in shots(*signatures)[1:])
+    judged = _judged(clip, [[closure_of(embeddings.vectors, range(*span))]], jobs)
+    cuts = tuple(shot.start for shot in shots(*embeddings)[1:])
     return Loops(judged, clip.length, cuts, made_as_loop=False, picked=True)
 
 
 def range_to_keep(
-    clip: "Clip", signatures: "Signatures", jobs: int | None, notes: list[str]
+    clip: "Clip", embeddings: "Embeddings", jobs: int | None, notes: list[str]
 ) -> tuple[int, int]:
     """For `init`. All of a clip is kept, unless it is a take with a cycle in it."""
-    if whole := _made_length(clip, signatures):
+    if whole := _made_length(clip, embeddings):
         if outside := left_out((0, whole), clip.length):
             notes.append(f"Left out: {outside}, as the last picture repeats the first.")
         return 0, whole
     try:
-        best = _search(clip, signatures, None, range(SHORTEST, LONGEST + 1), jobs).loops[0]
+        best = _search(clip, embeddings, None, range(SHORTEST, LONGEST + 1), jobs).loops[0]
     except UsageError:
         notes.append(f"No shot of the clip has {SHORTEST} frames, so the loop is all of it.")
         return 0, clip.length
@@ -124,27 +124,27 @@ def range_to_keep(
     return best.range
 
 
-def _signatures(clip: "Clip", jobs: int | None, progress: "Progress | None") -> "Signatures":
-    from aval_continuity.measure.signatures import signatures_of
+def _embeddings(clip: "Clip", jobs: int | None, progress: "Progress | None") -> "Embeddings":
+    from aval_continuity.measure.embeddings import embeddings_of
 
-    return signatures_of(clip.pictures(), clip.size, range(clip.length), threads_for(jobs), progress)
+    return embeddings_of(clip.pictures(), clip.size, range(clip.length), threads_for(jobs), progress)
 
 
-def _made_length(clip: "Clip", signatures: "Signatures") -> int | None:
+def _made_length(clip: "Clip", embeddings: "Embeddings") -> int | None:
     from aval_continuity.features.made_loop import made_length
 
-    return made_length(signatures.vectors, plays_for_ever=clip.plays_for_ever)
+    return made_length(embeddings.vectors, plays_for_ever=clip.plays_for_ever)
 
 
 def _search(
-    clip: "Clip", signatures: "Signatures", whole: int | None, lengths: range, jobs: int | None
+    clip: "Clip", embeddings: "Embeddings", whole: int | None, lengths: range, jobs: int | None
 ) -> Loops:
     from aval_continuity.features.closure import best_loops, other_than, shots, whole_closure
 
-    within = shots(*signatures)
-    found = best_loops(signatures.vectors, within, lengths, _LISTED)
+    within = shots(*embeddings)
+    found = best_loops(embeddings.vectors, within, lengths, _LISTED)
     if whole:
-        first = whole_closure(signatures.vectors[:whole])
+        first = whole_closure(embeddings.vectors[:whole])
         found = [[first], *other_than(first, found)][:_LISTED]
     if not found:
         subject = "it has" if len(within) == 1 else "its longest shot has"

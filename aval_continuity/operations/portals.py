@@ -13,13 +13,13 @@ from aval_continuity.results import Code, Report, SeamResult
 from aval_continuity.thresholds import Threshold
 
 PortKey = tuple[str, str]  # a unit's id, and its port's
-Signed = Callable[[Unit], Image]  # gives the signatures of a unit's frames
+Embedded = Callable[[Unit], Image]  # gives the embeddings of a unit's frames
 
 _AS_GOOD = Threshold(0.1, "of the body's ordinary step, by which two gaps may differ and be alike")
 
 
 def with_sound_exits(
-    project: Project, ports: Collection[PortKey], signed: Signed, checked: Checker, *, keep: bool = False
+    project: Project, ports: Collection[PortKey], embedded: Embedded, checked: Checker, *, keep: bool = False
 ) -> Project:
     """Each of these ports gets the frames that lead on as well as any, and have no finding.
 
@@ -27,7 +27,7 @@ def with_sound_exits(
     follows, and the port gets the best exit and those like it.
     """
     users = {port: edges for port, edges in project.ports_in_use.items() if port in ports}
-    gaps = {port: _gaps(edges, signed) for port, edges in users.items()}
+    gaps = {port: _gaps(edges, embedded) for port, edges in users.items()}
     kept = {port: _required(project.units[port[0]], port[1], keep) for port in users}
     exits = {port: likely_exits(gaps[port]) for port in users}
     untried = {port: {len(gaps[port]) - 1} - {*exits[port]} for port in users}
@@ -68,14 +68,14 @@ def _required(body: Unit, port: str, keep: bool) -> Iterable[int]:
     return body.ports[port] if keep else () if body.loops else (body.length - 1,)
 
 
-def _gaps(edges: Sequence[Edge], signed: Signed) -> Image:
+def _gaps(edges: Sequence[Edge], embedded: Embedded) -> Image:
     """The worst over the edges that share a port."""
     body, gaps = edges[0].source.body, []
     for edge in edges:
         pivot = edge.transition
         following = pivot.unit if pivot else edge.target.body
         way = -1 if pivot and pivot.direction == "reverse" else 1
-        own = exit_gaps(signed(body), body.loops, signed(following)[::way])
+        own = exit_gaps(embedded(body), body.loops, embedded(following)[::way])
         if way == 1 and (following.source, following.start) == (body.source, body.end):
             own[-1] = own.min()  # the footage has this very step, so no exit is truer
         gaps.append(own)

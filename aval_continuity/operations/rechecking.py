@@ -31,10 +31,10 @@ def rechecking(jobs: int | None, progress: "Progress | None") -> Iterator[Checke
 
 
 @contextmanager
-def following(jobs: int | None, progress: "Progress | None", shelf: int | None = None) -> Iterator[Checker]:
+def following(jobs: int | None, progress: "Progress | None", budget: int | None = None) -> Iterator[Checker]:
     """Gives what `check` would, and decodes only the footage that has changed.
 
-    `shelf` is the bytes of decoded video to keep, if not as many as suit the moving of portals.
+    `budget` is the bytes of decoded video to keep, if not as many as suit the moving of portals.
     """
     from aval_continuity.operations.workspace import Workspace
 
@@ -42,5 +42,5 @@ def following(jobs: int | None, progress: "Progress | None", shelf: int | None =
         found = examine(project, jobs=jobs, progress=progress, workspace=workspace).report
         return apply_approvals(project, found, load_approvals(project))
 
-    with closing(Workspace() if shelf is None else Workspace(shelf)) as workspace:
+    with closing(Workspace() if budget is None else Workspace(budget)) as workspace:
         yield checked

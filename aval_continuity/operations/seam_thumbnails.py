@@ -7,11 +7,11 @@ from itertools import pairwise
 from msgspec import structs
 
 from aval_continuity.measure.crops import Spot
+from aval_continuity.measure.intake import Observer
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import plan_for
 from aval_continuity.measure.poster import poster_of
 from aval_continuity.measure.thumbnails import Crop, ThumbnailCollector
-from aval_continuity.measure.work import Observer
 from aval_continuity.operations.judging import Judging
 from aval_continuity.operations.mended_takes import mended, mended_frames
 from aval_continuity.project import Point, Project, Seam, Unit

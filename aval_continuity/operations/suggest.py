@@ -77,14 +77,14 @@ def _suggestions(
 
 
 def _quickened(project: Project, max_wait: int, report: Checker, jobs: int) -> Project:
-    from aval_continuity.mending.ranges import signer
+    from aval_continuity.mending.ranges import embedder
     from aval_continuity.operations.portals import with_least_waits, with_sound_exits
 
     users = project.ports_in_use
     slow = [port for port, (edge, *_) in users.items() if edge.source.body.least_wait(edge.exits) > max_wait]
     lax = [port for port, edges in users.items() if any(e.start.max_wait_frames > max_wait for e in edges)]
     return with_least_waits(
-        with_sound_exits(project, slow, signer(project, jobs), report, keep=True), lax, max_wait
+        with_sound_exits(project, slow, embedder(project, jobs), report, keep=True), lax, max_wait
     )
 
 
@@ -130,16 +130,16 @@ def _ports(
     original: Project, project: Project, jobs: int, progress: "Progress | None"
 ) -> tuple[PortSuggestion, ...]:
     """`project` is `original` with the ranges that it should have."""
-    from aval_continuity.mending.ranges import portal_gaps, signer
+    from aval_continuity.mending.ranges import embedder, portal_gaps
 
     if not (ports := project.ports_in_use):
         return ()
     trial = check(_every_frame_a_portal(project), jobs=jobs, progress=progress)
-    suggestions, signed = [], signer(project, jobs)
+    suggestions, embedded = [], embedder(project, jobs)
     for (name, port), edges in ports.items():
         unit = project.units[name]
         joins = [edge for edge in edges if not edge.is_cut]
-        gaps = portal_gaps(unit, joins, signed) if joins else None
+        gaps = portal_gaps(unit, joins, embedded) if joins else None
         suggestions.append(_port(original, unit, port, edges, trial, gaps))
     return tuple(suggestions)
 

@@ -38,8 +38,8 @@ def update(
     Raises what `check` does, `OutputError`, or `UsageError` if it cannot tell which art is which.
     """
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
+    from aval_continuity.art.embedder import Embedder
     from aval_continuity.art.project_sheet import CONTACT_SHEET, write_contact_sheet
-    from aval_continuity.art.signing import Signer
     from aval_continuity.operations.update_art import new_art
     from aval_continuity.operations.update_notes import update_notes
     from aval_continuity.operations.update_project import followed_project, record_after, with_media
@@ -54,8 +54,8 @@ def update(
         after, kept, moves, aside = project, None, {}, {}
         if found.changed:
             with rechecking(jobs, progress) as checked:
-                signer = Signer(threads_for(jobs), progress)
-                staged = followed_project(project, found, scratch.name, signer, checked)
+                embedder = Embedder(threads_for(jobs), progress)
+                staged = followed_project(project, found, scratch.name, embedder, checked)
             after, kept = with_media(staged, found), keeping_place(folder)
             places = [after.media_path(after.sources[name]) for name in found.changed]
             _refuse_shared(after, dict(zip(found.changed, places, strict=True)))
@@ -69,7 +69,7 @@ def update(
                 origins = {name: _place(after, name) for name in after.sources}
                 origins |= {name: new.loop.origin for name, new in found.renders.items()}
                 has_facings = found.record.options.facings != ()
-                write_contact_sheet(scratch, staged, origins, signer.jobs, has_facings=has_facings)
+                write_contact_sheet(scratch, staged, origins, embedder.jobs, has_facings=has_facings)
                 aside[sheet], moves[scratch / CONTACT_SHEET] = kept / CONTACT_SHEET, sheet
             (scratch / "project").write_bytes(after.content)
             shutil.copymode(project.path, scratch / "project")

@@ -8,10 +8,10 @@ from functools import partial
 
 from msgspec import structs
 
+from aval_continuity.art.embedder import Embedder
 from aval_continuity.art.following import Spans, followed, ranges_to_try
 from aval_continuity.art.record import ArtRecord, source_record, unit_record
-from aval_continuity.art.signing import Signer
-from aval_continuity.mending.ranges import signer as project_signer
+from aval_continuity.mending.ranges import embedder as project_embedder
 from aval_continuity.operations.portals import PortKey, broken_seams, mistakes, with_sound_exits
 from aval_continuity.operations.rechecking import Checker
 from aval_continuity.operations.update_art import NewArt, Render
@@ -22,7 +22,7 @@ from aval_continuity.results import Report
 
 
 def followed_project(
-    project: Project, art: NewArt, scratch: str, signer: Signer, checked: Checker
+    project: Project, art: NewArt, scratch: str, embedder: Embedder, checked: Checker
 ) -> Project:
     """It reads the new media from the folder `scratch`, beside its file."""
     staged = [_within(scratch, new.source) for new in art.changed.values()]
@@ -36,19 +36,19 @@ def followed_project(
         ]
         return with_sources(project, staged, units, art.frame_rate)
 
-    ways = {name: _ways(new, project, art.frame_rate, signer) for name, new in art.changed.items()}
+    ways = {name: _ways(new, project, art.frame_rate, embedder) for name, new in art.changed.items()}
     ranged = trial(_soundest(ways, lambda choice: checked(trial(choice))))
-    result = _with_exits(project, ranged, art, signer.jobs, checked)
+    result = _with_exits(project, ranged, art, embedder.jobs, checked)
     # A wait that was as short as it could be still is.
     tight = {edge.id for edge in project.edges if edge.start.max_wait_frames == _least_wait(edge)}
     return with_waits(result, {edge.id: _least_wait(edge) for edge in result.edges if edge.id in tight})
 
 
-def _ways(new: Render, project: Project, rate: Fraction, signer: Signer) -> list[Spans]:
+def _ways(new: Render, project: Project, rate: Fraction, embedder: Embedder) -> list[Spans]:
     if new.manner.returns and new.frames != new.old_frames:
         return [{unit.id: (0, new.frames) for unit in new.units}]
-    signed = partial(signer.frames, new.loop, (project.width, project.height), new.holds)
-    return ranges_to_try(new.units, new.old_frames, new.frames, signed, rate, new.loop.origin)
+    embedded = partial(embedder.frames, new.loop, (project.width, project.height), new.holds)
+    return ranges_to_try(new.units, new.old_frames, new.frames, embedded, rate, new.loop.origin)
 
 
 def _soundest(
@@ -95,7 +95,7 @@ def _with_exits(before: Project, project: Project, art: NewArt, jobs: int, check
     ports = list(_affected(project, art))
     chosen = [port for port in ports if port[0] in art.chosen and port[1] == "default"]
     moved = [p for p in ports if p not in chosen and before.units[p[0]].length != project.units[p[0]].length]
-    sound = with_sound_exits(project, [*chosen, *moved], project_signer(project, jobs), checked)
+    sound = with_sound_exits(project, [*chosen, *moved], project_embedder(project, jobs), checked)
     portals = {(unit, port): sound.units[unit].ports[port] for unit, port in chosen}
     for unit, port in moved:
         exits = sound.units[unit].ports[port]

@@ -5,30 +5,30 @@ from collections.abc import Hashable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
-from aval_continuity.measure.run import SHELF_BUDGET, Measurer, measuring
+from aval_continuity.measure.run import DECODED_BUDGET, Measurer, measuring
 from aval_continuity.measure.thumbnails import ThumbnailCollector
 from aval_continuity.project import Project
 from aval_continuity.project.schema import PngSource
 from aval_continuity.project.seams import FrameKey, frames_of
 from aval_continuity.project.stamps import stamps_of
 
-_SHELF_BUDGET = 768 << 20  # bytes of decoded video, so that a portal can move without a second decode
+_WATCHING_BUDGET = 768 << 20  # bytes of decoded video, so that a portal can move without a second decode
 
 Tools = tuple[Measurer, ThumbnailCollector]
 
 
 @contextmanager
-def afresh(project: Project, jobs: int, pictures: bool, shelf: int = SHELF_BUDGET) -> Iterator[Tools]:
+def afresh(project: Project, jobs: int, pictures: bool, budget: int = DECODED_BUDGET) -> Iterator[Tools]:
     with (
         closing(ThumbnailCollector(project.width, project.height)) as collector,
-        measuring(project, jobs, collector if pictures else None, shelf) as measurer,
+        measuring(project, jobs, collector if pictures else None, budget) as measurer,
     ):
         yield measurer, collector
 
 
 class Workspace:
-    def __init__(self, shelf: int = _SHELF_BUDGET) -> None:
-        self._shelf, self._open = shelf, ExitStack()
+    def __init__(self, budget: int = _WATCHING_BUDGET) -> None:
+        self._budget, self._open = budget, ExitStack()
         self._last: Tools | None = None
         self._setting: Hashable = None
         self._origins: dict[FrameKey, Hashable] = {}
@@ -40,16 +40,16 @@ class Workspace:
         setting = project.path, project.width, project.height, project.claims_opaque, pictures
         if self._last is None or setting != self._setting:
             self.close()
-            self._last = self._open.enter_context(afresh(project, jobs, pictures, self._shelf))
+            self._last = self._open.enter_context(afresh(project, jobs, pictures, self._budget))
             self._setting = setting
         measurer, collector = replace(self._last[0], project=project, jobs=jobs), self._last[1]
         gone = {key for key, origin in self._origins.items() if origins.get(key) != origin}
         unchanged = {source for source, _ in origins} - {source for source, _ in gone & origins.keys()}
         measurer.results.forget(gone, project.sources, unchanged)
-        measurer.shelf.forget(gone)
+        measurer.decoded.forget(gone)
         collector.forget(gone)
         self._origins = origins
-        measurer.shelf.wanted = {
+        measurer.decoded.wanted = {
             key for edge in project.edges if edge.start.source_port for key in frames_of(edge.source.body)
         }
         try:

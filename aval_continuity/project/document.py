@@ -9,7 +9,7 @@ from typing import Any
 from aval_continuity.errors import ProjectError, ProjectIssue
 from aval_continuity.project import limits
 from aval_continuity.project.issues import Issues, JsonPath
-from aval_continuity.project.signatures import AVL_SIGNATURE, LFS_ADVICE, LFS_SIGNATURE, media_kind
+from aval_continuity.project.magic import AVL_SIGNATURE, LFS_ADVICE, LFS_SIGNATURE, media_kind
 
 DEFAULT_NAME = "motion.json"
 ASSET_SUFFIX = ".avl"

@@ -59,9 +59,8 @@ class PngSource(_Object, frozen=True, tag="png-sequence"):
     @classmethod
     def of_ours(cls, name: str, directory: str, frames: range) -> "PngSource":
         """With the files named as we write them."""
-        return cls(
-            name, directory, FRAME_PREFIX, max(len(str(frames.stop)), 4), ".png", frames.start, len(frames)
-        )
+        digits = max(len(str(frames.stop)), 4)
+        return cls(name, directory, FRAME_PREFIX, digits, ".png", frames.start, len(frames))
 
     def file_name(self, frame: int) -> str:
         return f"{self.prefix}{self.first_number + frame:0{self.digits}d}{self.suffix}"

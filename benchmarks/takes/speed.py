@@ -9,8 +9,8 @@ import av
 import numpy as np
 
 from aval_continuity.art.delivery import read_loops
+from aval_continuity.art.embedder import Embedder
 from aval_continuity.art.options import Options
-from aval_continuity.art.signing import Signer
 from aval_continuity.art.switch import Wishes, switch_of
 from aval_continuity.machine import usable_cores
 from benchmarks import decode_only
@@ -51,7 +51,9 @@ def main() -> None:
 
 def _split(path: Path) -> None:
     """From the file to the cuts."""
-    assert switch_of(read_loops([path], Options(), []), Wishes("hover", None, ()), Signer(usable_cores()), [])
+    assert switch_of(
+        read_loops([path], Options(), []), Wishes("hover", None, ()), Embedder(usable_cores()), []
+    )
 
 
 def _frames(size: tuple[int, int], cycles: int) -> Iterator[Picture]:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from aval_continuity import UsageError, init
 from aval_continuity.art.delivery import read_loops
+from aval_continuity.art.embedder import Embedder
 from aval_continuity.art.options import Options
-from aval_continuity.art.signing import Signer
 from aval_continuity.art.switch import SwitchArt, Wishes, switch_of
 from aval_continuity.project.switch_starter import Switch
 from benchmarks.takes.cases import faults, is_right, plays
@@ -90,6 +90,6 @@ def _is_cast(take: Take, names: Sequence[str], crf: int, folder: Path) -> bool:
 
 def _read(art: Path, kind: Switch | None = None) -> SwitchArt | None:
     try:
-        return switch_of(read_loops([art], Options(), []), Wishes(kind, None, ()), Signer(1), [])
+        return switch_of(read_loops([art], Options(), []), Wishes(kind, None, ()), Embedder(1), [])
     except UsageError:
         return None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from aval_continuity.errors import ProjectError
 from aval_continuity.project import limits
 from aval_continuity.project.document import refuse
-from aval_continuity.project.signatures import AVL_SIGNATURE, LFS_ADVICE, LFS_SIGNATURE, media_kind
+from aval_continuity.project.magic import AVL_SIGNATURE, LFS_ADVICE, LFS_SIGNATURE, media_kind
 
 _VERSION = 1, 1
 _HEADER = struct.Struct("<8sHHII4xQQQQQ")

@@ -21,7 +21,7 @@ from aval_continuity.project import Ring, Seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.rings import backdrops
-from aval_continuity.verdict.rings.likeness import RingLikeness
+from aval_continuity.verdict.rings.misfits import Misfits
 from aval_continuity.verdict.rings.strides import Lead, Strides, portal_error
 from aval_continuity.verdict.rings.traits import ARCS, GAINS, LEAST, TONES, TRAITS, Oddness
 from aval_continuity.verdict.steps.clip import ReducedClip
@@ -139,7 +139,7 @@ class RingDetector:
         found = {"stride": Oddness(np.zeros(states), np.array([lead.strength for lead in self.leads]))}
         if len(self.trusted) < _LEAST_TO_MODEL:
             return found
-        likeness = RingLikeness(self.figures, self.layout, self._portraits)
+        misfits = Misfits(self.figures, self.layout, self._portraits)
         outlined = ("across", "down", "size", "lean") * (not self.grid.has_outline)
         found |= {name: self._trait(name) for name in TRAITS if name not in outlined}
         # Blacks also rise where a facing hides its darkest part, or is blurred.
@@ -147,11 +147,11 @@ class RingDetector:
         found["blacks"].strengths[~is_lift] = 0
         if self.grid.has_outline:  # a move along a diagonal is shared between the two
             both = np.hypot(found["across"].strengths, found["down"].strengths)
-            found["layers"] = likeness.unlike_by_height()
+            found["layers"] = misfits.unlike_by_height()
             found["position"] = Oddness(np.zeros(states), both * _DIAGONAL)
         order, strength = self.best_order
         found["order"] = Oddness(np.zeros(states), strength * (np.array(order) != np.arange(states)))
-        return found | {"picture": likeness.unlike(), "copy": likeness.copy(), "mirror": likeness.mirrored()}
+        return found | {"picture": misfits.unlike(), "copy": misfits.copy(), "mirror": misfits.mirrored()}
 
     @lazy
     def strengths(self) -> Values:

@@ -12,23 +12,23 @@ from aval_continuity.media import Pending
 from aval_continuity.threads import ahead
 
 _CELLS = 6000  # of a reduced frame: few enough that grain averages away
-_NUMBERS = 1024  # of a signature; distances are then right to about 2%
+_NUMBERS = 1024  # of an embedding; distances are then right to about 2%
 
 
-class Signatures(NamedTuple):
+class Embeddings(NamedTuple):
     """`vectors` is (frames, numbers). `contrasts` is the RMS of each frame about its own mean colour."""
 
     vectors: Image
     contrasts: Values
 
 
-def signatures_of(
+def embeddings_of(
     pictures: Iterable[Pending],
     canvas: tuple[int, int],
     frames: range,
     jobs: int,
     progress: Callable[[int, int], None] | None = None,
-) -> Signatures:
+) -> Embeddings:
     """`pictures` shows `frames`, in order.
 
     Each cell is added to one of the numbers, with a random sign: a count sketch (Charikar, Chen and
@@ -40,9 +40,9 @@ def signatures_of(
     size = max(canvas[0] // cell, 1), max(canvas[1] // cell, 1)
     values, random = size[0] * size[1] * 4, np.random.RandomState(0)
     bins, signs = random.permutation(values) % _NUMBERS, random.choice([-1, 1], values) / np.sqrt(values)
-    found = Signatures(np.zeros((len(frames), _NUMBERS), np.float32), np.zeros(len(frames)))
+    found = Embeddings(np.zeros((len(frames), _NUMBERS), np.float32), np.zeros(len(frames)))
 
-    def sign(pending: Pending) -> int:
+    def embed(pending: Pending) -> int:
         if pending.planes:
             image = whole_picture(pending.planes, size)
         else:
@@ -58,8 +58,8 @@ def signatures_of(
         return len(pending.numbers)
 
     done = 0
-    for signed in ahead(sign, pictures, jobs):
-        done += signed
+    for embedded in ahead(embed, pictures, jobs):
+        done += embedded
         if progress:
             progress(done, len(frames))
-    return Signatures(found.vectors[:done], found.contrasts[:done])
+    return Embeddings(found.vectors[:done], found.contrasts[:done])

@@ -12,7 +12,7 @@ from aval_continuity.project import Project
 from aval_continuity.results.new_project import NewPart, NewState, ProjectKind
 
 
-class Draft(NamedTuple):
+class InitDraft(NamedTuple):
     """`media` has the art of each source, and `holds` the frames that each of its pictures lasts."""
 
     project: Project

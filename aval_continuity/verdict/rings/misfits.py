@@ -21,7 +21,7 @@ _COPY = Threshold(0.15, "of the smallest other distance between two states, for 
 
 
 @dataclass(frozen=True)
-class RingLikeness:
+class Misfits:
     """`portraits` is how unlike each state is to each other, and to each other's mirror image."""
 
     figures: Sequence[Figure]

@@ -16,7 +16,7 @@ from aval_continuity.project.seams import FrameKey
 Observer = Callable[[Sequence[FrameKey], Pending], None]
 
 
-class Work:
+class Intake:
     """Holds each frame from its conversion until the last job that reads it is done."""
 
     def __init__(
