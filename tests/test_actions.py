@@ -11,7 +11,9 @@ from aval_continuity.project.action_edges import wanted_links
 from aval_continuity.project.edge_room import within_limits
 from aval_continuity.project.expansion import expand
 from tests import deliveries as made
+from tests.characters import picture
 from tests.deliveries import blocks, played, visible
+from tests.retouching import expose
 from tests.support import FACINGS
 from tests.switches import dial, visits
 
@@ -78,8 +80,9 @@ def test_an_action_that_does_not_close_gets_advice_that_mends_it(tmp_path):
     assert load_project(result.path).edges_between["attack", "idle"].mode == "hard-cut"
 
 
-def test_an_action_that_ends_at_rest_returns_without_a_cut(tmp_path):
-    made.write_clip(tmp_path / "art/idle.mov", [dial(0, n / 12) for n in range(12)])
+@pytest.mark.parametrize("light", [1, 0.7])
+def test_an_action_that_ends_at_rest_returns_without_a_cut(tmp_path, light):
+    made.write_clip(tmp_path / "art/idle.mov", [dial(0, n / 12, light=light) for n in range(12)])
     made.write_clip(tmp_path / "art/nod.mov", [dial(np.sin(np.pi * n / 24) ** 4, n / 12) for n in range(24)])
     project = load_project(init(tmp_path / "art", tmp_path / "out", once=["nod"]).path)
     assert project.edges_between["nod", "idle"].start.type == "finish"
@@ -137,3 +140,13 @@ def test_an_action_plays_its_runs_of_columns_in_order_also_after_an_update(tmp_p
     made.write_sheet(sheet, ART[::-1])
     update(result.path)
     assert np.array_equal(visible(played(result.path)["walk_w"]), ART[0, [1, 2, 3, 2, 0]])
+
+
+def test_a_facing_that_is_too_dark_is_one_problem_with_its_hard_cuts(tmp_path):
+    for facing, degrees in zip("nesw", range(0, 360, 90), strict=True):
+        for action in ("idle", "walk"):
+            frame = expose(picture(degrees, 0), -1.5 * ((action, facing) == ("idle", "e")))
+            made.write_clip(tmp_path / f"art/{action}_{facing}.mov", [frame] * 4)
+    (problem,) = init(tmp_path / "art", tmp_path / "out").report.problems
+    assert (problem.finding.code, problem.finding.unit) == ("colour", "idle_e.body")
+    assert {"idle_e.walk_e:cut", "walk_e.idle_e:cut"} < set(problem.seams)

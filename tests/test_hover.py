@@ -15,6 +15,7 @@ from aval_continuity.operations.portals import with_sound_exits
 from aval_continuity.project.editing import with_portals, with_waits
 from aval_continuity.turns.script import parse_cue, play
 from tests.deliveries import write_clip
+from tests.retouching import expose
 from tests.support import CORPUS, needs_corpus, orbit, read_png
 from tests.switches import USUAL, dial, parts, portals, visits, write_clips
 
@@ -284,3 +285,13 @@ def test_a_clip_that_cannot_be_read_is_not_lost_in_silence(tmp_path):
     with pytest.raises(MediaError, match=r"hover-out\.avi: this kind of file cannot be read"):
         init(sorted(folder.iterdir()), tmp_path / "site")
     assert f"Left out, as of a kind that cannot be read: {unread}." in init(folder, tmp_path / "site").notes
+
+
+def test_a_bad_frame_is_no_portal_and_a_portal_on_one_shows_it(tmp_path):
+    art = parts()
+    art["active"][7] = expose(art["active"][7], -1.5)
+    path = init(write_clips(tmp_path / "art", art=art), tmp_path / "out").path
+    assert portals(path, "hover-loop") == (15,)
+    path.write_bytes(with_portals(load_project(path), {("hover-loop", "default"): (7, 15)}).content)
+    (problem,) = check(path).problems
+    assert (problem.finding.code, "hover.exiting:departure@7" in problem.seams) == ("glitch", True)

@@ -207,9 +207,13 @@ class _Graph:
 
 
 def _one_each_way(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:
-    """A loop may have a portal on every frame. One that is in review stands for them all."""
+    """A loop may have a portal on every frame. One in review stands for them all, but not for a glitch."""
+
+    def rank(seam: Seam) -> tuple[bool, bool]:
+        return any(f.code == "glitch" for f in situation.seams[seam]), not situation.seams[seam]
+
     ways: dict[object, Seam] = {}
-    for seam in sorted(situation.seams, key=lambda seam: not situation.seams[seam]):
+    for seam in sorted(situation.seams, key=rank):
         if not seam.is_cut:
             ways.setdefault(seam if seam.kind == "inside" else (seam.origin.unit, seam.entry), seam)
     return {seam: situation.seams[seam] for seam in ways.values()}

@@ -22,6 +22,8 @@ from aval_continuity.results import Report
 from aval_continuity.results.new_project import NewState
 from aval_continuity.words import listing
 
+_OF_THE_PICTURE = "colour", "glitch", "pulse"  # which are to be mended, and no reason for another graph
+
 
 def draft_actions(
     actions: Sequence[Action],
@@ -78,8 +80,9 @@ def draft_actions(
 
 
 def _broken(report: Report, kind: str, actions: Sequence[Action], share: float = 0) -> Iterator[Action]:
-    """Those that have a finding where they end, in more than that `share` of their facings."""
-    units = {seam.from_.unit for seam in report.seams if seam.kind == kind and seam.status == "review"}
+    """Those whose motion breaks where they end, in more than that `share` of their facings."""
+    seams = (seam for seam in report.seams if seam.kind == kind and seam.status == "review")
+    units = {seam.from_.unit for seam in seams if any(f.code not in _OF_THE_PICTURE for f in seam.causes)}
     for action in actions:
         broken = sum(f"{action.state(facing)}.body" in units for facing in action.loops)
         if broken > share * len(action.loops):

@@ -44,7 +44,7 @@ def frames_changed(unit: ChangedUnit) -> str:
         "added {}": [
             n for n, origin in enumerate(unit.origins) if origin is None and n not in unit.repainted
         ],
-        "put others at {}": [
+        "changed the order of {}": [
             frame for (frame, origin), usual in zip(olds, kept, strict=True) if origin != usual
         ],
         "dropped its old {}": unit.dropped,

@@ -12,7 +12,7 @@ from aval_continuity.project.seams import inside_seam
 from aval_continuity.remedies import MovePortal, Remedy, Trim
 from aval_continuity.remedies.sentences import fix_for, fix_for_portals, fix_for_trims
 from aval_continuity.results import Finding
-from aval_continuity.verdict import aval_rule
+from aval_continuity.verdict import also_shown, aval_rule
 from aval_continuity.verdict.causes import glitch, jump, pulse, stall
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
@@ -41,8 +41,10 @@ def find_all(
     found = {finding for _, finding in log.entries}
     empty = {unit for unit in project.units.values() if glitch.no_picture(unit)[1] in found}
     joins.settle(log, empty, ring_objections(footage, log))
+    log.add(list(also_shown.at_bad_frames(log, seams)))
     _word_fixes(log, project)
     _apply_avals_rule(log, measured, seams, cuts)
+    log.add(list(also_shown.at_hard_cuts(log, seams)))
     return log
 
 

@@ -63,7 +63,9 @@ def apply_approvals(project: Project, report: Report, approvals: Approvals) -> R
         for name in approvals.keys() - {seam.id for seam in seams}
         if not inside_seam_named(project, name)
     ]:
-        notes.append(f"{count(len(gone), 'approved seam')} no longer in the project; run approve --prune")
+        notes.append(
+            f"{count(len(gone), 'approved seam')} no longer in the project; run approve PROJECT --prune"
+        )
     return build_report(project, seams, [*report.notes, *notes], report.sources)
 
 

@@ -32,11 +32,8 @@ def judge_ring(footage: Footage, ring: Ring, cuts: Sequence[Seam]) -> list[Found
             log.add([glitch.no_picture(clip.unit)])
         elif clip.unit.loops:
             log.add(judge_loop(footage, clip, evidence))
-    # A cut from a bad frame, or to one, shows it too.
-    ends = [(seam, point) for seam in cuts for point in (seam.origin, seam.entry)]
-    known = {clip.unit: log.about(clip.unit) for clip in clips}
-    log.add([(seam, f) for seam, point in ends for f in known.get(point.unit, ()) if glitch.covers(f, point)])
     if cuts:
+        known = {clip.unit: log.about(clip.unit) for clip in clips}
         # A body whose loop is broken in some unknown way is one problem already, and no guide.
         bodies = zip(ring.states, clips, strict=True)
         broken = {state for state, clip in bodies if not all(f.remedy for f in known[clip.unit])}
@@ -94,8 +91,6 @@ def _judge_cuts(ring: RingDetector, cuts: Sequence[Seam], project: Project) -> I
         if ring.strengths.max() < (SECOND_FAULT if disturbed else 1):
             break
         state = ring.worst()
-        body = ring.clips[state].unit
-        around = [seam for seam in cuts if body in seam.units]
         found = diagnose_state(ring, state)
         if not (found or state in ring.elsewhere):
             found = [mismatch.of_state(ring, state, project)]
@@ -105,7 +100,7 @@ def _judge_cuts(ring: RingDetector, cuts: Sequence[Seam], project: Project) -> I
                 yield from _out_of_order(ring, finding, finding.remedy, cuts)
             else:
                 is_late = isinstance(finding.remedy, remedies.StartAt)
-                yield from ((seam, finding) for seam in around if seam in timed or not is_late)
+                yield from _around(ring, [state], finding, timed if is_late else cuts)
             ring = ring.after(finding.remedy) if finding.remedy else ring
         if not any(isinstance(f.remedy, remedies.Reorder) for f in found) and ring.strengths[state] >= 1:
             ring = ring.doubting(state)

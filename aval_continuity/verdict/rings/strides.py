@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 import cv2
@@ -99,9 +100,20 @@ class Strides:
         ]
         margins = [float(view.at(shifts[best]) - view.at(other)) for view in (agreement, *pairs)]
         frames, otherwise = (-round(shift * period) for shift in (shifts[best], other))
-        if otherwise and max(margins) < -_SETTLED:
+        settled = _SETTLED + self._misled(state)
+        if otherwise and max(margins) < -settled:
             return Lead(strength, otherwise)
-        return Lead(strength, frames, otherwise if otherwise and min(margins) < _SETTLED else None)
+        return Lead(strength, frames, otherwise if otherwise and min(margins) < settled else None)
+
+    def _misled(self, state: int) -> float:
+        """The most by which any two other neighbours, which are in step, seem half a cycle out."""
+        others = combinations((other for other in self._gaits if other != state), 2)
+        views = (
+            Agreement.pooled([self._between(*pair)], [_NEAR])
+            for pair in others
+            if self._weight(*pair) is _NEAR
+        )
+        return max([0, *(float(view.at(0.5) - view.at(0)) for view in views)])
 
     def usual_length(self, state: int) -> int | None:
         """The length of the ring's other bodies, if this one has another and yet keeps their pace."""
