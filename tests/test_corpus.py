@@ -42,7 +42,7 @@ def test_seams_statuses_and_figures_match_avals(path):
 
 @pytest.mark.parametrize("name", ["flare-goblin", "kenney-male"])
 def test_a_png_seam_near_the_limit_gets_avals_own_figures(name, monkeypatch):
-    monkeypatch.setattr(aval_rule, "_CLOSE", 99)
+    monkeypatch.setattr(aval_rule, "CLOSE_CALL", 99)
     expected = sorted(json.loads((CORPUS / name / "motion.expected.json").read_text()), key=place)
     found = sorted(msgspec.to_builtins(check(CORPUS / name).seams), key=place)
     assert [seam["aval"]["metrics"] for seam in found] == [

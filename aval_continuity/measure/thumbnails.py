@@ -35,7 +35,7 @@ from aval_continuity.results import Region
 _LONGEST_SIDE = 960  # pixels of canvas, once reduced
 _MEMORY = 128 << 20
 # Bytes of compressed pictures, which base64 makes a third larger.
-_LEAST_BUDGET, _BUDGET_A_PICTURE, _MOST_BUDGET = 6_000_000, 17_000, 16_000_000
+_LEAST_BUDGET, _BUDGET_A_PICTURE, MOST_BUDGET = 6_000_000, 17_000, 16_000_000
 _SPARE = 0.8  # of the room for crops is planned for, since some pictures weigh more than those tried
 _SAMPLED = 8
 _NEARLY_AS_MANY = 0.8
@@ -138,7 +138,7 @@ class ThumbnailCollector:
             self._encoded[how] = self._encoded.get(how) or earlier.get(how) or self._encode(*how)
             return self._encoded[how]
 
-        budget = min(max(_LEAST_BUDGET, _BUDGET_A_PICTURE * len(names)), _MOST_BUDGET)
+        budget = min(max(_LEAST_BUDGET, _BUDGET_A_PICTURE * len(names)), MOST_BUDGET)
         sample = names[:: len(names) // _SAMPLED + 1]
         lossy = JPEG if all(self._kept[name][:2] == (view, True) for name in names) else WEBP
         media_type, scale = PNG if self._cell == 1 else lossy, 1.0
@@ -150,7 +150,7 @@ class ThumbnailCollector:
             while True:
                 if media_type != PNG and cropped is None:
                     cropped = self._cropped(spots, view, partial(each, lambda how: encoded(*how)))
-                    budget = min(budget, _MOST_BUDGET - sum(map(len, cropped[1].values())))
+                    budget = min(budget, MOST_BUDGET - sum(map(len, cropped[1].values())))
                 encode = partial(encoded, view, media_type, scale)
                 last_try = media_type != PNG and max(view[2:]) * scale <= _SMALLEST_SIDE
                 size = sum(map(len, each(encode, sample))) * len(names) / max(len(sample), 1)
@@ -181,7 +181,7 @@ class ThumbnailCollector:
         pictures: dict[tuple[Box, bytes], bytes] = {}
         if not spots:
             return boxes, pictures
-        room, names = _MOST_BUDGET // 2, [[self._names[key] for key in spot.frames] for spot in spots]
+        room, names = MOST_BUDGET // 2, [[self._names[key] for key in spot.frames] for spot in spots]
 
         def weight(box: Box) -> float:
             return sum(map(len, encode([(box, PNG, 1.0, name) for name in (names[0][0], names[0][-1])]))) / 2

@@ -9,7 +9,7 @@ from aval_continuity.results import AvalVerdict, Exit, HardCut, Metrics
 
 LIMIT = 1.5  # times the largest change near the seam
 FLOOR = 1 / 255  # RMS; change below this counts as stillness
-_CLOSE = 0.05  # of the limit; each of the two figures in a ratio may be 2% from AVAL's
+CLOSE_CALL = 0.05  # of the limit; each of the two figures in a ratio may be 2% from AVAL's
 
 
 def metrics(measured: Measurements, origin: Point, entry: Point) -> Metrics:
@@ -52,7 +52,7 @@ def fails(figures: Metrics) -> bool:
 def is_close_call(measured: Measurements, seam: Seam) -> bool:
     """AVAL does not measure a hard cut, so there is nothing to agree with there."""
     figures = () if seam.kind == "cut" else ratios(metrics(measured, seam.origin, seam.entry))
-    return abs(max(figures, default=0) / LIMIT - 1) < _CLOSE
+    return abs(max(figures, default=0) / LIMIT - 1) < CLOSE_CALL
 
 
 def verdict(measured: Measurements, seam: Seam) -> AvalVerdict:

@@ -187,7 +187,7 @@ def test_equal_pictures_are_stored_once(tmp_path):
 
 def test_pictures_shrink_to_their_budget(tmp_path, monkeypatch):
     noise = list(np.random.default_rng(0).integers(0, 256, (8, 200, 1001, 4), np.uint8))
-    monkeypatch.setattr(pictures, "_MOST_BUDGET", 100_000)
+    monkeypatch.setattr(pictures, "MOST_BUDGET", 100_000)
     thumbnails = examine(
         load_project(save(tmp_path, document(["a"], 8, (1001, 200)), noise)), pictures=True
     ).thumbnails
@@ -200,7 +200,7 @@ def test_pictures_shrink_to_their_budget(tmp_path, monkeypatch):
 def test_a_seam_switches_between_the_source_and_each_encoding(visit, tmp_path, cli, monkeypatch):
     project = save_meadow(tmp_path)
     bundle = compile_bundle(project, tmp_path / "it's out", h264=[("fine", 1, 1), ("coarse", 32, 1)])
-    monkeypatch.setattr(pictures, "_MOST_BUDGET", 1_000_000)
+    monkeypatch.setattr(pictures, "MOST_BUDGET", 1_000_000)
     assert cli("check", project, "--compiled", bundle, "-o", tmp_path / "report.html").code == 0
     page = visit(tmp_path / "report.html", reduced_motion="reduce")
     expect(page.locator("#versions label")).to_have_text(["Source", "h264/fine", "h264/coarse"])
@@ -225,7 +225,7 @@ def test_the_frames_at_a_finding_are_lossless_when_the_rest_are_not(visit, tmp_p
     noise = np.random.default_rng(0).integers(0, 24, (160, 240, 4), np.uint8) * np.uint8([1, 1, 1, 0])
     frames = [np.maximum(frame // 2, np.uint8([60, 60, 60, 255])) + noise for frame in orbit(20, (240, 160))]
     frames[10] = 255 - frames[10] * np.uint8([1, 1, 1, 0])
-    monkeypatch.setattr(pictures, "_MOST_BUDGET", 1_200_000)
+    monkeypatch.setattr(pictures, "MOST_BUDGET", 1_200_000)
     path = make_page(save(tmp_path, document(["a"], 20, (240, 160)), frames), tmp_path)
     page = visit(path, "#a.body:inside@10", **STILL)
     expect(page.locator("#quality")).to_contain_text("Compressed")
