@@ -224,3 +224,15 @@ def likeliest_moves(forms, prior, costs, power):
     roughness = (a * moves[:, None] ** 2 - 2 * b * moves[:, None] + c).clip(0) + prior[:, None]
     surprise = -np.logaddexp.reduce(-costs[:, None, None] - power * np.log(roughness).sum(axis=2))
     return moves[range(len(moves)), surprise.argmin(axis=1)], surprise[:, 80] - surprise.min(axis=1)
+
+
+def novelties(ranges, others):
+    def outside(shown, held):
+        return np.maximum(np.maximum(shown[0] - held[2], held[1] - shown[0]).max(axis=0), 0)
+
+    found = []
+    for own, around in zip(ranges.astype(int), ranges[others].astype(int), strict=True):
+        for maps in [outside(own, other) for other in around], [outside(other, own) for other in around]:
+            least = (np.array(maps)[sides].min(axis=0) for sides in ([0, 1], [1, 2], [0, 3], [0, 1, 2, 3]))
+            found += [(each.max(), np.square(each).sum()) for each in least]
+    return np.reshape(found, (len(ranges), 2, 4, 2))

@@ -37,8 +37,8 @@ def test_a_flaw_at_the_seam_is_named_in_every_loop(tmp_path, name):
 
 def test_sound_sheets_are_left_alone(tmp_path):
     names = json.loads((FOOTAGE / "index.json").read_text()).keys() - FLAWED.keys()
-    seams = [seam for name in sorted(names) for seam in checked(tmp_path / name, name).seams]
-    assert sum(seam.status == "review" for seam in seams) <= 0.02 * len(seams)
+    accused = [name for name in sorted(names) if checked(tmp_path / name, name).problems]
+    assert len(accused) <= 0.05 * len(names), accused  # by sheets: a ring's loops stand or fall together
 
 
 def test_two_thirds_of_a_turntable_is_no_loop(tmp_path):

@@ -94,7 +94,7 @@ def test_a_hold_can_grow_beyond_what_a_fingerprint_covers(tmp_path):
 
 @pytest.mark.parametrize(
     ("speck", "fade", "gated"),
-    [(24, 0.4, []), (24, 0.35, []), (128, 0.4, ["a.body:inside@6"]), (24, 0.9, ["b.body:loop"])],
+    [(24, 0.4, []), (24, 0.35, []), (128, 0.4, ["a.body:inside@6"]), (24, 0.7, ["b.body:loop"])],
 )
 def test_a_baseline_that_has_no_disturbances(tmp_path, speck, fade, gated):
     """Release 0.3.0 wrote it, of a speck of 24 and a fade of 0.4. Never write it again."""

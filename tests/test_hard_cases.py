@@ -183,6 +183,27 @@ def test_a_flicker_among_running_limbs(tmp_path, finish):
     }
 
 
+def _blot(frame):
+    frame = frame.copy()
+    frame[4:11, 4:11] = 255
+    return frame
+
+
+def _headless(frame):
+    top = np.flatnonzero(frame[..., 3].any(axis=1))[0]
+    return frame * (np.arange(len(frame)) >= top + 18)[:, None, None]
+
+
+def _captioned(frame):
+    return cv2.putText(frame.copy(), "v2", (2, 92), 0, 0.5, (255, 255, 255, 255))
+
+
+@pytest.mark.parametrize("name", ["walker", "runner"])
+@pytest.mark.parametrize("mar", [_blot, _headless, _captioned])
+def test_quick_limbs_hide_nothing_that_one_frame_gains_or_loses(tmp_path, name, mar):
+    assert causes_in(save_loop(tmp_path, replaced(stride(name=name), [6], mar))) == {("glitch", "a.body")}
+
+
 MISSED = pytest.mark.xfail(reason="side on, a walker's outline is nearly its own mirror image")
 
 

@@ -235,6 +235,14 @@ def test_surprises(seed, guides, width):
     assert aval_kernels.surprises(*given) == pytest.approx(reference.surprises(*given), rel=1e-4, abs=1e-4)
 
 
+@given(st.integers(0, 99), st.integers(1, 6), st.integers(1, 70))
+def test_novelties(seed, frames, cells):
+    rng = np.random.default_rng(seed)
+    ranges = np.sort(rng.integers(256, size=(frames, 3, 4, cells), dtype=np.uint8), axis=1)[:, [1, 0, 2]]
+    given = ranges, rng.integers(frames, size=(frames, 4))
+    assert np.array_equal(aval_kernels.novelties(*given), reference.novelties(*given))
+
+
 @given(st.integers(0, 99), st.integers(1, 6), st.integers(1, 70), st.booleans())
 def test_slope_products(seed, height, width, is_partly_opaque):
     run, weights = images(seed, 5, height, width), images(seed + 1, height, width)[..., 0].round(1)
@@ -277,6 +285,7 @@ def test_count_sketch(seed, corner, bins):
         lambda *_: aval_kernels.matte(images(0, 2, 3), np.ones((3, 2, 2)), LUMA, 0, 1, (0, 0)),
         lambda *_: aval_kernels.slope_products(images(0, 4, 2, 3), np.ones((1, 4), int), np.ones((2, 2))),
         lambda *_: aval_kernels.slope_products(images(0, 1, 2, 2), np.ones((1, 4), int), np.ones((2, 2))),
+        lambda *_: aval_kernels.novelties(np.ones((1, 3, 4, 2), np.uint8), np.ones((1, 4), int)),
         lambda luma, _: aval_kernels.surprises(
             luma[None], luma[None], np.ones((1, 4), int), np.ones(1, bool), 0
         ),

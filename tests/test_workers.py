@@ -9,7 +9,6 @@ import psutil
 import pytest
 
 from aval_continuity import machine
-from aval_continuity.cli import batch
 from aval_continuity.farm import local, resources
 from aval_continuity.farm.local import Workers
 from aval_continuity.farm.task import Done, Job
@@ -84,7 +83,7 @@ def test_as_much_runs_at_once_as_the_canvases_allow(
     monkeypatch.setattr(local, "Worker", Stand)
     for name, value in {"memory": 4.35 * GB, "default_workers": count}.items():
         monkeypatch.setattr(resources, name, lambda value=value: value)
-    monkeypatch.setattr(batch, "usable_cores", lambda: 8 * count)
+    monkeypatch.setattr(machine, "usable_cores", lambda: 8 * count)
     for number in range(16):
         save(tmp_path / "studio" / str(number), document(["a"], size=size))
     cli("batch", tmp_path / "studio", "--out", tmp_path / "out")

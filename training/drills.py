@@ -12,7 +12,8 @@ from training.art.loops import SMOOTH_EFFECTS, Footage, cycle_of, steps_of
 from training.art.scenes import Scene
 from training.damage.faults import Fault
 from training.damage.grammar import some_fault
-from training.damage.operations import OPERATIONS, Stage, within
+from training.damage.operations import OPERATIONS, Stage
+from training.damage.regions import within
 from training.damage.retouches import retouch
 from training.damage.timing import retime
 from training.pictures import (
@@ -36,6 +37,7 @@ class Drill(NamedTuple):
     scene: Scene
     harm: Harm
     is_video: bool = False  # so it is mostly lossy
+    masking: float = 1  # as `visibility` takes it
 
 
 def some_drill(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -43,11 +45,12 @@ def some_drill(footage: Footage, rng: Random, stranger: Picture) -> Drill:
     drills = {
         _quick_bridge: 2.5,
         _brief_effect: 3,
-        _eased_hover: 1.2,
-        _steady_loop: 3.5,
-        _still_figure: 3.5,
+        _eased_hover: 1.5,
+        _steady_loop: 4.5,
+        _still_figure: 5.5,
         _blinker: 1.2,
         _flickering_runner: 2,
+        _marred: 11,
         _leaper: 1,
         _on_a_set: 4.5,
     }
@@ -133,7 +136,7 @@ def _steady_loop(footage: Footage, rng: Random, stranger: Picture) -> Drill:
 
 
 def _still_figure(footage: Footage, rng: Random, stranger: Picture) -> Drill:
-    """Only a small part moves, so that a hop of one pixel shows."""
+    """Only a small part moves, so that a hop of one pixel shows, as does smoke that does not come round."""
     still, length = footage.at(0), int(rng.integers(4, 13))
     if rng.random() < 0.5:
         moving = graphics.cinemagraph(still, rng)
@@ -143,11 +146,11 @@ def _still_figure(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         part = (np.hypot(x, y) < between(rng, 0.05, 0.2))[..., None]
         frames = [np.where(part, footage.at(footage.length * n // length), still) for n in range(length)]
 
-    spans, names = (
-        {"stretch": 2, "burst": 1.3, "creep": 0.7},
-        {"shift": 3, "fill": 1.3, "erase": 0.5, "zoom": 0.5},
-    )
-    return Drill(scenes.lone_loop(frames), _retouching(spans, names))
+    spans = {"stretch": 2, "burst": 1.3, "creep": 0.7}
+    flaws = _retouching(spans, {"shift": 3, "fill": 1.3, "erase": 0.5, "zoom": 0.5})
+    hops = _retouching(spans | {"creep": 0}, {"nudge": 1})
+    harms = {flaws: 3.5, hops: 1.2, _retiming("too short"): 1.3 * (length >= 6)}
+    return Drill(scenes.lone_loop(frames), lambda *given: pick(rng, harms)(*given))
 
 
 def _blinker(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -165,6 +168,42 @@ def _flickering_runner(footage: Footage, rng: Random, stranger: Picture) -> Dril
     """Quick limbs change every pixel, but not the light."""
     spans, names = {"burst": 3.0, "creep": 1}, {"exposure": 4, "tint": 1, "contrast": 1, "translucent": 0.5}
     return Drill(scenes.lone_loop(cycle_of(footage, rng, 12)), _retouching(spans, names))
+
+
+def _marred(footage: Footage, rng: Random, stranger: Picture) -> Drill:
+    """However quick its limbs, a figure does not lose a part, gain one or tear in two. The eye follows it."""
+    overlays = {
+        "spot": 4,
+        "stray": 2,
+        "lettering": 1.2,
+        "caption": 1.2,
+        "line": 0.5,
+        "scatter": 0.6,
+        "band": 0.4,
+    }
+    regions: dict[str, dict[str, float]] = {
+        "erase": {"side": 3, "spot": 3, "band": 0.5, "scatter": 0.3},
+        "fill": overlays,
+        "shift": {"side": 2, "band": 1},
+        "mirror": {"whole": 1},
+    }
+    names = {
+        "erase": 5,
+        "fill": 6,
+        "shift": 1.5,
+        "mirror": 1.2,
+        "stranger": 0.5,
+        "channels": 0.4,
+        "noise": 0.4,
+    }
+
+    def harm(scene: Scene, rng: Random, stranger: Picture) -> Fault:
+        name, span = pick(rng, names), pick(rng, {"burst": 9, "stretch": 0.7, "creep": 0.7})
+        region = pick(rng, regions.get(name, {"spot": 2, "side": 1}))
+        return retouch(scene, "a", rng, stranger, held_out=False, span=span, name=name, region=region)
+
+    moving = footage if rng.random() < 0.8 else graphics.some_graphic(rng, stranger)
+    return Drill(scenes.lone_loop(cycle_of(moving, rng, pick(rng, {12: 2, 20: 1}))), harm, masking=0.6)
 
 
 def _eased_hover(footage: Footage, rng: Random, stranger: Picture) -> Drill:

@@ -19,7 +19,7 @@ from aval_continuity.media import Frame
 from training.art.scenes import Place, Scene, Take
 from training.damage.retouches import retouch
 from training.damage.visibility import Step, visibility
-from training.drills import Harm
+from training.drills import Drill
 from training.encoding import Codec, encoded_and_decoded
 from training.labels import BROKEN_WEIGHT, SLIGHT, STRAY_WEIGHT, Damage, labels_of
 from training.pictures import Frames, Picture, Random, between, resized, straight
@@ -81,13 +81,14 @@ class Delivery:
 
 
 def examples_of(
-    scene: Scene, delivery: Delivery, rng: Random, stranger: Picture, faults: int, harm: Harm
+    drill: Drill, delivery: Delivery, rng: Random, stranger: Picture, faults: int
 ) -> Iterator[Example]:
+    scene = drill.scene
     takes = [take for take in scene.takes(REACH) if len(take.places) > 2]
     for chosen in rng.permutation(len(takes))[:4]:
         yield from _measured(scene, takes[chosen], [], delivery, rng)
     for _ in range(faults):
-        if damages := _damages(scene, rng, stranger, harm):
+        if damages := _damages(drill, rng, stranger):
             damaged, seen = damages[-1].fault.scene, damages[0].seen
             showing = [t for t in damaged.takes(REACH) if len(t.places) > 2 and _shows(t, seen)]
             for chosen in rng.permutation(len(showing))[:2]:
@@ -99,11 +100,11 @@ def _shows(take: Take, seen: Mapping[Step, float]) -> bool:
     return any(seen.get(step, 0) >= SLIGHT for step in steps)
 
 
-def _damages(scene: Scene, rng: Random, stranger: Picture, harm: Harm) -> list[Damage]:
+def _damages(drill: Drill, rng: Random, stranger: Picture) -> list[Damage]:
     """One fault; or two in one unit, so that neither learns to hide the other."""
     for _ in range(_TRIES):
-        fault = harm(scene, rng, stranger)
-        if max((seen := visibility(fault, scene)).values(), default=0) >= SLIGHT:
+        fault = drill.harm(drill.scene, rng, stranger)
+        if max((seen := visibility(fault, drill.scene, drill.masking)).values(), default=0) >= SLIGHT:
             damages = [Damage(fault, seen)]
             if rng.random() < 0.08 and len(fault.scene.units[fault.unit]) >= 10:
                 second = retouch(fault.scene, fault.unit, rng, stranger, held_out=False, span="burst")

@@ -85,7 +85,7 @@ class Sampler:
         scene = exported_apart(scene.flattened(), rng) if scene.joins and rng.random() < _APART else scene
         delivery = Delivery(some_codec(rng) if medium < _LOSSY * (1 + drill.is_video) else None)
         faults = 3 if scene.joins else 1 if len(scene.units["a"]) > 40 else 2
-        examples = list(examples_of(scene, delivery, rng, stranger, faults, drill.harm))
+        examples = list(examples_of(drill._replace(scene=scene), delivery, rng, stranger, faults))
         return Drawn("" if source == "graphics" else artwork.team, artwork.name, source, examples)
 
 

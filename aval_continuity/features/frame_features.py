@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 import aval_kernels
 from aval_continuity.features.images import DARK, LUMA, Image
@@ -88,6 +89,13 @@ class FrameFeatures:
 
     def halved(self, times: int) -> Image:
         return self._raster.halvings[times]
+
+    def ranges(self, halvings: int) -> NDArray[np.uint8]:
+        return self._raster.ranges(halvings)
+
+    @property
+    def histogram(self) -> Image:
+        return self._raster.colours[0]
 
     @lazy
     def softened(self) -> Image:
@@ -184,7 +192,7 @@ class FrameFeatures:
     @lazy
     def palette(self) -> Image:
         """The roots of a colour histogram with soft bins, so that a distance is Hellinger's."""
-        return self._roots(self._raster.colours[0])
+        return self._roots(self.histogram)
 
     def palette_lifted(self, lift: float) -> Image:
         return self._roots(self._raster.colours_lifted(lift)[0])

@@ -9,6 +9,7 @@ from aval_kernels.backdrop import matte as matte
 from aval_kernels.blocks import change_by_cell as change_by_cell
 from aval_kernels.changes import levelled_distances as levelled_distances
 from aval_kernels.changes import ranked_change as ranked_change
+from aval_kernels.colouring import PALETTE_LEVELS as PALETTE_LEVELS
 from aval_kernels.colouring import colour_spread as colour_spread
 from aval_kernels.comparison import Difference as Difference
 from aval_kernels.comparison import difference as difference
@@ -22,6 +23,7 @@ from aval_kernels.log_lumas import LOG_BIN as LOG_BIN
 from aval_kernels.log_lumas import log_lumas as log_lumas
 from aval_kernels.maps import change_maps as change_maps
 from aval_kernels.moves import likeliest_moves as likeliest_moves
+from aval_kernels.novelty import novelties as novelties
 from aval_kernels.patch import Patch as Patch
 from aval_kernels.plane_reduction import reduce_planes as reduce_planes
 from aval_kernels.reduction import reduce as reduce

@@ -15,7 +15,7 @@ from aval_kernels.image import Image, flat, three
 
 Bins = NDArray[np.uint32]
 
-_LEVELS = 6  # of each channel, in a palette
+PALETTE_LEVELS = 6  # of each channel, in a palette
 _VISIBLE = 0.02  # alpha
 _TILE = 256  # cells that are placed at once
 
@@ -30,7 +30,7 @@ class Spread(NamedTuple):
 
 def colour_spread(image: Image, weights: Image, lift: float = 0) -> Spread:
     """`weights` make luma. `lift` is added to each colour before it goes into the palette."""
-    palette, sums = np.zeros(_LEVELS**3), np.zeros(4)
+    palette, sums = np.zeros(PALETTE_LEVELS**3), np.zeros(4)
     scratch = np.empty(5 * _TILE, np.float32), np.empty(_TILE, np.uint32)
     _spread(flat(image), three(weights), float(lift), scratch, palette, sums)
     total, lumas, squares, chromas = sums.tolist()
@@ -42,7 +42,7 @@ def colour_spread(image: Image, weights: Image, lift: float = 0) -> Spread:
 @helper
 def _binned(colour: np.float32) -> tuple[np.int32, np.float32]:
     """The lower of two bins, and the upper one's share: sin², so that its root is smooth."""
-    position = min(colour, f32(1)) * f32(_LEVELS - 1.001)
+    position = min(colour, f32(1)) * f32(PALETTE_LEVELS - 1.001)
     lower = np.int32(position)
     angle = (position - f32(lower)) * f32(math.pi / 2)
     square = angle * angle  # Taylor's series is within 4e-6 here, and needs no call
@@ -66,7 +66,11 @@ def _place(cells: Image, weights: Image, lift: np.float32, shares: Image, firsts
         r, shares[_TILE + x] = _binned(red + lift)
         g, shares[2 * _TILE + x] = _binned(green + lift)
         b, shares[3 * _TILE + x] = _binned(blue + lift)
-        shares[x], shares[4 * _TILE + x], firsts[x] = alpha, luma, r + _LEVELS * (g + _LEVELS * b)
+        shares[x], shares[4 * _TILE + x], firsts[x] = (
+            alpha,
+            luma,
+            r + PALETTE_LEVELS * (g + PALETTE_LEVELS * b),
+        )
     return float(chromas)
 
 
@@ -90,8 +94,11 @@ def _spread(
                 continue
             total, lumas, squares = total + alpha, lumas + alpha * luma, squares + alpha * luma * luma
             redder, greener, bluer = shares[_TILE + x], shares[2 * _TILE + x], shares[3 * _TILE + x]
-            for up, of_plane in ((0, alpha - alpha * bluer), (_LEVELS**2, alpha * bluer)):
-                for across, share in ((0, of_plane - of_plane * greener), (_LEVELS, of_plane * greener)):
+            for up, of_plane in ((0, alpha - alpha * bluer), (PALETTE_LEVELS**2, alpha * bluer)):
+                for across, share in (
+                    (0, of_plane - of_plane * greener),
+                    (PALETTE_LEVELS, of_plane * greener),
+                ):
                     first = np.intp(firsts[x]) + up + across
                     palette[first] += share * (f32(1) - redder)
                     palette[first + 1] += share * redder

@@ -1,4 +1,4 @@
-"""What can be done to a picture, and where in it.
+"""What can be done to a picture.
 
 Sizes run from those of faults that artists mended (a hop of one pixel, a flicker of eight, a lost shadow) to
 the loss of the whole picture.
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from aval_continuity.features.images import Box, Image
+from aval_continuity.features.images import Box
 from training.pictures import (
     Picture,
     Random,
@@ -19,7 +19,6 @@ from training.pictures import (
     flat,
     mixed,
     over,
-    pick,
     premultiplied,
     recoloured,
     resized,
@@ -133,6 +132,12 @@ def _shift(stage: Stage) -> Effect:
     shift = max(between(stage.rng, 0.01, 0.3) * stage.height, 1) * np.array([np.cos(angle), np.sin(angle)])
     digits = stage.rng.choice([0, 3])  # sprites are placed on whole pixels
     return lambda p, amount: warped(p, shift=np.round(shift * amount, digits))
+
+
+def _nudge(stage: Stage) -> Effect:
+    """By one pixel, as when a frame is cut from its sheet a little off."""
+    shift = stage.rng.permutation([0, stage.rng.choice([-1, 1])])
+    return lambda p, amount: warped(p, shift=shift * np.sign(amount))
 
 
 def _anchor(stage: Stage) -> tuple[float, float]:
@@ -304,6 +309,7 @@ OPERATIONS = {
     "bent": Operation("mismatch", 3, _bent, extra=True),
     "filtered": Operation("mismatch", 2, _filtered, extra=True),
     "channels": Operation("colour", 0.8, _channels, extra=True),
+    "nudge": Operation("offset", 0, _nudge, extra=True),  # only where a drill asks for it
     "curve": Operation("colour", 2, _curve, held_out=True),
     "squash": Operation("mismatch", 1.5, _squash, held_out=True),
     "invert": Operation("mismatch", 1, _invert, held_out=True),
@@ -311,49 +317,3 @@ OPERATIONS = {
     "posterise": Operation("mismatch", 1.5, _posterise, held_out=True),
     "ghost": Operation("mismatch", 1.5, _ghost, held_out=True),
 }
-SMALL = ("spot", "speck", "lettering")  # the regions in which any operation is a `pop`
-
-
-def some_region(stage: Stage, operation: str) -> str:
-    if operation in ("erase", "fill", "stranger"):
-        return pick(
-            stage.rng,
-            {"whole": 3, "side": 1.5, "band": 0.6, "glow": 0.7, "spot": 4, "speck": 1, "lettering": 0.7},
-        )
-    local = 0 if operation in ("matted", "dark edges", "shadow lost") else 1
-    return pick(stage.rng, {"whole": 14, "side": local, "band": local / 2, "glow": local / 2, "spot": local})
-
-
-def within(effect: Effect, region: str, stage: Stage) -> Effect:
-    if region == "whole":
-        return effect
-    mask = _mask(region, stage)
-    return lambda p, amount: np.asarray(cv2.blendLinear(effect(p, amount), p, mask, 1 - mask), np.uint8)
-
-
-def _mask(region: str, stage: Stage) -> Image:
-    rng, (left, top, width, height), (x, y) = stage.rng, stage.box, stage.somewhere()
-    down, across = np.indices(stage.sample.shape[:2], np.float32)
-    along = (down - top) / height if rng.random() < 0.6 else (across - left) / width
-    along, at = along if rng.random() < 0.5 else 1 - along, rng.uniform(0.15, 0.6)
-    radii = between(rng, 0.03, 0.2) * stage.height * rng.uniform(0.7, 1.3, 2) + 0.5
-    apart = np.abs([(across - x) / radii[0], (down - y) / radii[1]])
-    if region == "lettering":
-        lettered = np.zeros(down.shape, np.uint8)
-        cv2.putText(
-            lettered,
-            "A3x"[rng.integers(3) :],
-            (int(x) - 5, int(y)),
-            0,
-            stage.height / rng.uniform(110, 250),
-            255,
-        )
-        return np.asarray(lettered / 255, np.float32)
-    shapes = {
-        "side": along < at,
-        "band": np.abs(along - at) < between(rng, 0.03, 0.15),
-        "glow": np.exp(-np.square(apart / 2.5).sum(axis=0)),
-        "spot": np.linalg.norm(apart, rng.choice([2, np.inf]), axis=0) < 1,
-        "speck": (np.hypot(across - x, down - y) < rng.uniform(1.5, 5)) & (rng.random(down.shape) < 0.5),
-    }
-    return np.asarray(shapes[region], np.float32)

@@ -5,17 +5,26 @@ import numpy as np
 from aval_continuity.features.images import Values
 from training.art.scenes import Scene
 from training.damage.faults import Fault
-from training.damage.operations import OPERATIONS, SMALL, Effect, Stage, some_region, within
+from training.damage.operations import OPERATIONS, Effect, Stage
+from training.damage.regions import SMALL, some_region, within
 from training.pictures import Picture, Random, between, is_opaque, pick, subject_box
 
 _BRIEF = ("burst", "bursts", "tail")
 _DRIFTS = {"colour": "exposure", "offset": "shift", "scale": "zoom"}
-_MOVEMENTS = ("shift", "zoom", "tilt", "squash", "mirror", "ghost", "bent")
+_MOVEMENTS = ("shift", "nudge", "zoom", "tilt", "squash", "mirror", "ghost", "bent")
 _JUMP = 0.3  # of the whole effect, from one frame to the next
 
 
 def retouch(
-    scene: Scene, unit: str, rng: Random, stranger: Picture, *, held_out: bool, span: str = "", name: str = ""
+    scene: Scene,
+    unit: str,
+    rng: Random,
+    stranger: Picture,
+    *,
+    held_out: bool,
+    span: str = "",
+    name: str = "",
+    region: str = "",
 ) -> Fault:
     """With `held_out`, the operations that training never sees may be drawn, in place of its extra ones."""
     frames = scene.units[unit]
@@ -24,10 +33,8 @@ def retouch(
         name: each for name, each in OPERATIONS.items() if not (each.extra if held_out else each.held_out)
     }
     name = name or pick(rng, {name: each.weight for name, each in usable.items()})
-    operation, region = (
-        OPERATIONS[name],
-        "whole" if scene.kind == "ring" and span else some_region(stage, name),
-    )
+    operation, is_facing = OPERATIONS[name], scene.kind == "ring" and span
+    region = region or ("whole" if is_facing else some_region(stage, name, held_out=held_out))
     if not (span or held_out) and 4 <= len(frames) < 12 and rng.random() < 0.1:
         span = "stretch"  # as when one row of a sheet is out of line
     span = span or _some_span(scene, unit, rng, is_lasting=operation.code != "mismatch" or region in SMALL)

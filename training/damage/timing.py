@@ -10,7 +10,8 @@ import numpy as np
 from training.art.loops import FLUID, speeds_of
 from training.art.scenes import Scene
 from training.damage.faults import Fault, Symptom
-from training.damage.operations import Stage, grainy, within
+from training.damage.operations import Stage, grainy
+from training.damage.regions import within
 from training.pictures import Frames, Random, between, pick, recoloured, subject_box
 
 

@@ -24,12 +24,15 @@ _MOTION = 3  # levels RMS a step, for a freeze or a step back to show
 _HOLD = 0.2  # of the steps on each side of it
 
 
-def visibility(fault: Fault, before: Scene) -> dict[Step, float]:
-    """For each step that the fault breaks. `before` is the scene without it."""
+def visibility(fault: Fault, before: Scene, masking: float = 1) -> dict[Step, float]:
+    """For each step that the fault breaks. `before` is the scene without it.
+
+    `masking` is how much of the motion at a place hides a retouch there: all of it, to an eye that stays put.
+    """
     _, _, width, height = subject_box(
         [before.shown((fault.unit, n)) for n in (0, len(before.units[fault.unit]) // 2)]
     )
-    eye, found = _Eye(max(height, 0.6 * width), 0.6 * width * height), {}
+    eye, found = _Eye(max(height, 0.6 * width), 0.6 * width * height, masking), {}
     for take in fault.scene.takes(_REACH):
         steps = take.steps
         for at, step in enumerate(steps):
@@ -45,8 +48,8 @@ def visibility(fault: Fault, before: Scene) -> dict[Step, float]:
 
 
 class _Eye:
-    def __init__(self, height: float, area: float) -> None:
-        self._height, self._area = height, area
+    def __init__(self, height: float, area: float, masking: float) -> None:
+        self._height, self._area, self._masking = height, area, masking
         self._soft: dict[tuple[int, Place], Image] = {}
 
     def sees(self, fault: Fault, before: Scene, step: Step, near: list[list[Step]]) -> float:
@@ -138,10 +141,10 @@ class _Eye:
             )
             cells = min(round(max(share * self._area, 4) * own.size / (damage.size / 4) + 0.5), own.size)
             sizes = [
-                float(np.sort(change / (levels + np.max(around, axis=0)), axis=None)[-cells])
+                float(np.sort(change / (levels + self._masking * np.max(around, axis=0)), axis=None)[-cells])
                 for change, around in ((own, others), (others[0], others[1:] or others))
             ]
-            found = max(found, sizes[0] / (1 + sizes[1] * (fault.symptom == "movement")))
+            found = max(found, sizes[0] / (1 + self._masking * sizes[1] * (fault.symptom == "movement")))
         return found
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from aval_continuity.features.images import Image, Values, median
 from aval_continuity.features.steps.distances import MEASURES
 from aval_continuity.features.steps.fits import fitted_numbers
+from aval_continuity.features.steps.novelty import novelty_numbers
 from aval_continuity.features.steps.order import hold_numbers, order_numbers
 from aval_continuity.features.steps.run import FrameRun
 from aval_continuity.features.steps.scales import in_proportion, usual
@@ -35,6 +36,7 @@ def describe(run: FrameRun) -> Image:
         _departures(run),
         _twin_numbers(run),
         *_flips(run),
+        *novelty_numbers(run),
     ]
     return np.vstack(rows).T.astype(np.float32)
 

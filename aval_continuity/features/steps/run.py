@@ -65,6 +65,10 @@ class FrameRun:
         """(ticks, steps): the step so many later. Where there is none, the one as much earlier stands in."""
         return _steps_at(self.size, self.cyclic, ticks)
 
+    def others_at(self, ticks: tuple[int, ...]) -> Indices:
+        """(ticks, frames): as `steps_at`, for frames."""
+        return _steps_at(len(self.frames), self.cyclic, ticks)
+
     @lazy
     def guides(self) -> NDArray[np.bool_]:
         """The steps that say what is ordinary."""

@@ -1,5 +1,6 @@
 """One reduced frame, with a retouch applied, and what that has cost it."""
 
+import cv2
 import numpy as np
 
 from aval_continuity import remedies
@@ -31,12 +32,24 @@ def retouched(frame: FrameFeatures, remedy: remedies.Retouch, number: int) -> Fr
         case remedies.Grade():
             grade = tone.Grade(*remedy.terms)
             graded = grade.apply(image, share)
-            image = graded if backdrop is None else image + (graded - image) * solid(frame.cover)[..., None]
+            image = (
+                graded
+                if backdrop is None
+                else _in_front(frame, graded, grade.apply(backdrop, share) - backdrop)
+            )
             black, white = grade.of_colours(np.array([[0] * 3, [1] * 3], np.float32), share)
             loss = Loss(0, float(black.max()), tuple(white.tolist())).with_(loss)
         case remedies.Unpremultiply():
             image = tone.unpremultiplied(image)
     return FrameFeatures(Raster(image), grid, loss)
+
+
+def _in_front(frame: FrameFeatures, graded: Image, behind: Image) -> Image:
+    """Only the subject is graded. Its edge cells are in part backdrop, which would change by `behind`."""
+    cover = solid(frame.cover)
+    mixed = cover * (1 - cv2.GaussianBlur(cover, (3, 3), 0))
+    image = frame.image + (graded - frame.image) * cover[..., None] - behind * mixed[..., None]
+    return np.asarray(image.clip(0, 1), np.float32)
 
 
 def _painted_out(frame: FrameFeatures, region: tuple[int, int, int, int]) -> Image:
