@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from aval_continuity import fix, load_project
+from aval_continuity import check, fix, load_project
 from aval_continuity.mending.limits import blotches, new_edges, new_hues
 from benchmarks.accuracy.projects import write_project
 from tests import drawings
@@ -293,3 +293,10 @@ def test_real_hovers_are_mended_in_the_one_clip(tmp_path, name, blend, unit, lef
     assert [each.media for each in fixes.units] == [f"fixed/{unit}.mp4"]
     assert {problem.finding.code for problem in fixes.report.problems} == left
     assert load_project(tmp_path).units[unit].source == f"fixed.{unit}"
+
+
+@pytest.mark.parametrize("size", [(1, 1), (1, 40), (40, 1), (2, 3)])
+def test_a_canvas_may_be_one_pixel_wide_or_high(tmp_path, size):
+    frames = [np.full((*size[::-1], 4), (*[90 + 6 * n] * 3, 255), np.uint8) for n in range(16)]
+    path = save(tmp_path / "in", document(["a"], 16, size), frames)
+    assert len(fix(path, tmp_path / "out", jobs=1).report.problems) <= len(check(path).problems) == 1

@@ -240,9 +240,10 @@ def test_what_lies_beside_a_sources_frames_stays_there(within, tmp_path):
     typed = loops_document((SIZE, SIZE), Fraction(24), source, {"loop": (0, 12)})
     (tmp_path / "motion.json").write_bytes(project_text(typed))
     (folder / "scene.blend").write_text("work")
+    (folder / "frame-0001.png.bak").write_text("work")
     done = update(tmp_path, folder / within)
     assert load_project(tmp_path).sources["a"].frame_count == 16
-    assert (folder / "scene.blend").read_text() == "work"
+    assert (folder / "scene.blend").read_text() == (folder / "frame-0001.png.bak").read_text() == "work"
     assert {path.suffix for path in (done.kept / "frames/a").iterdir()} == {".png"}
     assert not update(tmp_path).sources
 

@@ -184,7 +184,8 @@ class JoinReader:
         if aspect.name == "tone":
             return 1
         image = self.view[self._picture(point)]
-        slope = np.hypot(difference(image[1:], image[:-1]), difference(image[:, 1:], image[:, :-1]))
+        steps = (image[1:], image[:-1]), (image[:, 1:], image[:, :-1])
+        slope = np.linalg.norm([difference(a, b) for a, b in steps if a.size])
         return float(self.view.size[0] / image.shape[1] / (slope + LEVEL / 10))
 
     def run_up(self, seam: Seam, aspect: Aspect) -> RunUp | None:

@@ -90,6 +90,7 @@ def cropped(pixels: Original, box: Box) -> Original:
 def extent(image: Image) -> tuple[Values, float]:
     """Of what differs from the border: its centre, from the image's own, and its radius."""
     border = np.median(np.vstack([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0)
-    sums = cv2.moments((np.abs(image - border).max(axis=2) - 0.04).clip(1e-6, 0.15))
+    weights = (np.abs(image - border).max(axis=2) - 0.04).clip(1e-6, 0.15)
+    sums = cv2.moments(weights.astype(np.float64))  # it would take two columns of float32 for a contour
     centre = np.array([sums["m10"], sums["m01"]]) / sums["m00"] + 0.5 - np.divide(image.shape[1::-1], 2)
     return centre, float(np.sqrt((sums["mu20"] + sums["mu02"]) / sums["m00"])) + 0.5

@@ -1,6 +1,7 @@
 """Take new renders into a project."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -109,8 +110,11 @@ def _bystanders(project: Project, source: str, new: "Render", place: Path) -> li
     if place.is_symlink() or not place.is_dir():
         return []
     old = files_of(project.sources[source], project.path.parent) if source in project.sources else []
-    frames = set(map(identity, (*old, *new.loop.pngs, *place.glob(f"{FRAME_PREFIX}[0-9]*.png"))))
-    return [entry for entry in place.iterdir() if identity(entry) not in frames]
+    frames = set(map(identity, (*old, *new.loop.pngs)))
+    others = (
+        entry for entry in place.iterdir() if not re.fullmatch(rf"{FRAME_PREFIX}\d+\.png", entry.name.lower())
+    )
+    return [entry for entry in others if identity(entry) not in frames]
 
 
 def _refuse_shared(project: Project, places: Mapping[str, Path]) -> None:

@@ -47,6 +47,8 @@ def movements(here: StepContext, *, zoom: bool) -> list[Movement]:
 def movement_between(here: StepContext, a: FrameFeatures, b: FrameFeatures, *, zoom: bool) -> Movement:
     if a.grid.has_outline:
         x, y = (np.subtract(b.traits.centre, a.traits.centre) * a.grid.height).tolist()
+    elif min(a.image.shape[:2]) == 1:  # which OpenCV refuses
+        x = y = 0
     else:
         (x, y), _ = cv2.phaseCorrelate(*(_windowed(frame.image) for frame in (a, b)))
     return register(*_comparable(here, a, b, (x, y)), (x, y), zoom=zoom)
