@@ -25,7 +25,7 @@ def main() -> None:
     )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scenes", type=int, default=22_000)
-    parser.add_argument("--drills", type=int, default=9_600)
+    parser.add_argument("--drills", type=int, default=10_400)
     parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument(
         "--examples", type=Path, help="keep the examples in this folder, and use those that are there"

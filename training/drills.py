@@ -8,6 +8,7 @@ import numpy as np
 
 from training.art import graphics, scenes
 from training.art.drawn import EASES, backdrop
+from training.art.lights import with_lights
 from training.art.loops import SMOOTH_EFFECTS, Footage, cycle_of, steps_of
 from training.art.scenes import Scene
 from training.damage.faults import Fault
@@ -53,6 +54,7 @@ def some_drill(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         _marred: 11,
         _leaper: 1,
         _on_a_set: 4.5,
+        _lit: 3.5,
     }
     return pick(rng, drills)(footage, rng, stranger)
 
@@ -204,6 +206,13 @@ def _marred(footage: Footage, rng: Random, stranger: Picture) -> Drill:
 
     moving = footage if rng.random() < 0.8 else graphics.some_graphic(rng, stranger)
     return Drill(scenes.lone_loop(cycle_of(moving, rng, pick(rng, {12: 2, 20: 1}))), harm, masking=0.6)
+
+
+def _lit(footage: Footage, rng: Random, stranger: Picture) -> Drill:
+    """A lamp, a muzzle's flash, a glint or twinkles are sound."""
+    cycle = cycle_of(footage, rng, 24)
+    lit = with_lights(cycle, Stage(rng, subject_box(cycle), cycle[0], stranger))
+    return Drill(scenes.lone_loop(lit), some_fault)
 
 
 def _eased_hover(footage: Footage, rng: Random, stranger: Picture) -> Drill:
