@@ -1,5 +1,6 @@
 """The one rule for what a command may write, and what a failed run leaves."""
 
+import errno
 import os
 import shutil
 import signal
@@ -248,3 +249,14 @@ def test_a_missing_frame_of_a_million_is_reported_without_naming_the_rest(cli, t
     done = cli("check", "-o", "a.html")
     assert (done.code, "f0024.png: not found" in done.err) == (2, True)
     assert sum(path.suffix == ".png" for path in load_project(tmp_path).input_files()) == 24
+
+
+def test_a_fix_whose_page_fails_leaves_nothing(tmp_path, cli, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("aval_continuity.cli.fix.render_fix_page", full)
+    path = save(tmp_path / "in", document(["a"], 13), [*orbit(12), orbit(12)[0]])
+    before = set(tmp_path.iterdir())
+    assert cli("fix", path, "-o", tmp_path / "out").code == 2
+    assert set(tmp_path.iterdir()) == before

@@ -10,6 +10,8 @@ import pytest
 
 from aval_continuity import MediaError, check, load_project
 from aval_continuity.media import convert, source_reader
+from aval_continuity.media.movie import source_length
+from tests.deliveries import write_clip
 from tests.support import PROGRAM, document, orbit, save, use_video, write_video
 from tests.test_png import HEIGHT, WIDTH, png
 
@@ -305,3 +307,13 @@ def test_a_source_is_read_no_further_than_needed(tmp_path):
     assert check(path, jobs=1) == expected
     with pytest.raises(MediaError, match="damaged"):
         decode(path, range(9))
+
+
+@pytest.mark.parametrize(("rate", "frames"), [(15, 7), (19, 9), (30, 13)])
+def test_a_sources_length_is_that_which_its_reader_gives(tmp_path, rate, frames):
+    write_clip(tmp_path / "clip.mov", orbit(13), 30)
+    source = {"id": "art", "type": "video", "path": "clip.mov", "timing": {"mode": "normalize-hold"}}
+    doc = document(["a"], 4) | {"sources": [source], "frameRate": {"numerator": rate, "denominator": 1}}
+    project = load_project(save(tmp_path, doc))
+    *_, last = source_reader(project, "art").read(range(frames + 1))
+    assert source_length(project, "art") == last.numbers[-1] + 1 == frames

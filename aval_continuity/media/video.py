@@ -175,9 +175,9 @@ class VideoReader(Reader):
             raise MediaError(self._path, _UNREADABLE_HEVC)
 
     def _check_length(self, length: int, last_wanted: int) -> None:
-        if length <= last_wanted:
-            units = [unit for unit in self._project.units.values() if unit.source == self._source.id]
-            short = next(unit for unit in units if unit.end > length)
+        """A search may ask for frames that no unit has, and simply gets those that there are."""
+        units = (unit for unit in self._project.units.values() if unit.source == self._source.id)
+        if length <= last_wanted and (short := next((unit for unit in units if unit.end > length), None)):
             raise MediaError(
                 self._path,
                 f"it has {length} frames, but unit {short.id!r} has the range [{short.start}, {short.end}]. "
