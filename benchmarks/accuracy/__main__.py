@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.accuracy.cases import Case, Truth
 from benchmarks.accuracy.runs import add_art_options, all_cases, reports_of
-from benchmarks.accuracy.scoring import Score, scored, share
+from benchmarks.accuracy.scoring import Score, fault_row, scored, share
 from benchmarks.timing import print_table
 
 
@@ -21,14 +21,8 @@ def _groups(scores: Sequence[Score], names: Callable[[Case], Sequence[str]]) -> 
 
 
 def _of_faults(title: str, scores: Sequence[Score], names: Callable[[Case, Truth], Sequence[str]]) -> None:
-    rows = [
-        [
-            name,
-            str(len(chosen)),
-            *(share([getattr(s, column) for s in chosen]) for column in ("noticed", "named", "wrong")),
-        ]
-        for name, chosen in _groups(scores, lambda case: names(case, case.truth) if case.truth else ())
-    ]
+    groups = _groups(scores, lambda case: names(case, case.truth) if case.truth else ())
+    rows = [fault_row(name, chosen) for name, chosen in groups]
     print_table([title, "Faults", "Noticed", "Named", "Wrong cause or unit"], rows)
 
 

@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.accuracy.cases import Case, Truth
 from benchmarks.accuracy.projects import write_project
 from benchmarks.accuracy.runs import add_art_options, reports_of
-from benchmarks.accuracy.scoring import scored, share
+from benchmarks.accuracy.scoring import fault_row, scored
 from benchmarks.timing import print_table
 from training.art import library, scenes
 from training.art.loops import padded
@@ -118,14 +118,7 @@ def main() -> None:
         reports = reports_of(cases, options.checkout)
     scores = [scored(case, reports) for case in cases if case.truth]
     groups = {"All": scores} | {name: [s for s in scores if s.case.kind == name] for name in _MARKS}
-    rows = [
-        [
-            name,
-            str(len(own)),
-            *(share([getattr(s, column) for s in own]) for column in ("noticed", "named", "wrong")),
-        ]
-        for name, own in groups.items()
-    ]
+    rows = [fault_row(name, own) for name, own in groups.items()]
     print_table([f"{len(art)} loops", "Marks", "Noticed", "Named", "Wrong cause"], rows)
 
 

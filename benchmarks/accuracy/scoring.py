@@ -77,3 +77,9 @@ def _is_at(seam: SeamResult, truth: Truth) -> bool:
 
 def share(outcomes: Sequence[bool]) -> str:
     return f"{sum(outcomes) / len(outcomes):.1%}" if outcomes else ""
+
+
+def fault_row(name: str, scores: Sequence[Score]) -> list[str]:
+    """How many there are, and the shares that are noticed, named and wrong."""
+    columns = ([getattr(score, column) for score in scores] for column in ("noticed", "named", "wrong"))
+    return [name, str(len(scores)), *map(share, columns)]

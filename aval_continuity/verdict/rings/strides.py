@@ -66,6 +66,9 @@ class Strides:
         adjacent = abs(a - b) == 1 or (layout.cyclic and abs(a - b) == layout.states - 1)
         return _NEAR if adjacent else _TWIN if layout.twin(a) == b else _FAR
 
+    def _as_neighbours(self, a: int, b: int) -> Agreement:
+        return Agreement.pooled([self._between(a, b)], [_NEAR])
+
     def _with_ring(self, state: int, gait: Gait | None = None) -> Agreement:
         others = [other for other in self._gaits if other != state]
         agreements = [self._against(o, state, gait) if gait else self._between(o, state) for o in others]
@@ -93,11 +96,7 @@ class Strides:
         strength = float(scores[best] - scores[0]) / (needed + doubt[best])
         other = (shifts[best] + 1) % 1 - 0.5
         # Each neighbour has its say on the half cycle, from what differs between left and right strides.
-        pairs = [
-            Agreement.pooled([self._between(o, state)], [_NEAR])
-            for o in self._gaits
-            if self._weight(state, o) is _NEAR
-        ]
+        pairs = [self._as_neighbours(o, state) for o in self._gaits if self._weight(state, o) is _NEAR]
         margins = [float(view.at(shifts[best]) - view.at(other)) for view in (agreement, *pairs)]
         frames, otherwise = (-round(shift * period) for shift in (shifts[best], other))
         settled = _SETTLED + self._misled(state)
@@ -108,11 +107,7 @@ class Strides:
     def _misled(self, state: int) -> float:
         """The most by which any two other neighbours, which are in step, seem half a cycle out."""
         others = combinations((other for other in self._gaits if other != state), 2)
-        views = (
-            Agreement.pooled([self._between(*pair)], [_NEAR])
-            for pair in others
-            if self._weight(*pair) is _NEAR
-        )
+        views = (self._as_neighbours(*pair) for pair in others if self._weight(*pair) is _NEAR)
         return max([0, *(float(view.at(0.5) - view.at(0)) for view in views)])
 
     def usual_length(self, state: int) -> int | None:
@@ -136,13 +131,13 @@ class Strides:
         if source not in self._gaits or target not in self._gaits:
             return False
         taken = ((portal + 1) / self.period(source) + 0.5) % 1 - 0.5
-        pair = Agreement.pooled([self._between(source, target)], [_NEAR])
+        pair = self._as_neighbours(source, target)
         return bool(pair.at(-taken) - pair.at(0) > _BETTER / 2 + 2 * taken**2)
 
     def _are_in_step(self, source: int, target: int) -> bool:
         if source not in self._gaits or target not in self._gaits:
             return False
-        pair = Agreement.pooled([self._between(source, target)], [_NEAR])
+        pair = self._as_neighbours(source, target)
         return (
             max(float(pair.at(0)), float(np.mean([self._with_ring(s).at(0) for s in self._gaits]))) > _RELATED
         )
