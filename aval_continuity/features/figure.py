@@ -55,10 +55,10 @@ class Figure:
     portrait: Image  # the same, small, centred, and with exposure taken out
 
 
-def figure_of(looks: Sequence[FrameFeatures]) -> Figure | None:
+def figure_of(frames: Sequence[FrameFeatures]) -> Figure | None:
     """None if the body shows next to nothing."""
-    grid = looks[0].grid
-    covers, images = np.array([look.cover for look in looks]), np.array([look.image for look in looks])
+    grid = frames[0].grid
+    covers, images = np.array([frame.cover for frame in frames]), np.array([frame.image for frame in frames])
     weight = solid(covers)
     outline = weight.mean(axis=0)
     if outline.sum() < 4 or covers.max() < 0.02:
@@ -87,7 +87,7 @@ def figure_of(looks: Sequence[FrameFeatures]) -> Figure | None:
         size=np.log([np.sqrt(outline.sum()), *(down[:3:-1] - down[:3]), whole[4] - whole[0]]),
         **tones(colours),
         sharpness=np.array(
-            [np.mean([look.traits.sharpness for look in looks[:: len(looks) // 6 + 1]])], np.float64
+            [np.mean([frame.traits.sharpness for frame in frames[:: len(frames) // 6 + 1]])], np.float64
         ),
         edges=np.array([0.0 if grid.backdrop else _edges(images[:: len(images) // 4 + 1], colours)]),
         opacity=np.log([1.0 if grid.backdrop else ranked_at(covers.take(cells), 0.9)[0] + 0.01]),

@@ -58,7 +58,7 @@ class FrameFeatures:
         self._area = math.sqrt(grid.rows * grid.columns * grid.area) if grid.backdrop else grid.area
 
     def suffering(self, loss: Loss) -> "FrameFeatures":
-        """Softened, and without what a retouched look has lost, so that the two can be compared."""
+        """Softened, and without what a retouched frame has lost, so that the two can be compared."""
         image = np.asarray(cv2.GaussianBlur(self.image, (5, 5), 0.9), np.float32)
         cover, margin = self.grid.cover(image), math.ceil(loss.margin)
         if loss.lowest > 0 or min(loss.highest) < 1:
@@ -72,9 +72,9 @@ class FrameFeatures:
             edges[margin:-margin, margin:-margin] = False
             image[edges, :3] = 0.5 * image[edges, 3:]
             cover = cover * ~edges if self.grid.backdrop else cover
-        look = FrameFeatures(Raster(image), self.grid)
-        look.cover = cover
-        return look
+        softened = FrameFeatures(Raster(image), self.grid)
+        softened.cover = cover
+        return softened
 
     def scale_of(self, image: Image) -> float:
         """What makes a distance between two blurred pictures of this size an RMS over the subject."""

@@ -31,14 +31,14 @@ class Gait:
     signals: tuple[Signals, ...]
 
     @classmethod
-    def of(cls, looks: Iterable[FrameFeatures], frames: int) -> "Gait":
+    def of(cls, shown: Iterable[FrameFeatures], frames: int) -> "Gait":
         small, profiles = [], []
-        for look in looks:
-            sigma = max(0.03 * look.grid.height, 1.0, np.sqrt(frames * look.image.size / _MOST_VALUES))
+        for frame in shown:
+            sigma = max(0.03 * frame.grid.height, 1.0, np.sqrt(frames * frame.image.size / _MOST_VALUES))
             small.append(
-                blurred(look.image * look.cover[..., None] if look.grid.backdrop else look.image, sigma)
+                blurred(frame.image * frame.cover[..., None] if frame.grid.backdrop else frame.image, sigma)
             )
-            profiles.append(solid(look.cover).sum(axis=1))
+            profiles.append(solid(frame.cover).sum(axis=1))
         pictures = np.array(small)
         totals = row_sums(pictures).sum(axis=(0, 1)) + 1e-6
         levels = np.append(0.5 / (totals[:3] / totals[3] + 0.05), 1).astype(np.float32)

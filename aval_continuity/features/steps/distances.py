@@ -31,37 +31,37 @@ _UNSEEN = 1.5 / 255
 _VICINITY = 2  # cells of `FrameFeatures.patches`: a change this near is precedent too
 
 
-def distance_tables(looks: Sequence[FrameFeatures], images: Image) -> Values:
-    """(measures, frames, frames), in the order of `MEASURES`. `images` are the looks, softened.
+def distance_tables(frames: Sequence[FrameFeatures], images: Image) -> Values:
+    """(measures, frames, frames), in the order of `MEASURES`. `images` are the frames, softened.
 
     Three are weighted, so that they see what a plain difference misses beside moving limbs. For `stillness` a
     place counts in inverse proportion to how much it usually changes, and for `untouched` to how much it ever
     does. For `palette` a colour does.
     """
     offsets = centred(images.reshape(len(images), -1))
-    fine = distances_within(offsets) * looks[0].scale_of(images[0])
-    blurred = [[look.coarse for look in looks], [look.broad for look in looks]]
-    traits = zip(*(look.traits for look in looks), strict=True)
+    fine = distances_within(offsets) * frames[0].scale_of(images[0])
+    blurred = [[frame.coarse for frame in frames], [frame.broad for frame in frames]]
+    traits = zip(*(frame.traits for frame in frames), strict=True)
     tables = [fine, *(distances(np.array(each)) for each in blurred), *_short_distances(list(traits))]
     moving = _moving(fine.diagonal(1))
-    patches = np.array([look.patches for look in looks])
+    patches = np.array([frame.patches for frame in frames])
     changes = _largest_changes(patches, moving)
     rows = centred(patches.reshape(len(patches), -1))
-    cells = looks[0].grid.area * patches[0].size / looks[0].image.size
+    cells = frames[0].grid.area * patches[0].size / frames[0].image.size
     for change, noise in (
         (changes[-1], _STILL_CELL),
         (changes[min(len(changes) - 1, _SPARED)], _STILL_CELL / 2),
     ):
         usual = cv2.dilate(change, np.ones((2 * _VICINITY + 1,) * 2, np.uint8))
         tables.append(distances_within(rows * np.repeat(noise / (usual + noise), 4)) / np.sqrt(3 * cells))
-    palettes = np.array([look.palette for look in looks])
+    palettes = np.array([frame.palette for frame in frames])
     bins = np.sort(np.abs(palettes[1:] - palettes[:-1])[moving], axis=0)
     weights = np.divide(_STILL_BIN, (bins[-_usual_place(len(bins))] if len(bins) else 0) + _STILL_BIN)
     # In art of flat colours one level moves the whole histogram, so every step is given that much.
-    unseen = np.linalg.norm((looks[0].palette_lifted(_UNSEEN) - palettes[0]) * weights)
+    unseen = np.linalg.norm((frames[0].palette_lifted(_UNSEEN) - palettes[0]) * weights)
     tables.append(np.hypot(distances(palettes * weights), unseen))
-    levels = slides(np.array([look.log_lumas for look in looks]), aval_kernels.LOG_BIN)
-    return np.array([*tables, *_steady_parts(looks, images, offsets, moving), levels])
+    levels = slides(np.array([frame.log_lumas for frame in frames]), aval_kernels.LOG_BIN)
+    return np.array([*tables, *_steady_parts(frames, images, offsets, moving), levels])
 
 
 def _short_distances(measures: Sequence[ArrayLike]) -> Values:
@@ -74,13 +74,13 @@ def _short_distances(measures: Sequence[ArrayLike]) -> Values:
 
 
 def _steady_parts(
-    looks: Sequence[FrameFeatures], images: Image, offsets: Image, moving: NDArray[np.bool_]
+    frames: Sequence[FrameFeatures], images: Image, offsets: Image, moving: NDArray[np.bool_]
 ) -> Values:
-    grid, usual = looks[0].grid, _largest_changes(images, moving)[-1]
+    grid, usual = frames[0].grid, _largest_changes(images, moving)[-1]
     covers = np.array(
         [
-            cv2.resize(look.cover, usual.shape[::-1], interpolation=cv2.INTER_AREA)
-            for look in looks[:: len(looks) // 10 + 1]
+            cv2.resize(frame.cover, usual.shape[::-1], interpolation=cv2.INTER_AREA)
+            for frame in frames[:: len(frames) // 10 + 1]
         ],
         np.float32,
     )
@@ -106,10 +106,10 @@ def _usual_place(steps: int) -> int:
     return max(min(max(steps - int(_USUAL * steps), _SPARED + 1), steps), 1)
 
 
-def paces(looks: Sequence[FrameFeatures], images: Image, steps: int) -> Values:
+def paces(frames: Sequence[FrameFeatures], images: Image, steps: int) -> Values:
     """The plain differences, less a slight change of exposure: a frozen picture that fades is frozen."""
     if not steps:
         return np.zeros(0)
-    levels = np.array([look.level for look in (*looks, looks[0])][: steps + 1])
+    levels = np.array([frame.level for frame in (*frames, frames[0])][: steps + 1])
     apart = aval_kernels.levelled_distances(images, (levels[1:] / levels[:-1]).clip(0.9, 1.1))
-    return np.asarray(apart.min(axis=1) * looks[0].scale_of(images[0]))
+    return np.asarray(apart.min(axis=1) * frames[0].scale_of(images[0]))
