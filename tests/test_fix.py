@@ -123,6 +123,15 @@ def test_a_flash_is_only_offered(tmp_path, name):
     assert [unit.repainted for unit in mended(tmp_path, accept=[offer.problem]).units] == [(9,)]
 
 
+def test_a_flame_on_a_white_page_is_a_flash_too(tmp_path):
+    frames = replaced(
+        stride(), [4], lambda frame: drawings.disc(frame.copy(), 78, 46, 9, (255, 190, 60, 255))
+    )
+    save_loop(tmp_path / "in", [over(frame, (255, 255, 255)) for frame in frames])
+    fixes = fix(tmp_path / "in", tmp_path / "out")
+    assert (fixes.changes, [offer.doubt for offer in fixes.offers]) == ((), ["a flash may be meant"])
+
+
 def test_an_offer_is_printed_with_its_option_beside_what_was_certain(tmp_path, cli):
     frames = replaced(replaced(stride(length=16) * 3, [9], np.zeros_like), [30], FLASHES["bright"])
     save_loop(tmp_path / "in", frames)

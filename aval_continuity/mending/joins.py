@@ -227,7 +227,7 @@ class JoinReader:
         return float(min(1, *(each[1:].max(initial=0) / (each[0] + 1e-12) for each in sizes)))
 
     def bow(self, unit: str, aspect: Aspect) -> float:
-        """That of a `Retouch` which undoes a loop's creep. It is 0 unless the frames plainly follow one."""
+        """That of a `CorrectedRun` for a loop's creep. It is 0 unless the frames plainly follow one."""
         cut = self._draft.cuts[unit]
         if len(cut) < 6:
             return 0

@@ -15,9 +15,10 @@ from aval_continuity.mending.correction import Correction
 from aval_continuity.mending.joins import JoinReader, Reading
 from aval_continuity.mending.limits import harm_in
 from aval_continuity.mending.mends import Mend, Situation
-from aval_continuity.mending.retouching import Retouch, retouching
-from aval_continuity.mending.shots import Drift, Match, Shot, likeliest
+from aval_continuity.mending.retouching import CorrectedRun, retouching
+from aval_continuity.mending.shots import Drift, Match, Undoing, likeliest
 from aval_continuity.project import Seam
+from aval_continuity.project.seams import inside_seam
 from aval_continuity.results import Code, Finding
 from aval_continuity.threads import ahead
 from aval_continuity.thresholds import Threshold
@@ -42,7 +43,8 @@ _IN_A_RING = Threshold(3, "nats, for one in a facing that it has not blamed, sin
 def matchings(situation: Situation, jobs: int) -> Iterator[Mend]:
     """One for each group of units that must change together; and, if that would do harm, the other side."""
     of_rings = {f for f, seams in situation.findings.items() if f.remedy and any(s.is_cut for s in seams)}
-    seams = {s: found for s, found in _one_each_way(situation).items() if of_rings.isdisjoint(found)}
+    every = _span_ends(situation) | _one_each_way(situation)
+    seams = {seam: found for seam, found in every.items() if of_rings.isdisjoint(found)}
     # Where frames are missing or spare, the two sides are not meant to be the same picture.
     broken = {s: found for s, found in seams.items() if found and all(f.code in CODES for f in found)}
     if not broken:
@@ -106,7 +108,9 @@ class _Graph:
             yield from (mend for mend in self._mends(others) if len(mend.frames) <= len(harmed))
 
     def _mends(self, matches: Sequence[Match], leaving: Code | None = None) -> Iterator[Mend]:
-        retouches = [self._retouch(match.aspect, shot) for match in matches for shot in match.shots()]
+        retouches = [
+            self._retouch(match.aspect, undoing) for match in matches for undoing in match.undoings()
+        ]
         doubt = "the joins disagree, so it may be motion" * any(match.risk >= _RISK for match in matches)
         for group in _groups(retouches, [*self.broken, *self.sound]):
             seams = [seam for seam in self.broken if any(seam.touches(each.unit) for each in group)]
@@ -123,12 +127,16 @@ class _Graph:
                     objection=harm_in(self.situation.painter, mend.probes),
                 )
 
-    def _retouch(self, aspect: Aspect, shot: Shot) -> Retouch:
-        unit = self.situation.project.units[shot.unit]
-        creeps = unit.loops and len(shot.frames) == unit.length and (shot.first != shot.last).any()
-        bow = self.joins.bow(shot.unit, aspect) if creeps else 0
-        return Retouch(
-            shot.unit, shot.frames, _tidied(aspect, shot.first), _tidied(aspect, shot.last), bow=bow
+    def _retouch(self, aspect: Aspect, undoing: Undoing) -> CorrectedRun:
+        unit = self.situation.project.units[undoing.unit]
+        creeps = unit.loops and len(undoing.frames) == unit.length and (undoing.first != undoing.last).any()
+        bow = self.joins.bow(undoing.unit, aspect) if creeps else 0
+        return CorrectedRun(
+            undoing.unit,
+            undoing.frames,
+            _tidied(aspect, undoing.first),
+            _tidied(aspect, undoing.last),
+            bow=bow,
         )
 
     def _meant_at(self, closed: Sequence[tuple[Seam, Aspect]]) -> str:
@@ -142,7 +150,7 @@ class _Graph:
                 return look
         return ""
 
-    def _meant_by(self, retouch: Retouch) -> str:
+    def _meant_by(self, retouch: CorrectedRun) -> str:
         """Why what this undoes may be an effect, if it may."""
         project, moves = self.situation.project, (retouch.first.move, retouch.last.move)
         is_opening = (
@@ -171,10 +179,9 @@ class _Graph:
 
     def _readings(self, aspect: Aspect, seam: Seam) -> list[Reading]:
         """Across a join that lacks frames, or has some to spare, what has moved says nothing of a drift."""
-        is_mistimed = any(finding.code not in (*CODES, "pulse") for finding in self.situation.seams[seam])
-        if is_mistimed and aspect.name == "move" and not seam.is_within_unit:
-            return []
-        return self.joins.readings(seam, aspect)
+        found = () if seam.is_within_unit else self.situation.seams[seam]
+        is_mistimed = any(finding.code not in (*CODES, "pulse") for finding in found)
+        return [] if is_mistimed and aspect.name == "move" else self.joins.readings(seam, aspect)
 
     def _drifts(self, unit: str, aspect: Aspect, *, is_free: bool) -> Iterator[Drift]:
         """The whole of it, or a part between two jumps, may be off all through, or by degrees."""
@@ -219,6 +226,16 @@ def _one_each_way(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:
     return {seam: situation.seams[seam] for seam in ways.values()}
 
 
+def _span_ends(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:
+    """Frames that are off within a unit jump at both their ends, but are reported at only one."""
+    ends: dict[Seam, tuple[Finding, ...]] = {}
+    for finding in situation.findings:
+        if finding.code in CODES and isinstance(remedy := finding.remedy, remedies.Retouch):
+            unit = situation.project.units[remedy.unit]
+            ends |= {inside_seam(unit, end): (finding,) for end in remedy.range if 0 < end < unit.length}
+    return ends
+
+
 def _tidied(aspect: Aspect, numbers: Values) -> Correction:
     """A move that is all but a shift by whole pixels becomes one, and so needs no resampling."""
     simplest = aspect.simpler(numbers)
@@ -227,7 +244,7 @@ def _tidied(aspect: Aspect, numbers: Values) -> Correction:
     return aspect.correction(next((way for way in ways if aspect.size(way - numbers) < near), numbers))
 
 
-def _groups(retouches: Sequence[Retouch], seams: Sequence[Seam]) -> list[list[Retouch]]:
+def _groups(retouches: Sequence[CorrectedRun], seams: Sequence[Seam]) -> list[list[CorrectedRun]]:
     """Those of one unit, or of units that are joined, are in one group."""
     groups = {retouch.unit: frozenset([retouch.unit]) for retouch in retouches}
     for seam in seams:

@@ -13,6 +13,7 @@ _BRIGHT = Threshold(
     0.1, "from 0 to 1, by which some part of a frame must gain light to be a flash", "visible"
 )
 _DULL = Threshold(0.8, "from 0 to 1, below which a colour that hides the picture is paint", "visible")
+_WARM = Threshold(0.05, "from 0 to 1, more green than blue, in the colour of a flame", "visible")
 _HIDES = Threshold(0.3, "of the detail under a patch of light, that must show through a dull one")
 _VIVID = Threshold(
     1.5, "times the saturation of its neighbours, for a frame to be a flash of that", "visible"
@@ -31,9 +32,15 @@ STAYS = "a change that comes within a clip, and stays, may be meant"
 
 
 def flash(frame: Image, mended: Image) -> str:
-    """Light is added, and none is taken. A subject that is gone from a white ground is no flash."""
+    """Light is added, and none is taken. A subject that is gone from a white ground is no flash.
+
+    On such a ground a flame can only be darker, so its colours count as light there.
+    """
     ours, theirs = softened(frame), softened(mended)
     light = (ours - theirs)[..., :3] @ LUMA
+    red, green, blue = np.moveaxis(ours[..., :3], 2, 0)
+    is_flame = (red > _DULL) & (red >= green) & (green - blue > _WARM) & (theirs[..., :3].min(axis=2) > _DULL)
+    light = np.where(is_flame, np.abs(light), light)
     if np.abs(ours - theirs[0, 0]).max() < _BRIGHT / 3 or light.max() < _BRIGHT:
         return ""
     gained, lost = (np.square(np.maximum(way * light - _BRIGHT / 3, 0)) for way in (1, -1))
@@ -67,12 +74,15 @@ def brief_move(matrices: Sequence[Values], centre: Values) -> str:
     return "a shake may be meant" * bool(np.ptp(shifts, axis=0).max() > 0.5 * np.abs(shifts).max())
 
 
-def hold(run: range, length: int, beside: float, largest: float) -> str:
-    """`beside` is the step into or out of the held frames, and `largest` the largest nearby."""
+def hold(run: range, length: int, beside: float, largest: float, *, turns: bool) -> str:
+    """`beside` is the step into or out of the held frames, and `largest` the largest nearby.
+
+    If the motion `turns` there, it leaves by the way that it came, as a glow does that then rests.
+    """
     is_repeated_end = len(run) == 1 and (run.start == 0 or run.stop == length)
     is_eased = beside < _BRISK * largest and not is_repeated_end
-    is_hit_stop = len(run) > 1 and run.start > 0 and run.stop < length
-    return "the hold may be meant" * (is_eased or is_hit_stop or 3 * len(run) > length)
+    is_pause = len(run) > 1 and (turns or (run.start > 0 and run.stop < length))
+    return "the hold may be meant" * (is_eased or is_pause or 3 * len(run) > length)
 
 
 def lasting_grade(size: float, saturation: float, *, is_inside: bool) -> str:

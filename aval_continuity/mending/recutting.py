@@ -176,14 +176,18 @@ def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ra
     largest = max(steps[0] + steps[1], default=0)
     if finding.code == "glitch":
         nearest = min((view.apart(picture, other) for picture in own for other in kept), default=0)
-        return "" if nearest > _STRAY * largest else "those frames may be meant"
+        if nearest <= _STRAY * largest:
+            return "those frames may be meant"
+        return meant.flash(view[own[0]], view[kept[0]])
     # They play again in the same order, just before or just after; or they are one picture held.
     echoes = [sides[0][: len(own)][::-1], sides[1], *(side[:1] * len(own) for side in sides)]
     misses = (max(map(view.apart, own, echo)) for echo in echoes if len(echo) >= len(own))
     if min(misses, default=largest) >= _COPY * largest:
         return "those frames are no copies, so something would be lost"
     beside = max((side[0] for side in steps if side), default=0)
-    return meant.hold(run, len(cut), beside, largest) if finding.code == "stall" else ""
+    moving = [[each for each in side if view.apart(each, own[0]) >= _COPY * largest][:1] for side in sides]
+    turns = any(view.apart(a, b) < _COPY * largest for a, b in zip(*moving, strict=False))
+    return meant.hold(run, len(cut), beside, largest, turns=turns) if finding.code == "stall" else ""
 
 
 def _doubt_of_exchanging(situation: Situation, old: Cut, new: Cut, frames: Sequence[int]) -> str:

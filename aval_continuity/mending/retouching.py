@@ -36,7 +36,7 @@ _LEAST_GAIN = 0.1
 _SCENERY = 24  # frames from which a backdrop is told
 
 
-class Retouch(NamedTuple):
+class CorrectedRun(NamedTuple):
     """It changes over `frames`, from `first` to `last`. If it `spares_backdrop`, that stays.
 
     With a `bow` of 0 it changes evenly; towards 1 it is quickest at the start, and towards -1 at the end.
@@ -61,7 +61,9 @@ class Retouch(NamedTuple):
         return any(self.first.move + self.last.move)
 
 
-def retouching(situation: Situation, findings: tuple[Finding, ...], retouches: Sequence[Retouch]) -> Mend:
+def retouching(
+    situation: Situation, findings: tuple[Finding, ...], retouches: Sequence[CorrectedRun]
+) -> Mend:
     """The whole picture moves, unless `check` saw the backdrop stay, and a move of it would show."""
     whole = _retouching(situation, findings, retouches)
     stays = (
@@ -77,7 +79,9 @@ def retouching(situation: Situation, findings: tuple[Finding, ...], retouches: S
     return whole
 
 
-def _retouching(situation: Situation, findings: tuple[Finding, ...], retouches: Sequence[Retouch]) -> Mend:
+def _retouching(
+    situation: Situation, findings: tuple[Finding, ...], retouches: Sequence[CorrectedRun]
+) -> Mend:
     ordered = sorted(retouches, key=lambda each: each.moves)  # so that what fills a bare strip is graded
 
     def apply(draft: Draft) -> Draft:
@@ -107,10 +111,10 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
             return replace(mend, objection="only the subject differs, and no grade of its colours would help")
     else:
         first, last = (Correction.for_remedy(remedy, remedy.share(n)) for n in (frames[0], frames[-1]))
-        mend = retouching(situation, (finding,), [Retouch(remedy.unit, frames, first, last)])
+        mend = retouching(situation, (finding,), [CorrectedRun(remedy.unit, frames, first, last)])
     is_turn = any(seam.is_cut for seam in situation.findings[finding])
     is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
-    is_measured = not (is_turn or (is_special and len(frames) == len(cut) and not remedy.ramp))
+    is_measured = not (is_turn or (is_special and remedy.is_even_over(len(cut))))
     if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
         return replace(mend, doubt="the motion there may be all that differs")
     return mend
@@ -159,7 +163,7 @@ def _apart(situation: Situation, finding: Finding, mend: Mend) -> tuple[float, f
     return fmean(map(apart, before)), fmean(map(apart, after))
 
 
-def _applied(draft: Draft, each: Retouch, plate: Point | None) -> Draft:
+def _applied(draft: Draft, each: CorrectedRun, plate: Point | None) -> Draft:
     cut = draft.cuts[each.unit]
     scenery = tuple(cut[n] for n in scattered(range(len(cut)), _SCENERY)) if each.spares_backdrop else ()
     changes: dict[int, Callable[[Picture], Picture]] = {
@@ -172,7 +176,7 @@ def _applied(draft: Draft, each: Retouch, plate: Point | None) -> Draft:
     return draft.with_cut(cut.redone(changes))
 
 
-def _plate(situation: Situation, each: Retouch, retouches: Sequence[Retouch]) -> Point | None:
+def _plate(situation: Situation, each: CorrectedRun, retouches: Sequence[CorrectedRun]) -> Point | None:
     """A frame nearby that stays where it is, and so shows what a move brings onto the canvas."""
     unit, frames = situation.project.units[each.unit], each.frames
     near = [
@@ -223,7 +227,7 @@ def _probes(
         yield Probe(new[middle], (old[middle], *(other for other, _ in ends.values())), adjoins=False)
 
 
-def _change(situation: Situation, findings: Sequence[Finding], each: Retouch) -> Change:
+def _change(situation: Situation, findings: Sequence[Finding], each: CorrectedRun) -> Change:
     cut, painter = situation.draft.cuts[each.unit], situation.painter
     ends = {each.frames[0]: each.first} | ({each.frames[-1]: each.last} if each.last != each.first else {})
     subject = "the subject of " * each.spares_backdrop + deeds.frames_of(

@@ -50,7 +50,7 @@ class Drift(NamedTuple):
         return first + (last - first) * (frame - self.frames.start) / max(len(self.frames) - 1, 1)
 
 
-class Shot(NamedTuple):
+class Undoing(NamedTuple):
     """The numbers that correct the `first` and the `last` of some frames."""
 
     unit: str
@@ -75,14 +75,14 @@ class Match(NamedTuple):
         origin, entry = (self.at(point.unit.id, point.index) for point in (seam.origin, seam.entry))
         return self.aspect.size(origin - entry) > self.aspect.least
 
-    def shots(self) -> Iterator[Shot]:
+    def undoings(self) -> Iterator[Undoing]:
         """Those whose correction would show."""
         for unit in dict.fromkeys(drift.unit for drift in self.undone):
             runs = [drift.frames for drift in self.undone if drift.unit == unit]
             for first, end in pairwise(sorted({end for run in runs for end in (run.start, run.stop)})):
                 ends = self.at(unit, first), self.at(unit, end - 1)
                 if max(map(self.aspect.size, ends)) > self.aspect.least:
-                    yield Shot(unit, range(first, end), *ends)
+                    yield Undoing(unit, range(first, end), *ends)
 
 
 class _Fit(NamedTuple):

@@ -92,6 +92,10 @@ class Retouch(_OfUnit, frozen=True, kw_only=True):
     ramp: Literal["start", "end"] | None = None
     subject_only: bool = False
 
+    def is_even_over(self, length: int) -> bool:
+        """Whether it is the same for every frame of a unit so long."""
+        return self.range == (0, length) and not self.ramp
+
     def share(self, frame: int) -> float:
         """How much of the change this frame gets."""
         first, end = self.range

@@ -25,8 +25,7 @@ def at_hard_cuts(log: FindingLog, seams: Sequence[Seam]) -> Iterator[Found]:
             finding
             for unit in (seam.origin.unit, seam.entry.unit)
             for finding in about(unit)
-            if isinstance(remedy := finding.remedy, Retouch)
-            and (remedy.range, remedy.ramp) == ((0, unit.length), None)
+            if isinstance(finding.remedy, Retouch) and finding.remedy.is_even_over(unit.length)
         ]
         codes = [finding.code for finding in found]
         yield from ((seam, finding) for finding in found if codes.count(finding.code) == 1)

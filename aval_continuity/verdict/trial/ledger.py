@@ -100,8 +100,7 @@ def touches(remedy: Remedy, seam: Seam) -> bool:
         return moves(remedy, seam)
     if isinstance(remedy, RETOUCHES) and seam.kind == "loop":
         # One that is the same all through can neither close the loop nor open it.
-        is_even = remedy.range == (0, seam.entry.unit.length) and not remedy.ramp
-        return remedy.unit == seam.entry.unit.id and not is_even
+        return remedy.unit == seam.entry.unit.id and not remedy.is_even_over(seam.entry.unit.length)
     return not isinstance(remedy, remedies.Reorder) and seam.touches(remedy.unit)
 
 
