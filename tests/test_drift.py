@@ -88,6 +88,15 @@ def test_clips_that_each_go_on_from_the_last_ones_drift_are_told_so(tmp_path, co
     assert found == {(code, "hover", "end"), (code, "out", "start"), (code, "out", "end")}
 
 
+@pytest.mark.parametrize(("stops", "opens"), [(-0.3, True), (0, False)])
+def test_a_loop_is_told_if_its_remedy_would_open_a_join_that_shares_its_drift(tmp_path, stops, opens):
+    frames = clips()["idle"]
+    units = {"a": off(frames, "end", -0.3), "b": off(frames, stops=stops)}
+    scene = Scene("hover", units, frozenset(units), (("a", "b"),))
+    (problem,) = check(write_project(tmp_path / "m.json", scene, None)).problems
+    assert (problem.finding.unit, "would open a.b:departure@11" in problem.finding.fix) == ("a", opens)
+
+
 def test_loops_that_are_all_joined_to_each_other_are_solved_together(tmp_path):
     frames = clips()["idle"]
     units = dict.fromkeys("abcdef", frames)

@@ -1,7 +1,7 @@
 """Judge a whole project, in an order in which one fault is not also taken for another."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from msgspec import structs
@@ -42,7 +42,7 @@ def find_all(
     empty = {unit for unit in project.units.values() if glitch.no_picture(unit)[1] in found}
     joins.settle(log, empty, ring_objections(footage, log))
     log.add(list(also_shown.at_bad_frames(log, seams)))
-    _word_fixes(log, project)
+    _word_fixes(log, project, joins.opened_by_creeps(log))
     _apply_avals_rule(log, measured, seams, cuts)
     log.add(list(also_shown.at_hard_cuts(log, seams)))
     return log
@@ -82,8 +82,11 @@ def _of_loop(footage: Footage, unit: Unit) -> Task[list[Found]]:
     return footage.task("loop", [unit], judge)
 
 
-def _word_fixes(log: FindingLog, project: Project) -> None:
-    """A port has one list of portals and a unit has one range, so all that is wrong with each has one fix."""
+def _word_fixes(log: FindingLog, project: Project, opened: Mapping[Finding, Seam]) -> None:
+    """A port has one list of portals and a unit has one range, so all that is wrong with each has one fix.
+
+    `opened` has the sound seam that a finding's remedy would break.
+    """
     found = {finding.remedy: None for _, finding in log.entries if finding.remedy}
     fixes: dict[Remedy | None, str] = {remedy: fix_for(remedy, project) for remedy in found}
     moves, trims = defaultdict(list), defaultdict(list)
@@ -96,6 +99,11 @@ def _word_fixes(log: FindingLog, project: Project) -> None:
         fixes |= dict.fromkeys(same_port, fix_for_portals(same_port, project))
     for same_unit in trims.values():
         fixes |= dict.fromkeys(same_unit, fix_for_trims(same_unit, project))
+    for finding, seam in opened.items():
+        fixes[finding.remedy] += (
+            f" That alone would open {seam.id}, since the clips share the drift. "
+            "Run fix, which matches them all together."
+        )
     for findings in log.findings.values():
         findings[:] = [structs.replace(f, fix=f"{fixes.get(f.remedy, '')} {f.fix}".strip()) for f in findings]
 

@@ -5,7 +5,7 @@ Only a clip's joins can show which of its frames are the odd ones, so the two ar
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 
 from aval_continuity import remedies
 from aval_continuity.features.lazy import lazy
@@ -21,8 +21,8 @@ from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplaine
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import DOUBT, JOINS, StepContext
 from aval_continuity.verdict.trial.blame import Blame
-from aval_continuity.verdict.trial.diagnosis import RETOUCHES
-from aval_continuity.verdict.trial.drift import ByLoop, match_drifts
+from aval_continuity.verdict.trial.diagnosis import RETOUCHES, breaks
+from aval_continuity.verdict.trial.drift import ByLoop, is_a_creep, match_drifts
 from aval_continuity.verdict.trial.ledger import Ledger
 from aval_continuity.verdict.trial.misplaced import exchanged, restarted
 
@@ -75,6 +75,19 @@ class JoinJudge:
                 log.replace(seam, findings)
             log.add(found)
 
+    def opened_by_creeps(self, log: FindingLog) -> dict[Finding, Seam]:
+        """Each loop's creep whose remedy would break a sound join, as when the next clip goes on from it."""
+        opened: dict[Finding, Seam] = {}
+        for seam in (seam for seam in self._seams if not log.findings[seam.id]):
+            known = [finding for finding in log.about(*seam.units) if isinstance(finding.remedy, RETOUCHES)]
+            loops = {unit.id for unit in seam.units if unit.loops}
+            if creeps := [f for f in known if is_a_creep(f) and f.unit in loops and f not in opened]:
+                here = self._context(seam)
+                after = reduce(StepContext.after, filter(None, (finding.remedy for finding in known)), here)
+                if not after.shows_as(here) and breaks(here.strength, after.strength):
+                    opened |= dict.fromkeys(creeps, seam)
+        return opened
+
     def _settled(
         self,
         steps: _Scores,
@@ -88,7 +101,7 @@ class JoinJudge:
         ledger = Ledger(
             {seam: suspects[seam] for seam in suspects if seam not in swaps},
             [seam for seam in steps if seam not in suspects],
-            self._context,
+            lambda seam: self._context(seam).knowing(suspects),
         )
         ledger.adopt([f for f in known if f.remedy and not isinstance(f.remedy, remedies.StartAt)])
         Blame(ledger, self._footage.is_noise, objects).settle_plainly()

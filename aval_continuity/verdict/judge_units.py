@@ -33,16 +33,19 @@ def inner_breaks(clip: ReducedClip, priors: Mapping[int, float] | None = None) -
 def judge_loop(footage: Footage, clip: ReducedClip, ring: RingEvidence | None = None) -> list[Found]:
     cycle, priors, rests = ring or RingEvidence(None, {}, False)
 
-    def context_of(seam: Seam) -> StepContext:
-        return replace(
-            footage.context(seam, clip, clip), cycle=cycle, prior=priors.get(seam.entry.index, 0), rests=rests
-        )
+    def plain(seam: Seam) -> StepContext:
+        here = footage.context(seam, clip, clip)
+        return replace(here, cycle=cycle, prior=priors.get(seam.entry.index, 0), rests=rests)
 
-    loop = context_of(loop_seam(clip.unit))
+    def context_of(seam: Seam) -> StepContext:
+        return plain(seam).knowing(inside)
+
+    loop = plain(loop_seam(clip.unit))
     priors = priors | _echoes(loop)
+    inside = inner_breaks(clip, priors)
     # Where the seam and a step inside are both broken, what mends the seam mostly mends both.
     suspects = {loop.seam: 2 * loop.strength} if loop.is_suspect else {}
-    ledger = Ledger(suspects | inner_breaks(clip, priors), [], context_of)
+    ledger = Ledger(suspects | inside, [], context_of)
     Blame(ledger, footage.is_noise).settle()
     left = list(ledger.broken().values())
     retimed = [remedy for remedy in ledger.applied if not isinstance(remedy, remedies.Retouch)]

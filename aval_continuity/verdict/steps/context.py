@@ -1,6 +1,7 @@
 """One step that is being judged, with the frames around it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from aval_continuity import remedies
@@ -30,7 +31,8 @@ class StepContext:
 
     `figures` are AVAL's for the seam. `cycle` is the length that the unit's ring says a loop should have, and
     `prior` the strength that the rest of the project adds to this step's, or takes from it. If it `rests`,
-    most of them show their first pose again at their ends.
+    most of them show their first pose again at their ends. `jumps` are the frames, anywhere inside its
+    units, whose step in is broken.
     """
 
     seam: Seam
@@ -40,6 +42,7 @@ class StepContext:
     cycle: int | None = None
     prior: float = 0
     rests: bool = False
+    jumps: tuple[Point, ...] = ()
 
     @property
     def grid(self) -> Grid:
@@ -57,6 +60,21 @@ class StepContext:
     def spare(self) -> int:
         """How many frames longer the loop is than its ring says."""
         return len(self.source.slots) - self.cycle if self.cycle else 0
+
+    def knowing(self, broken: Iterable[Seam]) -> "StepContext":
+        """With those of these steps that lie inside its units as its `jumps`."""
+        jumps = tuple(
+            seam.entry for seam in broken if seam.kind == "inside" and seam.units <= self.seam.units
+        )
+        return replace(self, jumps=jumps) if jumps else self
+
+    def between_jumps(self, point: Point) -> tuple[int, int]:
+        """The first of the frames around this one that no jump divides, and their end."""
+        own = [jump.index for jump in self.jumps if jump.unit is point.unit]
+        return (
+            max((jump for jump in own if jump <= point.index), default=0),
+            min((jump for jump in own if jump > point.index), default=point.unit.length),
+        )
 
     def after(self, remedy: Remedy) -> "StepContext":
         """What was known of the step's two frames does not hold once they have changed."""

@@ -41,9 +41,10 @@ def repeats(run: FrameRun) -> Iterator[int]:
     if len(holds) != 1 or not _is_abrupt(run, hold := holds[0]):
         return
     first, end, is_fluid = hold.first, hold.first + hold.steps, run.size - hold.steps >= _LEAST_STEPS
-    if run.seam is not None and hold.touches(run.seam, run) and (is_fluid or hold == Hold(run.seam, 1)):
-        yield run.seam
-    elif hold.steps == 1 and is_fluid and run.apart(first - 1, end + 1) > run.apart(end, end + 1):
+    goes_on = run.apart(first - 1, end + 1) > run.apart(end, end + 1)  # where it turns back, it may rest
+    if run.seam is not None and hold.touches(run.seam, run):
+        yield from [run.seam] * (hold == Hold(run.seam, 1) or (is_fluid and (goes_on or hold.steps == 1)))
+    elif hold.steps == 1 and is_fluid and goes_on:
         yield first
 
 

@@ -61,14 +61,32 @@ class Extent(NamedTuple):
         if self.ramp:
             snap = f"jumps {crossing(here.seam)}" if here.within_unit else "snaps back at its end"
             return f"{name} creeps until it is {state}, and {snap}."
-        if here.within_unit:
+        if self.end - self.first < self.unit.length:
             return f"Frames {self.first} to {self.end - 1} of {name} are {state} than the rest."
         return f"{name} is {state} than what it is joined to, so the picture jumps there."
 
 
 def extents(here: StepContext) -> Iterator[Extent]:
     """The likeliest comes first."""
-    return (extent._replace(subject_only=keeps_backdrop(here)) for extent in _extents(here))
+    found = dict.fromkeys((*_back_to_jumps(here), *_extents(here)))
+    return (extent._replace(subject_only=keeps_backdrop(here)) for extent in found)
+
+
+def _back_to_jumps(here: StepContext) -> Iterator[Extent]:
+    """From this step to another break inside the unit, which may lie beyond its window. That is no creep."""
+    if here.at_seam:
+        spans = [
+            Extent(point.unit, *here.between_jumps(point), None, leaving)
+            for point, leaving in ((here.seam.origin, True), (here.seam.entry, False))
+            if here.within_unit or not point.unit.loops  # a loop's own have been tried at its seam
+        ]
+    else:
+        (first, _), (_, end) = map(here.between_jumps, (here.seam.origin, here.seam.entry))
+        unit, frame = here.source.unit, here.seam.entry.index
+        spans = [Extent(unit, first, frame, None, True)] * (first > 0)
+        spans += [Extent(unit, frame, end, None, False)] * (end < unit.length)
+    parts = (span for span in spans if _BRIEF < span.end - span.first < span.unit.length - _BRIEF)
+    return iter(sorted(parts, key=lambda span: span.end - span.first))
 
 
 def _extents(here: StepContext) -> Iterator[Extent]:
