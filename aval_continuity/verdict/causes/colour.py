@@ -264,7 +264,7 @@ def _describe(kind: str, remedy: remedies.Grade, colours: Image) -> tuple[str, S
     if kind == "hue" or abs(remedy.hue) >= _TURNED:
         turn = f"{abs(remedy.hue):.0f}° further round in hue"
         return turn, Size(round(delta_e(now, right), 1), "deltaE")
-    if (size := abs(brightness)) >= np.ptp(stops):
+    if (size := abs(brightness)) >= np.ptp(stops) or kind == "exposure":  # which tints only what it clips
         way = "brighter" if brightness > 0 else "darker"
         curve = f" (gamma {1 / remedy.gamma:.2f})" if kind == "gamma" else ""
         return f"{size:.{1 if size >= 0.1 else 2}f} stops {way}{curve}", Size(round(size, 2), "stops")
