@@ -19,7 +19,6 @@ Step = tuple[Picture, Picture]
 _BLOCK = 8  # pixels: a codec's own unit of noise
 _CELL = 4  # pixels, of `aval_kernels.change_by_cell`
 _BLUR = 1  # cells, for an encoding without noise
-_COARSER = 2  # times, for flow: that is four times as quick, and within a tenth of a pixel
 _TILE, _TILES = 8, (5, 5)  # blocks a side, and so many of those stand for a picture that has more
 _BEYOND = Threshold(1.5, "times a block's change in the steps beside, from which it is renewed")
 _WIDESPREAD = Threshold(0.15, "of the blocks that have any detail")
@@ -122,18 +121,19 @@ def _is_widespread(renewed: Blocks, picture: Picture) -> bool:
 def _stays(step: Step, beside: Sequence[Step], renewed: Blocks) -> bool:
     """Whether the picture keeps about as much detail as it had, and moves no more than it does beside."""
     tiles = _tiles(renewed)
+    scale = 2 if tiles else 1  # flow at half size is four times as quick, and within a tenth of a pixel
 
     def sample(picture: Picture) -> Image:
         return _mosaic(picture, tiles, _BLOCK).astype(np.float32)
 
     def travel(step: Step) -> float:
         """How far nearly all of the renewed blocks move, in pixels (Farnebäck, 2003)."""
-        first, second = (
-            _by_block(cv2.transform(sample(p), np.append(LUMA, 1)[None]), _COARSER) for p in step
+        first, second = (_by_block(cv2.transform(sample(p), np.append(LUMA, 1)[None]), scale) for p in step)
+        field = cv2.calcOpticalFlowFarneback(
+            first, second, np.empty(0), 0.5, 3, 20 // scale + 1, 3, 5, 1.1, 0
         )
-        field = cv2.calcOpticalFlowFarneback(first, second, np.empty(0), 0.5, 3, 11, 3, 5, 1.1, 0)
-        squares = _by_block(np.square(field[..., 0]) + np.square(field[..., 1]), _BLOCK // _COARSER)
-        return _COARSER * float(np.sqrt(np.quantile(squares[_mosaic(renewed, tiles, 1)], 0.9)))
+        squares = _by_block(np.square(field[..., 0]) + np.square(field[..., 1]), _BLOCK // scale)
+        return scale * float(np.sqrt(np.quantile(squares[_mosaic(renewed, tiles, 1)], 0.9)))
 
     details = sorted(cv2.norm(image, cv2.GaussianBlur(image, (7, 7), 1)) for image in map(sample, step))
     if details[1] > _SHARPER * details[0]:
