@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from aval_continuity.verdict.steps.scorer import CODES
+from aval_continuity.verdict.steps.scorer import CODES, stored_weights
 from tests.characters import stride
 from training import labels
 from training.art.library import Artwork
 from training.art.scenes import lone_loop
 from training.damage.faults import Fault
+from training.examples import Example
 from training.pictures import premultiplied
 from training.sampling import Sampler
 
@@ -49,3 +50,28 @@ def test_one_seed_draws_the_same_examples_of_every_kind():
     assert {example.kind for example in first} == {"sound", "damaged", "mended"}
     assert all(np.array_equal(a.numbers, b.numbers) for a, b in zip(first, again, strict=False))
     assert not any(example.labels[:, labels.BROKEN].any() for example in first if example.kind == "sound")
+
+
+@pytest.mark.parametrize(("kind", "cyclic"), [("short_loop", True), ("long_clip", False)])
+def test_short_loops_and_long_clips_have_faults_and_no_joins(kind, cyclic):
+    draw = getattr(Sampler([Artwork("cast", "walker", [list(map(premultiplied, stride()))])], 0), kind)
+    examples = [example for number in range(2) for example in draw(number).examples]
+    assert {(example.cyclic, example.is_join) for example in examples} == {(cyclic, False)}
+    assert {(example.kind, example.labels[:, labels.BROKEN].any()) for example in examples} == {
+        ("sound", False),
+        ("damaged", True),
+    }
+
+
+def test_a_disguise_keeps_the_setting_and_treats_a_kind_of_evidence_alike_all_through_a_run():
+    torch = pytest.importorskip("torch")
+    from training.disguise import Disguise, kinds_of_numbers
+
+    kinds = kinds_of_numbers()
+    assert len(kinds) == len(stored_weights()["mean"])
+    torch.manual_seed(0)
+    still = Example(np.zeros((6, len(kinds)), np.float16), None, True, False, None, "sound")
+    runs = torch.tensor([0, 0, 0, 1, 1])
+    seen = Disguise([still], lambda numbers: numbers)(torch.ones(len(runs), len(kinds)), runs).numpy()
+    assert (seen[:, kinds == 0] == 1).all() and (seen == 0).any() and (seen[0] != seen[3]).any()
+    assert all(np.ptp(seen[:3, kinds == kind]) == 0 for kind in set(kinds))

@@ -15,7 +15,7 @@ from aval_continuity.machine import usable_cores
 from aval_continuity.verdict.steps import scorer
 from benchmarks.timing import print_table
 from training.bars import bars_for, table
-from training.workers import CHUNK, FOLDS, draw, fit
+from training.workers import CHUNK, FOLDS, KINDS, draw, fit
 
 
 def main() -> None:
@@ -26,7 +26,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scenes", type=int, default=22_000)
     parser.add_argument("--drills", type=int, default=10_400)
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--loops", type=int, default=36_000)
+    parser.add_argument("--clips", type=int, default=3_200)
+    parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument(
         "--examples", type=Path, help="keep the examples in this folder, and use those that are there"
     )
@@ -39,11 +41,8 @@ def main() -> None:
     with TemporaryDirectory() as scratch, ProcessPoolExecutor(usable_cores(), get_context("spawn")) as pool:
         folder = options.examples or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        counts = {False: options.scenes, True: options.drills}
-        chunks = [(first, drills) for drills, count in counts.items() for first in range(0, count, CHUNK)]
-        files = {
-            chunk: folder / f"{'drills-' * chunk[1]}{options.seed}-{chunk[0]}.pickle" for chunk in chunks
-        }
+        chunks = [(kind, first) for kind in KINDS for first in range(0, getattr(options, kind), CHUNK)]
+        files = {(kind, first): folder / f"{kind}-{options.seed}-{first}.pickle" for kind, first in chunks}
         list(pool.map(partial(draw, tuple(options.folders), options.seed), files, files.values()))
         folds = list(pool.map(partial(fit, [*files.values()], options.epochs, options.seed), range(FOLDS)))
     tried = [each for _, some in folds for each in some]

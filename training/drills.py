@@ -1,6 +1,5 @@
 """More examples of what scenes drawn at large teach too seldom. Add one where a verdict is wrong."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,19 +8,19 @@ import numpy as np
 from training.art import graphics, scenes
 from training.art.drawn import EASES, backdrop
 from training.art.lights import with_lights
-from training.art.loops import SMOOTH_EFFECTS, Footage, cycle_of, steps_of
+from training.art.loops import SMOOTH_EFFECTS, Footage, cycle_of, steps_of, varied
 from training.art.scenes import Scene
 from training.damage.faults import Fault
-from training.damage.grammar import some_fault
+from training.damage.grammar import Harm, retiming, retouching, some_fault
 from training.damage.operations import OPERATIONS, Stage
 from training.damage.regions import within
 from training.damage.retouches import retouch
-from training.damage.timing import retime
 from training.pictures import (
     Frames,
     Picture,
     Random,
     between,
+    centred,
     mixed,
     over,
     pick,
@@ -31,14 +30,16 @@ from training.pictures import (
     warped,
 )
 
-Harm = Callable[[Scene, Random, Picture], Fault]
+_SHORT = 24  # frames
 
 
 class Drill(NamedTuple):
     scene: Scene
     harm: Harm
-    is_video: bool = False  # so it is mostly lossy
+    lossiness: float = 1  # times the usual chance that it is encoded
     masking: float = 1  # as `visibility` takes it
+    faults: int = 0  # that are drawn for it; if 0, by its size
+    is_tried: bool = True  # so some runs are also measured as a trial would leave them
 
 
 def some_drill(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -57,6 +58,34 @@ def some_drill(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         _lit: 3.5,
     }
     return pick(rng, drills)(footage, rng, stranger)
+
+
+def some_short_loop(footage: Footage, rng: Random, stranger: Picture) -> Drill:
+    """These are drawn in great numbers, so they are spared most of what takes time."""
+    drill = pick(rng, {_as_published: 8, _varied: 6.5, _marred: 3.5, _lit: 1.2, _motionless: 0.5})(
+        footage, rng, stranger
+    )
+    return drill._replace(lossiness=0.5, is_tried=False)
+
+
+def _as_published(footage: Footage, rng: Random, stranger: Picture) -> Drill:
+    if footage.length > _SHORT:
+        return Drill(scenes.lone_loop(cycle_of(footage, rng, _SHORT)), some_fault)
+    return Drill(scenes.lone_loop([footage.at(frame) for frame in range(footage.length)]), some_fault)
+
+
+def _varied(footage: Footage, rng: Random, stranger: Picture) -> Drill:
+    longest = pick(rng, {12: 3, 16: 2, _SHORT: 1})
+    frames = varied(cycle_of(footage, rng, longest), rng, stranger, longest)
+    return Drill(scenes.lone_loop(frames), some_fault)
+
+
+def _motionless(footage: Footage, rng: Random, stranger: Picture) -> Drill:
+    """A state that is one picture. A bad frame is all that happens in it."""
+    names = {"exposure": 4, "erase": 2, "fill": 2, "tint": 1, "shift": 1, "blur": 1, "translucent": 0.5}
+    return Drill(
+        scenes.lone_loop([footage.at(0)] * int(rng.integers(4, 17))), retouching({"burst": 1}, names)
+    )
 
 
 def _quick_bridge(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -117,7 +146,7 @@ def _brief_effect(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         "back": [at(frames + n, 1 - ease((n + 1) / (back + 1))) for n in range(back)],
     }
     is_cut_short = frames >= 6 and back >= 6 and rng.random() < 0.7  # which is no change of colour or size
-    return Drill(_there_and_back(units), _retiming("too short", "dropped") if is_cut_short else some_fault)
+    return Drill(_there_and_back(units), retiming("too short", "dropped") if is_cut_short else some_fault)
 
 
 def _there_and_back(units: dict[str, Frames]) -> Scene:
@@ -134,7 +163,7 @@ def _steady_loop(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         if len(frames) >= 8 and max(steps) < 1.35 * min(steps):
             break
     wanted = "too short", "dropped", "exchanged", "shuffled", "stale", "doubled", "halted", "part open"
-    return Drill(scenes.lone_loop(frames), _retiming(*wanted) if len(frames) >= 6 else some_fault)
+    return Drill(scenes.lone_loop(frames), retiming(*wanted) if len(frames) >= 6 else some_fault)
 
 
 def _still_figure(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -149,9 +178,9 @@ def _still_figure(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         frames = [np.where(part, footage.at(footage.length * n // length), still) for n in range(length)]
 
     spans = {"stretch": 2, "burst": 1.3, "creep": 0.7}
-    flaws = _retouching(spans, {"shift": 3, "fill": 1.3, "erase": 0.5, "zoom": 0.5})
-    hops = _retouching(spans | {"creep": 0}, {"nudge": 1})
-    harms = {flaws: 3.5, hops: 1.2, _retiming("too short"): 1.3 * (length >= 6)}
+    flaws = retouching(spans, {"shift": 3, "fill": 1.3, "erase": 0.5, "zoom": 0.5})
+    hops = retouching(spans | {"creep": 0}, {"nudge": 1})
+    harms = {flaws: 3.5, hops: 1.2, retiming("too short"): 1.3 * (length >= 6)}
     return Drill(scenes.lone_loop(frames), lambda *given: pick(rng, harms)(*given))
 
 
@@ -169,7 +198,7 @@ def _blinker(footage: Footage, rng: Random, stranger: Picture) -> Drill:
 def _flickering_runner(footage: Footage, rng: Random, stranger: Picture) -> Drill:
     """Quick limbs change every pixel, but not the light."""
     spans, names = {"burst": 3.0, "creep": 1}, {"exposure": 4, "tint": 1, "contrast": 1, "translucent": 0.5}
-    return Drill(scenes.lone_loop(cycle_of(footage, rng, 12)), _retouching(spans, names))
+    return Drill(scenes.lone_loop(cycle_of(footage, rng, 12)), retouching(spans, names))
 
 
 def _marred(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -231,7 +260,7 @@ def _eased_hover(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         )
 
     return Drill(
-        scenes.hover_from_rest(Footage(at, moving.length, smooth=True), rng), _retiming("rushed", "too short")
+        scenes.hover_from_rest(Footage(at, moving.length, smooth=True), rng), retiming("rushed", "too short")
     )
 
 
@@ -242,12 +271,12 @@ def _leaper(footage: Footage, rng: Random, stranger: Picture) -> Drill:
     radii, start = (side - size - 4) / 2 * rng.permutation([1, rng.choice([1, rng.random()])]), rng.random()
     is_still, frames = rng.random() < 0.5, []
     for n in range(length):
-        card = _centred(
+        card = centred(
             resized(footage.at(0 if is_still else footage.length * n // length), size, size), side, side
         )
         angle = 2 * np.pi * (start + n / length)
         frames.append(warped(card, shift=radii * (np.cos(angle), np.sin(angle))))
-    cut = _retiming("too short", "dropped")
+    cut = retiming("too short", "dropped")
     return Drill(scenes.lone_loop(frames), lambda *given: replace(cut(*given), symptom="leap"))
 
 
@@ -256,43 +285,18 @@ def _on_a_set(footage: Footage, rng: Random, stranger: Picture) -> Drill:
     cycle, rows = cycle_of(footage, rng, 24), 2 * int(rng.integers(40, 66))
     columns, shrink = 2 * int(rows * rng.uniform(0.5, 0.9)), rows * rng.uniform(0.5, 1) / max(cycle[0].shape)
     size = [max(int(side * shrink), 2) for side in cycle[0].shape[1::-1]]
-    cycle = [_centred(resized(frame, *size), columns, rows) for frame in cycle]
+    cycle = [centred(resized(frame, *size), columns, rows) for frame in cycle]
     ground = over(resized(stranger, columns, rows), backdrop(rng, cycle[0], stranger))
     has_camera = rng.random() < 0.35  # and then effects and damage reach the scenery too
     cycle = [over(frame, ground) for frame in cycle] if has_camera else cycle
     is_hover = len(cycle) <= 16 and rng.random() < 0.55
     scene = scenes.hover_in_motion(cycle, rng, stranger) if is_hover else scenes.lone_loop(cycle)
-    drifts = _retouching({"whole": 2 * is_hover, "creep": 1}, {"shift": 1, "zoom": 1, "exposure": 1})
-    flaws = _retouching({"burst": 1}, {"blur": 2, "exposure": 1, "blocks": 0.5})
-    holds = _retiming("end repeated", "frozen end", "frozen", "halted")
+    drifts = retouching({"whole": 2 * is_hover, "creep": 1}, {"shift": 1, "zoom": 1, "exposure": 1})
+    flaws = retouching({"burst": 1}, {"blur": 2, "exposure": 1, "blocks": 0.5})
+    holds = retiming("end repeated", "frozen end", "frozen", "halted")
     harms = {some_fault: 3, drifts: 3, flaws: 1.5, holds: 2.5 * (len(cycle) >= 6 and not is_hover)}
     return Drill(
         scene if has_camera else replace(scene, ground=ground),
         lambda *given: pick(rng, harms)(*given),
-        is_video=True,
+        lossiness=2,
     )
-
-
-def _centred(picture: Picture, columns: int, rows: int) -> Picture:
-    spare = rows - len(picture), columns - picture.shape[1]
-    return np.pad(picture, (*((room // 2, room - room // 2) for room in spare), (0, 0)))
-
-
-def _retouching(spans: dict[str, float], names: dict[str, float]) -> Harm:
-    def harm(scene: Scene, rng: Random, stranger: Picture) -> Fault:
-        unit = str(rng.choice(list(scene.units)))
-        return retouch(
-            scene, unit, rng, stranger, held_out=False, span=pick(rng, spans), name=pick(rng, names)
-        )
-
-    return harm
-
-
-def _retiming(*wanted: str) -> Harm:
-    def harm(scene: Scene, rng: Random, stranger: Picture) -> Fault:
-        units = [name for name in scene.units if name not in scene.loops] or list(scene.units)
-        while (fault := retime(scene, str(rng.choice(units)), rng, held_out=False)).operation not in wanted:
-            pass
-        return fault
-
-    return harm

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -86,13 +87,14 @@ def examples_of(
     scene = drill.scene
     takes = [take for take in scene.takes(REACH) if len(take.places) > 2]
     for chosen in rng.permutation(len(takes))[:4]:
-        yield from _measured(scene, takes[chosen], [], delivery, rng)
+        yield from islice(_measured(scene, takes[chosen], [], delivery, rng), 1 + drill.is_tried)
     for _ in range(faults):
         if damages := _damages(drill, rng, stranger):
             damaged, seen = damages[-1].fault.scene, damages[0].seen
             showing = [t for t in damaged.takes(REACH) if len(t.places) > 2 and _shows(t, seen)]
             for chosen in rng.permutation(len(showing))[:2]:
-                yield from _measured(damaged, showing[chosen], damages, delivery, rng)
+                measured = _measured(damaged, showing[chosen], damages, delivery, rng)
+                yield from islice(measured, 1 + drill.is_tried)
 
 
 def _shows(take: Take, seen: Mapping[Step, float]) -> bool:

@@ -11,15 +11,14 @@ from torch.nn import functional
 from aval_continuity.features.images import Image
 from aval_continuity.verdict.steps import scorer
 from training import labels
+from training.disguise import Disguise
 from training.examples import Example
 from training.optimiser import Muon
 
 _WIDE, _NARROW = 128, 80
-_BATCH = 128  # runs
-_RATE, _DECAY = 4e-3, 0.1
+_BATCH = 256  # runs
+_RATE, _LAST_RATE, _DECAY = 5e-3, 8e-4, 0.12
 _WARMING = 0.05  # of the training, while the rate rises
-_JITTER, _DROPPED = 0.1, 0.05  # of a standard deviation; and of the numbers
-_FORGOTTEN = 0.02  # of the hidden units
 _PLAIN = 4  # visibility, up to which a plainer fault counts for more
 _SOUND = 2  # times the weight of a step in a damaged run, for one in a sound run
 
@@ -71,29 +70,22 @@ class Network(nn.Module):  # type: ignore[misc]
         )
         self.answer = nn.Linear(_NARROW, scorer.CREEP.stop)
 
-    def forward(self, batch: _Batch) -> Tensor:
-        standard = ((batch.numbers - self._mean) / self._spread).clamp(-scorer.MOST, scorer.MOST)
-        if self.training:  # the same for all of a run's steps, as another artist's habits would be
-            shape = len(batch.lengths), standard.shape[1]
-            standard = (standard + (_JITTER * torch.randn(shape))[batch.runs]) * (
-                torch.rand(shape) > _DROPPED
-            )[batch.runs]
-        state = self.narrow(self._thinned(self.widen(standard).relu(), batch))
+    def standard(self, numbers: Tensor) -> Tensor:
+        return (numbers - self._mean).div_(self._spread).clamp_(-scorer.MOST, scorer.MOST)
+
+    def forward(self, batch: _Batch, disguise: Disguise | None = None) -> Tensor:
+        standard = self.standard(batch.numbers)
+        state = self.narrow(self.widen(disguise(standard, batch.runs) if disguise else standard).relu())
         for depth, (near, whole, mix) in enumerate(zip(self.near, self.whole, self.mix, strict=True)):
             padded = functional.pad(state, (0, 0, 0, 1))
             sides = [padded.index_select(0, side) for side in batch.sides[2 * depth : 2 * depth + 2]]
             summary = whole(torch.cat([batch.pooled(state, "max"), batch.pooled(state, "mean")], 1))
             seen = near(torch.cat([state, *sides], 1)) + summary.index_select(0, batch.runs)
-            state = state + mix(self._thinned(seen.relu(), batch))
+            state = state + mix(seen.relu())
         said: Tensor = self.answer(state.relu())
         return said
 
-    def _thinned(self, values: Tensor, batch: _Batch) -> Tensor:
-        kept = functional.dropout(torch.ones(len(batch.lengths), values.shape[1]), _FORGOTTEN, self.training)
-        return values * kept.index_select(0, batch.runs)
-
     def answers(self, examples: Sequence[Example]) -> list[Image]:
-        self.eval()
         batches = (_Batch.of(examples[at : at + _BATCH]) for at in range(0, len(examples), _BATCH))
         with torch.no_grad():
             return [run.numpy() for batch in batches for run in self(batch).split(batch.lengths.tolist())]
@@ -104,12 +96,26 @@ class Network(nn.Module):  # type: ignore[misc]
 
 
 def fitted(examples: Sequence[Example], mean: Image, spread: Image, epochs: int, seed: int) -> Network:
+    """A disguise teaches it to doubt even plain evidence, so it ends with a gentle round that has none."""
     torch.manual_seed(seed)
     rng, network = np.random.default_rng(seed), Network(mean, spread)
+    _train(network, examples, rng, epochs, _RATE, Disguise(examples, network.standard))
+    _train(network, examples, rng, 1, _LAST_RATE, None)
+    return network
+
+
+def _train(
+    network: Network,
+    examples: Sequence[Example],
+    rng: np.random.Generator,
+    epochs: int,
+    rate: float,
+    disguise: Disguise | None,
+) -> None:
     batches = max(len(examples) // _BATCH, 1)
     inner = [p for name, p in network.named_parameters() if p.ndim == 2 and "answer" not in name]
     rest = [p for p in network.parameters() if not any(p is q for q in inner)]
-    optimisers = Muon(inner, _RATE, _DECAY), torch.optim.AdamW(rest, _RATE, weight_decay=_DECAY, fused=True)
+    optimisers = Muon(inner, rate, _DECAY), torch.optim.AdamW(rest, rate, weight_decay=_DECAY, fused=True)
     total = epochs * batches
     schedules = [
         torch.optim.lr_scheduler.LambdaLR(each, lambda n: min((n + 1) / (_WARMING * total), 1 - n / total))
@@ -119,11 +125,10 @@ def fitted(examples: Sequence[Example], mean: Image, spread: Image, epochs: int,
         for chosen in np.array_split(rng.permutation(len(examples)), batches):
             batch = _Batch.of([examples[at] for at in chosen])
             network.zero_grad()
-            torch.autograd.backward(_loss(network(batch), batch))
+            torch.autograd.backward(_loss(network(batch, disguise), batch))
             nn.utils.clip_grad_norm_(network.parameters(), 2)
             for each in (*optimisers, *schedules):
                 each.step()
-    return network
 
 
 def _loss(said: Tensor, batch: _Batch) -> Tensor:

@@ -50,6 +50,11 @@ def resized(picture: Picture, width: int, height: int) -> Picture:
     return np.asarray(cv2.resize(picture, (width, height), interpolation=method), np.uint8)
 
 
+def centred(picture: Picture, columns: int, rows: int) -> Picture:
+    spare = rows - len(picture), columns - picture.shape[1]
+    return np.pad(picture, (*((room // 2, room - room // 2) for room in spare), (0, 0)))
+
+
 def mixed(a: Picture, b: Picture, share: float) -> Picture:
     return np.asarray(cv2.addWeighted(a, 1 - share, b, share, 0), np.uint8)
 

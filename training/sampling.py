@@ -10,16 +10,19 @@ from training.art import graphics, scenes
 from training.art.library import Artwork
 from training.art.loops import footage_of, padded, through_a_fade
 from training.art.scenes import Scene
-from training.art.styles import exported_apart, restyled, with_noise
+from training.art.styles import exported_apart, restyled, shrunk, with_noise
+from training.clips import some_clip
 from training.damage.grammar import some_fault
-from training.drills import Drill, some_drill
+from training.drills import Drill, some_drill, some_short_loop
 from training.encoding import some_codec
 from training.examples import Delivery, Example, examples_of
-from training.pictures import Picture, Random, pick
+from training.pictures import Picture, Random, between, pick
 
 _SOURCES = {"published": 31, "made": 27, "graphics": 20, "film": 13, "cinemagraph": 9}
 _LONGEST = {"12": 3, "16": 3, "24": 2.5, "40": 1.3, "64": 0.5, "200": 0.25}  # frames in a loop that is made
 _OPAQUE, _LOSSY, _NOISY, _APART = 0.5, 0.3, 0.08, 0.15  # of the scenes
+_OURS, _SMALL = 0.2, (44, 110)  # of the short loops, that are graphics of our own; and the pixels of a side
+_FILMED = 0.55  # of the long clips
 _SCENIC = 0.5  # of the other pictures, which backdrops are made of, that are from film
 _FROM_REST = {"cinemagraph": 0.25, "graphics": 0.06}  # more hovers like those that AVAL is mostly used for
 
@@ -71,6 +74,22 @@ class Sampler:
         drill = some_drill(restyled(footage_of(artwork, rng), rng), rng, stranger)
         return self._measured(artwork, "drill", drill, rng, stranger)
 
+    def short_loop(self, number: int) -> Drawn:
+        """Most mistakes are made on these, and a small one costs a third of what another scene does."""
+        rng = np.random.default_rng([self._seed, number, 2])
+        artwork, stranger = self._loops.one(rng), self._stranger(rng)
+        is_ours = rng.random() < _OURS
+        footage = graphics.some_graphic(rng, _still(artwork, rng)) if is_ours else footage_of(artwork, rng)
+        drill = some_short_loop(restyled(shrunk(footage, between(rng, *_SMALL)), rng), rng, stranger)
+        drawn = self._measured(artwork, "short", drill, rng, stranger)
+        return drawn._replace(team="") if is_ours else drawn
+
+    def long_clip(self, number: int) -> Drawn:
+        rng = np.random.default_rng([self._seed, number, 3])
+        artwork, stranger = self._one(rng, rng.random() < _FILMED), self._stranger(rng)
+        drill = some_clip(restyled(footage_of(artwork, rng), rng), rng, stranger)
+        return self._measured(artwork, "clip", drill, rng, stranger)
+
     def _one(self, rng: Random, is_film: bool) -> Artwork:
         return (self._films if is_film and self._films.art else self._loops).one(rng)
 
@@ -83,8 +102,8 @@ class Sampler:
         scene = scenes.staged(scene, rng, stranger, opaque=medium < _OPAQUE)
         scene = with_noise(scene.flattened(), rng) if rng.random() < _NOISY else scene
         scene = exported_apart(scene.flattened(), rng) if scene.joins and rng.random() < _APART else scene
-        delivery = Delivery(some_codec(rng) if medium < _LOSSY * (1 + drill.is_video) else None)
-        faults = 3 if scene.joins else 1 if len(scene.units["a"]) > 40 else 2
+        delivery = Delivery(some_codec(rng) if medium < _LOSSY * drill.lossiness else None)
+        faults = drill.faults or (3 if scene.joins else 1 if len(scene.units["a"]) > 40 else 2)
         examples = list(examples_of(drill._replace(scene=scene), delivery, rng, stranger, faults))
         return Drawn("" if source == "graphics" else artwork.team, artwork.name, source, examples)
 

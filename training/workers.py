@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from aval_continuity.features.images import Image
+from aval_continuity.machine import keep_freed_memory
 from fixtures.character import CAST
 from training.art import library
 from training.bars import Tried
@@ -19,6 +20,12 @@ from training.sampling import Drawn, Sampler
 
 FOLDS = 4
 CHUNK = 200  # scenes in a file
+KINDS = {
+    "scenes": Sampler.drawn,
+    "drills": Sampler.drilled,
+    "loops": Sampler.short_loop,
+    "clips": Sampler.long_clip,
+}
 
 
 @cache
@@ -29,19 +36,19 @@ def _sampler(folders: Sequence[Path], seed: int) -> Sampler:
     return Sampler([each for each in art if each.name not in library.FLAWED], seed)
 
 
-def draw(folders: Sequence[Path], seed: int, chunk: tuple[int, bool], path: Path) -> None:
-    """`chunk` is the first scene's number, and whether they are drills."""
+def draw(folders: Sequence[Path], seed: int, chunk: tuple[str, int], path: Path) -> None:
+    """`chunk` is one of `KINDS`, and the first scene's number."""
     if not path.exists():
-        (first, drills), sampler = chunk, _sampler(folders, seed)
-        drawn = [
-            (sampler.drilled if drills else sampler.drawn)(number) for number in range(first, first + CHUNK)
-        ]
+        (kind, first), sampler = chunk, _sampler(folders, seed)
+        drawn = [KINDS[kind](sampler, number) for number in range(first, first + CHUNK)]
         path.write_bytes(pickle.dumps(drawn))
 
 
 def fit(files: Sequence[Path], epochs: int, seed: int, fold: int) -> tuple[dict[str, Image], list[Tried]]:
     """One network, and what it says of the teams that it left out."""
     torch.set_num_threads(1)
+    torch.set_float32_matmul_precision("medium")  # a fifth quicker, where the processor has bfloat16
+    keep_freed_memory(1 << 30)
     drawn: list[Drawn] = [each for path in files for each in pickle.loads(path.read_bytes())]
     numbers = np.concatenate([example.numbers for each in drawn[::10] for example in each.examples]).astype(
         np.float32

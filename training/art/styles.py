@@ -30,6 +30,15 @@ def restyled(footage: Footage, rng: Random) -> Footage:
     return replace(footage, at=at)
 
 
+def shrunk(footage: Footage, side: float) -> Footage:
+    """To at most so many pixels each way."""
+    rows, columns = footage.at(0).shape[:2]
+    if (factor := side / max(rows, columns)) >= 1:
+        return footage
+    size = _even(columns * factor), _even(rows * factor)
+    return replace(footage, at=lambda time: resized(footage.at(time), *size))
+
+
 def with_noise(scene: Scene, rng: Random) -> Scene:
     """As a path tracer or a GIF's dither leaves it. Held frames may be one picture or each have their own."""
     levels, noisy = between(rng, 0.5, 5), dict[int, Picture]()

@@ -35,6 +35,7 @@ class Fault:
     missing: int = 0
     others: tuple[str, ...] = ()
     held_out: bool = False
+    in_full_flight: bool = False  # the eye is on what moves most, and a rest elsewhere excuses nothing
     spoilt: Callable[[Picture], Picture] | None = None
 
     @property

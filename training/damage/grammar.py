@@ -1,5 +1,6 @@
 """Draw one fault for a scene."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,8 @@ from training.damage.faults import Fault
 from training.damage.retouches import retouch
 from training.damage.timing import played_twice, retime
 from training.pictures import Picture, Random, pick
+
+Harm = Callable[[Scene, Random, Picture], Fault]
 
 _OF_TIMING = 0.42
 
@@ -24,6 +27,30 @@ def some_fault(scene: Scene, rng: Random, stranger: Picture, *, held_out: bool =
         fault = retouch(scene, unit, rng, stranger, held_out=held_out)
     is_short_loop = scene.kind == "loop" and len(fault.scene.units[unit]) <= 24
     return played_twice(fault) if is_short_loop and rng.random() < 0.06 else fault
+
+
+def retouching(spans: dict[str, float], names: dict[str, float]) -> Harm:
+    """Only these spans and operations, with these weights."""
+
+    def harm(scene: Scene, rng: Random, stranger: Picture) -> Fault:
+        unit = str(rng.choice(list(scene.units)))
+        return retouch(
+            scene, unit, rng, stranger, held_out=False, span=pick(rng, spans), name=pick(rng, names)
+        )
+
+    return harm
+
+
+def retiming(*wanted: str) -> Harm:
+    """Only these edits, and in a clip that plays once if there is any."""
+
+    def harm(scene: Scene, rng: Random, stranger: Picture) -> Fault:
+        units = [name for name in scene.units if name not in scene.loops] or list(scene.units)
+        while (fault := retime(scene, str(rng.choice(units)), rng, held_out=False)).operation not in wanted:
+            pass
+        return fault
+
+    return harm
 
 
 def _between_facings(scene: Scene, unit: str, rng: Random, stranger: Picture, held_out: bool) -> Fault:

@@ -56,14 +56,15 @@ class _Eye:
         """`near` has the steps on each side, the nearest first."""
         if fault.is_retouch:
             return self._change(fault, before, step, [other for side in near for other in side[:2]])
-        measure = {"stop": self._peak, "leap": self._travel}.get(fault.symptom, self._apart)
+        whole = self._peak if fault.in_full_flight else self._apart
+        measure = {"stop": self._peak, "leap": self._travel}.get(fault.symptom, whole)
         size = cache(lambda step: measure(fault.scene, *step))
         sides = [[other for other in side if not fault.breaks(*other)][:2] for side in near]
         speeds = [max(map(size, side)) for side in sides if side] or self._usual(before, fault.unit)
         usual = float(np.mean(speeds))
         lurch = (size(step) - usual) / (_LURCH[0] * usual + _LURCH[1])
         if fault.symptom == "freeze":
-            is_habit = -fault.missing <= self._longest_hold(before, fault.unit)
+            is_habit = not fault.in_full_flight and -fault.missing <= self._longest_hold(before, fault.unit)
             return max(min(min(speeds) / _MOTION, 0.5 if is_habit else 9), lurch * bool(fault.frames))
         if fault.symptom == "replay":
             return max(

@@ -25,20 +25,24 @@ _FAR = 16  # steps; any further is no different
 
 def describe(run: FrameRun) -> Image:
     """(steps, numbers), for a run of two steps or more."""
-    rows = [
-        *_setting(run),
+    return np.vstack(evidence(run)).T.astype(np.float32)
+
+
+def evidence(run: FrameRun) -> list[Values]:
+    """Each is (numbers, steps): of one kind, or one for each of `MEASURES`. The first is the setting."""
+    return [
+        _setting(run),
         *_distance_numbers(run),
         *local_numbers(run),
         *fitted_numbers(run),
-        *hold_numbers(run),
-        order_numbers(run.tables[[MEASURES.index(name) for name in ("fine", "coarse", "broad")]], run),
+        hold_numbers(run),
+        *order_numbers(run.tables[[MEASURES.index(name) for name in ("fine", "coarse", "broad")]], run),
         *_roughness(run),
         _departures(run),
         _twin_numbers(run),
-        *_flips(run),
+        _flips(run),
         *novelty_numbers(run),
     ]
-    return np.vstack(rows).T.astype(np.float32)
 
 
 def _distance_numbers(run: FrameRun) -> list[Values]:
@@ -87,14 +91,14 @@ def _twin_numbers(run: FrameRun) -> Values:
     return found
 
 
-def _flips(run: FrameRun) -> list[Values]:
+def _flips(run: FrameRun) -> Values:
     """How much nearer a step's frames would be, were one of them mirrored across or down."""
     frames = [frame.coarse for frame in run.compared]
     pairs = [(frames[a], frames[b]) for a, b in zip(run.starts.tolist(), run.ends.tolist(), strict=True)]
     mirrored = np.array([[cv2.norm(cv2.flip(a, axis), b) for a, b in pairs] for axis in (1, 0)])
     least = 10 * FLOORS[0]
     gains = np.log((run.tables[MEASURES.index("coarse"), run.starts, run.ends] + least) / (mirrored + least))
-    return [gains, gains - usual(gains, run)]
+    return np.vstack([gains, gains - usual(gains, run)])
 
 
 def _creeps(run: FrameRun) -> Values:
@@ -113,7 +117,7 @@ def _creeps(run: FrameRun) -> Values:
     return found
 
 
-def _setting(run: FrameRun) -> list[Values]:
+def _setting(run: FrameRun) -> Values:
     """Where each step lies, and what kind of run it is in."""
     grid, steps, far = run.frames[0].grid, run.starts, np.full(run.size, _FAR)
     since, until = far, far
@@ -129,9 +133,10 @@ def _setting(run: FrameRun) -> list[Values]:
     shown = np.array(
         [(frame.traits.area[0] + 0.01, frame.traits.contrast[0] + 0.003) for frame in run.compared]
     )
-    return [
+    rows = [
         np.array([since == 0, run.spans > 1, np.log(run.spans)]),
         np.log1p(np.minimum([since, until, *ends], _FAR)),
         np.log(np.vstack([shown[run.starts].T, shown[run.ends].T])),
         np.repeat(np.array([*kind, *sizes])[:, None], run.size, axis=1),
     ]
+    return np.vstack(rows)

@@ -48,7 +48,7 @@ def fitted_numbers(run: FrameRun) -> list[Values]:
             rows[: len(parts)] = (
                 amounts[:, list(_MODELS).index(model), list(map(_SLOPES.index, parts))].T / least
             )
-        found += np.log(left).reshape(run.size, -1).T, _amount_numbers(read, run)
+        found.append(np.vstack([np.log(left).reshape(run.size, -1).T, _amount_numbers(read, run)]))
     return found
 
 

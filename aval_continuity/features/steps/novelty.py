@@ -21,18 +21,18 @@ _BESIDE = np.add.outer(range(_LEVELS), (-1, 0, 1)).clip(0, _LEVELS - 1)
 
 
 def novelty_numbers(run: FrameRun) -> list[Values]:
-    found = [each for halvings in _HALVINGS for each in _in_cells(run, halvings)]
+    found = [_in_cells(run, halvings) for halvings in _HALVINGS]
     colours = np.log(_in_colours(run))[:, run.ends]
-    return [*found, colours, colours - usual(colours, run)]
+    return [*found, np.vstack([colours, colours - usual(colours, run)])]
 
 
-def _in_cells(run: FrameRun, halvings: int) -> list[Values]:
+def _in_cells(run: FrameRun, halvings: int) -> Values:
     ranges = np.array([frame.ranges(halvings) for frame in run.compared])
     tallies = aval_kernels.novelties(ranges, run.others_at((-_FAR, -1, 1, _FAR)).T)
     peak, energy = tallies[run.ends].reshape(run.size, -1, 2).T
     peaks = np.log(peak / RANGE_UNIT + _PEAK)
     spread = np.sqrt(energy * 4**halvings / run.frames[0].grid.area) / RANGE_UNIT
-    return [peaks, peaks - usual(peaks, run), *in_proportion(np.log(spread + _SPREAD), run)]
+    return np.vstack([peaks, peaks - usual(peaks, run), *in_proportion(np.log(spread + _SPREAD), run)])
 
 
 def _records(values: Image) -> Image:

@@ -15,7 +15,7 @@ HELD = 0.12, 0.4  # of the fastest step nearby: the depths at which a step count
 
 
 def order_numbers(apart: Values, run: FrameRun) -> Values:
-    """`apart` is (measures, frames, frames). All of one measure's rows come before the next one's."""
+    """(measures, numbers, steps), from `apart`, which is (measures, frames, frames)."""
     a, b = run.starts, run.ends
     steps = apart[:, None, a, b]  # like each result, (measures, numbers, steps)
     pace = usual(steps, run)
@@ -54,10 +54,10 @@ def order_numbers(apart: Values, run: FrameRun) -> Values:
         np.arcsinh(shortened),
         np.log1p(np.stack(nearer, axis=1)),
     ]
-    return np.concatenate(numbers, axis=1).reshape(-1, run.size)
+    return np.concatenate(numbers, axis=1)
 
 
-def hold_numbers(run: FrameRun) -> list[Values]:
+def hold_numbers(run: FrameRun) -> Values:
     """How slow each step is, how long the hold that it is part of lasts, and what other holds there are."""
     logs = np.log(run.paces + _STILL / 2)[None]
     found = [logs, logs + largest_other(-logs, run), logs - usual(logs, run), logs - median(logs[0])]
@@ -76,7 +76,7 @@ def hold_numbers(run: FrameRun) -> list[Values]:
                 [*np.log1p(np.vstack([own, others, number])), beside_seam, np.full(run.size, held.mean())]
             )
         )
-    return found
+    return np.vstack(found)
 
 
 def holds_in(run: FrameRun, depth: float) -> tuple[NDArray[np.bool_], Indices]:

@@ -30,5 +30,5 @@ def local_numbers(run: FrameRun) -> list[Values]:
         sizes = np.log(np.vstack([peak + 0.1, np.sqrt(energy / area) + floor / 40]))
         scatter = np.maximum(moment / weight - (x * x + y * y) / weight**2, 0)
         widths = np.vstack([plain, total**2 / weight, scatter]) / area
-        found += [sizes, sizes - largest_other(sizes, run), np.log(widths + 0.002)]
+        found.append(np.vstack([sizes, sizes - largest_other(sizes, run), np.log(widths + 0.002)]))
     return found

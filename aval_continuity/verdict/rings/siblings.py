@@ -1,6 +1,7 @@
 """What the loops of a ring say about each other's steps. They are one animation, seen from several sides."""
 
 from collections.abc import Sequence
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ def evidence_for(clips: Sequence[ReducedClip], cycles: Sequence[int | None]) -> 
             strengths = np.roll([clips[at].window_at(0)[0].scores.strengths for at in alike], 1, axis=1)
             slow, beside, gained = np.median([_slowness(clips[at].window_at(0)[0]) for at in alike], axis=0)
             rests = bool(length > 5 and slow < _REST and beside > _ABRUPT and gained < _REPEATS)
-            usual = float(np.median(strengths[:, 0]))
+            usual = median_low(strengths[:, 0].tolist())  # most of them, and not just half
             for row, at in enumerate(alike):
                 shared = np.median(np.delete(strengths, row, axis=0), axis=0)
                 added = -np.clip(shared + DOUBT, MANY, _MOST_EXCUSE)

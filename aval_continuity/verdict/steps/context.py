@@ -22,7 +22,7 @@ Pair = tuple[FrameFeatures, FrameFeatures]
 
 DOUBT = Threshold(3, "strength below the bar, within which other evidence may show a break")
 MANY = Threshold(0.7, "strength lost by a ring's loop: of many, one stands out by chance")
-JOINS = Threshold(1.8, "strength lost by a join, for the same reason: the logarithm of a hover's six")
+JOINS = Threshold(0.9, "strength lost by a join, for the same reason")
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,7 +211,7 @@ class StepContext:
     @property
     def is_suspect(self) -> bool:
         """Whether there may be something to explain, for us or for AVAL."""
-        doubt = DOUBT * self.at_seam if self.within_unit else DOUBT + JOINS - MANY  # a proof is no chance
+        doubt = DOUBT * self.at_seam if self.within_unit else DOUBT + JOINS  # a proof is no chance
         return self.strength >= -doubt or (self.exists and self.troubles_aval)
 
 

@@ -14,6 +14,7 @@ from aval_continuity.verdict.steps.proofs import FROZEN, STILL, holds_of, repeat
 from aval_continuity.verdict.steps.scorer import CODES, Scores, score
 
 _PROVED = 2  # the least strength of a break that is proved
+_LIKE_A_FREEZE = [CODES.index("glitch"), CODES.index("skip")]
 
 
 class Shot(NamedTuple):
@@ -42,17 +43,17 @@ class Window(FrameRun):
     @lazy
     def scores(self) -> Scores:
         scores = score(self)
-        stall, glitch = CODES.index("stall"), CODES.index("glitch")
+        stall = CODES.index("stall")
         for step in repeats(self):
             scores.strengths[step], scores.chances[step, stall] = max(scores.strengths[step], _PROVED), 1
         if self.seam is not None and stops_dead(self) and scores.strengths[self.seam] < _PROVED:
             # What the scorer makes of a break that it does not see is no guide to a remedy.
             scores.strengths[self.seam], scores.chances[self.seam] = _PROVED, np.equal(CODES, "skip")
         holds = holds_of(self, FROZEN)
-        for hold in holds if len(holds) == 1 else ():  # frames that do not belong may only be frozen
+        for hold in holds if len(holds) == 1 else ():  # frames that seem stray or lost may only be frozen
             end, paces = (hold.first + hold.steps) % self.size, np.roll(self.paces, -hold.first)
             if paces[: hold.steps].max() < STILL / 2 < paces[-1] < 0.8 * paces[hold.steps % self.size]:
-                scores.chances[end, stall] += scores.chances[end, glitch]
+                scores.chances[end, stall] += scores.chances[end, _LIKE_A_FREEZE].sum()
         return scores
 
     @property

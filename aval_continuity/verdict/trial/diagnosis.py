@@ -5,6 +5,8 @@ from collections.abc import Callable, Container, Hashable, Iterable, Iterator, S
 from itertools import chain, count, islice
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from aval_continuity import remedies
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
@@ -22,6 +24,7 @@ _MOSTLY = Threshold(0.3, "of a break's strength, that a remedy may leave")
 _PLAINLY = Threshold(1, "strength by which a step must change, for a remedy to have mended or broken it")
 NEARER = Threshold(0.85, "of the difference across a step, for a remedy to have helped there", "geometry")
 _AS_NEAR = Threshold(1.03, "times the least difference across a step, that a simpler retouch may leave")
+_UNDER_WAY = 4  # frames before a join, over which colours are seen to approach its other side
 RETOUCHES = remedies.Shift, remedies.Scale, remedies.Grade
 _OF_TWO = "colour", "offset", "scale", "mismatch"  # what the scorer may make of a move and a grade together
 
@@ -168,6 +171,8 @@ def _works(here: StepContext, after: StepContext) -> bool:
 
 def mends(before: StepContext, after: StepContext) -> bool:
     """In still footage the scorer sees even what a good estimate leaves, though nobody else could."""
+    if after.is_broken and _only_hurries(before, after):
+        return False
     if after.strength < min(max(_MOSTLY * before.strength, 0), before.strength - _PLAINLY):
         return True
     if before.is_broken:
@@ -178,6 +183,18 @@ def mends(before: StepContext, after: StepContext) -> bool:
     ):  # to retouch a sound step does not mend it, unless its sides draw nearer
         return after.strength < -DOUBT and after.difference < NEARER * before.difference
     return after.strength < -DOUBT and after.difference != before.difference  # or they are like the last
+
+
+def _only_hurries(before: StepContext, after: StepContext) -> bool:
+    """Whether it grades a clip by degrees towards colours that were on their way, as in one cut short."""
+    graded = (r for r in after.source.applied if r not in before.source.applied)
+    if before.within_unit or not any(isinstance(r, remedies.Grade) and r.ramp for r in graded):
+        return False
+    (last, entry), earlier = before.pair, before.features(-_UNDER_WAY)
+    if earlier is None:
+        return False
+    left, was = (np.linalg.norm(frame.palette - entry.palette) for frame in (last, earlier))
+    return bool(left < NEARER * was)
 
 
 def breaks(before: float, after: float) -> bool:

@@ -85,8 +85,9 @@ def _back_to_jumps(here: StepContext) -> Iterator[Extent]:
         unit, frame = here.source.unit, here.seam.entry.index
         spans = [Extent(unit, first, frame, None, True)] * (first > 0)
         spans += [Extent(unit, frame, end, None, False)] * (end < unit.length)
-    parts = (span for span in spans if _BRIEF < span.end - span.first < span.unit.length - _BRIEF)
-    return iter(sorted(parts, key=lambda span: span.end - span.first))
+    spans.sort(key=lambda span: span.end - span.first)
+    if spans and spans[0].end - spans[0].first > _BRIEF:  # or those few frames are the odd ones
+        yield from (span for span in spans if span.end - span.first < span.unit.length - _BRIEF)
 
 
 def _extents(here: StepContext) -> Iterator[Extent]:

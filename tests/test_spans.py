@@ -1,0 +1,73 @@
+"""Faults inside a unit that is longer than the scorer's window, or that last for many of its frames."""
+
+import numpy as np
+import pytest
+
+from aval_continuity import check, fix, remedies
+from tests.drawings import button, cycle, over, pendulum, replaced, save_loop, save_pair, scaled
+from tests.mending import error, frames_of, mended
+from tests.retouching import transform
+from tests.scenes import meadow
+
+RETOUCHES = {
+    remedies.Grade: lambda frame: scaled(frame, 0.93),
+    remedies.Shift: lambda frame: np.roll(frame, 5, 0),
+    remedies.Scale: lambda frame: transform([frame], 1.06, (48, 48), (0, 0))[0],
+}
+GRASS = meadow(1)[0][:, :96]
+
+
+def swing(time):
+    """A small subject on a still set with fine detail, as a video generator makes."""
+    return over(pendulum(time), GRASS)
+
+
+def remedies_for(path):
+    findings = {finding for seam in check(path).seams for finding in seam.causes}
+    return [(type(f.remedy), f.unit, getattr(f.remedy, "range", None)) for f in findings]
+
+
+@pytest.mark.parametrize("kind", RETOUCHES)
+@pytest.mark.parametrize("span", [(30, 50), (60, 100), (12, 58)])
+def test_a_part_of_a_long_loop_that_is_off_is_one_problem_and_no_creep(tmp_path, kind, span):
+    frames = replaced(cycle(swing, 100), range(*span), RETOUCHES[kind])
+    assert remedies_for(save_loop(tmp_path, frames)) == [(kind, "a.body", span)]
+
+
+@pytest.mark.parametrize("kind", RETOUCHES)
+def test_a_jump_that_stays_until_the_end_of_a_bridge_is_no_creep(tmp_path, kind):
+    loop = cycle(swing, 40)
+    path = save_pair(tmp_path, loop, loop, replaced(loop, range(22, 40), RETOUCHES[kind]))
+    assert remedies_for(path) == [(kind, "between", (22, 40))]
+
+
+MISNAMED = pytest.mark.xfail(reason="the scorer takes frames that are larger up to the seam for a glitch")
+
+
+@pytest.mark.parametrize(
+    ("kind", "span"),
+    [
+        (remedies.Shift, (8, 17)),
+        (remedies.Shift, (15, 24)),
+        (remedies.Scale, (8, 17)),
+        pytest.param(remedies.Scale, (15, 24), marks=MISNAMED),
+    ],
+)
+def test_fix_brings_back_those_frames_and_touches_no_other(tmp_path, kind, span):
+    sound = cycle(swing, 24)
+    save_loop(tmp_path / "in", frames := replaced(sound, range(*span), RETOUCHES[kind]))
+    assert [unit.repainted for unit in mended(tmp_path).units] == [tuple(range(*span))]
+    assert error(frames_of(tmp_path / "out"), sound) < 0.4 * error(frames, sound)
+
+
+def test_a_freeze_in_full_flight_is_not_excused_by_a_rest_elsewhere(tmp_path):
+    times = np.sin(np.pi * np.minimum(np.arange(10, 100) % 90 / 56, 1)) ** 2
+    frames = [swing(0.25 * time) for time in times]
+    assert remedies_for(save_loop(tmp_path / "sound", frames)) == []
+    frozen = save_loop(tmp_path / "frozen", frames[:32] + [frames[32]] * 4 + frames[32:])
+    assert remedies_for(frozen) == [(remedies.DropFrames, "a.body", None)]
+
+
+def test_fix_does_not_trim_the_rest_after_a_glow_that_comes_and_goes(tmp_path):
+    save_loop(tmp_path / "in", [button(lit / 4) for lit in (0, 1, 2, 3, 4, 3, 2, 1, 0, 0, 0)])
+    assert not fix(tmp_path / "in", tmp_path / "out").changes
