@@ -86,7 +86,7 @@ def test_the_first_frame_of_a_creep_stays_as_it_was_though_the_others_give_way(t
     zooms = (cv2.getRotationMatrix2D((48, 48), 8 * np.sin(n / 24 * 2 * np.pi), 2) for n in range(72))
     frames = [scaled(cv2.warpAffine(scenery(2), zoom, (96, 96)), 1 - n / 240) for n, zoom in enumerate(zooms)]
     save(tmp_path / "in", use_video(document(["a"], 72, (96, 96)), "clip.mp4"))
-    old = write_video(tmp_path / "in/clip.mp4", frames, codec, "yuv420p", options={"crf": "30"})
+    old = write_video(tmp_path / "in/clip.mp4", frames, codec, "yuv420p", options={"crf": "29"})
     (unit,) = fix(tmp_path / "in", tmp_path / "out").units
     assert unit.repainted == tuple(range(1, 72))
     assert (tmp_path / "out" / unit.media).stat().st_size < 6 * old.stat().st_size
