@@ -17,7 +17,7 @@ from training.damage.grammar import retiming, retouching
 from training.damage.operations import grainy
 from training.damage.retouches import retouch
 from training.drills import Drill
-from training.pictures import Frames, Picture, Random, between, centred, flat, over, pick, resized
+from training.pictures import Frames, Picture, Random, between, flat, on_a_wide_canvas, over, pick, resized
 
 _FRAMES = 26, 64
 _LOOPS = 0.14  # of the clips
@@ -66,13 +66,11 @@ def _times(footage: Footage, frames: int, rng: Random) -> list[float]:
 
 def _on_a_set(clip: Frames, rng: Random, scenery: Picture) -> Frames:
     """The set may have fine detail, which a slight jump of the camera changes as new noise would."""
-    rows = 2 * int(rng.integers(40, 72))
-    columns, shrink = 2 * int(rows * rng.uniform(0.5, 0.9)), rows * rng.uniform(0.3, 1) / max(clip[0].shape)
-    size = [max(int(side * shrink), 2) for side in clip[0].shape[1::-1]]
-    ground = resized(scenery, columns, rows)
+    clip = on_a_wide_canvas(clip, rng, 2 * int(rng.integers(40, 72)), 0.3)
+    ground = resized(scenery, *clip[0].shape[1::-1])
     ground = over(ground, flat(ground, [*rng.integers(0, 256, 3), 255]))
     ground = grainy(ground, between(rng, 3, 40), rng) if rng.random() < 0.5 else ground
-    return [over(centred(resized(frame, *size), columns, rows), ground) for frame in clip]
+    return [over(frame, ground) for frame in clip]
 
 
 def _harm(scene: Scene, rng: Random, stranger: Picture) -> Fault:

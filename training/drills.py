@@ -22,6 +22,7 @@ from training.pictures import (
     between,
     centred,
     mixed,
+    on_a_wide_canvas,
     over,
     pick,
     recoloured,
@@ -282,11 +283,8 @@ def _leaper(footage: Footage, rng: Random, stranger: Picture) -> Drill:
 
 def _on_a_set(footage: Footage, rng: Random, stranger: Picture) -> Drill:
     """As most video is: a figure before scenery with detail of its own, which hides much of what it does."""
-    cycle, rows = cycle_of(footage, rng, 24), 2 * int(rng.integers(40, 66))
-    columns, shrink = 2 * int(rows * rng.uniform(0.5, 0.9)), rows * rng.uniform(0.5, 1) / max(cycle[0].shape)
-    size = [max(int(side * shrink), 2) for side in cycle[0].shape[1::-1]]
-    cycle = [centred(resized(frame, *size), columns, rows) for frame in cycle]
-    ground = over(resized(stranger, columns, rows), backdrop(rng, cycle[0], stranger))
+    cycle = on_a_wide_canvas(cycle_of(footage, rng, 24), rng, 2 * int(rng.integers(40, 66)), 0.5)
+    ground = over(resized(stranger, *cycle[0].shape[1::-1]), backdrop(rng, cycle[0], stranger))
     has_camera = rng.random() < 0.35  # and then effects and damage reach the scenery too
     cycle = [over(frame, ground) for frame in cycle] if has_camera else cycle
     is_hover = len(cycle) <= 16 and rng.random() < 0.55

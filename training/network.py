@@ -96,7 +96,7 @@ class Network(nn.Module):  # type: ignore[misc]
 
 
 def fitted(examples: Sequence[Example], mean: Image, spread: Image, epochs: int, seed: int) -> Network:
-    """A disguise teaches it to doubt even plain evidence, so it ends with a gentle round that has none."""
+    """It ends with a gentle pass over the runs as they are, which is how it will meet them."""
     torch.manual_seed(seed)
     rng, network = np.random.default_rng(seed), Network(mean, spread)
     _train(network, examples, rng, epochs, _RATE, Disguise(examples, network.standard))

@@ -55,6 +55,14 @@ def centred(picture: Picture, columns: int, rows: int) -> Picture:
     return np.pad(picture, (*((room // 2, room - room // 2) for room in spare), (0, 0)))
 
 
+def on_a_wide_canvas(frames: Frames, rng: Random, rows: int, least: float) -> Frames:
+    """In the middle of one with so many rows, at a size from the `least` share of those to all of them."""
+    columns = 2 * int(rows * rng.uniform(0.5, 0.9))
+    shrink = rows * rng.uniform(least, 1) / max(frames[0].shape)
+    size = [max(int(side * shrink), 2) for side in frames[0].shape[1::-1]]
+    return [centred(resized(frame, *size), columns, rows) for frame in frames]
+
+
 def mixed(a: Picture, b: Picture, share: float) -> Picture:
     return np.asarray(cv2.addWeighted(a, 1 - share, b, share, 0), np.uint8)
 

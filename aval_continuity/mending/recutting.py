@@ -184,10 +184,12 @@ def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ra
     misses = (max(map(view.apart, own, echo)) for echo in echoes if len(echo) >= len(own))
     if min(misses, default=largest) >= _COPY * largest:
         return "those frames are no copies, so something would be lost"
+    if finding.code != "stall":
+        return ""
     beside = max((side[0] for side in steps if side), default=0)
     moving = [[each for each in side if view.apart(each, own[0]) >= _COPY * largest][:1] for side in sides]
     turns = any(view.apart(a, b) < _COPY * largest for a, b in zip(*moving, strict=False))
-    return meant.hold(run, len(cut), beside, largest, turns=turns) if finding.code == "stall" else ""
+    return meant.hold(run, len(cut), beside, largest, turns=turns)
 
 
 def _doubt_of_exchanging(situation: Situation, old: Cut, new: Cut, frames: Sequence[int]) -> str:

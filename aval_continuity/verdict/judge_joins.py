@@ -78,8 +78,11 @@ class JoinJudge:
     def opened_by_creeps(self, log: FindingLog) -> dict[Finding, Seam]:
         """Each loop's creep whose remedy would break a sound join, as when the next clip goes on from it."""
         opened: dict[Finding, Seam] = {}
+        retouches = [
+            f for f in log.about(*self._footage.project.units.values()) if isinstance(f.remedy, RETOUCHES)
+        ]
         for seam in (seam for seam in self._seams if not log.findings[seam.id]):
-            known = [finding for finding in log.about(*seam.units) if isinstance(finding.remedy, RETOUCHES)]
+            known = [finding for finding in retouches if finding.unit and seam.touches(finding.unit)]
             loops = {unit.id for unit in seam.units if unit.loops}
             if creeps := [f for f in known if is_a_creep(f) and f.unit in loops and f not in opened]:
                 here = self._context(seam)

@@ -43,7 +43,8 @@ def repeats(run: FrameRun) -> Iterator[int]:
     first, end, is_fluid = hold.first, hold.first + hold.steps, run.size - hold.steps >= _LEAST_STEPS
     goes_on = run.apart(first - 1, end + 1) > run.apart(end, end + 1)  # where it turns back, it may rest
     if run.seam is not None and hold.touches(run.seam, run):
-        yield from [run.seam] * (hold == Hold(run.seam, 1) or (is_fluid and (goes_on or hold.steps == 1)))
+        if hold == Hold(run.seam, 1) or (is_fluid and (goes_on or hold.steps == 1)):
+            yield run.seam
     elif hold.steps == 1 and is_fluid and goes_on:
         yield first
 
