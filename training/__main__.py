@@ -27,7 +27,8 @@ def main() -> None:
     parser.add_argument("--scenes", type=int, default=22_000)
     parser.add_argument("--drills", type=int, default=10_400)
     parser.add_argument("--loops", type=int, default=36_000)
-    parser.add_argument("--clips", type=int, default=3_200)
+    parser.add_argument("--clips", type=int, default=4_000)
+    parser.add_argument("--hovers", type=int, default=2_000)
     parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument(
         "--examples", type=Path, help="keep the examples in this folder, and use those that are there"

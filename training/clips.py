@@ -10,7 +10,7 @@ import numpy as np
 from aval_continuity.features.steps.run import LONGEST
 from training.art import graphics
 from training.art.drawn import EASES
-from training.art.loops import Footage
+from training.art.loops import Footage, steps_of
 from training.art.scenes import Scene, lone_loop
 from training.damage.faults import Fault
 from training.damage.grammar import retiming, retouching
@@ -20,7 +20,9 @@ from training.drills import Drill
 from training.pictures import Frames, Picture, Random, between, flat, on_a_wide_canvas, over, pick, resized
 
 _FRAMES = 26, 64
-_LOOPS = 0.14  # of the clips
+_LOOPS = 0.2  # of the clips
+_HELD, _LONGEST_HOLD = 0.35, 8  # of the steps on both its sides; and frames
+_HABIT = 4  # holds
 _DRIFTS = {"shift": 4, "zoom": 2, "exposure": 3, "tint": 1.5, "tilt": 0.5, "contrast": 0.5, "blur": 0.7}
 _EDITS = "dropped", "frozen", "halted", "exchanged", "stale", "stuttered", "doubled", "shuffled"
 
@@ -37,9 +39,24 @@ def some_clip(footage: Footage, rng: Random, scenery: Picture) -> Drill:
             footage = graphics.cinemagraph(still, rng) if sways else graphics.some_graphic(rng, still)
         times = _there_and_back(footage, rng) if loops else _times(footage, frames, rng)
         clip = [footage.at(time) for time in times]
+    clip = _without_lone_holds(clip)
     clip = clip if footage.is_film or rng.random() < 0.2 else _on_a_set(clip, rng, scenery)
     scene = lone_loop(clip) if loops else Scene("clip", {"a": clip}, frozenset())
     return Drill(scene, _harm, lossiness=1.6, faults=3, is_tried=False)
+
+
+def _without_lone_holds(clip: Frames) -> Frames:
+    """A film may repeat a frame, and a loop hold a pose. Amid fluid motion that looks just like a fault."""
+    steps = steps_of(clip)
+    holds = [
+        range(first, end)
+        for first in range(2, len(clip))
+        for end in range(first + 1, min(first + _LONGEST_HOLD, len(clip)))
+        if steps[first:end].max() < _HELD * min(steps[first - 1], steps[end])
+    ]
+    held = {frame for hold in holds for frame in hold}
+    is_habit = sum(frame - 1 not in held for frame in held) >= _HABIT
+    return clip if is_habit else [picture for frame, picture in enumerate(clip) if frame not in held]
 
 
 def _there_and_back(footage: Footage, rng: Random) -> list[float]:

@@ -16,6 +16,7 @@ from training.damage.grammar import some_fault
 from training.drills import Drill, some_drill, some_short_loop
 from training.encoding import some_codec
 from training.examples import Delivery, Example, examples_of
+from training.hovers import some_hover
 from training.pictures import Picture, Random, between, pick
 
 _SOURCES = {"published": 31, "made": 27, "graphics": 20, "film": 13, "cinemagraph": 9}
@@ -89,6 +90,12 @@ class Sampler:
         artwork, stranger = self._one(rng, rng.random() < _FILMED), self._stranger(rng)
         drill = some_clip(restyled(footage_of(artwork, rng), rng), rng, stranger)
         return self._measured(artwork, "clip", drill, rng, stranger)
+
+    def fluid_hover(self, number: int) -> Drawn:
+        rng = np.random.default_rng([self._seed, number, 4])
+        artwork, stranger = self._loops.one(rng), self._stranger(rng)
+        footage = restyled(shrunk(footage_of(artwork, rng), _SMALL[1]), rng)
+        return self._measured(artwork, "hover", some_hover(footage, rng, stranger), rng, stranger)
 
     def _one(self, rng: Random, is_film: bool) -> Artwork:
         return (self._films if is_film and self._films.art else self._loops).one(rng)

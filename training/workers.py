@@ -15,6 +15,7 @@ from aval_continuity.machine import keep_freed_memory
 from fixtures.character import CAST
 from training.art import library
 from training.bars import Tried
+from training.examples import Example
 from training.network import fitted
 from training.sampling import Drawn, Sampler
 
@@ -25,6 +26,7 @@ KINDS = {
     "drills": Sampler.drilled,
     "loops": Sampler.short_loop,
     "clips": Sampler.long_clip,
+    "hovers": Sampler.fluid_hover,
 }
 
 
@@ -40,8 +42,24 @@ def draw(folders: Sequence[Path], seed: int, chunk: tuple[str, int], path: Path)
     """`chunk` is one of `KINDS`, and the first scene's number."""
     if not path.exists():
         (kind, first), sampler = chunk, _sampler(folders, seed)
-        drawn = [KINDS[kind](sampler, number) for number in range(first, first + CHUNK)]
-        path.write_bytes(pickle.dumps(drawn))
+        _store([KINDS[kind](sampler, number) for number in range(first, first + CHUNK)], path)
+
+
+def _store(drawn: Sequence[Drawn], path: Path) -> None:
+    """The numbers get a file of their own, so that all the processes can share one copy in memory."""
+    np.save(path.with_suffix(".npy"), np.concatenate([e.numbers for each in drawn for e in each.examples]))
+    path.write_bytes(pickle.dumps([d._replace(examples=list(map(_bare, d.examples))) for d in drawn]))
+
+
+def _bare(example: Example) -> Example:
+    return example._replace(numbers=np.empty(0, np.float16))
+
+
+def _stored(path: Path) -> list[Drawn]:
+    drawn: list[Drawn] = pickle.loads(path.read_bytes())
+    ends = np.cumsum([len(example.labels) for each in drawn for example in each.examples])
+    numbers = iter(np.split(np.asarray(np.load(path.with_suffix(".npy"), mmap_mode="r")), ends))
+    return [d._replace(examples=[e._replace(numbers=next(numbers)) for e in d.examples]) for d in drawn]
 
 
 def fit(files: Sequence[Path], epochs: int, seed: int, fold: int) -> tuple[dict[str, Image], list[Tried]]:
@@ -49,7 +67,7 @@ def fit(files: Sequence[Path], epochs: int, seed: int, fold: int) -> tuple[dict[
     torch.set_num_threads(1)
     torch.set_float32_matmul_precision("medium")  # a fifth quicker, where the processor has bfloat16
     keep_freed_memory(1 << 30)
-    drawn: list[Drawn] = [each for path in files for each in pickle.loads(path.read_bytes())]
+    drawn = [each for path in files for each in _stored(path)]
     numbers = np.concatenate([example.numbers for each in drawn[::10] for example in each.examples]).astype(
         np.float32
     )
@@ -65,7 +83,7 @@ def fit(files: Sequence[Path], epochs: int, seed: int, fold: int) -> tuple[dict[
     cases = [(each, example) for each in unseen for example in each.examples]
     said = network.answers([example for _, example in cases])
     tried = [
-        Tried(each.team, each.source, example._replace(numbers=example.numbers[:0].copy()), answers)
+        Tried(each.team, each.source, _bare(example), answers)
         for (each, example), answers in zip(cases, said, strict=True)
     ]
     return network.arrays() | {"mean": mean, "spread": spread}, tried

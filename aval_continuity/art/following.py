@@ -38,9 +38,9 @@ def ranges_to_try(
             f"{origin} has {new} frames, and had {old}. It holds {some(list(spans))}, and nothing says where "
             "they now lie. Export it at the old length, or put it in place and set their ranges yourself."
         )
-    if kept:
-        return kept
     ((start, end),) = set(spans.values())
+    if kept:  # what was trimmed away may have been mended
+        return kept + [dict.fromkeys(spans, (0, new))] * (end - start < new)
     # What was left out at each end may still be there, or may have been mended.
     found = [(start, new - (old - end)), (0, new)][:: -1 if new == end - start else 1]
     if units[0].loops and start + old - end > _SLIGHT:

@@ -9,7 +9,7 @@ from aval_continuity.features.images import Image, straight
 from aval_continuity.mending.gaps import colours_in
 from aval_continuity.mending.mends import Probe
 from aval_continuity.mending.painter import Painter
-from aval_continuity.mending.pictures import Corrected, Delivered, Picture, Recoloured, is_invented
+from aval_continuity.mending.pictures import Corrected, Delivered, Picture, Recoloured, Warped, is_invented
 from aval_continuity.mending.pixels import softened
 from aval_continuity.mending.views import View
 from aval_continuity.thresholds import Threshold
@@ -35,6 +35,8 @@ def harm_in(painter: Painter, probes: Iterable[Probe]) -> str:
             return "it would clip shadows or highlights"
         if _is_flattened(view, probe.picture):
             return "it would lose most of the picture's contrast"
+        if _drags_scenery(painter, probe.picture):
+            return "only the subject is off, and it would take the scenery along"
         if new_hues(new, like) > _NEW_HUES:
             return "it would bring a hue that neither side has"
         reach = _FLOWS if is_invented(probe.picture) else _REACH
@@ -64,6 +66,11 @@ def _is_flattened(view: View, picture: Picture) -> bool:
         return False
     after, before = (view[each][..., :3].std(axis=(0, 1)).sum() for each in (picture, picture.base))
     return bool(after < _FLAT * before) or _is_flattened(view, picture.base)
+
+
+def _drags_scenery(painter: Painter, picture: Picture) -> bool:
+    scenery = picture.scenery if isinstance(picture, Corrected | Warped) else ()
+    return bool(scenery and (backdrop := painter.backdrop(scenery)) and not backdrop.plain)
 
 
 def new_hues(image: Image, like: Sequence[Image]) -> float:

@@ -36,10 +36,12 @@ from aval_continuity.mending.pixels import (
     box_around,
     conformed,
     cropped,
+    feathered,
     fills_canvas,
     from_premultiplied,
     premultiplied,
 )
+from aval_continuity.mending.subject_moves import backdrop_by_rows, subject_moved
 from aval_continuity.results import Region
 
 _MOST_REDUCED = 300_000  # pixels
@@ -58,12 +60,12 @@ class Painter:
         self.originals, self.size = originals, size
         self.canvas = originals.project.width, originals.project.height
         self.draw = lru_cache(_KEPT // (4 * math.prod(size)) if size else _KEPT_WHOLE)(self._draw)
-        self._backdrop = lru_cache(1)(self._find_backdrop)
+        self.backdrop = lru_cache(1)(self._find_backdrop)
 
     def close(self) -> None:
         """Its caches refer to it, so they would outlast it."""
         self.draw.cache_clear()
-        self._backdrop.cache_clear()
+        self.backdrop.cache_clear()
 
     @classmethod
     def reduced(cls, originals: Originals) -> "Painter":
@@ -136,21 +138,21 @@ class Painter:
         if not any(picture.correction.move):
             return pixels
         matrix = retouch.matrix_of(picture.correction, self.scale(base))
-        if picture.scenery and (backdrop := self._backdrop(picture.scenery)):
-            return retouch.subject_moved(pixels, matrix, backdrop)
+        if picture.scenery and (backdrop := self.backdrop(picture.scenery)):
+            return subject_moved(pixels, matrix, backdrop)
         pixels = retouch.moved(pixels, matrix)
         return retouch.filled(pixels, matrix, plate) if plate is not None and fills_canvas(base) else pixels
 
     def _warped(self, picture: Warped, base: Original, like_base: Callable[[Picture], Original]) -> Original:
         matrix = retouch.in_pixels(np.reshape(picture.matrix, (2, 3)), self.scale(base))
-        if picture.scenery and (backdrop := self._backdrop(picture.scenery)):
-            return retouch.subject_moved(base, matrix, backdrop)
+        if picture.scenery and (backdrop := self.backdrop(picture.scenery)):
+            return subject_moved(base, matrix, backdrop)
         return retouch.moved_over(base, matrix, like_base(picture.plate))
 
     def _find_backdrop(self, scenery: tuple[Picture, ...]) -> Backdrop | None:
         most = max(_BACKDROP_PIXELS // self.draw(scenery[0])[..., 0].size, 3)
         chosen = scenery[:: math.ceil(len(scenery) / most)]
-        return Backdrop.behind(np.array([as_fractions(self.draw(picture)) for picture in chosen]))
+        return backdrop_by_rows(np.array([as_fractions(self.draw(picture)) for picture in chosen]))
 
 
 def _reduced(planes: Planes, size: tuple[int, int]) -> Original:
@@ -171,20 +173,9 @@ def _retextured(base: Original, before: Original, after: Original, share: float)
 
 
 def _patched(base: Original, other: Original, region: Region, scale: float) -> Original:
-    share, result = _feathered(region, base.shape, scale), base.copy()
+    share, result = feathered(region, base.shape, scale), base.copy()
     box = box_around(share[..., None], 0.5)
     own, share = cropped(base, box), cropped(share, box)
     image = guiding.patched(premultiplied(own), premultiplied(cropped(other, box)), share)
     cropped(result, box)[:] = np.where(share[..., None] > 0, from_premultiplied(image, base.dtype), own)
     return result
-
-
-def _feathered(region: Region, shape: tuple[int, ...], scale: float) -> Image:
-    """1 over the region, and falling smoothly to 0 around it."""
-    margin = scale * (0.1 * min(region.width, region.height) + 3)
-    outside = [
-        np.abs(np.arange(side) + 0.5 - scale * (start + length / 2)) - scale * length / 2
-        for side, start, length in ((shape[0], region.y, region.height), (shape[1], region.x, region.width))
-    ]
-    down, across = (np.cos(np.clip(beyond / margin, 0, 1) * np.pi) / 2 + 0.5 for beyond in outside)
-    return np.asarray(cv2.threshold(np.outer(down, across), 1e-6, 0, cv2.THRESH_TOZERO)[1], np.float32)

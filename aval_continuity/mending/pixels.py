@@ -6,6 +6,7 @@ from numpy.typing import DTypeLike
 
 from aval_continuity.features.images import Box, Image, Values
 from aval_continuity.media.convert import Original
+from aval_continuity.results import Region
 
 _DEPTHS = {np.dtype(np.uint8): cv2.CV_8U, np.dtype(np.uint16): cv2.CV_16U}
 _STIRS = 0.03  # from 0 to 1: a pixel that varies by less shows only noise
@@ -94,3 +95,14 @@ def extent(image: Image) -> tuple[Values, float]:
     sums = cv2.moments(weights.astype(np.float64))  # it would take two columns of float32 for a contour
     centre = np.array([sums["m10"], sums["m01"]]) / sums["m00"] + 0.5 - np.divide(image.shape[1::-1], 2)
     return centre, float(np.sqrt((sums["mu20"] + sums["mu02"]) / sums["m00"])) + 0.5
+
+
+def feathered(region: Region, shape: tuple[int, ...], scale: float) -> Image:
+    """1 over the region, and falling smoothly to 0 around it."""
+    margin = scale * (0.1 * min(region.width, region.height) + 3)
+    outside = [
+        np.abs(np.arange(side) + 0.5 - scale * (start + length / 2)) - scale * length / 2
+        for side, start, length in ((shape[0], region.y, region.height), (shape[1], region.x, region.width))
+    ]
+    down, across = (np.cos(np.clip(beyond / margin, 0, 1) * np.pi) / 2 + 0.5 for beyond in outside)
+    return np.asarray(cv2.threshold(np.outer(down, across), 1e-6, 0, cv2.THRESH_TOZERO)[1], np.float32)

@@ -26,11 +26,14 @@ _SIDE = 32  # pixels
 
 
 def repaints(situation: Situation, finding: Finding, seam: Seam, remedy: remedies.Repaint) -> Iterator[Mend]:
-    """The side that has more to show in the region is taken to have the thing."""
+    """A unit that pops on the way in and on the way out is the odd one. Otherwise, that with more to show."""
     if seam.is_cut or seam.kind == "inside":
         return
     spot = _Spot(situation, _grown(remedy.region, _MARGIN))
     clean, marked = sorted((seam.origin, seam.entry), key=lambda side: spot.shows(situation.picture(side)))
+    ends = {each.entry.unit is clean.unit for each in situation.findings[finding] if clean.unit in each.units}
+    if lacks := clean.unit.id == remedy.unit and len(ends) == 2:
+        clean, marked = marked, clean
     cut, other = situation.cut(marked), situation.cut(clean)
     sources = [situation.picture(clean)]
     if other is not cut:
@@ -40,12 +43,13 @@ def repaints(situation: Situation, finding: Finding, seam: Seam, remedy: remedie
     if frames and max(apart for apart, _ in found) < _RESTS:
         new = {n: Patched(cut[n], own, Region(*spot.box)) for n, (_, own) in zip(frames, found, strict=True)}
         subject, middle = deeds.frames_among(cut.unit, frames), new[frames[len(frames) // 2]]
+        deed = "what is missing" if lacks else "out what appears"
         yield Mend.of_cut(
             finding,
             cut,
             frames,
             lambda cut: cut.repainted(new),
-            f"Painted out what appears in {subject}, from {_source(cut, other, clean.index)}.",
+            f"Painted {deed} in {subject}, from {_source(cut, other, clean.index)}.",
             stage=Stage.REBUILD,
             probes=[Probe(middle, (middle.base, middle.other))],
             doubt=meant.APPEARS,

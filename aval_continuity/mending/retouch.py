@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from aval_continuity.features.backdrop import Backdrop
-from aval_continuity.features.images import Image, Values, largest_change, solid
+from aval_continuity.features.images import Values, largest_change
 from aval_continuity.media.convert import Original
 from aval_continuity.mending.correction import MATRIX_TERMS, Correction, curve_terms
 from aval_continuity.mending.pixels import (
@@ -21,7 +20,7 @@ from aval_continuity.mending.pixels import (
     within,
 )
 
-_VISIBLE = 0.04  # of alpha, or of a matte: what is fainter may leave the canvas unremarked
+_VISIBLE = 0.04  # from 0 to 1: what is fainter may leave the canvas unremarked
 _AGREES = 0.04  # from 0 to 1, within which a plate shows what the frame does
 _COARSE = 96  # pixels a side, of the picture in which that is judged
 
@@ -102,19 +101,6 @@ def filled(pixels: Original, matrix: Values, plate: Original) -> Original:
         share = trust[np.ix_(down[strip[0]], across[strip[1]])][..., None]
         result[strip] = np.rint(pixels[strip] * (1 - share) + plate[strip] * share)
     return result
-
-
-def subject_moved(pixels: Original, matrix: Values, backdrop: Backdrop) -> Original:
-    """The backdrop stays in its place, wherever the subject is not and was not."""
-
-    def carried(image: Image) -> Image:
-        return _warped(image, matrix, cv2.INTER_LINEAR, True)
-
-    cover = backdrop.matte(as_fractions(pixels))
-    now = carried(solid(cover)).clip(0, 1)[..., None]
-    was = np.asarray(cv2.dilate((cover > _VISIBLE).view(np.uint8), np.ones((5, 5), np.uint8)), np.float32)
-    image = as_fractions(moved(pixels, matrix)) + (backdrop.image - carried(backdrop.image)) * (1 - now)
-    return np.where((was + carried(was))[..., None] > 0, as_levels(image, pixels.dtype), pixels)
 
 
 def overhang(pixels: Original, matrix: Values) -> float:

@@ -24,7 +24,7 @@ def with_sound_exits(
     """Each of these ports gets the frames that lead on as well as any, and have no finding.
 
     With `keep`, it loses none that it has. Otherwise, where every exit has a finding, the fault lies in what
-    follows, and the port gets the best exit and those like it.
+    follows. The port then gets its last frame, unless the best exit and those like it show fewer problems.
     """
     users = {port: edges for port, edges in project.ports_in_use.items() if port in ports}
     gaps = {port: _gaps(edges, embedded) for port, edges in users.items()}
@@ -43,8 +43,12 @@ def with_sound_exits(
             if not keep and untried[port] and not _sound(codes, len(gaps[port]) - 1):
                 chosen[port] = [*exits[port], untried[port].pop()]
         if chosen == exits:
-            return trial
+            break
         exits = chosen
+    # Beside a faulty clip the nearest exit may be so by chance, and would make the fault look like another.
+    lasts = {port: (len(gaps[port]) - 1,) for port in users if not _sound(found[port], len(gaps[port]) - 1)}
+    own = {port: last for port, last in lasts.items() if last[0] not in exits[port] and not keep}
+    return min(with_portals(trial, own), trial, key=lambda way: len(checked(way).problems)) if own else trial
 
 
 def with_least_waits(project: Project, ports: Collection[PortKey], allowed: int = 0) -> Project:

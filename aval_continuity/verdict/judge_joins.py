@@ -13,7 +13,7 @@ from aval_continuity.project import Seam, Unit
 from aval_continuity.project.seams import loop_seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
-from aval_continuity.verdict.causes import mismatch, phase
+from aval_continuity.verdict.causes import mismatch, phase, reversal
 from aval_continuity.verdict.causes.estimates.extents import likelier_at_fault
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
@@ -24,7 +24,7 @@ from aval_continuity.verdict.trial.blame import Blame
 from aval_continuity.verdict.trial.diagnosis import RETOUCHES, breaks
 from aval_continuity.verdict.trial.drift import ByLoop, is_a_creep, match_drifts
 from aval_continuity.verdict.trial.ledger import Ledger
-from aval_continuity.verdict.trial.misplaced import exchanged, restarted
+from aval_continuity.verdict.trial.misplaced import exchanged, restarted, reversed_loops
 
 _Scores = Mapping[Seam, float | None]  # strengths, or None for a seam that is beyond suspicion
 
@@ -63,7 +63,8 @@ class JoinJudge:
     def settle(self, log: FindingLog, empty: set[Unit], objects: Callable[[Remedy], bool]) -> None:
         """Adds to `log`, which has what is known of the loops, the rings, and the units that are `empty`."""
         log.add([(s, f) for s in self._seams if s.units & empty for f in log.about(*s.units & empty)])
-        steps = {seam: strength for seam, strength in self._scored.items() if empty.isdisjoint(seam.units)}
+        told = empty | {*self._settle_reversed(log)}
+        steps = {seam: strength for seam, strength in self._scored.items() if told.isdisjoint(seam.units)}
         if any(strength is not None for strength in steps.values()):
             units = sorted({unit for seam in steps for unit in seam.units}, key=lambda unit: unit.id)
             known = log.about(*units)
@@ -74,6 +75,15 @@ class JoinJudge:
             for seam, findings in revised.items():
                 log.replace(seam, findings)
             log.add(found)
+
+    def _settle_reversed(self, log: FindingLog) -> Iterator[Unit]:
+        def fits_backwards(seam: Seam) -> set[int]:
+            name = "backwards", seam.origin, seam.entry
+            return self._footage.once(name, _way(seam), lambda: reversal.fits_backwards(self._context(seam)))
+
+        for unit, start in reversed_loops(self._seams, fits_backwards):
+            log.add([(seam, reversal.of_loop(unit, start)) for seam in self._seams if unit in seam.units])
+            yield unit
 
     def opened_by_creeps(self, log: FindingLog) -> dict[Finding, Seam]:
         """Each loop's creep whose remedy would break a sound join, as when the next clip goes on from it."""
@@ -135,7 +145,7 @@ class JoinJudge:
         self, broken: Sequence[StepContext], known: Sequence[Finding], steps: Sequence[Seam]
     ) -> Iterator[Found]:
         """Blame a unit that is broken in itself or only partly mended, or else by its other joins."""
-        odd = {finding.unit for finding in known if not finding.remedy}
+        project, odd = self._footage.project, {finding.unit for finding in known if not finding.remedy}
         ways: dict[tuple[Unit, Unit], float] = {_way(seam): -DOUBT for seam in steps if seam.kind != "inside"}
         for seam in steps:
             if seam.kind != "inside" and (strength := self._scored[seam] or 0) < 0:
@@ -152,9 +162,16 @@ class JoinJudge:
             )
             return unit.id in odd or is_retouched, round(sum(others)), unit is likelier_at_fault(here)
 
+        cases: dict[Unit, list[StepContext]] = defaultdict(list)
         for here in broken:
-            blamed = max(here.seam.units, key=partial(case_against, here=here))
-            yield here.seam, mismatch.at_step(here, blamed, self._footage.project)
+            cases[max(here.seam.units, key=partial(case_against, here=here))].append(here)
+        for unit, own in cases.items():
+            ends = {_way(here.seam).index(unit) for here in own}
+            meets_none = len(ends) == 2 and {w for w in ways if unit in w} <= {
+                _way(here.seam) for here in own
+            }
+            whole = mismatch.of_unit(unit, own, project) if meets_none else None
+            yield from ((here.seam, whole or mismatch.at_step(here, unit, project)) for here in own)
 
     def _inner_breaks(self, unit: Unit) -> _Scores:
         return inner_breaks(self._clips(frozenset([unit]))[unit])

@@ -1,5 +1,6 @@
 """Small lights that an artist lays over a loop. Unlike a blot, they keep time, come in numbers, or swell."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,24 @@ def with_lights(frames: Frames, stage: Stage) -> Frames:
         for frame in np.flatnonzero(course).tolist():
             lit[frame] = over(light.drawn(grid, frame), lit[frame])
     return lit
+
+
+def caret(stage: Stage) -> Callable[[Picture, float], Picture]:
+    """Draws on a picture, at a phase in cycles, a small bar that is lit for half of the time."""
+    rng, (x, y) = stage.rng, stage.somewhere()
+    width, height = (between(rng, *span) * stage.height + 0.5 for span in ((0.01, 0.06), (0.04, 0.2)))
+    rows, columns = (
+        slice(max(round(at - size), 0), round(at + size)) for at, size in ((y, height), (x, width))
+    )
+    colour = np.append(rng.choice([[255] * 3, [0] * 3, rng.integers(0, 256, 3)]), 255)
+    beats, start = rng.choice([1, 1, 2]), rng.choice([0, 0, 0.5, rng.random()])
+
+    def drawn(picture: Picture, phase: float) -> Picture:
+        lit = picture.copy()
+        lit[rows, columns] = colour
+        return lit if (beats * phase + start + 1e-6) % 1 < 0.5 else picture
+
+    return drawn
 
 
 def _swell(rng: Random, length: int, lasts: int) -> Values:

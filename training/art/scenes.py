@@ -111,7 +111,7 @@ def _cut_in_two(footage: Footage, rng: Random) -> Scene:
     return Scene("cut", {"a": take[:cut], "b": take[cut:]}, frozenset(), (("a", "b"),))
 
 
-def _hover(idle: Frames, enter: Frames, hover: Frames, leave: Frames) -> Scene:
+def hover_of(idle: Frames, enter: Frames, hover: Frames, leave: Frames) -> Scene:
     """The graph of AVAL's demos."""
     joins = ("idle", "in"), ("in", "hover"), ("in", "out"), ("hover", "out"), ("out", "in"), ("out", "idle")
     units = {"idle": idle, "in": enter, "hover": hover, "out": leave}
@@ -135,7 +135,7 @@ def hover_from_rest(footage: Footage, rng: Random) -> Scene:
         return [footage.at(first + way * ease(min((n + 0.5) / frames, 1))) for n in range(frames + rest)]
 
     end = start + travel
-    return _hover(resting(start, -reach), moving(start, travel), resting(end, reach), moving(end, -travel))
+    return hover_of(resting(start, -reach), moving(start, travel), resting(end, reach), moving(end, -travel))
 
 
 def hover_in_motion(cycle: Frames, rng: Random, stranger: Picture) -> Scene:
@@ -157,7 +157,7 @@ def hover_in_motion(cycle: Frames, rng: Random, stranger: Picture) -> Scene:
     entering = int(rng.integers(3, 18))
     leaving = -entering % length
     leaving += length * int(np.ceil(max(int(rng.integers(3, 12)) - leaving, 0) / length))
-    return _hover(
+    return hover_of(
         cycle,
         [at(n, ease((n + 1) / (entering + 1))) for n in range(entering)],
         [at(entering + n, 1) for n in range(length)],

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from statistics import median
 
+from msgspec import structs
+
 from aval_continuity.project import Seam
 from aval_continuity.results import Finding, Metrics, Size
 from aval_continuity.thresholds import Threshold
@@ -40,6 +42,15 @@ def find(seam: Seam, figures: Metrics, other_cuts: Sequence[Metrics]) -> Finding
                 return None
             message += f" That is {relative:.1f}× the median of the ring's other cuts."
     return CAUSE.finding(message, fix, size=Size(round(ratio, 2), "ratio"))
+
+
+def as_noise(finding: Finding) -> Finding:
+    """Where the two frames are one picture, and differ by noise that is too faint to be a `pulse`."""
+    fix = (
+        "The frames differ only in faint noise, which few would see. "
+        "Export the clips at a higher quality, or approve it."
+    )
+    return structs.replace(finding, fix=fix)
 
 
 def _change(figures: Metrics) -> float:

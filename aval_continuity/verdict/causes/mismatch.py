@@ -6,7 +6,12 @@ from aval_continuity.project import Project, Unit
 from aval_continuity.remedies.sentences import source_frames
 from aval_continuity.results import Finding, Size
 from aval_continuity.verdict.cause import Cause
-from aval_continuity.verdict.causes.estimates.symptoms import plainest, unusual_region
+from aval_continuity.verdict.causes.estimates.symptoms import (
+    TRANSPARENCY,
+    is_opaque,
+    plainest,
+    unusual_region,
+)
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.rings.detector import Arc, RingDetector
 from aval_continuity.verdict.steps.context import StepContext
@@ -36,6 +41,27 @@ def at_step(here: StepContext, blamed: Unit, project: Project) -> Finding:
     origin, entry = (source_frames(project, p.unit, p.index, p.index + 1) for p in (seam.origin, seam.entry))
     fix = f"Look at {origin} and {entry}, and make them meet. If the jump is meant, approve it."
     return CAUSE.finding(f"{message}.", fix, blamed.id, size, unusual_region(here.window, here.step))
+
+
+def of_unit(unit: Unit, joins: Sequence[StepContext], project: Project) -> Finding | None:
+    """For one that is broken at all its `joins`, if something stands out at each."""
+    symptoms, ratios = zip(*(plainest(here.window, here.step) for here in joins), strict=True)
+    if (ratio := round(min(ratios), 1)) <= 1:
+        return None
+    symptom = symptoms[0] if len(set(symptoms)) == 1 else "picture"
+    reason = f"the {symptom} changes at least {ratio:g}× as much there as in any step nearby"
+    frames = source_frames(project, unit, 0, unit.length)
+    fix = f"Check that {frames} are the right footage, made as the rest was."
+    if symptom == TRANSPARENCY:
+        is_flat = is_opaque(joins[0].pair[joins[0].target.unit is unit])
+        reason = (
+            "it has no transparency, and they have" if is_flat else "it has transparency, and they have none"
+        )
+    message = f"{unit.id} meets none of the units that it is joined to: {reason}."
+    region = unusual_region(joins[0].window, joins[0].step)
+    return CAUSE.finding(
+        message, f"{fix} If the jumps are meant, approve them.", unit.id, Size(ratio, "ratio"), region
+    )
 
 
 def of_exchange(first: Unit, second: Unit, project: Project) -> Finding:

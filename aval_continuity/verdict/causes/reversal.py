@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Iterator
 
 from aval_continuity import remedies
+from aval_continuity.project import Unit
 from aval_continuity.remedies import Remedy
-from aval_continuity.results import Size
+from aval_continuity.results import Finding, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
+from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.steps.proofs import VISIBLE
 from aval_continuity.words import count
 
 BELONGS = Threshold(0.7, "of the difference across a step, between frames that belong together", "geometry")
@@ -47,6 +50,31 @@ def _backwards(here: StepContext) -> Iterator[Hypothesis]:
         after = here.after(remedy := remedies.ReverseFrames(unit=unit.id))
         if after.difference < BELONGS * here.difference:
             yield Hypothesis(remedy, f"{unit.id} runs backwards: it starts where it should end.")
+
+
+def fits_backwards(here: StepContext) -> set[int]:
+    """The frames from which the loop at one side of a join, played in reverse, would go on as the other does.
+
+    That is its last, if its frames were reversed; or its first, if its motion was.
+    """
+    if here.source.unit.loops:
+        loop, others, frames = here.source, here.leading_on(2), [here.seam.origin.index + n for n in (1, 2)]
+    else:
+        loop, others, frames = here.target, here.leading_up(2), [-2, -1]
+
+    def gap(frames: Iterable[int]) -> float:
+        own = (loop.features(frame % loop.unit.length) for frame in frames)
+        return sum(shot.features.apart_from(frame) for shot, frame in zip(others, own, strict=False) if shot)
+
+    if len(others) < 2 or (now := gap(frames)) < 2 * VISIBLE:
+        return set()
+    return {start for start in (-1, 0) if gap(start - frame for frame in frames) < EXACT * now}
+
+
+def of_loop(unit: Unit, start: int) -> Finding:
+    message = f"{unit.id} runs backwards: motion turns round on the way into it, and on the way out."
+    then = "Then move the last of them back to the front." * (start == 0)
+    return CAUSE.finding(message, then, unit.id, remedy=remedies.ReverseFrames(unit=unit.id))
 
 
 def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:

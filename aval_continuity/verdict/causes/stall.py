@@ -13,7 +13,7 @@ from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.steps.context import StepContext
-from aval_continuity.verdict.steps.proofs import FROZEN, Hold, holds_of
+from aval_continuity.verdict.steps.proofs import FROZEN, Hold, eases_into, holds_of
 from aval_continuity.words import count
 
 _CATCHING_UP = Threshold(1.25, "times the step before a freeze, for the step after it", "geometry")
@@ -35,7 +35,7 @@ def proved(here: StepContext) -> Iterator[Hypothesis]:
         )
     else:
         is_late = (
-            not (here.within_unit or window.has_holds)
+            not (here.within_unit or window.has_holds or (eases_into(window, step) and not here.is_broken))
             and (lag := lag_at(here)) is not None
             and lag.frames == 1
         )

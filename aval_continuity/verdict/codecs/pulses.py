@@ -65,7 +65,8 @@ def judge_noise(
     # In a source, another cause is explanation enough. In a bundle it may be the source's, and approved.
     if project.encoding or all(finding.code == jump.CAUSE.code for finding in findings):
         findings[:0] = pulse.if_visible(seam, renewal, project)
-    log.findings[seam.id] = findings
+    is_faint = [finding.code for finding in findings] == [jump.CAUSE.code]
+    log.findings[seam.id] = list(map(jump.as_noise, findings)) if is_faint else findings
 
 
 def _stands_out(figures: Metrics) -> bool:

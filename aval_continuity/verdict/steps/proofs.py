@@ -61,12 +61,17 @@ def stops_dead(run: FrameRun) -> bool:
     return bool(max(after, STILL) < HELD[1] / 2 * np.mean(before) and across > _LEAP * before[-1] > STILL)
 
 
+def eases_into(run: FrameRun, step: int) -> bool:
+    """Whether motion is already slowing down before this step."""
+    return run.has(step - 2) and bool(run.paces[step - 1] < _EASING * run.paces[step - 2])
+
+
 def _is_abrupt(run: FrameRun, hold: Hold) -> bool:
     first, end = hold.first, hold.first + hold.steps
     if not run.has(first - 2, end + 1) or 2 * hold.steps >= run.size:
         return False
-    earlier, before, *frozen, after, later = run.paces.take(range(first - 2, end + 2), mode="wrap").tolist()
+    before, *frozen, after, later = run.paces.take(range(first - 1, end + 2), mode="wrap").tolist()
     slower, moving = min(before, after), run.paces[run.paces > max(frozen)]
     if slower < VISIBLE or max(frozen) > HELD[0] * slower or slower < _BRISK * np.median(moving):
         return False
-    return bool(before > _EASING * earlier and after > _EASING * later)
+    return not eases_into(run, first) and after > _EASING * later

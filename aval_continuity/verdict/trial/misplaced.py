@@ -1,4 +1,4 @@
-"""Sound footage in the wrong place: clips that each have the other's, and loops that start elsewhere."""
+"""Sound footage in the wrong place: exchanged clips, and loops that start elsewhere or run backwards."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -46,6 +46,17 @@ def restarted(
             for s in ours
         ):
             yield unit, frames
+
+
+def reversed_loops(joins: Sequence[Seam], fits: Callable[[Seam], set[int]]) -> Iterator[tuple[Unit, int]]:
+    """Those that would meet the clips on both sides far better in reverse, from a start that `fits` them all.
+
+    One such join proves nothing, and is no break to the scorer: a ball may bounce there.
+    """
+    for unit in dict.fromkeys(seam.entry.unit for seam in joins if seam.entry.unit.loops):
+        ours = [s for s in joins if unit in s.units and s.origin.unit.loops != s.entry.unit.loops]
+        if len({seam.entry.unit is unit for seam in ours}) == 2 and all(map(fits, ours)):
+            yield from ((unit, start) for start in sorted(set.intersection(*map(fits, ours)))[:1])
 
 
 def _better_start(here: StepContext) -> int:

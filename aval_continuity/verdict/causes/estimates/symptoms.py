@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.features.images import Image
 from aval_continuity.features.steps.describe import FLOORS
 from aval_continuity.features.steps.distances import MEASURES
@@ -23,6 +24,8 @@ _NAMES = {
     **{name: name for name in ("contrast", "sharpness")},
 }
 _WORDS = [_NAMES[measure] for measure in MEASURES]
+_OF_OUTLINE = np.isin(_WORDS, ("position", "size or outline", "outline", "opacity"))
+TRANSPARENCY = "transparency"
 _NOISE = 0.04  # sRGB, added to a place's other changes
 _SPARED = 2  # of a place's largest changes are no precedent: they may be a bad frame's two steps
 
@@ -30,8 +33,27 @@ _SPARED = 2  # of a place's largest changes are no precedent: they may be a bad 
 def plainest(window: Window, step: int) -> tuple[str, float]:
     """What stands out most from the usual step; and its change over the largest in any other."""
     sizes = window.tables[:, window.starts, window.ends] + 3 * FLOORS
-    measure = int((sizes / usual(sizes, window))[:, step].argmax())
-    return _WORDS[measure], float((sizes / largest_other(sizes, window))[measure, step])
+    a, b, backdrop = (
+        window.shot(step).features,
+        window.shot(step + 1).features,
+        window.frames[0].grid.backdrop,
+    )
+    has_outlines = backdrop is None or backdrop.is_alike_in(a.image, b.image)  # or all would seem subject
+    measure = int(((sizes / usual(sizes, window))[:, step] * (has_outlines | ~_OF_OUTLINE)).argmax())
+    word = (
+        TRANSPARENCY
+        if is_opaque(a) != is_opaque(b) and _is_clear(b if is_opaque(a) else a)
+        else _WORDS[measure]
+    )
+    return word, float((sizes / largest_other(sizes, window))[measure, step])
+
+
+def is_opaque(frame: FrameFeatures) -> bool:
+    return bool(frame.image[..., 3].min() > 0.99)
+
+
+def _is_clear(frame: FrameFeatures) -> bool:
+    return bool(frame.image[..., 3].min() < 0.01)
 
 
 def surprise_in(window: Window, step: int) -> tuple[Image, Image]:
