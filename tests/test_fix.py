@@ -77,6 +77,26 @@ def test_a_backdrop_stays_where_it_is(tmp_path):
     )
 
 
+def with_a_shadow(ground, down):
+    y, x = np.indices((96, 96, 1))[:2]
+    shade = 1 - 0.5 * np.exp(-np.square(np.hypot((x - 48) / 20, (y - 78 - down) / 5) ** 2))
+    return [over(np.roll(frame, down, 0), ground * shade) for frame in stride()]
+
+
+def test_a_soft_shadow_moves_with_its_subject_and_gets_no_edge(tmp_path):
+    ground = np.linspace([140, 190, 230], [200, 200, 150], 96)[:, None]
+    save_pair(tmp_path / "in", sound := with_a_shadow(ground, 0), with_a_shadow(ground, 5))
+    mended(tmp_path)
+    assert np.abs(frames_of(tmp_path / "out", "b.body").astype(int) - sound).max() < 8
+
+
+def test_a_subject_is_not_moved_if_that_would_bend_the_wall_behind_it(tmp_path):
+    wall = np.full((96, 96, 3), 190) - 50 * (np.arange(96)[:, None] % 24 == 3)
+    save_pair(tmp_path / "in", *([over(np.roll(f, x, 1), wall) for f in stride()] for x in (0, 6)))
+    fixes = fix(tmp_path / "in", tmp_path / "out")
+    assert not fixes.changes and "scenery" in fixes.refused[0].reason
+
+
 def test_a_drift_is_spread_back_and_frame_0_is_held(tmp_path):
     sound = stride() * 2
     frames = [scaled(frame, 1 - number / 80) for number, frame in enumerate(sound)]

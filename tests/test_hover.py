@@ -3,7 +3,6 @@
 import json
 import shlex
 from html.parser import HTMLParser
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +10,6 @@ import pytest
 from aval_continuity import MediaError, Player, UsageError, check, init, load_project, preview, suggest
 from aval_continuity.art.role_names import kind_named, roles_named
 from aval_continuity.operations.expand import expand
-from aval_continuity.operations.portals import with_sound_exits
 from aval_continuity.project.editing import with_portals, with_waits
 from aval_continuity.turns.script import parse_cue, play
 from tests.deliveries import write_clip
@@ -64,24 +62,25 @@ def test_every_turn_of_a_loop_has_a_portal(hover):
 
 
 @pytest.mark.parametrize(
-    ("nearest", "last", "portal"),
-    [("scale skip", "scale", 15), ("scale", "scale", 5), ("scale", "scale jump", 5), ("skip", "", 15)],
+    ("spoil", "problem"),
+    [
+        (lambda art: {"active": [np.roll(frame, 4, 0) for frame in art["active"]]}, "offset:hover-loop"),
+        (lambda art: {"leave": art["enter"]}, "reversal:hover-out"),
+        (lambda art: {"enter": art["leave"], "leave": art["enter"]}, "mismatch:hover-in"),
+    ],
+    ids=["a loop is low", "in is out too", "in and out are exchanged"],
 )
-def test_where_the_nearest_exit_has_a_finding_the_last_frame_is_tried(hover, nearest, last, portal):
-    project, port = load_project(hover.path), ("hover-loop", "default")
-    loop = np.random.default_rng(0).normal(size=(16, 256)).astype(np.float32)
-    seams = [
-        SimpleNamespace(
-            id=f"hover.exiting:departure@{frame}",
-            status="review",
-            causes=[SimpleNamespace(code=code) for code in codes.split()],
-        )
-        for frame, codes in ((5, nearest), (15, last))
-    ]
-    chosen = with_sound_exits(
-        project, [port], lambda unit: loop if unit.loops else loop[6:], lambda _: SimpleNamespace(seams=seams)
-    )
-    assert chosen.units["hover-loop"].ports["default"] == (portal,)
+def test_a_faulty_clip_does_not_draw_a_portal_from_the_last_frame(tmp_path, spoil, problem):
+    art = parts((1, 1), cycle=16)
+    made = init(write_clips(tmp_path / "art", art=art | spoil(art)), tmp_path / "out")
+    assert portals(made.path, "idle-loop") == portals(made.path, "hover-loop") == (15,)
+    assert made.report.problems[0].id == problem
+
+
+def test_a_better_exit_is_kept_though_the_clip_that_follows_is_dark(tmp_path):
+    art = parts((1, 1), cycle=16)
+    art |= {"rest": art["rest"][5:] + art["rest"][:5], "enter": [expose(f, -0.4) for f in art["enter"]]}
+    assert portals(init(write_clips(tmp_path / "art", art=art), tmp_path / "out").path, "idle-loop") == (10,)
 
 
 def test_the_contact_sheet_draws_the_graph_above_a_row_for_each_part(hover):

@@ -60,6 +60,12 @@ def test_fix_brings_back_those_frames_and_touches_no_other(tmp_path, kind, span)
     assert error(frames_of(tmp_path / "out"), sound) < 0.4 * error(frames, sound)
 
 
+def test_fix_brings_back_the_end_of_a_bridge_since_its_jump_does_not_stay(tmp_path):
+    loop = cycle(swing, 40)
+    save_pair(tmp_path / "in", loop, loop, replaced(loop, range(22, 40), RETOUCHES[remedies.Shift]))
+    assert [unit.repainted for unit in mended(tmp_path).units] == [tuple(range(22, 40))]
+
+
 def test_a_freeze_in_full_flight_is_not_excused_by_a_rest_elsewhere(tmp_path):
     times = np.sin(np.pi * np.minimum(np.arange(10, 100) % 90 / 56, 1)) ** 2
     frames = [swing(0.25 * time) for time in times]

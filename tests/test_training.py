@@ -63,6 +63,15 @@ def test_short_loops_and_long_clips_have_faults_and_no_joins(kind, cyclic):
     }
 
 
+def test_a_fluid_hover_is_sound_at_its_joins_until_it_is_damaged():
+    sampler = Sampler([Artwork("cast", "walker", [list(map(premultiplied, stride()))])], 0)
+    joins = [example for n in range(2) for example in sampler.fluid_hover(n).examples if example.is_join]
+    assert {(example.kind, example.labels[:, labels.BROKEN].any()) for example in joins} == {
+        ("sound", False),
+        ("damaged", True),
+    }
+
+
 def test_a_disguise_keeps_the_setting_and_treats_a_kind_of_evidence_alike_all_through_a_run():
     torch = pytest.importorskip("torch")
     from training.disguise import Disguise, kinds_of_numbers

@@ -200,7 +200,10 @@ def test_frames_that_a_new_sheet_has_beyond_its_columns_are_named(tmp_path):
     assert "Left out of knight.png, as not in --columns: column 4." in update(tmp_path / "hero").notes
 
 
-@pytest.mark.parametrize(("frames", "span"), [([*orbit(16), orbit(16)[0]], (0, 16)), (orbit(12), (0, 12))])
+@pytest.mark.parametrize(
+    ("frames", "span"),
+    [([*orbit(16), orbit(16)[0]], (0, 16)), (orbit(12), (0, 12)), (orbit(13), (0, 13))],
+)
 def test_a_trimmed_end_stays_trimmed_unless_it_was_mended(frames, span, tmp_path):
     clip = write_clip(tmp_path / "spin.mov", [*orbit(12), orbit(12)[0]])
     path = init(clip, tmp_path / "out").path

@@ -57,7 +57,7 @@ def some_hover(footage: Footage, rng: Random, stranger: Picture) -> Drill:
 def _ramp(phase: float, speed: float, goal: float, frames: int) -> Values:
     """The phase of each frame, in cycles, and that of the one which follows."""
     speeds = speed + (goal - speed) * np.array([EASES["smooth"](n / frames) for n in range(frames)])
-    return phase + np.append(0, np.cumsum(speeds))
+    return np.asarray(phase + np.append(0, np.cumsum(speeds)))
 
 
 def _back_to_the_start(phase: float, speed: float, goal: float) -> Values:

@@ -141,8 +141,10 @@ class _Graph:
 
     def _meant_at(self, closed: Sequence[tuple[Seam, Aspect]]) -> str:
         """Why the gaps at these seams may be an effect, if they may."""
-        inside = Counter(seam.entry.unit for seam in {seam for seam, _ in closed if seam.kind == "inside"})
-        if any(jumps % 2 and not unit.loops for unit, jumps in inside.items()):
+        seams = {seam for seam, _ in closed}
+        inside = Counter(seam.entry.unit for seam in seams if seam.kind == "inside")
+        undone = {unit for seam in seams if seam.kind != "inside" for unit in seam.units}
+        if any(jumps % 2 and not unit.loops and unit not in undone for unit, jumps in inside.items()):
             return meant.STAYS
         for seam, tone in (each for each in closed if each[1].name == "tone"):
             gap, is_inside = self.joins.readings(seam, tone)[0].gap, seam.kind == "inside"

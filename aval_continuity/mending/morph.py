@@ -1,5 +1,7 @@
 """A picture part of the way from one to another: by optical flow, or in its noise alone."""
 
+from itertools import chain
+
 import cv2
 import numpy as np
 
@@ -12,11 +14,14 @@ from aval_continuity.mending.pixels import (
     from_premultiplied,
     premultiplied,
     softened,
+    spread,
 )
 
 _LEAST_SIDE, _MOST_SIDE = 160, 640  # pixels, of the pictures in which flow is found
 _FAR = 0.03  # of a picture's side
 _TRACING = 4  # steps of the search for where a pixel came from
+_NEARBY, _BROAD = 0.05, 0.1  # of a picture's side: over which a path is judged, and a broad one smoothed
+_STILL = 0.3  # trust in no motion at all, which a thin thing that moves far would also seem to have
 _NOISE = 3  # times the RMS difference between two frames; what is more is motion
 _RESTS = 0.04  # from 0 to 1, after a blur, within which a part of the picture has not moved
 
@@ -32,12 +37,35 @@ def morph(a: Original, b: Original, share: float, flows: bool = True) -> Origina
 
 
 def between(a: Image, b: Image, share: float) -> Image:
-    """As `morph`, for premultiplied images."""
-    sides = (
-        _carried(a, best_flow(a, b) * np.float32(share)),
-        _carried(b, best_flow(b, a) * np.float32(1 - share)),
+    """As `morph`, for premultiplied images.
+
+    Each pixel lies on a path from one to the other. Of several guesses at that, each counts by how well its
+    two ends agree nearby. So where the flow is lost, the result is soft and not shredded.
+    """
+    forwards, backwards = _through(best_flow(a, b), share), -_through(best_flow(b, a), 1 - share)
+    change = largest_change(a, b)[..., None] + np.float32(1e-3)
+    broad = spread((forwards + backwards) / 2 * change, _BROAD) / spread(change, _BROAD)[..., None]
+    ends = (
+        [
+            sampled(image, path * np.float32(part), cv2.INTER_CUBIC)
+            for image, part in ((a, -share), (b, 1 - share))
+        ]
+        for path in (forwards, backwards, broad)
     )
-    return np.asarray(cv2.addWeighted(sides[0], 1 - share, sides[1], share, 0), np.float32)
+    total, weights = np.zeros_like(a), np.zeros_like(change)
+    for (first, second), trust in zip(chain(ends, [[a, b]]), (1, 1, 1, _STILL), strict=True):
+        misfit = spread(np.vecdot(first - second, first - second), _NEARBY)[..., None]
+        weights += (weight := trust / (misfit + 1e-4))
+        total += cv2.addWeighted(first, 1 - share, second, share, 0) * weight
+    return (total / weights).clip(0, 1)
+
+
+def _through(moves: Image, share: float) -> Image:
+    """`moves` says where each pixel goes. This has, for each, the move that is there `share` of its way."""
+    found = moves
+    for _ in range(_TRACING - 1):
+        found = sampled(moves, found * np.float32(-share))
+    return found
 
 
 def best_flow(a: Image, b: Image) -> Image:
@@ -73,14 +101,6 @@ def _grey(image: Image) -> Original:
     size = [max(round(side * scale), 32) for side in grey.shape[::-1]]
     resized = cv2.resize(grey, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     return np.asarray(cv2.convertScaleAbs(resized, alpha=255), np.uint8)
-
-
-def _carried(image: Image, moves: Image) -> Image:
-    """`moves` says where each pixel goes. To fill every pixel, each is traced back to where it came from."""
-    back = -moves
-    for _ in range(_TRACING - 1):
-        back = -sampled(moves, back)
-    return sampled(image, back, cv2.INTER_CUBIC).clip(0, 1)
 
 
 def noise_faded(pixels: Original, own: Original, other: Original, share: float) -> Original:

@@ -73,6 +73,12 @@ def softened(image: Image, sigma: float = 0.8) -> Image:
     return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma), np.float32)
 
 
+def spread(image: Image, reach: float) -> Image:
+    """Blurred over a share of its side, as quickly for any."""
+    size = (round(reach * max(image.shape[:2])) | 1,) * 2
+    return np.asarray(cv2.blur(cv2.blur(image, size), size), np.float32)
+
+
 def box_around(differences: Image, margin: float) -> Box:
     """Around all that is more than noise, with a share of its size to spare. With none, the whole."""
     rows, columns = differences.shape[:2]
@@ -82,6 +88,14 @@ def box_around(differences: Image, margin: float) -> Box:
     spare = int(margin * max(width, height)) + 4
     left, top = max(x - spare, 0), max(y - spare, 0)
     return left, top, min(x + width + spare, columns) - left, min(y + height + spare, rows) - top
+
+
+def grown(box: Box, share: float) -> Box:
+    """By a share of its shorter side, all round."""
+    x, y, width, height = box
+    spare = round(share * min(width, height)) + 1
+    left, top = max(x - spare, 0), max(y - spare, 0)
+    return left, top, x + width + spare - left, y + height + spare - top
 
 
 def cropped(pixels: Original, box: Box) -> Original:

@@ -6,11 +6,14 @@ from functools import partial
 from itertools import pairwise
 from statistics import fmean
 
+import cv2
+
 from aval_continuity import remedies
 from aval_continuity.mending import meant
 from aval_continuity.mending.draft import Cut, Draft
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
 from aval_continuity.mending.pictures import Morphed
+from aval_continuity.mending.pixels import softened
 from aval_continuity.mending.views import View
 from aval_continuity.remedies import deeds
 from aval_continuity.results import Finding
@@ -24,6 +27,7 @@ _STRAY = Threshold(
 _SHORTER = Threshold(0.8, "of the steps into and out of two frames, once they are exchanged")
 _STANDS_OUT = Threshold(1.4, "times the largest step nearby, for a step to be plainly out of order")
 _TELLS = Threshold(1.25, "times one step, that two must be for them to be told apart")
+_BLURS = 0.7, 2, 5, 12  # pixels of a view
 _MOST_ADDED = 3  # frames that flow may invent
 _NEAR = 4  # frames
 
@@ -105,17 +109,19 @@ def dropping(situation: Situation, finding: Finding, cut: Cut, run: range) -> Me
 def catches_up(situation: Situation, cut: Cut, run: range) -> bool | None:
     """Whether, after these frozen frames, the motion is where it would have been. If not, they are spare.
 
-    None where one step already changes the picture as much as two.
+    None where one step already changes the picture as much as two, however much fine detail is left out.
     """
     before, after = (
         [cut[n] for n in frames if cut.has(n)]
         for frames in (range(run.start - 1, run.start - 4, -1), range(run.stop, run.stop + 3))
     )
     view = View(situation.painter, [*before, *after])
-    ones, twos = ([view.apart(side[0], side[n]) for side in (before, after) if len(side) > n] for n in (1, 2))
-    if not (twos and before and after) or fmean(twos) < _TELLS * fmean(ones):
-        return None
-    return view.apart(before[0], after[0]) > (fmean(ones) + fmean(twos)) / 2
+    for blur in _BLURS if before and after and max(len(before), len(after)) > 2 else ():
+        sides = [[softened(view[picture], blur) for picture in side] for side in (before, after)]
+        one, two = (fmean(cv2.norm(side[0], side[n]) for side in sides if len(side) > n) for n in (1, 2))
+        if two > _TELLS * one:
+            return cv2.norm(sides[0][0], sides[1][0]) > (one + two) / 2
+    return None
 
 
 def holding(still: Cut) -> Mend:

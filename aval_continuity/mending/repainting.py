@@ -13,7 +13,7 @@ from aval_continuity.mending import meant
 from aval_continuity.mending.draft import Cut
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
 from aval_continuity.mending.pictures import Patched, Picture
-from aval_continuity.mending.pixels import cropped, premultiplied, within
+from aval_continuity.mending.pixels import cropped, grown, premultiplied, within
 from aval_continuity.project import Seam
 from aval_continuity.remedies import deeds
 from aval_continuity.results import Finding, Region
@@ -29,7 +29,7 @@ def repaints(situation: Situation, finding: Finding, seam: Seam, remedy: remedie
     """A unit that pops on the way in and on the way out is the odd one. Otherwise, that with more to show."""
     if seam.is_cut or seam.kind == "inside":
         return
-    spot = _Spot(situation, _grown(remedy.region, _MARGIN))
+    spot = _Spot(situation, grown(remedy.region, _MARGIN))
     clean, marked = sorted((seam.origin, seam.entry), key=lambda side: spot.shows(situation.picture(side)))
     ends = {each.entry.unit is clean.unit for each in situation.findings[finding] if clean.unit in each.units}
     if lacks := clean.unit.id == remedy.unit and len(ends) == 2:
@@ -62,13 +62,6 @@ def _source(cut: Cut, other: Cut, frame: int) -> str:
     return f"frame {frame}" if other is cut else other.unit.id
 
 
-def _grown(box: Box, share: float) -> Box:
-    x, y, width, height = box
-    spare = round(share * min(width, height)) + 1
-    left, top = max(x - spare, 0), max(y - spare, 0)
-    return left, top, x + width + spare - left, y + height + spare - top
-
-
 class _Spot:
     """A `box` of the canvas, and the ring around it."""
 
@@ -94,7 +87,7 @@ class _Spot:
     def _around(self, picture: Picture) -> tuple[Image, NDArray[np.uint8]]:
         pixels = self._painter.draw(picture)
         x, y, width, height = np.ceil(np.multiply(self.box, self._painter.scale(pixels))).astype(int).tolist()
-        inside, outer = np.zeros(pixels.shape[:2], np.float32), _grown((x, y, width, height), 0.5)
+        inside, outer = np.zeros(pixels.shape[:2], np.float32), grown((x, y, width, height), 0.5)
         inside[y : y + height, x : x + width] = 1
         image = within(premultiplied(cropped(pixels, outer)), _SIDE)
         return image, (within(cropped(inside, outer), _SIDE) > 0.5).view(np.uint8)

@@ -10,9 +10,17 @@ import cv2
 import numpy as np
 
 from aval_continuity.features.backdrop import Backdrop
-from aval_continuity.features.images import Image, Values, largest_change, solid
+from aval_continuity.features.images import Box, Image, Values, largest_change, solid
 from aval_continuity.media.convert import Original
-from aval_continuity.mending.pixels import as_fractions, as_levels, feathered, softened
+from aval_continuity.mending.pixels import (
+    as_fractions,
+    as_levels,
+    cropped,
+    feathered,
+    grown,
+    softened,
+    spread,
+)
 from aval_continuity.results import Region
 from aval_continuity.thresholds import Threshold
 
@@ -21,7 +29,7 @@ _DETAIL = Threshold(
 )
 _BUSY = Threshold(0.01, "of the scenery around a subject, that may be such detail", "visible")
 _BARE = 0.03  # from 0 to 1, after a blur, within which a part of the picture shows only backdrop
-_BLUR = 0.012  # of the picture's longer side
+_NEARBY, _MARGIN = 0.08, 0.03  # of the picture's longer side
 
 
 def backdrop_by_rows(images: Image) -> Backdrop | None:
@@ -37,12 +45,16 @@ def backdrop_by_rows(images: Image) -> Backdrop | None:
     left, right = (np.array([cv2.medianBlur(column, 5) for column in side[..., None]]) for side in sides)
     along = np.interp(range(picture.shape[2]), (ends[0] / 2, (ends[1] + picture.shape[2]) / 2), (0, 1))
     rows = np.asarray(left + (right - left) * along, np.float32)
-    rest = np.dstack([*(picture - rows)])
-    detail = np.abs(softened(rest) - softened(rest, _BLUR * max(rest.shape))).max(axis=2)
-    around = feathered(Region(*backdrop.box), rest.shape, 1) % 1 > 0
-    return replace(
-        backdrop, picture=rows, plain=bool((detail[around] > _DETAIL).sum() <= _BUSY * around.sum())
-    )
+    return replace(backdrop, picture=rows, plain=_is_plain(np.dstack([*(picture - rows)]), backdrop.box))
+
+
+def _is_plain(rest: Image, subject: Box) -> bool:
+    """Still detail may have been taken for the subject, but not if it runs on to the edge of the picture."""
+    is_detail = np.abs(softened(rest) - spread(rest, _NEARBY)).max(axis=2) > _DETAIL
+    (near, own), rim = np.zeros((2, *is_detail.shape), np.uint8), int(_MARGIN * max(is_detail.shape)) + 1
+    cropped(near, grown(subject, 1))[:] = cropped(own, subject)[:] = 1
+    near[rim:-rim, rim:-rim] -= own[rim:-rim, rim:-rim]
+    return bool((near * is_detail).sum() <= _BUSY * near.sum())
 
 
 def _moving_region(matrix: Values, backdrop: Backdrop) -> Region:
@@ -59,12 +71,11 @@ def subject_moved(pixels: Original, matrix: Values, backdrop: Backdrop) -> Origi
             cv2.warpAffine(image, matrix, image.shape[1::-1], None, method, cv2.BORDER_REPLICATE)
         )
 
-    image, sigma = as_fractions(pixels), _BLUR * max(pixels.shape[:2])
+    image = as_fractions(pixels)
     behind = 1 - carried(solid(backdrop.matte(image))).clip(0, 1)[..., None]
     moved = carried(image, cv2.INTER_CUBIC) + (backdrop.image - carried(backdrop.image)) * behind
     shown = np.square(largest_change(softened(image, 1.5), softened(backdrop.image, 1.5)) / _BARE).clip(0, 1)
-    near = (2 * softened(np.maximum(shown, carried(shown)), sigma)).clip(0, 1)
-    share = np.maximum(near, 1 - behind[..., 0]) * feathered(
-        _moving_region(matrix, backdrop), pixels.shape, 1
-    )
+    near = (2 * spread(np.maximum(shown, carried(shown)), _MARGIN)).clip(0, 1)
+    reach = feathered(_moving_region(matrix, backdrop), pixels.shape, 1)
+    share = np.maximum(near, 1 - behind[..., 0]) * reach
     return as_levels(image + (moved - image) * share[..., None], pixels.dtype)

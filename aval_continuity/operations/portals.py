@@ -24,7 +24,7 @@ def with_sound_exits(
     """Each of these ports gets the frames that lead on as well as any, and have no finding.
 
     With `keep`, it loses none that it has. Otherwise, where every exit has a finding, the fault lies in what
-    follows. The port then gets its last frame, unless the best exit and those like it show fewer problems.
+    follows. The port then gets its last frame, unless the best exit and those like it show less harm.
     """
     users = {port: edges for port, edges in project.ports_in_use.items() if port in ports}
     gaps = {port: _gaps(edges, embedded) for port, edges in users.items()}
@@ -47,8 +47,8 @@ def with_sound_exits(
         exits = chosen
     # Beside a faulty clip the nearest exit may be so by chance, and would make the fault look like another.
     lasts = {port: (len(gaps[port]) - 1,) for port in users if not _sound(found[port], len(gaps[port]) - 1)}
-    own = {port: last for port, last in lasts.items() if last[0] not in exits[port] and not keep}
-    return min(with_portals(trial, own), trial, key=lambda way: len(checked(way).problems)) if own else trial
+    own = {port: last for port, last in lasts.items() if [*last] != exits[port] and not keep}
+    return min(with_portals(trial, own), trial, key=lambda way: _harm(checked(way))) if own else trial
 
 
 def with_least_waits(project: Project, ports: Collection[PortKey], allowed: int = 0) -> Project:
@@ -66,6 +66,10 @@ def mistakes(report: Report, seams: Iterable[SeamResult]) -> int:
     """How many lie behind these seams. A clip that is too large is one, however many joins show it."""
     ids = {seam.id for seam in seams}
     return sum(not ids.isdisjoint(problem.seams) for problem in report.problems)
+
+
+def _harm(report: Report) -> int:
+    return sum(problem.finding.harm for problem in report.problems)
 
 
 def _required(body: Unit, port: str, keep: bool) -> Iterable[int]:
@@ -106,8 +110,6 @@ def _sound(found: Mapping[int, set[Code]], last: int) -> list[int]:
 
 def _best(found: Mapping[int, set[Code]], gaps: Image) -> list[int]:
     """The last frame is where an artist leaves from, so it wins a tie. A still rest gets that one alone."""
-    if (own := found.get(len(gaps) - 1)) and own < next(iter(found.values())):
-        return [len(gaps) - 1]  # the nearest exit has a fault of its own besides
     alike = [frame for frame in found if gaps[frame] <= gaps[next(iter(found))] + _AS_GOOD]
     best = len(gaps) - 1 if len(gaps) - 1 in alike else alike[0]
     apart = [frame for frame in alike if not {(frame + 1) % len(gaps), (frame - 1) % len(gaps)} & {*alike}]

@@ -58,7 +58,7 @@ def caret(stage: Stage) -> Callable[[Picture, float], Picture]:
     rows, columns = (
         slice(max(round(at - size), 0), round(at + size)) for at, size in ((y, height), (x, width))
     )
-    colour = np.append(rng.choice([[255] * 3, [0] * 3, rng.integers(0, 256, 3)]), 255)
+    colour = np.append(rng.choice(np.array([[255] * 3, [0] * 3, rng.integers(0, 256, 3)])), 255)
     beats, start = rng.choice([1, 1, 2]), rng.choice([0, 0, 0.5, rng.random()])
 
     def drawn(picture: Picture, phase: float) -> Picture:

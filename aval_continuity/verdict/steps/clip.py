@@ -1,5 +1,6 @@
 """A unit's reduced frames, as they would be with some remedies applied."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
@@ -19,7 +20,7 @@ from aval_continuity.verdict.steps.window import Shot, Window
 Grid = SubjectGrid[FrameKey]
 
 _KEPT = LONGEST + 16  # frames of one unit
-_JUDGED = LONGEST * 3 // 4  # steps in the middle of each window of a long unit
+_JUDGED = LONGEST * 3 // 4  # steps, at most, in the middle of each window of a long unit
 
 
 class ReducedClip:
@@ -76,14 +77,14 @@ class ReducedClip:
         """The window in which the step into this position is judged, and which of its steps that is."""
         size, loops = len(self.slots), self.unit.loops
         first, end = 0, size
-        if size > LONGEST:  # a loop's seam is in the middle of its first window and of its last
-            first = (
-                (position + _JUDGED // 2) // _JUDGED * _JUDGED
-                if size - position > _JUDGED // 2 or not loops
-                else 0
-            )
-            position -= size * (position - first > _JUDGED)
-            first, end = first - LONGEST // 2, first + LONGEST // 2
+        if size > LONGEST:
+            pieces = math.ceil(size / _JUDGED)
+            if loops:  # its seam is in the middle of a window
+                piece = round(position * pieces / size)
+                middle, position = piece % pieces * size // pieces, position - size * (piece == pieces)
+            else:
+                middle = (2 * (position * pieces // size) + 1) * size // (2 * pieces)
+            first, end = middle - LONGEST // 2, middle + LONGEST // 2
             first = first if loops else max(first, 0)
         if first not in self._windows:
             entry = -first % size if loops and (size <= LONGEST or 0 < -first % size < LONGEST) else None
