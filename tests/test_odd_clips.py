@@ -6,7 +6,7 @@ import pytest
 
 from aval_continuity import check, fix
 from aval_continuity.mending.morph import between
-from tests.drawings import blank, cycle, disc, over, save_pair, spinner
+from tests.drawings import blank, cycle, disc, over, pendulum, save_pair, spinner
 from tests.mending import error, frames_of, mended
 from tests.test_fix_joins import ROLES, hover, save_hover
 
@@ -33,6 +33,12 @@ def test_a_way_out_that_plays_the_way_in_backwards_does_not_make_a_loop_seem_rev
     clips = spinning()
     path = save_hover(tmp_path, clips | {"out": [clips["in"][-n] for n in range(24)]})
     assert not [unit for _, unit, _ in problems(path) if unit in ("idle.body", "hover.body")]
+
+
+def test_a_loop_that_swings_and_drifts_is_not_reversed(tmp_path):
+    frames = [over(pendulum(n / 24 + 0.25), [60 + n] * 3) for n in range(96)]
+    clips = {role: frames[24 * at : 24 * at + 24] for at, role in enumerate(ROLES)}
+    assert "reversal" not in [code for code, _, _ in problems(save_hover(tmp_path, clips))]
 
 
 def test_a_clip_that_has_lost_its_transparency_is_one_finding_that_says_so(tmp_path):

@@ -12,6 +12,7 @@ from aval_continuity.features.images import LEVEL, Values, straight
 from aval_continuity.mending.aspects import Aspect
 from aval_continuity.mending.correction import Correction, move_terms
 from aval_continuity.mending.draft import Draft
+from aval_continuity.mending.drifts import Stretch
 from aval_continuity.mending.gaps import gap_between, move_between
 from aval_continuity.mending.painter import Painter
 from aval_continuity.mending.pictures import Corrected, Picture
@@ -83,14 +84,6 @@ class _Step(NamedTuple):
 
     gap: Correction
     left: float
-
-
-class RunUp(NamedTuple):
-    """A gap builds up over only these `frames` of a unit, or dies away over them: from one of its `ends`."""
-
-    unit: str
-    frames: range
-    ends: tuple[int, int]
 
 
 class JoinReader:
@@ -188,8 +181,11 @@ class JoinReader:
         slope = np.linalg.norm([difference(a, b) for a, b in steps if a.size])
         return float(self.view.size[0] / image.shape[1] / (slope + LEVEL / 10))
 
-    def run_up(self, seam: Seam, aspect: Aspect) -> RunUp | None:
-        """As when a generator hurries to its last frame. None if the gap is spread over a whole unit."""
+    def run_up(self, seam: Seam, aspect: Aspect) -> Stretch | None:
+        """The few frames over which a gap builds up or dies away, as when a generator hurries to its last.
+
+        None if it is spread over a whole unit.
+        """
         way = self._change(aspect.name, *self._draft.across(seam))
         for point, sign in ((seam.origin, 1), (seam.entry, -1)):
             cut, inwards = self._draft.cuts[point.unit.id], -1 if point.index else 1
@@ -205,8 +201,8 @@ class JoinReader:
             if min(misses[:-2]) < min(_FITS, min(misses[-2:]) / 2):
                 frames = 2 + int(np.argmin(misses[:-2]))
                 if point.index:
-                    return RunUp(point.unit.id, range(point.index - frames, len(cut)), (0, 1))
-                return RunUp(point.unit.id, range(frames + 1), (1, 0))
+                    return Stretch(point.unit.id, range(point.index - frames, len(cut)), (0, 1))
+                return Stretch(point.unit.id, range(frames + 1), (1, 0))
         return None
 
     def _liveliness(self, seam: Seam, aspect: Aspect) -> float:

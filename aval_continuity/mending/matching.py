@@ -12,11 +12,12 @@ from aval_continuity.features.lazy import lazy
 from aval_continuity.mending import meant
 from aval_continuity.mending.aspects import Aspect
 from aval_continuity.mending.correction import Correction
+from aval_continuity.mending.drifts import Drift, Stretch, through_takes
 from aval_continuity.mending.joins import JoinReader, Reading
 from aval_continuity.mending.limits import harm_in
 from aval_continuity.mending.mends import Mend, Situation
 from aval_continuity.mending.retouching import CorrectedRun, retouching
-from aval_continuity.mending.shots import Drift, Match, Undoing, likeliest
+from aval_continuity.mending.shots import Match, Undoing, likeliest
 from aval_continuity.project import Seam
 from aval_continuity.project.seams import inside_seam
 from aval_continuity.results import Code, Finding
@@ -101,7 +102,7 @@ class _Graph:
         """Where it would do harm to change some units, no more of the others may change instead."""
         if harmed := {unit for mend in self._together if mend.objection for unit in mend.frames}:
             others = [
-                self._match(match.aspect, [d for d in match.undone if d.unit in harmed])
+                self._match(match.aspect, [d for d in match.undone if d.units & harmed])
                 for match in self._matches
                 if match.risk < _RISK
             ]
@@ -170,9 +171,10 @@ class _Graph:
         drifts = [drift for unit in units for drift in self._drifts(unit, aspect, is_free=bool(refused))]
         plain = (seam for seam in self.broken if seam.kind != "inside" and readings[seam][0].stands_out)
         for run_up in dict.fromkeys(filter(None, (self.joins.run_up(seam, aspect) for seam in plain))):
-            drifts.append(Drift(*run_up, self._rarity(run_up.unit, aspect)))
+            drifts.append(Drift((run_up,), self._rarity(run_up.unit, aspect)))
+        drifts += self._of_takes(aspect)
         kept = [(p.unit.id, p.index) for s in self.situation.approved for p in (s.origin, s.entry)]
-        kept += [(d.unit, d.frames[end]) for d in refused for end in (0, -1) if d.ends[end]]
+        kept += [(s.unit, s.frames[n]) for d in refused for s in d.stretches for n in (0, -1) if s.ends[n]]
         return likeliest(
             [drift for drift in drifts if not any(drift.share(*frame) for frame in kept)],
             [each for seam in seams for each in readings.get(seam, [Reading.closed(seam, aspect)])],
@@ -196,10 +198,19 @@ class _Graph:
             is_first = unit == situation.project.initial_state.body.id and 2 * len(frames) > len(cut)
             reference, fading = (0, 0) if is_free else (_REFERENCE * is_first, _FADING)
             if not (reference and is_white):
-                yield Drift(unit, frames, (1, 1), rarity + reference, bool(reference))
+                yield Drift((Stretch(unit, frames, (1, 1)),), rarity + reference, bool(reference))
             if len(frames) > 2:
-                yield Drift(unit, frames, (0, 1), rarity)
-                yield Drift(unit, frames, (1, 0), rarity + reference + fading, bool(reference))
+                yield Drift((Stretch(unit, frames, (0, 1)),), rarity)
+                yield Drift((Stretch(unit, frames, (1, 0)),), rarity + reference + fading, bool(reference))
+
+    def _of_takes(self, aspect: Aspect) -> Iterator[Drift]:
+        """A ring's facings may share a sheet, but are no take."""
+        situation = self.situation
+        for stretches in through_takes(situation.draft, situation.project.initial_state.body.id):
+            if not any(
+                seam.is_cut and seam.touches(each.unit) for each in stretches for seam in situation.seams
+            ):
+                yield Drift(stretches, _ANY + min(self._rarity(each.unit, aspect) for each in stretches))
 
     def _rarity(self, unit: str, aspect: Aspect) -> float:
         """By what `check` has found."""

@@ -183,6 +183,7 @@ def _plate(situation: Situation, each: CorrectedRun, retouches: Sequence[Correct
         Point(unit, n) for n in (frames[0], frames[-1], frames[0] - 1, frames.stop) if 0 <= n < unit.length
     ]
     near += [point for end in (frames[0], frames[-1]) for point, _ in situation.joined(each.unit, end)]
+    near.append(Point(situation.project.initial_state.body, 0))
 
     def stays(point: Point) -> bool:
         own = (other for other in retouches if other.unit == point.unit.id and point.index in other.frames)

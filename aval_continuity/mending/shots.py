@@ -13,6 +13,7 @@ import numpy as np
 from aval_continuity.features.images import Values
 from aval_continuity.mending.aspects import Aspect
 from aval_continuity.mending.correction import Correction
+from aval_continuity.mending.drifts import Drift
 from aval_continuity.mending.joins import Reading
 from aval_continuity.project import Point, Seam
 from aval_continuity.thresholds import Threshold
@@ -28,26 +29,6 @@ _TRIED = 100  # sets of drifts of each size, about
 _MOST = 12  # drifts; any others get their turn when these are mended
 _AHEAD = 2  # drifts beyond the best set so far
 _ROUNDS = 3
-
-
-class Drift(NamedTuple):
-    """A way in which some `frames` of a unit may be off: evenly, from one of its `ends` to the other.
-
-    `rarity` is the negative logarithm of its odds, before any gap is read. One `of_reference` is in what
-    all else is to be matched to.
-    """
-
-    unit: str
-    frames: range
-    ends: tuple[int, int]
-    rarity: float
-    of_reference: bool = False
-
-    def share(self, unit: str, frame: int) -> float:
-        if unit != self.unit or frame not in self.frames:
-            return 0
-        first, last = self.ends
-        return first + (last - first) * (frame - self.frames.start) / max(len(self.frames) - 1, 1)
 
 
 class Undoing(NamedTuple):
@@ -77,8 +58,9 @@ class Match(NamedTuple):
 
     def undoings(self) -> Iterator[Undoing]:
         """Those whose correction would show."""
-        for unit in dict.fromkeys(drift.unit for drift in self.undone):
-            runs = [drift.frames for drift in self.undone if drift.unit == unit]
+        stretches = [each for drift in self.undone for each in drift.stretches]
+        for unit in dict.fromkeys(each.unit for each in stretches):
+            runs = [each.frames for each in stretches if each.unit == unit]
             for first, end in pairwise(sorted({end for run in runs for end in (run.start, run.stop)})):
                 ends = self.at(unit, first), self.at(unit, end - 1)
                 if max(map(self.aspect.size, ends)) > self.aspect.least:
@@ -115,11 +97,15 @@ def _searched(drifts: Sequence[Drift], equations: "_Equations") -> list[_Fit]:
         wider = {tuple(sorted((*fit.chosen, n))) for fit in beam for n in numbers if n not in fit.chosen}
         beam = sorted(equations.fitted(list(wider)))[: max(_TRIED // len(drifts), 1)]
         fits = sorted(fits + beam)
-    many = sorted(sorted(numbers, key=lambda n: (-sum(drifts[n].ends), drifts[n].rarity))[:_MOST])
+    many = sorted(sorted(numbers, key=lambda n: (-_breadth(drifts[n]), drifts[n].rarity))[:_MOST])
     while len(many) > 1:
         fits.append(min(equations.fitted(list(combinations(many, len(many) - 1)))))
         many = list(fits[-1].chosen)
     return sorted({fit.chosen: fit for fit in fits}.values())
+
+
+def _breadth(drift: Drift) -> float:
+    return sum(sum(each.ends) for each in drift.stretches)
 
 
 def _sparing_reference(drifts: Sequence[Drift], fits: Sequence[_Fit]) -> list[_Fit]:
@@ -136,7 +122,8 @@ def _sparing_reference(drifts: Sequence[Drift], fits: Sequence[_Fit]) -> list[_F
 
 def _risk(drifts: Sequence[Drift], fits: Sequence[_Fit], effects: Values) -> float:
     """The chance of the fits by which the first would leave the frames plainly further from right."""
-    places = dict.fromkeys((d.unit, d.frames[n]) for d in drifts for n in (0, len(d.frames) // 2, -1))
+    stretches = (each for drift in drifts for each in drift.stretches)
+    places = dict.fromkeys((s.unit, s.frames[n]) for s in stretches for n in (0, len(s.frames) // 2, -1))
     shares = np.array([[drift.share(*place) for drift in drifts] for place in places])
     changes = [shares[:, list(fit.chosen)] @ fit.amounts @ effects.T for fit in fits]
     is_worse = [np.linalg.norm(change - changes[0]) > _FURTHER * np.linalg.norm(change) for change in changes]
@@ -205,7 +192,7 @@ class _Equations:
 
 def _rarity(drifts: Sequence[Drift]) -> float:
     """What makes a unit a suspect counts for only one of its drifts."""
-    return sum(drift.rarity for drift in drifts) + _AGAIN * (len(drifts) - len({d.unit for d in drifts}))
+    return sum(drift.rarity for drift in drifts) + _AGAIN * (len(drifts) - len({d.units for d in drifts}))
 
 
 def _share(drift: Drift, frames: Sequence[tuple[Point, float]]) -> float:

@@ -1,8 +1,10 @@
 """`reversal`: motion steps backwards, because frames play again, or a whole unit is in reverse."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from aval_continuity import remedies
+from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.project import Unit
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding, Size
@@ -17,6 +19,7 @@ from aval_continuity.verdict.steps.proofs import VISIBLE
 from aval_continuity.words import count
 
 BELONGS = Threshold(0.7, "of the difference across a step, between frames that belong together", "geometry")
+_CLOSES = Threshold(1.25, "times the steps beside it, for the step across a loop's seam", "geometry")
 
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
@@ -55,18 +58,24 @@ def _backwards(here: StepContext) -> Iterator[Hypothesis]:
 def fits_backwards(here: StepContext) -> set[int]:
     """The frames from which the loop at one side of a join, played in reverse, would go on as the other does.
 
-    That is its last, if its frames were reversed; or its first, if its motion was.
+    That is its last, if its frames were reversed; or its first, if its motion was. A loop that does not
+    close, as when it drifts, cannot show what should come next.
     """
     if here.source.unit.loops:
         loop, others, frames = here.source, here.leading_on(2), [here.seam.origin.index + n for n in (1, 2)]
     else:
         loop, others, frames = here.target, here.leading_up(2), [-2, -1]
 
-    def gap(frames: Iterable[int]) -> float:
-        own = (loop.features(frame % loop.unit.length) for frame in frames)
-        return sum(shot.features.apart_from(frame) for shot, frame in zip(others, own, strict=False) if shot)
+    def shown(frame: int) -> FrameFeatures:
+        return loop.features(frame % loop.unit.length)
 
-    if len(others) < 2 or (now := gap(frames)) < 2 * VISIBLE:
+    def gap(frames: Iterable[int]) -> float:
+        return sum(
+            shot.features.apart_from(shown(n)) for shot, n in zip(others, frames, strict=False) if shot
+        )
+
+    before, across, after = (a.apart_from(b) for a, b in pairwise(map(shown, (-2, -1, 0, 1))))
+    if len(others) < 2 or across > _CLOSES * max(before, after) or (now := gap(frames)) < 2 * VISIBLE:
         return set()
     return {start for start in (-1, 0) if gap(start - frame for frame in frames) < EXACT * now}
 
