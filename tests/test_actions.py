@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from aval_continuity import Player, UsageError, init, load_project, update
+from aval_continuity import Player, UsageError, fix, init, load_project, update
 from aval_continuity.art.playing import Manner
 from aval_continuity.project.action_edges import wanted_links
 from aval_continuity.project.edge_room import within_limits
@@ -150,3 +150,28 @@ def test_a_facing_that_is_too_dark_is_one_problem_with_its_hard_cuts(tmp_path):
     (problem,) = init(tmp_path / "art", tmp_path / "out").report.problems
     assert (problem.finding.code, problem.finding.unit) == ("colour", "idle_e.body")
     assert {"idle_e.walk_e:cut", "walk_e.idle_e:cut"} < set(problem.seams)
+
+
+def with_a_leap(folder, spoil, spoilt, heights=(0, 4, 8, 4, 0)):
+    for facing, degrees in zip(FACINGS, range(0, 360, 45), strict=True):
+        still = picture(degrees, 0)
+        for action, frames in {"idle": [still] * 4, "leap": [np.roll(still, -n, 0) for n in heights]}.items():
+            own = list(map(spoil, frames)) if f"{action}_{facing}" in spoilt else frames
+            made.write_clip(folder / f"art/{action}_{facing}.mov", own)
+    return init(folder / "art", folder / "in", once="leap").report.problems
+
+
+SPOILS = {"colour": lambda frame: expose(frame, -1.2), "offset": lambda frame: np.roll(frame, 8, 1)}
+
+
+@pytest.mark.parametrize("code", SPOILS)
+@pytest.mark.parametrize("spoilt", [["leap_e"], ["idle_e", "leap_e"]], ids=["alone", "as its loop is"])
+def test_an_action_that_plays_once_is_held_to_its_loop_and_mended_with_it(tmp_path, code, spoilt):
+    found = {(p.finding.code, p.finding.unit) for p in with_a_leap(tmp_path, SPOILS[code], spoilt)}
+    assert found == {(code, f"{name}.body") for name in spoilt}
+    fixes = fix(tmp_path / "in", tmp_path / "out")
+    assert ({(c.code, c.unit) for c in fixes.changes}, fixes.report.problems) == (found, ())
+
+
+def test_a_leap_that_starts_and_ends_off_the_ground_is_not_too_high(tmp_path):
+    assert not with_a_leap(tmp_path, None, [], heights=(3, 6, 8, 6, 3))

@@ -84,6 +84,17 @@ def test_shots_are_matched_and_sound_clips_are_left(tmp_path, name):
         )
 
 
+def test_one_drift_through_a_whole_take_is_undone_in_every_clip(tmp_path):
+    sound = hover()
+    along = dict(zip(ROLES, np.linspace(0, 1, 48).reshape(4, 12), strict=True))
+    clips = {role: spoilt(sound[role], 1.1, gains=(0.75, 0.8, 0.7), amounts=along[role]) for role in ROLES}
+    save_hover(tmp_path / "in", clips)
+    mended(tmp_path)
+    for role in ROLES:
+        after = frames_of(tmp_path / "out", f"{role}.body")
+        assert error(after, sound[role]) < 0.35 * error(clips[role], sound[role])
+
+
 def test_two_clips_that_are_darker_on_a_white_page_are_both_made_white(tmp_path):
     sound = hover(np.full((96, 96, 4), 255, np.uint8))
     gains = {"in": (0.92, 0.91, 0.94), "hover": (0.86, 0.87, 0.9)}

@@ -10,7 +10,7 @@ from aval_continuity.art.delivery import read_loops
 from aval_continuity.art.embedder import Embedder
 from aval_continuity.art.options import Options
 from aval_continuity.art.switch import Wishes, switch_of
-from aval_continuity.art.takes import ways_to_split
+from aval_continuity.art.takes import is_a_way_in, ways_to_split
 from aval_continuity.art.whole_cycles import with_whole_cycles
 from aval_continuity.features.joins import Joins
 from aval_continuity.features.take_split import Rest, Split, splits_of
@@ -133,6 +133,24 @@ def test_a_take_that_drifts_is_split_as_if_it_did_not(steps):
     rest, active = (levels[slice(*found[role])] for role in ("rest", "active"))
     assert (list(found), len(rest) % 30, len(active) % 30) == (["rest", "enter", "active", "leave"], 0, 0)
     assert max(rest.max(), 1 - active.min()) < 0.1
+
+
+def test_a_take_is_split_though_its_drift_curves():
+    way = list((1 - np.cos(np.linspace(0, np.pi, 20, endpoint=False))) / 2)
+    levels = np.array([0] * 60 + way + [1] * 60 + [1 - v for v in way] + [0] * 8)
+    vectors, turn = path(levels, 30), np.linspace(0, 2.5, len(levels))
+    axes = np.random.default_rng(3).normal(size=(2, vectors.shape[1])) / np.sqrt(vectors.shape[1])
+    vectors += (
+        25 * np.linalg.norm(vectors[1] - vectors[0]) * np.column_stack([np.cos(turn), np.sin(turn)]) @ axes
+    )
+    embeddings = Embeddings(vectors, np.ones(len(levels)))
+    found = next(ways_to_split(embeddings, Fraction(24), [], asked=True, plays_for_ever=False))
+    rest, active = (levels[slice(*found[role])] for role in ("rest", "active"))
+    assert (len(rest) % 30, len(active) % 30) == (0, 0) and max(rest.max(), 1 - active.min()) < 0.1
+
+
+def test_a_long_take_that_drifts_is_not_taken_for_a_way_in():
+    assert not is_a_way_in(Embeddings(drifting(path([0] * 150, 30), 0.5), np.ones(150)), Fraction(24))
 
 
 def test_one_loop_that_drifts_is_still_one_loop():

@@ -178,6 +178,16 @@ def test_a_longer_take_is_split_again(tmp_path):
     assert (check(tmp_path / "site").problems, visits(tmp_path / "site", *EVENTS)) == ((), ROUND_TRIP)
 
 
+def test_a_new_take_is_cut_where_the_user_says(tmp_path, cli):
+    init(write_take(tmp_path / "take.mov", parts())[0], tmp_path / "site")
+    assert "one new take" in cli("update", tmp_path / "site", "--cuts", "0,16,32,48").err
+    take, _ = write_take(tmp_path / "second go.mov", parts((4, 3)))
+    assert "each unit" in cli("update", tmp_path / "site", take, "--cuts", "0,16,32,88").err
+    assert cli("update", tmp_path / "site", take, "--cuts", "8,32,48,72").code == 0
+    ranges = [(unit.start, unit.end) for unit in load_project(tmp_path / "site").units.values()]
+    assert sorted(ranges) == [(8, 32), (32, 48), (48, 72), (72, 88)]
+
+
 def test_one_row_of_a_sheet_changes_and_approvals_of_the_others_stand(tmp_path, cli):
     art = blocks()
     sheet = made.write_sheet(tmp_path / "walk.png", art)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice
 
-from aval_continuity.art.takes import ways_to_split
+from aval_continuity.art.takes import Ranges, ranges_at, ways_to_split
 from aval_continuity.errors import UsageError
 from aval_continuity.features.closure import best_loops, shots
 from aval_continuity.measure.embeddings import Embeddings
@@ -36,7 +36,7 @@ def ranges_to_try(
             return ways
         raise UsageError(
             f"{origin} has {new} frames, and had {old}. It holds {some(list(spans))}, and nothing says where "
-            "they now lie. Export it at the old length, or put it in place and set their ranges yourself."
+            "they now lie. Export it at the old length; or, if it is a hover's take, give --cuts."
         )
     ((start, end),) = set(spans.values())
     if kept:  # what was trimmed away may have been mended
@@ -53,18 +53,32 @@ def ranges_to_try(
     return [dict.fromkeys(spans, span) for span in usable]
 
 
+def ranges_at_cuts(units: Sequence[Unit], cuts: Sequence[int], frames: int, origin: str) -> Spans:
+    """Raises `UsageError` unless the `cuts` give each unit its part of a take of so many `frames`."""
+    if not (spans := _spans_of(units, ranges_at(cuts, frames))):
+        raise UsageError(
+            f"--cuts does not give a range to each unit of {origin}: {some([u.id for u in units])}"
+        )
+    return spans
+
+
 def _split(units: Sequence[Unit], embedded: Callable[[], Embeddings], rate: Fraction) -> list[Spans]:
-    """If the units lie as those of a hover's take do."""
-    ordered = sorted(units, key=lambda unit: unit.start)
-    roles = _SHAPES.get(tuple(unit.loops for unit in ordered))
-    if roles is None:
+    if not _roles_of(units):
         return []
     ways = islice(ways_to_split(embedded(), rate, [], asked=True, plays_for_ever=False), _MOST_SPLITS)
-    return [
-        {unit.id: way[role] for unit, role in zip(ordered, roles, strict=True)}
-        for way in ways
-        if {*roles} <= {*way}
-    ]
+    return [spans for way in ways if (spans := _spans_of(units, way))]
+
+
+def _roles_of(units: Sequence[Unit]) -> dict[str, Role]:
+    """If they lie as those of a hover's take do."""
+    ordered = sorted(units, key=lambda unit: unit.start)
+    roles = _SHAPES.get(tuple(unit.loops for unit in ordered), ())
+    return {unit.id: role for unit, role in zip(ordered, roles, strict=False)}
+
+
+def _spans_of(units: Sequence[Unit], parts: Ranges) -> Spans:
+    roles = _roles_of(units)
+    return {unit: parts[role] for unit, role in roles.items()} if {*roles.values()} <= {*parts} else {}
 
 
 def followed(unit: Unit, start: int, end: int) -> Mapping[str, tuple[int, ...]]:

@@ -80,10 +80,14 @@ def _of_take(take: Loop, wishes: Wishes, embedder: Embedder, notes: list[str]) -
     if best:
         bases: dict[Role, RoleFrom] = dict.fromkeys(best, "option" if wishes.cuts else "take")
         return SwitchArt(kind, size, pace, dict.fromkeys(best, take), bases, chain([best], ways))
-    if not takes.goes_one_way(embeddings):
+    if not takes.is_a_way_in(embeddings, pace.rate):
         raise UsageError(
-            f"{take.origin} does not rest in two different loops, nor go one way and stop, so it makes no "
-            f"{kind}. Say where its parts start with --cuts, or give --as loop."
+            f"{take.origin} does not plainly rest in two different loops, nor go one way and stop, so it "
+            f"makes no {kind}. Say where its parts start with --cuts, or give --as loop."
+        )
+    if sum(holds) / pace.rate > takes.A_TAKE:
+        notes.append(
+            f"All of {take.origin} is the way in. If it has loops, say where they start with --cuts."
         )
     return _completed(SwitchArt(kind, size, pace, {"enter": take}, {"enter": "take"}, iter(())), notes)
 

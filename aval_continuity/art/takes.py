@@ -28,12 +28,13 @@ _MOST_OTHERS = 600
 _DWELLS = Threshold(0.6, "seconds")
 _CLOSES = Threshold(0.5, "of a loop's scale, for the gap of one that lasts so long")
 _EXACT = Threshold(0.25, "of a loop's scale, for the gap of a shorter one")
+A_TAKE = Threshold(4, "seconds, beyond which a clip is seldom a mere way in")
 _ONE_WAY = Threshold(0.7, "of the furthest that a clip gets from its start, for where it ends")
 
 
 class _Search(NamedTuple):
     vectors: Image
-    best: Split | None
+    best: Split
     others: Iterator[Split]
 
 
@@ -64,12 +65,15 @@ def ways_to_split(
 ) -> Iterator[Ranges]:
     """Best first. Unless a switch was `asked` for, there are none if the clip could well be one loop."""
     is_plain = partial(_is_plain, embeddings=embeddings, rate=rate, plays_for_ever=plays_for_ever)
-    searches = _searches(embeddings)
-    first = next(searches)
-    plain = next((each for each in chain([first], searches) if each.best and is_plain(each.best)), None)
-    vectors, best, splits = plain or first
-    if best is None:
+    searches: list[_Search] = []
+    for search in _searches(embeddings):
+        searches.append(search)
+        if is_plain(search.best):
+            break
+    if not searches:
         return
+    plain = is_plain(searches[-1].best)
+    vectors, best, splits = searches[-1] if plain else min(searches, key=lambda each: each.best.gap)
     if not asked and not plain:
         if best.leave and not best.recurs:
             notes.append(
@@ -90,13 +94,12 @@ def _searches(embeddings: Embeddings) -> Iterator[_Search]:
     """Of the take as it is, and then without its drift, under which a slow loop does not seem to close."""
     cuts = [shot.start for shot in shots(*embeddings)[1:]]
 
-    def search(vectors: Image) -> _Search:
-        splits = splits_of(vectors, cuts)
-        return _Search(vectors, next(splits, None), splits)
+    def search(vectors: Image | None) -> Iterator[_Search]:
+        if vectors is not None and (best := next(splits := splits_of(vectors, cuts), None)):
+            yield _Search(vectors, best, splits)
 
-    yield search(embeddings.vectors)
-    if (steady := without_drift(embeddings.vectors)) is not None:
-        yield search(steady)
+    yield from search(embeddings.vectors)
+    yield from search(without_drift(embeddings.vectors))
 
 
 def _is_plain(split: Split, embeddings: Embeddings, rate: Fraction, plays_for_ever: bool) -> bool:
@@ -116,6 +119,12 @@ def _is_plain(split: Split, embeddings: Embeddings, rate: Fraction, plays_for_ev
 def _is_dwelt_in(rest: Rest, rate: Fraction) -> bool:
     is_long = len(rest.frames) / rate >= _DWELLS
     return rest.gap < (_CLOSES if is_long else _EXACT * rest.moves)
+
+
+def is_a_way_in(embeddings: Embeddings, rate: Fraction) -> bool:
+    """A take that drifts goes one way too, but it is long, and its motion comes round again."""
+    is_a_take = len(embeddings.vectors) / rate > A_TAKE and without_drift(embeddings.vectors) is not None
+    return goes_one_way(embeddings) and not is_a_take
 
 
 def goes_one_way(embeddings: Embeddings) -> bool:

@@ -21,11 +21,7 @@ from aval_continuity.report.init_text import render_new_project
     type=click.Choice(["loop", "hover", "toggle"], case_sensitive=False),
     help="What to make.  [default: from the names, and from which ends meet]",
 )
-@click.option(
-    "--cuts",
-    metavar="A,B,C,D[,END]",
-    help="Where a take's idle, in, hover and out start.  [default: where every seam is sound]",
-)
+@shared.cuts_option
 @shared.max_wait_option
 @click.option("--cell", metavar="WxH", help="A sheet's cell size.  [default: from its gutters]")
 @click.option("--spacing", type=click.IntRange(0), default=0, metavar="PIXELS", help="The gap between cells.")

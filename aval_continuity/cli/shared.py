@@ -53,6 +53,11 @@ baseline_option = click.option(
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="Threads to use.  [default: one a core]"
 )
+cuts_option = click.option(
+    "--cuts",
+    metavar="A,B,C,D[,END]",
+    help="Where a take's idle, in, hover and out start.  [default: where every seam is sound]",
+)
 max_wait_option = click.option(
     "--max-wait",
     type=click.IntRange(0, 1_000_000),

@@ -47,6 +47,11 @@ class Split(NamedTuple):
     leave: range | None
     recurs: bool
 
+    @property
+    def gap(self) -> float:
+        """That of its worse loop."""
+        return max(self.rest.gap, self.active.gap)
+
     def is_like(self, other: "Split") -> bool:
         """Whether it has the same parts, with its loops mostly in the same places."""
         pairs = (self.rest.frames, other.rest.frames), (self.active.frames, other.active.frames)

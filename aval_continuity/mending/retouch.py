@@ -21,7 +21,7 @@ from aval_continuity.mending.pixels import (
 )
 
 _VISIBLE = 0.04  # from 0 to 1: what is fainter may leave the canvas unremarked
-_AGREES = 0.04  # from 0 to 1, within which a plate shows what the frame does
+_AGREES = 0.09  # from 0 to 1, within which a plate shows what the frame does, in another light
 _COARSE = 96  # pixels a side, of the picture in which that is judged
 
 
@@ -93,13 +93,15 @@ def filled(pixels: Original, matrix: Values, plate: Original) -> Original:
         return pixels
     step, inner = max(max(rows, columns) // (3 * _COARSE), 1), np.s_[top:bottom, left:right]
     small = [within(as_fractions(picture[inner][::step, ::step]), _COARSE) for picture in (pixels, plate)]
-    trust = np.exp(-np.square(softened(largest_change(*small), 1.5) / _AGREES))
+    trust = np.exp(-((softened(largest_change(*small), 1.5) / _AGREES) ** 4))
+    light = softened(small[0] - small[1], 3) * top_of(pixels)
     down = np.clip((np.arange(rows) - top) * len(trust) // (bottom - top), 0, len(trust) - 1)
     across = np.clip((np.arange(columns) - left) * trust.shape[1] // (right - left), 0, trust.shape[1] - 1)
     result = pixels.copy()
     for strip in (np.s_[:top, :], np.s_[bottom:, :], np.s_[top:bottom, :left], np.s_[top:bottom, right:]):
-        share = trust[np.ix_(down[strip[0]], across[strip[1]])][..., None]
-        result[strip] = np.rint(pixels[strip] * (1 - share) + plate[strip] * share)
+        nearest = np.ix_(down[strip[0]], across[strip[1]])
+        share, lit = trust[nearest][..., None], (plate[strip] + light[nearest]).clip(0, top_of(pixels))
+        result[strip] = np.rint(pixels[strip] * (1 - share) + lit * share)
     return result
 
 

@@ -1,6 +1,6 @@
 """For `fix`: make all the mends that are found together, check the real result, and keep what does good."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import chain, tee
@@ -40,7 +40,7 @@ class Bench:
     refusals: dict[Finding, str] = field(default_factory=dict)
     ids: dict[Finding, str] = field(default_factory=dict)
     _failed: set[tuple[str, ...]] = field(default_factory=set)
-    _spent: set[Finding] = field(default_factory=set)
+    _spent: set[Hashable] = field(default_factory=set)
     _trials: int = 0
 
     def __post_init__(self) -> None:
@@ -90,7 +90,7 @@ class Bench:
         ways, problems = self.ways_in(self.now), self.now.report.problems
         # What turns up in a unit that had no fault is the check's own wavering.
         faulty = {unit.id for seam in chain(*self.first.findings.values()) for unit in seam.units}
-        found = (f for problem in problems for f in problem.findings if f not in self._spent)
+        found = (f for problem in problems for f in problem.findings if self._case(f) not in self._spent)
         findings = [
             finding for finding in found if finding.unit in (None, *faulty) or finding.code == "pulse"
         ]
@@ -111,12 +111,16 @@ class Bench:
                 if mend := next(ahead, None):
                     heads.append(mend)
                 else:
-                    self._spent.add(finding)
+                    self._spent.add(self._case(finding))
         filled = list(chosen)
         for mend in sorted(heads, key=lambda mend: (bool(mend.borrows), mend.stage)):
             if not any(map(mend.clashes_with, filled)):
                 filled.append(mend)
         return filled
+
+    def _case(self, finding: Finding) -> Hashable:
+        """It gets another turn once a picture at one of its seams has changed."""
+        return finding, *map(self.now.draft.across, self.now.findings.get(finding, ()))
 
     def _untried(self, ways: Iterator[Mend]) -> Iterator[Mend]:
         return (mend for mend in ways if _deeds(mend) not in self._failed)

@@ -30,33 +30,38 @@ def update(
     path: ProjectLike = ".",
     art: PathLike | Sequence[PathLike] = (),
     *,
+    cuts: str | Sequence[int] | None = None,
     jobs: int | None = None,
     progress: "Progress | None" = None,
 ) -> Update:
     """Replace each source whose art has changed, follow its length in ranges and portals, and check.
 
     Without `art`, it is read from where it was last time. All is changed or nothing, and no file is deleted.
+    `cuts` are those of a new take, as for `init`.
     Raises what `check` does, `OutputError`, or `UsageError` if it cannot tell which art is which.
     """
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
     from aval_continuity.art.embedder import Embedder
     from aval_continuity.art.project_sheet import CONTACT_SHEET, write_contact_sheet
+    from aval_continuity.art.takes import parse_cuts
     from aval_continuity.operations.update_art import new_art
     from aval_continuity.operations.update_notes import update_notes
     from aval_continuity.operations.update_project import followed_project, record_after, with_media
 
     project, notes = as_project(path), list[str]()
-    folder = project.path.parent
+    folder, starts = project.path.parent, () if cuts is None else parse_cuts(cuts)
     given = [Path(each) for each in ([art] if isinstance(art, str | os.PathLike) else art)]
     with ExitStack() as cleanup:
         cleanup.callback(shutil.rmtree, scratch := folder / scratch_name(), ignore_errors=True)
         scratch.mkdir()
         found = new_art(project, given, scratch, notes)
+        if starts and sum(len(new.units) > 1 for new in found.changed.values()) != 1:
+            raise UsageError("--cuts is for one new take, and the art that has changed is not that")
         after, kept, moves, aside = project, None, {}, {}
         if found.changed:
             with rechecking(jobs, progress) as checked:
                 embedder = Embedder(threads_for(jobs), progress)
-                staged = followed_project(project, found, scratch.name, embedder, checked)
+                staged = followed_project(project, found, starts, scratch.name, embedder, checked)
             after, kept = with_media(staged, found), keeping_place(folder)
             places = [after.media_path(after.sources[name]) for name in found.changed]
             _refuse_shared(after, dict(zip(found.changed, places, strict=True)))

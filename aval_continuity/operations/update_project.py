@@ -9,7 +9,7 @@ from functools import partial
 from msgspec import structs
 
 from aval_continuity.art.embedder import Embedder
-from aval_continuity.art.following import Spans, followed, ranges_to_try
+from aval_continuity.art.following import Spans, followed, ranges_at_cuts, ranges_to_try
 from aval_continuity.art.record import ArtRecord, source_record, unit_record
 from aval_continuity.mending.ranges import embedder as project_embedder
 from aval_continuity.operations.portals import PortKey, broken_seams, mistakes, with_sound_exits
@@ -22,9 +22,9 @@ from aval_continuity.results import Report
 
 
 def followed_project(
-    project: Project, art: NewArt, scratch: str, embedder: Embedder, checked: Checker
+    project: Project, art: NewArt, cuts: Sequence[int], scratch: str, embedder: Embedder, checked: Checker
 ) -> Project:
-    """It reads the new media from the folder `scratch`, beside its file."""
+    """It reads the new media from the folder `scratch`, beside its file. `cuts`, if any, are a take's."""
     staged = [_within(scratch, new.source) for new in art.changed.values()]
 
     def trial(choice: Mapping[str, Spans]) -> Project:
@@ -36,7 +36,7 @@ def followed_project(
         ]
         return with_sources(project, staged, units, art.frame_rate)
 
-    ways = {name: _ways(new, project, art.frame_rate, embedder) for name, new in art.changed.items()}
+    ways = {name: _ways(new, project, cuts, art.frame_rate, embedder) for name, new in art.changed.items()}
     ranged = trial(_soundest(ways, lambda choice: checked(trial(choice))))
     result = _with_exits(project, ranged, art, embedder.jobs, checked)
     # A wait that was as short as it could be still is.
@@ -44,7 +44,11 @@ def followed_project(
     return with_waits(result, {edge.id: _least_wait(edge) for edge in result.edges if edge.id in tight})
 
 
-def _ways(new: Render, project: Project, rate: Fraction, embedder: Embedder) -> list[Spans]:
+def _ways(
+    new: Render, project: Project, cuts: Sequence[int], rate: Fraction, embedder: Embedder
+) -> list[Spans]:
+    if cuts and len(new.units) > 1:
+        return [ranges_at_cuts(new.units, cuts, new.frames, new.loop.origin)]
     if new.manner.returns and new.frames != new.old_frames:
         return [{unit.id: (0, new.frames) for unit in new.units}]
     embedded = partial(embedder.frames, new.loop, (project.width, project.height), new.holds)

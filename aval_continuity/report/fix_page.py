@@ -18,7 +18,7 @@ def render_fix_page(name: str, fixes: Fixes, shown: Sequence[Comparison], rate: 
         title=printable(name),
         headline=f"{count(len(fixes.changes), 'change')}. Now: {headline(fixes.report)}",
         changes=fixes.changes,
-        offers=list(map(offered, fixes.offers)),
+        offers=list(offered(fixes.offers)),
         frames={unit.unit: frames_changed(unit) for unit in fixes.units},
         seams={seam.id: seam for seam in fixes.report.seams},
         shown=[(each, base64.b64encode(each.video).decode()) for each in shown],

@@ -1,13 +1,14 @@
 """`fix`, for a terminal."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from aval_continuity.remedies.deeds import numbered
 from aval_continuity.report.names import headline
 from aval_continuity.report.shell import shell_word
 from aval_continuity.report.text import explain, heading, join_sections, paragraph
 from aval_continuity.results.fixes import ChangedUnit, Fixes, Offer
-from aval_continuity.words import count
+from aval_continuity.words import count, listing
 
 
 def render_fixes(fixes: Fixes, width: int | None = None) -> str:
@@ -23,7 +24,7 @@ def render_fixes(fixes: Fixes, width: int | None = None) -> str:
         section("Frames", map(frames_changed, fixes.units)),
         section("Invented, so look at these", (change.invented for change in changes)),
         section("Cropped", (change.cropped for change in changes)),
-        section("Offered, and not done", map(offered, fixes.offers)),
+        section("Offered, and not done", offered(fixes.offers)),
         section(
             "Tried, and not kept",
             (f"{r.code}{f' in {r.unit}' if r.unit else ''}: {r.reason}." for r in fixes.refused),
@@ -53,6 +54,11 @@ def frames_changed(unit: ChangedUnit) -> str:
     return f"{unit.unit}: {said or 'as they were'}." + (f" It is now {unit.media}." if unit.media else "")
 
 
-def offered(offer: Offer) -> str:
-    done = " ".join(change.done for change in offer.changes)
-    return f"With --accept {shell_word(offer.problem)}: {done} It is not certain, since {offer.doubt}."
+def offered(offers: Iterable[Offer]) -> Iterator[str]:
+    """One set of changes may mend several problems, and any of their ids takes it."""
+    shared: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for offer in offers:
+        shared[" ".join(change.done for change in offer.changes), offer.doubt][offer.problem] = None
+    for (done, doubt), (problem, *others) in shared.items():
+        also = f" That is also for {listing(others)}." if others else ""
+        yield f"With --accept {shell_word(problem)}: {done}{also} It is not certain, since {doubt}."

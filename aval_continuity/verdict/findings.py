@@ -16,6 +16,7 @@ from aval_continuity.verdict import also_shown, aval_rule
 from aval_continuity.verdict.causes import glitch, jump, pulse, stall
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
+from aval_continuity.verdict.judge_actions import judge_actions
 from aval_continuity.verdict.judge_joins import JoinJudge
 from aval_continuity.verdict.judge_units import judge_loop
 from aval_continuity.verdict.rings.judge import bodies_of, judge_ring, ring_objections
@@ -41,6 +42,7 @@ def find_all(
     found = {finding for _, finding in log.entries}
     empty = {unit for unit in project.units.values() if glitch.no_picture(unit)[1] in found}
     joins.settle(log, empty, ring_objections(footage, log))
+    log.add(list(judge_actions(footage, log, seams)))
     log.add(list(also_shown.at_bad_frames(log, seams)))
     _word_fixes(log, project, joins.opened_by_creeps(log))
     _apply_avals_rule(log, measured, seams, cuts)
