@@ -11,7 +11,7 @@ from aval_continuity.project.action_edges import wanted_links
 from aval_continuity.project.edge_room import within_limits
 from aval_continuity.project.expansion import expand
 from tests import deliveries as made
-from tests.characters import picture
+from tests.characters import picture, stride
 from tests.deliveries import blocks, played, visible
 from tests.retouching import expose
 from tests.support import FACINGS
@@ -175,3 +175,17 @@ def test_an_action_that_plays_once_is_held_to_its_loop_and_mended_with_it(tmp_pa
 
 def test_a_leap_that_starts_and_ends_off_the_ground_is_not_too_high(tmp_path):
     assert not with_a_leap(tmp_path, None, [], heights=(3, 6, 8, 6, 3))
+
+
+@pytest.mark.parametrize(
+    ("order", "odd"),
+    [(range(8), 0), ([4, 5, 6, 7, 0, 1, 2, 3], 8), ([0, 7, 6, 5, 4, 3, 2, 1], 6)],
+    ids=["alike", "from the south", "anticlockwise"],
+)
+def test_two_actions_that_each_turn_smoothly_must_also_agree(tmp_path, order, odd):
+    for at, (facing, shown) in enumerate(zip(FACINGS, order, strict=True)):
+        made.write_clip(tmp_path / f"art/idle_{facing}.mov", [picture(45 * at, 0)] * 4)
+        made.write_clip(tmp_path / f"art/walk_{facing}.mov", stride(45 * shown))
+    problems = init(tmp_path / "art", tmp_path / "out").report.problems
+    found = [(p.finding.unit[:4], len(p.seams)) for p in problems if p.finding.code == "mismatch"]
+    assert found == [("walk", 2 * odd)] * bool(odd)

@@ -17,6 +17,7 @@ from aval_continuity.verdict.causes import glitch, jump, pulse, stall
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judge_actions import judge_actions
+from aval_continuity.verdict.judge_facings import judge_facings
 from aval_continuity.verdict.judge_joins import JoinJudge
 from aval_continuity.verdict.judge_units import judge_loop
 from aval_continuity.verdict.rings.judge import bodies_of, judge_ring, ring_objections
@@ -42,6 +43,7 @@ def find_all(
     found = {finding for _, finding in log.entries}
     empty = {unit for unit in project.units.values() if glitch.no_picture(unit)[1] in found}
     joins.settle(log, empty, ring_objections(footage, log))
+    log.add(list(judge_facings(footage, log, seams)))
     log.add(list(judge_actions(footage, log, seams)))
     log.add(list(also_shown.at_bad_frames(log, seams)))
     _word_fixes(log, project, joins.opened_by_creeps(log))

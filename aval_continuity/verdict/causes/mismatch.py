@@ -70,6 +70,14 @@ def of_exchange(first: Unit, second: Unit, project: Project) -> Finding:
     return CAUSE.finding(message, f"Give {first.id} {frames[1]}, and {second.id} {frames[0]}.", first.id)
 
 
+def of_facings(alike: Sequence[tuple[Unit, Unit]]) -> Finding:
+    """Each of some bodies, with that of another action which faces the same way."""
+    examples = listing([f"{own.id} faces as {other.id} does" for own, other in alike[:2]])
+    message = f"Two actions disagree on {len(alike)} facings, so the subject spins between them: {examples}."
+    fix = "Check that both actions have their facings in the same order, from the same start."
+    return CAUSE.finding(message, fix, alike[0][0].id)
+
+
 def of_arc(ring: RingDetector, arc: Arc) -> Finding:
     bodies = [ring.clips[state].unit.id for state in arc.states]
     trait = _NAMES.get(arc.trait, arc.trait)
