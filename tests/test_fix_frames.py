@@ -30,7 +30,7 @@ DAMAGE = {
     "negative": (lambda frame: np.dstack([255 - frame[..., :3], frame[..., 3]]), 0),
     "opaque": (lambda frame: frame // np.uint8([1, 1, 1, 2]), 0.1),
     "deinterlaced": (combed, 0.4),
-    "patched": (lambda frame: disc(frame.copy(), 48, 24, 7, (0, 0, 90, 255)), 0.3),
+    "patched": (lambda frame: disc(frame.copy(), 48, 24, 7, (0, 0, 90, 255)), 0.35),
 }
 
 

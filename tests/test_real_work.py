@@ -242,8 +242,9 @@ def test_faults_that_artists_mended(tmp_path):
 
 def test_no_remedy_trims_a_whole_clip_away(tmp_path):
     frames = cycle(drawings.spinner, 16)
-    (finding,) = problems(save_pair(tmp_path, frames, frames, bridge=frames[-1:] * 3))
-    assert finding.remedy != remedies.Trim(unit="between", start=3, end=0)
+    findings = problems(save_pair(tmp_path, frames, frames, bridge=frames[-1:] * 3))
+    assert {finding.code for finding in findings} == {"stall"}
+    assert remedies.Trim(unit="between", start=3, end=0) not in [finding.remedy for finding in findings]
 
 
 def test_a_loop_that_all_but_rests_is_not_trimmed_to_one_frame(tmp_path):

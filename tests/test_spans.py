@@ -74,6 +74,13 @@ def test_a_freeze_in_full_flight_is_not_excused_by_a_rest_elsewhere(tmp_path):
     assert remedies_for(frozen) == [(remedies.DropFrames, "a.body", None)]
 
 
+def test_a_freeze_in_a_quick_gesture_is_proved_though_the_clip_mostly_rests(tmp_path):
+    times = np.cumsum([0.002] * 28 + [0.01, 0.03, 0, 0, 0, 0, 0.04, 0.03, 0.02, 0.01] + [0.002] * 10)
+    frames = list(map(swing, times - 0.1))
+    path = save_pair(tmp_path, [swing(-0.1)] * 4, [swing(times[-1] - 0.098)] * 4, frames)
+    assert remedies_for(path) == [(remedies.DropFrames, "between", None)]
+
+
 def test_fix_does_not_trim_the_rest_after_a_glow_that_comes_and_goes(tmp_path):
     save_loop(tmp_path / "in", [button(lit / 4) for lit in (0, 1, 2, 3, 4, 3, 2, 1, 0, 0, 0)])
     assert not fix(tmp_path / "in", tmp_path / "out").changes

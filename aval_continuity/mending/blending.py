@@ -26,7 +26,8 @@ def blends(situation: Situation, finding: Finding, seam: Seam, frames: int) -> I
     if finding.code == "pulse":
         yield from _fades(sides, finding, frames)
     elif seam.kind == "loop":
-        yield from _dissolves(situation, situation.cut(seam.entry), finding, frames)
+        if not _is_blended(situation.picture(seam.origin)):
+            yield from _dissolves(situation, situation.cut(seam.entry), finding, frames)
     elif seam.kind != "inside":
         for near, far, way in sides:
             if not near.unit.loops:

@@ -1,5 +1,6 @@
 """Mends that drop, add or reorder frames, or change only the project file."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -111,16 +112,18 @@ def catches_up(situation: Situation, cut: Cut, run: range) -> bool | None:
 
     None where one step already changes the picture as much as two, however much fine detail is left out.
     """
+    reach = max(len(run) + 2, 3)
     before, after = (
         [cut[n] for n in frames if cut.has(n)]
-        for frames in (range(run.start - 1, run.start - 4, -1), range(run.stop, run.stop + 3))
+        for frames in (range(run.start - 1, run.start - 1 - reach, -1), range(run.stop, run.stop + reach))
     )
     view = View(situation.painter, [*before, *after])
     for blur in _BLURS if before and after and max(len(before), len(after)) > 2 else ():
         sides = [[softened(view[picture], blur) for picture in side] for side in (before, after)]
         one, two = (fmean(cv2.norm(side[0], side[n]) for side in sides if len(side) > n) for n in (1, 2))
         if two > _TELLS * one:
-            return cv2.norm(sides[0][0], sides[1][0]) > (one + two) / 2
+            whole = max(two, *(cv2.norm(side[0], side[-1]) for side in sides))
+            return cv2.norm(sides[0][0], sides[1][0]) > math.sqrt(one * whole)
     return None
 
 

@@ -47,7 +47,7 @@ def with_sound_exits(
         exits = chosen
     # Beside a faulty clip the nearest exit may be so by chance, and would make the fault look like another.
     lasts = {port: (len(gaps[port]) - 1,) for port in users if not _sound(found[port], len(gaps[port]) - 1)}
-    own = {port: last for port, last in lasts.items() if [*last] != exits[port] and not keep}
+    own = {port: last for port, last in lasts.items() if last[0] not in exits[port] and not keep}
     return min(with_portals(trial, own), trial, key=lambda way: _harm(checked(way))) if own else trial
 
 

@@ -130,8 +130,8 @@ def _message(shots: list[Shot], symptom: str) -> str:
 
 
 def is_in_disorder(loop: StepContext) -> bool:
-    """Where all the steps of a shuffled loop are alike, none may be a break; but most frames are strays."""
-    return loop.exists and (loop.window.scores.strays > _PLAINLY).sum() > max(loop.window.size / 3, 3)
+    """Where all the steps of a shuffled loop are alike, none may be a break; but many frames seem strays."""
+    return loop.exists and (loop.window.scores.strays > 0.5).sum() > max(loop.window.size / 3, 3)
 
 
 def out_of_order(loop: StepContext, project: Project) -> Finding | None:

@@ -1,5 +1,6 @@
 """`stall`: motion freezes."""
 
+import math
 from collections.abc import Iterable, Iterator
 from statistics import median_high
 
@@ -14,6 +15,7 @@ from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.steps.proofs import FROZEN, Hold, eases_into, holds_of
+from aval_continuity.verdict.steps.window import Window
 from aval_continuity.words import count
 
 _CATCHING_UP = Threshold(1.25, "times the step before a freeze, for the step after it", "geometry")
@@ -87,9 +89,16 @@ def _without(here: StepContext, hold: Hold, frames: int) -> Iterator[Remedy]:
             kind(unit=first.unit.id, first=first.frame, frames=frames)
             for kind in (remedies.DropFrames, remedies.ReplaceFrames)
         )
-        catches_up = window.apart(last, last + 1) > _CATCHING_UP * window.apart(hold.first - 1, hold.first)
-        ways = (redo, drop) if catches_up else (drop, redo)
+        ways = (redo, drop) if _catches_up(window, hold) else (drop, redo)
         yield from ways if 2 * frames <= window.size else [drop]  # what is left must say how the rest goes
+
+
+def _catches_up(window: Window, hold: Hold) -> bool:
+    """Whether the step out of it is more like all the steps that it lasted than like the one before."""
+    last, one = hold.first + hold.steps, window.apart(hold.first - 1, hold.first)
+    runs = (hold.first - hold.steps - 1, hold.first), (last + 1, last + hold.steps + 2)
+    whole = max((window.apart(a, b) for a, b in runs if window.has(a, b - 1)), default=0)
+    return window.apart(last, last + 1) > max(_CATCHING_UP * one, math.sqrt(one * whole))
 
 
 def as_aval_sees_it(seam: Seam) -> Finding:

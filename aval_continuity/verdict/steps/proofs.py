@@ -15,6 +15,7 @@ FROZEN = 0.02  # of the fastest step nearby: the depth of a hold in which nothin
 _BRISK = Threshold(0.45, "of the median moving step, for the steps on both sides of a freeze", "geometry")
 _EASING = Threshold(0.62, "of the next step out, for a step that eases into a rest", "geometry")
 _LEAP = Threshold(1.25, "times the last step of a clip, for the step into a standstill", "geometry")
+_LONG = 36  # steps; a shorter loop may be a row of poses, one of which is held
 _LEAST_STEPS = 8  # that move; among fewer, one picture that is shown twice is timing
 
 
@@ -36,17 +37,29 @@ def holds_of(run: FrameRun, depth: float) -> list[Hold]:
 
 
 def repeats(run: FrameRun) -> Iterator[int]:
-    """The step at which motion freezes, in footage that holds no other picture."""
+    """The step at which motion freezes, in footage that holds no other picture.
+
+    A long run of motion may also rest elsewhere, if it slows down for that.
+    """
     holds = holds_of(run, HELD[0])
-    if len(holds) != 1 or not _is_abrupt(run, hold := holds[0]):
+    abrupt = [hold for hold in holds if _is_abrupt(run, hold)]
+    if len(abrupt) != 1:
         return
-    first, end, is_fluid = hold.first, hold.first + hold.steps, run.size - hold.steps >= _LEAST_STEPS
+    (hold,), moving = abrupt, run.size - sum(each.steps for each in holds)
+    first, end, is_fluid = hold.first, hold.first + hold.steps, len(holds) == 1 and moving >= _LEAST_STEPS
     goes_on = run.apart(first - 1, end + 1) > run.apart(end, end + 1)  # where it turns back, it may rest
     if run.seam is not None and hold.touches(run.seam, run):
-        if hold == Hold(run.seam, 1) or (is_fluid and (goes_on or hold.steps == 1)):
+        if holds == [Hold(run.seam, 1)] or (is_fluid and (goes_on or hold.steps == 1)):
             yield run.seam
-    elif hold.steps == 1 and is_fluid and goes_on:
+    elif goes_on and (is_fluid if hold.steps == 1 else _is_in_full_flight(run, hold, holds)):
         yield first
+
+
+def _is_in_full_flight(run: FrameRun, hold: Hold, holds: list[Hold]) -> bool:
+    """Whether it stops a long run of motion whose other rests are all eased into."""
+    others = (each for each in holds if each != hold and run.has(each.first - 1))
+    is_only = all(run.paces[each.first - 1] < _BRISK * run.paces[hold.first - 1] for each in others)
+    return is_only and run.size - hold.steps >= _LONG
 
 
 def stops_dead(run: FrameRun) -> bool:
