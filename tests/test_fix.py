@@ -59,6 +59,15 @@ def test_a_ring_is_reordered_and_its_portals_moved_with_no_new_frames(tmp_path):
     ) == ["art"]
 
 
+def test_no_frame_is_dropped_from_a_facing_that_is_as_long_as_its_ring(tmp_path):
+    clips = ring_clips()
+    clips[2] = np.array([*stride(length=11), stride(length=11)[0]])
+    save_ring(tmp_path / "in", clips)
+    fixes = fix(tmp_path / "in", tmp_path / "out")
+    assert load_project(tmp_path / "out").units["walk_e.body"].length == 12
+    assert any("out of step" in offer.doubt for offer in fixes.offers)
+
+
 def test_a_whole_pixel_shift_does_not_resample(tmp_path):
     save_pair(tmp_path / "in", stride(), [np.roll(frame, 6, 1) for frame in stride()])
     mended(tmp_path)

@@ -174,6 +174,8 @@ def _additions(
 
 def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: range) -> str:
     """None if nothing is lost, since the frames play again right beside; or if they are plainly strays."""
+    if _keeps_time_with_its_ring(situation, finding, cut):
+        return "it is as long as the rest of its ring, and would fall out of step"
     reach = len(run) + _NEAR
     sides = [
         [picture for frame in frames if (picture := situation.played(cut.unit.id, frame))]
@@ -199,6 +201,17 @@ def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ra
     moving = [[each for each in side if view.apart(each, own[0]) >= _COPY * largest][:1] for side in sides]
     turns = any(view.apart(a, b) < _COPY * largest for a, b in zip(*moving, strict=False))
     return meant.hold(run, len(cut), beside, largest, turns=turns)
+
+
+def _keeps_time_with_its_ring(situation: Situation, finding: Finding, cut: Cut) -> bool:
+    """Whether most of the ring's bodies are as long, and have no such finding."""
+    project, alike = situation.project, {f.unit for f in situation.findings if f.code == finding.code}
+    rings = ([project.states[state].body for state in ring.states] for ring in project.rings)
+    return any(
+        2 * sum(body.length == len(cut) and body.id not in alike for body in bodies) > len(bodies)
+        for bodies in rings
+        if cut.unit.id in (body.id for body in bodies)
+    )
 
 
 def _doubt_of_exchanging(situation: Situation, old: Cut, new: Cut, frames: Sequence[int]) -> str:
