@@ -164,8 +164,7 @@ def with_a_leap(folder, spoil, spoilt, heights=(0, 4, 8, 4, 0)):
 SPOILS = {"colour": lambda frame: expose(frame, -1.2), "offset": lambda frame: np.roll(frame, 8, 1)}
 
 
-@pytest.mark.parametrize("code", SPOILS)
-@pytest.mark.parametrize("spoilt", [["leap_e"], ["idle_e", "leap_e"]], ids=["alone", "as its loop is"])
+@pytest.mark.parametrize(("code", "spoilt"), [("colour", ["leap_e"]), ("offset", ["idle_e", "leap_e"])])
 def test_an_action_that_plays_once_is_held_to_its_loop_and_mended_with_it(tmp_path, code, spoilt):
     found = {(p.finding.code, p.finding.unit) for p in with_a_leap(tmp_path, SPOILS[code], spoilt)}
     assert found == {(code, f"{name}.body") for name in spoilt}

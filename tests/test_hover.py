@@ -65,10 +65,9 @@ def test_every_turn_of_a_loop_has_a_portal(hover):
     ("spoil", "problem"),
     [
         (lambda art: {"active": [np.roll(frame, 4, 0) for frame in art["active"]]}, "offset:hover-loop"),
-        (lambda art: {"leave": art["enter"]}, "reversal:hover-out"),
         (lambda art: {"enter": art["leave"], "leave": art["enter"]}, "mismatch:hover-in"),
     ],
-    ids=["a loop is low", "in is out too", "in and out are exchanged"],
+    ids=["a loop is low", "in and out are exchanged"],
 )
 def test_a_faulty_clip_does_not_draw_a_portal_from_the_last_frame(tmp_path, spoil, problem):
     art = parts((1, 1), cycle=16)

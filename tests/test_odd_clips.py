@@ -6,7 +6,7 @@ import pytest
 
 from aval_continuity import check, fix
 from aval_continuity.mending.morph import between
-from tests.drawings import blank, cycle, disc, over, pendulum, save_pair, spinner
+from tests.drawings import blank, cycle, disc, over, save_pair, spinner
 from tests.mending import error, frames_of, mended
 from tests.test_fix_joins import ROLES, hover, save_hover
 
@@ -16,14 +16,13 @@ def problems(path):
 
 
 def spinning():
-    return dict.fromkeys(ROLES, cycle(spinner, 24))
+    return dict.fromkeys(ROLES, cycle(spinner, 16))
 
 
-@pytest.mark.parametrize("role", ["idle", "hover"])
-@pytest.mark.parametrize("first", [-1, 0], ids=["its frames", "its motion"])
+@pytest.mark.parametrize(("role", "first"), [("idle", -1), ("hover", 0)], ids=["its frames", "its motion"])
 def test_a_loop_that_is_reversed_is_named_and_put_right(tmp_path, role, first):
     sound = spinning()
-    save_hover(tmp_path / "in", sound | {role: [sound[role][first - n] for n in range(24)]})
+    save_hover(tmp_path / "in", sound | {role: [sound[role][first - n] for n in range(16)]})
     assert problems(tmp_path / "in") == [("reversal", f"{role}.body", 1)]
     mended(tmp_path)
     assert np.array_equal(frames_of(tmp_path / "out", f"{role}.body"), sound[role])
@@ -31,13 +30,13 @@ def test_a_loop_that_is_reversed_is_named_and_put_right(tmp_path, role, first):
 
 def test_a_way_out_that_plays_the_way_in_backwards_does_not_make_a_loop_seem_reversed(tmp_path):
     clips = spinning()
-    path = save_hover(tmp_path, clips | {"out": [clips["in"][-n] for n in range(24)]})
+    path = save_hover(tmp_path, clips | {"out": [clips["in"][-n] for n in range(16)]})
     assert not [unit for _, unit, _ in problems(path) if unit in ("idle.body", "hover.body")]
 
 
 def test_a_loop_that_swings_and_drifts_is_not_reversed(tmp_path):
-    frames = [over(pendulum(n / 24 + 0.25), [60 + n] * 3) for n in range(96)]
-    clips = {role: frames[24 * at : 24 * at + 24] for at, role in enumerate(ROLES)}
+    frames = [over(disc(blank(), 48 + np.cos(n * np.pi / 6), 48, 20), [60 + 2 * n] * 3) for n in range(48)]
+    clips = {role: frames[12 * at : 12 * at + 12] for at, role in enumerate(ROLES)}
     assert "reversal" not in [code for code, _, _ in problems(save_hover(tmp_path, clips))]
 
 

@@ -188,7 +188,10 @@ class StepContext:
 
         Unlike a strength, it falls when one of two faults is mended.
         """
-        return min(a.apart_from(b) for a, b in (self.pair, *self.twins(1))) + STILL if self.exists else STILL
+        shown = [side for side in self._sides if side]  # which spares retouching a whole window
+        if len(shown) < 2 and not self.exists:
+            return STILL
+        return min(a.apart_from(b) for a, b in (shown if shown[1:] else self.pair, *self.twins(1))) + STILL
 
     @lazy
     def strength(self) -> float:
