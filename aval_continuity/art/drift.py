@@ -33,7 +33,8 @@ def without_drift(vectors: Image) -> Image | None:
     cosines[~np.logical_or.accumulate(is_later & (cosines < 0), axis=1)] = 0
     if (cosines.max(axis=1) > _ALIKE).sum() < SHORTEST:
         return None
-    firsts, cosines = firsts[found := cosines.max(axis=1) > _AS_LIKE], cosines[found]
+    has_any = cosines.max(axis=1) > _AS_LIKE
+    firsts, cosines = firsts[has_any], cosines[has_any]
     # The first that is about as like as any: a later one may be the same motion in the other state.
     twins = (cosines >= cosines.max(axis=1, keepdims=True) - _AS_LIKE).argmax(axis=1)
     trust = cosines.max(axis=1) ** 8

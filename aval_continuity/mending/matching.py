@@ -16,7 +16,7 @@ from aval_continuity.mending.drifts import Drift, Stretch, through_takes
 from aval_continuity.mending.joins import JoinReader, Reading
 from aval_continuity.mending.limits import harm_in
 from aval_continuity.mending.mends import Mend, Situation
-from aval_continuity.mending.retouching import CorrectedRun, retouching
+from aval_continuity.mending.retouching import CorrectedRun, needs_a_table, retouching
 from aval_continuity.mending.shots import Match, Undoing, likeliest
 from aval_continuity.project import Seam
 from aval_continuity.project.seams import inside_seam
@@ -91,8 +91,7 @@ class _Graph:
 
     def mends(self) -> Iterator[Mend]:
         move_alone = self._mends(self._matches[:1], leaving="colour") if self._matches[1:] else iter(())
-        grades = (f.remedy for f in self.situation.findings if isinstance(f.remedy, remedies.Grade))
-        if any(grade.subject_only for grade in grades):  # those have a better way than a match
+        if any(needs_a_table(self.situation, finding.remedy) for finding in self.situation.findings):
             yield from move_alone
         yield from self._together
         if any(mend.objection for mend in self._together):

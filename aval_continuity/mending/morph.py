@@ -45,19 +45,18 @@ def between(a: Image, b: Image, share: float) -> Image:
     forwards, backwards = _through(best_flow(a, b), share), -_through(best_flow(b, a), 1 - share)
     change = largest_change(a, b)[..., None] + np.float32(1e-3)
     broad = spread((forwards + backwards) / 2 * change, _BROAD) / spread(change, _BROAD)[..., None]
-    ends = (
-        [
-            sampled(image, path * np.float32(part), cv2.INTER_CUBIC)
-            for image, part in ((a, -share), (b, 1 - share))
-        ]
-        for path in (forwards, backwards, broad)
-    )
+    ends = (_ends_of(path, a, b, share) for path in (forwards, backwards, broad))
     total, weights = np.zeros_like(a), np.zeros_like(change)
-    for (first, second), trust in zip(chain(ends, [[a, b]]), (1, 1, 1, _STILL), strict=True):
+    for (first, second), trust in zip(chain(ends, [(a, b)]), (1, 1, 1, _STILL), strict=True):
         misfit = spread(np.vecdot(first - second, first - second), _NEARBY)[..., None]
         weights += (weight := trust / (misfit + 1e-4))
         total += cv2.addWeighted(first, 1 - share, second, share, 0) * weight
     return (total / weights).clip(0, 1)
+
+
+def _ends_of(path: Image, a: Image, b: Image, share: float) -> tuple[Image, Image]:
+    behind, ahead = path * np.float32(-share), path * np.float32(1 - share)
+    return sampled(a, behind, cv2.INTER_CUBIC), sampled(b, ahead, cv2.INTER_CUBIC)
 
 
 def _through(moves: Image, share: float) -> Image:

@@ -33,6 +33,7 @@ _NEARER = Threshold(0.7, "of the difference across a step, that a retouch may le
 _NEARER_IN_A_RING = Threshold(0.97, "of the difference across a facing's cuts, most of which is the turn")
 _SHOWS = Threshold(0.5 / 255, "RMS, from 0 to 1, of a backdrop that has moved", "visible")
 _LEAST_GAIN = 0.1
+_BLACK = 3  # levels
 _SCENERY = 24  # frames from which a backdrop is told
 
 
@@ -118,6 +119,13 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
     if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
         return replace(mend, doubt="the motion there may be all that differs")
     return mend
+
+
+def needs_a_table(situation: Situation, remedy: remedies.Remedy | None) -> bool:
+    """To spare a backdrop, a matrix must wash the subject out; but any gain spares a black one."""
+    if not (isinstance(remedy, remedies.Grade) and remedy.subject_only):
+        return False
+    return bool(situation.painter.draw(situation.draft.cuts[remedy.unit][0])[0, 0, :3].max() > _BLACK)
 
 
 def _subject_graded(situation: Situation, finding: Finding, remedy: remedies.Grade) -> Mend:

@@ -15,7 +15,7 @@ from aval_continuity.mending.mends import Mend, Situation
 from aval_continuity.mending.rebuilding import Rebuilder
 from aval_continuity.mending.recutting import catches_up, dropping, recuts
 from aval_continuity.mending.repainting import repaints
-from aval_continuity.mending.retouching import as_estimated
+from aval_continuity.mending.retouching import as_estimated, needs_a_table
 from aval_continuity.mending.searching import other_portals, other_ranges, there_and_back
 from aval_continuity.project import Seam
 from aval_continuity.results import Finding
@@ -83,11 +83,15 @@ class Ways:
             yield other_portals(situation, finding, seam)
 
     def _matched(self, finding: Finding, estimate: Callable[[remedies.Retouch], Mend]) -> Iterator[Mend]:
-        """To spare a backdrop, a matrix must wash the subject out. So a table goes first, and is as sure."""
+        """Where a table is needed, that goes first, and is as sure as the match."""
         remedy, mends = finding.remedy, (mend for mend in copy(self._matchings) if finding in mend.findings)
         if not (first := next(mends, None)):
             return
-        if isinstance(remedy, remedies.Grade) and remedy.subject_only and not remedy.is_hopeless:
+        if (
+            isinstance(remedy, remedies.Grade)
+            and needs_a_table(self.situation, remedy)
+            and not remedy.is_hopeless
+        ):
             yield replace(estimate(remedy), doubt=first.doubt)
         yield first
         yield from mends

@@ -48,11 +48,8 @@ def _joined_actions(project: Project, cuts: Sequence[Seam]) -> list[Pairs]:
     for ring in project.rings:
         for own in (own for (name, _), own in targets.items() if name == ring.id):
             pairs = [(project.states[state].body, own[state]) for state in ring.states if state in own]
-            if (
-                len(units := frozenset(unit for pair in pairs for unit in pair))
-                == 2 * len(pairs)
-                >= 2 * _LEAST
-            ):
+            units = frozenset(unit for pair in pairs for unit in pair)
+            if len(pairs) >= _LEAST and len(units) == 2 * len(pairs):
                 found.setdefault(units, pairs)
     return list(found.values())
 
@@ -84,8 +81,7 @@ def _better_order(apart: Values) -> list[int]:
         return [*best.tolist()]
     order = plain.tolist()
     for a, b in combinations(range(len(apart)), 2):
-        if (order[a], order[b]) == (a, b) and apart[a, b] + apart[b, a] < _TWO_NEARER * (
-            apart[a, a] + apart[b, b]
-        ):
+        exchanged, now = apart[a, b] + apart[b, a], apart[a, a] + apart[b, b]
+        if (order[a], order[b]) == (a, b) and exchanged < _TWO_NEARER * now:
             order[a], order[b] = b, a
     return [*order]
