@@ -8,6 +8,8 @@ import pytest
 
 from aval_continuity import check, fix, load_project
 from aval_continuity.operations.suggest import suggest
+from aval_continuity.report.fixes_text import offered
+from aval_continuity.results.fixes import Change, Offer
 from aval_continuity.results.objection import objection
 from tests import drawings
 from tests.characters import ring_clips, save_ring, stride
@@ -66,6 +68,12 @@ def test_no_frame_is_dropped_from_a_facing_that_is_as_long_as_its_ring(tmp_path)
     fixes = fix(tmp_path / "in", tmp_path / "out")
     assert load_project(tmp_path / "out").units["walk_e.body"].length == 12
     assert any("out of step" in offer.doubt for offer in fixes.offers)
+
+
+def test_an_offer_that_several_problems_share_is_said_once():
+    changes = (Change("scale", "idle", None, "Scaled idle.", None, None),)
+    (said,) = offered(Offer(name, changes, "it may be motion") for name in ("scale:idle", "jump:out"))
+    assert said.startswith("With --accept scale:idle: Scaled idle. That is also for jump:out.")
 
 
 def test_a_whole_pixel_shift_does_not_resample(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from aval_continuity import check, fix
 from aval_continuity.mending.morph import between
-from tests.drawings import blank, cycle, disc, over, save_pair, spinner
+from tests.drawings import blank, cycle, disc, over, save_pair, scenery, spinner
 from tests.mending import error, frames_of, mended
 from tests.test_fix_joins import ROLES, hover, save_hover
 
@@ -80,3 +80,11 @@ def test_a_picture_between_two_has_one_arm_and_not_the_ghosts_of_two():
 
     first, middle, last = map(pose, (0, 12, 24))
     assert cv2.norm(between(first, last, 0.5), middle) < 0.5 * cv2.norm((first + last) / 2, middle)
+
+
+def test_a_jump_of_faint_noise_is_not_blamed_on_the_artwork(tmp_path):
+    bright = np.rint(scenery(3) * [0.15, 0.15, 0.15, 1] + [205, 205, 205, 0])
+    grains = np.random.default_rng(0).normal(0, 1, (2, 96, 96, 1)) * [1, 1, 1, 0]
+    first, second = ([np.rint(bright + grain).astype(np.uint8)] * 6 for grain in grains)
+    (problem,) = check(save_pair(tmp_path, first, second)).problems
+    assert problem.finding.code == "jump" and "faint noise" in problem.finding.fix
