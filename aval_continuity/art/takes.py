@@ -123,8 +123,8 @@ def _is_dwelt_in(rest: Rest, rate: Fraction) -> bool:
 
 def is_a_way_in(embeddings: Embeddings, rate: Fraction) -> bool:
     """A take that drifts goes one way too, but it is long, and its motion comes round again."""
-    is_a_take = len(embeddings.vectors) / rate > A_TAKE and without_drift(embeddings.vectors) is not None
-    return goes_one_way(embeddings) and not is_a_take
+    is_brief = len(embeddings.vectors) / rate <= A_TAKE
+    return goes_one_way(embeddings) and (is_brief or without_drift(embeddings.vectors) is None)
 
 
 def goes_one_way(embeddings: Embeddings) -> bool:

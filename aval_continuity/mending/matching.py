@@ -205,10 +205,9 @@ class _Graph:
     def _of_takes(self, aspect: Aspect) -> Iterator[Drift]:
         """A ring's facings may share a sheet, but are no take."""
         situation = self.situation
+        cut_between = {unit.id for seam in situation.seams if seam.is_cut for unit in seam.units}
         for stretches in through_takes(situation.draft, situation.project.initial_state.body.id):
-            if not any(
-                seam.is_cut and seam.touches(each.unit) for each in stretches for seam in situation.seams
-            ):
+            if cut_between.isdisjoint(each.unit for each in stretches):
                 yield Drift(stretches, _ANY + min(self._rarity(each.unit, aspect) for each in stretches))
 
     def _rarity(self, unit: str, aspect: Aspect) -> float:

@@ -206,10 +206,9 @@ def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ra
 def _keeps_time_with_its_ring(situation: Situation, finding: Finding, cut: Cut) -> bool:
     """Whether most of the ring's bodies are as long, and have no such finding."""
     project, alike = situation.project, {f.unit for f in situation.findings if f.code == finding.code}
-    rings = ([project.states[state].body for state in ring.states] for ring in project.rings)
     return any(
         2 * sum(body.length == len(cut) and body.id not in alike for body in bodies) > len(bodies)
-        for bodies in rings
+        for bodies in map(project.bodies_of, project.rings)
         if cut.unit.id in (body.id for body in bodies)
     )
 

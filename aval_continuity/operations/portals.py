@@ -46,9 +46,11 @@ def with_sound_exits(
             break
         exits = chosen
     # Beside a faulty clip the nearest exit may be so by chance, and would make the fault look like another.
-    lasts = {port: (len(gaps[port]) - 1,) for port in users if not _sound(found[port], len(gaps[port]) - 1)}
-    own = {port: last for port, last in lasts.items() if last[0] not in exits[port] and not keep}
-    return min(with_portals(trial, own), trial, key=lambda way: _harm(checked(way))) if own else trial
+    lasts = {port: len(gaps[port]) - 1 for port in users}
+    own = {p: (last,) for p, last in lasts.items() if last not in exits[p] and not _sound(found[p], last)}
+    if keep or not own:
+        return trial
+    return min(with_portals(trial, own), trial, key=lambda way: _harm(checked(way)))
 
 
 def with_least_waits(project: Project, ports: Collection[PortKey], allowed: int = 0) -> Project:

@@ -172,6 +172,9 @@ class Project:
         reversible = there and back and there.unit.kind == "reversible" and there.unit == back.unit
         return opposite if reversible and there != back else None
 
+    def bodies_of(self, ring: Ring) -> list[Unit]:
+        return [self.states[state].body for state in ring.states]
+
     def media_path(self, source: Source) -> Path:
         return place_of(source, self.path.parent)
 

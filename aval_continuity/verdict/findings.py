@@ -20,7 +20,7 @@ from aval_continuity.verdict.judge_actions import judge_actions
 from aval_continuity.verdict.judge_facings import judge_facings
 from aval_continuity.verdict.judge_joins import JoinJudge
 from aval_continuity.verdict.judge_units import judge_loop
-from aval_continuity.verdict.rings.judge import bodies_of, judge_ring, ring_objections
+from aval_continuity.verdict.rings.judge import judge_ring, ring_objections
 from aval_continuity.verdict.steps.scorer import stored_weights
 
 
@@ -31,7 +31,7 @@ def find_all(
     footage, log = Footage(project, measured, is_noise), FindingLog()
     cuts = _cuts_of_rings(project, seams)
     joins = JoinJudge(footage, [s for s in seams if s.kind != "loop" and not s.is_cut])
-    in_rings = {unit for ring in project.rings for unit in bodies_of(project, ring)}
+    in_rings = {unit for ring in project.rings for unit in project.bodies_of(ring)}
     alone = [unit for unit in project.units.values() if unit not in in_rings]
     verdicts = [_of_ring(footage, ring, cuts[ring.id]) for ring in project.rings]
     verdicts += [_of_loop(footage, unit) for unit in alone if unit.loops]
@@ -75,7 +75,7 @@ def _cuts_of_rings(project: Project, seams: Sequence[Seam]) -> dict[str, list[Se
 
 def _of_ring(footage: Footage, ring: Ring, cuts: Sequence[Seam]) -> Task[list[Found]]:
     return footage.task(
-        (ring, *cuts), bodies_of(footage.project, ring), partial(judge_ring, footage, ring, cuts)
+        (ring, *cuts), footage.project.bodies_of(ring), partial(judge_ring, footage, ring, cuts)
     )
 
 

@@ -11,8 +11,7 @@ from functools import partial
 from aval_continuity.project import Point, Seam, Unit
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
-from aval_continuity.verdict.cause import Cause, Hypothesis
-from aval_continuity.verdict.causes import colour, offset, scale
+from aval_continuity.verdict.causes import colour
 from aval_continuity.verdict.causes.estimates.extents import Extent
 from aval_continuity.verdict.causes.estimates.gaps import Reference, move_gap, tone_gap
 from aval_continuity.verdict.causes.estimates.movement import movement_between
@@ -21,7 +20,7 @@ from aval_continuity.verdict.footage import Footage
 from aval_continuity.verdict.judge_units import mended
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
-from aval_continuity.verdict.trial.diagnosis import RETOUCHES
+from aval_continuity.verdict.trial.diagnosis import RETOUCHES, Offers, undoing
 
 _ONE_PICTURE = Threshold(0.3, "of the difference across a cut, that a retouch may leave", "geometry")
 
@@ -54,15 +53,13 @@ def _misfit(footage: Footage, way_in: Seam, back: Seam, known: Sequence[Finding]
     return None
 
 
-def _offers(here: StepContext, action: Unit) -> Iterator[tuple[Cause, Hypothesis]]:
+def _offers(here: StepContext, action: Unit) -> Offers:
     """For what the action's own last step does not explain, as it would the end of a leap or of a flash."""
-    whole = [Extent.all_of(action, None, here)]
+    whole = Extent.all_of(action, None, here)
     if tone_gap(here, []).is_clear:
-        yield from ((colour.CAUSE, offer) for offer in colour.offers(here, whole))
+        yield from ((colour.CAUSE, offer) for offer in colour.offers(here, [whole]))
     if move_gap(here, [], Reference.of(here.grid)).is_clear:
-        movement = movement_between(here, *here.pair, zoom=True)
-        module = scale if scale.is_plain(movement, here.grid) else offset
-        yield from ((module.CAUSE, offer) for offer in module.offers(here, movement, whole))
+        yield from undoing(here, movement_between(here, *here.pair, zoom=True), whole)
 
 
 def _apart(here: StepContext) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from aval_continuity import remedies
-from aval_continuity.project import Project, Ring, Seam, Unit
+from aval_continuity.project import Project, Ring, Seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
@@ -62,13 +62,9 @@ def ring_objections(footage: Footage, log: FindingLog) -> Callable[[Remedy], boo
     return objects
 
 
-def bodies_of(project: Project, ring: Ring) -> list[Unit]:
-    return [project.states[state].body for state in ring.states]
-
-
 def _as_it_is(footage: Footage, ring: Ring) -> RingDetector:
     """The states with no picture are doubted."""
-    clips = footage.clips(bodies_of(footage.project, ring), turning=True)
+    clips = footage.clips(footage.project.bodies_of(ring), turning=True)
     areas = [float(figure.size[0]) if (figure := figure_for(clip)) else -np.inf for clip in clips]
     bare = np.array(areas) < np.median(areas) + np.log(_BARE) / 2  # a backdrop, and nothing in front of it
     if bare.any():  # on a backdrop far brighter than its ring's, a subject is lost in the levelling

@@ -8,11 +8,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from aval_continuity import remedies
+from aval_continuity.features.registration import Movement
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes import all_causes, colour, glitch, offset, scale
+from aval_continuity.verdict.causes.estimates.extents import Extent
 from aval_continuity.verdict.causes.estimates.gaps import Reference, move_gap, tone_gap
 from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
@@ -106,6 +108,12 @@ class Trials:
                     graded, both = here.after(grade.remedy), moved.after(grade.remedy)
                     if needs(graded, both, cause) and needs(moved, both, colour.CAUSE) and _works(here, both):
                         yield Diagnosis((cause.named(move), colour.CAUSE.named(grade)), both.strength)
+
+
+def undoing(here: StepContext, movement: Movement, extent: Extent) -> Offers:
+    """As a change of size if it has one that matters, and otherwise as a shift."""
+    module = scale if scale.is_plain(movement, here.grid) else offset
+    return ((module.CAUSE, offer) for offer in module.offers(here, movement, [extent]))
 
 
 def may_be_retouched(here: StepContext) -> bool:

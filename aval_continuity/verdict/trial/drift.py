@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import partial
+from itertools import starmap
 from typing import NamedTuple
 
 from aval_continuity import remedies
@@ -10,11 +11,19 @@ from aval_continuity.project import Seam, Unit
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.verdict.cause import Cause, Hypothesis
-from aval_continuity.verdict.causes import colour, mismatch, offset, scale
+from aval_continuity.verdict.causes import colour, mismatch
 from aval_continuity.verdict.causes.estimates.extents import Extent
 from aval_continuity.verdict.causes.estimates.gaps import Gap, Reference, move_gap, tone_gap
 from aval_continuity.verdict.steps.context import Pair, StepContext
-from aval_continuity.verdict.trial.diagnosis import RETOUCHES, breaks, may_be_retouched, mends, nearest, needs
+from aval_continuity.verdict.trial.diagnosis import (
+    RETOUCHES,
+    breaks,
+    may_be_retouched,
+    mends,
+    nearest,
+    needs,
+    undoing,
+)
 from aval_continuity.verdict.trial.ledger import KEPT, Ledger
 from aval_continuity.verdict.trial.suspects import Suspect, culprits
 
@@ -109,9 +118,8 @@ class _Matching:
         for suspect, numbers in found.items():
             for here in (self._before[seam] for seam in self._showing(suspect)[:1]):
                 movement = reference.movement(suspect.effect(here.seam) * numbers, here.grid)
-                module = scale if scale.is_plain(movement, here.grid) else offset
-                offers = module.offers(here, movement, [Extent.all_of(*suspect, here)])
-                self._retouches += [_Retouch(module.CAUSE, offer) for offer in offers]
+                offers = undoing(here, movement, Extent.all_of(*suspect, here))
+                self._retouches += starmap(_Retouch, offers)
 
     def _grade(self) -> None:
         """Grades do not add up, so each is measured at a seam whose other side is right by then."""

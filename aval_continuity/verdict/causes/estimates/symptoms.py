@@ -33,18 +33,12 @@ _SPARED = 2  # of a place's largest changes are no precedent: they may be a bad 
 def plainest(window: Window, step: int) -> tuple[str, float]:
     """What stands out most from the usual step; and its change over the largest in any other."""
     sizes = window.tables[:, window.starts, window.ends] + 3 * FLOORS
-    a, b, backdrop = (
-        window.shot(step).features,
-        window.shot(step + 1).features,
-        window.frames[0].grid.backdrop,
-    )
+    a, b = (window.shot(at).features for at in (step, step + 1))
+    backdrop = a.grid.backdrop
     has_outlines = backdrop is None or backdrop.is_alike_in(a.image, b.image)  # or all would seem subject
     measure = int(((sizes / usual(sizes, window))[:, step] * (has_outlines | ~_OF_OUTLINE)).argmax())
-    word = (
-        TRANSPARENCY
-        if is_opaque(a) != is_opaque(b) and _is_clear(b if is_opaque(a) else a)
-        else _WORDS[measure]
-    )
+    is_flattened = (is_opaque(a) and _is_clear(b)) or (_is_clear(a) and is_opaque(b))
+    word = TRANSPARENCY if is_flattened else _WORDS[measure]
     return word, float((sizes / largest_other(sizes, window))[measure, step])
 
 
