@@ -125,7 +125,7 @@ class Judging:
             new = {name: seam for name, seam in zip(names, seams, strict=True) if name not in known}
             with close_ups(self.project, _around(new.values()), measurer.decoded, measurer.jobs) as close_up:
                 for name, seam in new.items():
-                    units = seam.origin.unit, seam.entry.unit
+                    units = seam.way
                     measured.remember(name, units, pulses.renewal_at(seam, close_up))
         return [measured.conclusions[name] for name in names]
 

@@ -65,8 +65,13 @@ class Seam:
         return self.kind in ("loop", "inside")
 
     @property
+    def way(self) -> tuple[Unit, Unit]:
+        """The unit that it leaves, and the one that it enters."""
+        return self.origin.unit, self.entry.unit
+
+    @property
     def units(self) -> frozenset[Unit]:
-        return frozenset((self.origin.unit, self.entry.unit))
+        return frozenset(self.way)
 
     def touches(self, unit_id: str) -> bool:
         return unit_id in (self.origin.unit.id, self.entry.unit.id)

@@ -23,7 +23,7 @@ def at_hard_cuts(log: FindingLog, seams: Sequence[Seam]) -> Iterator[Found]:
     for seam in (seam for seam in seams if seam.kind == "cut" and log.findings[seam.id]):
         found = [
             finding
-            for unit in (seam.origin.unit, seam.entry.unit)
+            for unit in seam.way
             for finding in about(unit)
             if isinstance(finding.remedy, Retouch) and finding.remedy.is_even_over(unit.length)
         ]

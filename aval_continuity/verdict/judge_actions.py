@@ -29,7 +29,7 @@ def judge_actions(footage: Footage, log: FindingLog, seams: Sequence[Seam]) -> I
     """Each is held to its loop as that will be once mended, since one bad camera spoils both alike."""
     cuts = [seam for seam in seams if seam.kind == "cut"]
     for back in (cut for cut in cuts if len(cut.origins) == 1 and cut.entry.unit.loops):
-        units = back.origin.unit, back.entry.unit
+        units = back.way
         ways_in = [cut for cut in cuts if (cut.entry.unit, cut.origin.unit) == units]
         if ways_in and not back.origin.unit.loops:
             known = log.about(*units)
@@ -39,7 +39,7 @@ def judge_actions(footage: Footage, log: FindingLog, seams: Sequence[Seam]) -> I
 
 
 def _misfit(footage: Footage, way_in: Seam, back: Seam, known: Sequence[Finding]) -> Finding | None:
-    action, rest = (mended(clip, known) for clip in footage.clips([back.origin.unit, back.entry.unit]))
+    action, rest = (mended(clip, known) for clip in footage.clips(back.way))
     ends = (
         StepContext(replace(way_in, origin=Point(rest.unit, 0)), rest, action),
         StepContext(back, action, rest),

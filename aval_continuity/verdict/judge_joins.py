@@ -14,16 +14,16 @@ from aval_continuity.project.seams import loop_seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.verdict.causes import mismatch, phase, reversal
-from aval_continuity.verdict.causes.estimates.extents import likelier_at_fault
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplained
 from aval_continuity.verdict.steps.clip import ReducedClip
-from aval_continuity.verdict.steps.context import DOUBT, JOINS, StepContext
+from aval_continuity.verdict.steps.context import JOINS, StepContext
 from aval_continuity.verdict.trial.blame import Blame
 from aval_continuity.verdict.trial.diagnosis import RETOUCHES, breaks
 from aval_continuity.verdict.trial.drift import ByLoop, is_a_creep, match_drifts
 from aval_continuity.verdict.trial.ledger import Ledger
+from aval_continuity.verdict.trial.mismatches import mismatches
 from aval_continuity.verdict.trial.misplaced import exchanged, restarted, reversed_loops
 
 _Scores = Mapping[Seam, float | None]  # strengths, or None for a seam that is beyond suspicion
@@ -79,7 +79,7 @@ class JoinJudge:
     def _settle_reversed(self, log: FindingLog) -> Iterator[Unit]:
         def fits_backwards(seam: Seam) -> set[int]:
             name = "backwards", seam.origin, seam.entry
-            return self._footage.once(name, _way(seam), lambda: reversal.fits_backwards(self._context(seam)))
+            return self._footage.once(name, seam.way, lambda: reversal.fits_backwards(self._context(seam)))
 
         for unit, start in reversed_loops(self._seams, fits_backwards):
             log.add([(seam, reversal.of_loop(unit, start)) for seam in self._seams if unit in seam.units])
@@ -123,7 +123,7 @@ class JoinJudge:
         broken = ledger.broken().values()
         known = [finding for finding in known if not any(finding in loops[seam] for seam in revised)]
         inside = [here for here in broken if here.within_unit and here.source.unit.kind != "one-shot"]
-        left = self._mismatches([here for here in broken if not here.within_unit], known, list(steps))
+        left = mismatches([here for here in broken if not here.within_unit], steps, known, project)
         found = [(seam, finding) for seam, finding in placed(ledger.found) if _may_be_a_fault(seam, finding)]
         return revised, [*swaps.items(), *found, *unexplained(inside, project), *left]
 
@@ -141,44 +141,12 @@ class JoinJudge:
             finding = phase.of_loop(unit, frames)
             yield from ((seam, finding) for seam in broken if unit in seam.units)
 
-    def _mismatches(
-        self, broken: Sequence[StepContext], known: Sequence[Finding], steps: Sequence[Seam]
-    ) -> Iterator[Found]:
-        """Blame a unit that is broken in itself or only partly mended, or else by its other joins."""
-        project, odd = self._footage.project, {finding.unit for finding in known if not finding.remedy}
-        ways: dict[tuple[Unit, Unit], float] = {_way(seam): -DOUBT for seam in steps if seam.kind != "inside"}
-        for seam in steps:
-            if seam.kind != "inside" and (strength := self._scored[seam] or 0) < 0:
-                ways[_way(seam)] = max(ways[_way(seam)], strength)
-        ways |= {_way(here.seam): DOUBT for here in broken}
-
-        def case_against(unit: Unit, here: StepContext) -> tuple[bool, int, bool]:
-            """That the far end of a clip is sound says nothing of this one."""
-            end = _way(here.seam).index(unit)
-            point, clip = ((here.seam.origin, here.source), (here.seam.entry, here.target))[end]
-            is_retouched = any(isinstance(r, RETOUCHES) and r.share(point.index) for r in clip.applied)
-            others = (
-                s if unit.loops or way[end] is unit else max(s, 0) for way, s in ways.items() if unit in way
-            )
-            return unit.id in odd or is_retouched, round(sum(others)), unit is likelier_at_fault(here)
-
-        cases: dict[Unit, list[StepContext]] = defaultdict(list)
-        for here in broken:
-            cases[max(here.seam.units, key=partial(case_against, here=here))].append(here)
-        for unit, own in cases.items():
-            ends = {_way(here.seam).index(unit) for here in own}
-            meets_none = len(ends) == 2 and {w for w in ways if unit in w} <= {
-                _way(here.seam) for here in own
-            }
-            whole = mismatch.of_unit(unit, own, project) if meets_none else None
-            yield from ((here.seam, whole or mismatch.at_step(here, unit, project)) for here in own)
-
     def _inner_breaks(self, unit: Unit) -> _Scores:
         return inner_breaks(self._clips(frozenset([unit]))[unit])
 
     def _suspicions(self, seams: Sequence[Seam]) -> _Scores:
         once = self._footage.once
-        return {s: once((s.origin, s.entry), _way(s), partial(self._suspicion, s)) for s in seams}
+        return {s: once((s.origin, s.entry), s.way, partial(self._suspicion, s)) for s in seams}
 
     def _suspicion(self, seam: Seam) -> float | None:
         if not (here := self._context(seam)).is_suspect:
@@ -197,10 +165,6 @@ class JoinJudge:
 def _on_one_grid(footage: Footage, units: frozenset[Unit]) -> dict[Unit, ReducedClip]:
     ordered = sorted(units, key=lambda unit: unit.id)
     return dict(zip(ordered, footage.clips(ordered), strict=True))
-
-
-def _way(seam: Seam) -> tuple[Unit, Unit]:
-    return seam.origin.unit, seam.entry.unit
 
 
 def _may_be_a_fault(seam: Seam, finding: Finding) -> bool:

@@ -123,7 +123,5 @@ def _sample(seams: Iterable[Seam]) -> list[Seam]:
     """A loop may have a portal on every frame."""
     ways: dict[object, list[Seam]] = {}
     for seam in seams:
-        ways.setdefault(
-            seam if seam.kind == "inside" else (seam.origin.unit, seam.entry.unit, seam.kind), []
-        ).append(seam)
+        ways.setdefault(seam if seam.kind == "inside" else (seam.way, seam.kind), []).append(seam)
     return [seam for way in ways.values() for seam in way[:_SAMPLED]]

@@ -21,7 +21,7 @@ def exchanged(
     ]
     taken = set[Unit]()
     for pair in combinations(clips[:_MOST_CLIPS], 2):
-        ours = {(s.origin.unit, s.entry.unit): s for s in joins if s.units & set(pair)}
+        ours = {s.way: s for s in joins if s.units & set(pair)}
         trials = (
             replace(s, origin=_other(s.origin, pair), entry=_other(s.entry, pair)) for s in ours.values()
         )
