@@ -8,12 +8,15 @@ from itertools import pairwise
 from statistics import fmean
 
 import cv2
+import numpy as np
 
 from aval_continuity import remedies
+from aval_continuity.features.headway import idle_steps
+from aval_continuity.features.images import distances
 from aval_continuity.mending import meant
 from aval_continuity.mending.draft import Cut, Draft
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
-from aval_continuity.mending.pictures import Morphed
+from aval_continuity.mending.pictures import Morphed, Picture
 from aval_continuity.mending.pixels import softened
 from aval_continuity.mending.views import View
 from aval_continuity.remedies import deeds
@@ -193,7 +196,7 @@ def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ra
     # They play again in the same order, just before or just after; or they are one picture held.
     echoes = [sides[0][: len(own)][::-1], sides[1], *(side[:1] * len(own) for side in sides)]
     misses = (max(map(view.apart, own, echo)) for echo in echoes if len(echo) >= len(own))
-    if min(misses, default=largest) >= _COPY * largest:
+    if min(misses, default=largest) >= _COPY * largest and not _makes_no_headway(view, sides, own):
         return "those frames are no copies, so something would be lost"
     if finding.code != "stall":
         return ""
@@ -201,6 +204,13 @@ def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ra
     moving = [[each for each in side if view.apart(each, own[0]) >= _COPY * largest][:1] for side in sides]
     turns = any(view.apart(a, b) < _COPY * largest for a, b in zip(*moving, strict=False))
     return meant.hold(run, len(cut), beside, largest, turns=turns)
+
+
+def _makes_no_headway(view: View, sides: Sequence[Sequence[Picture]], own: Sequence[Picture]) -> bool:
+    """Whether it is one frame that is a copy of its neighbour, but for a codec's noise."""
+    pictures = [*sides[0][1::-1], *own, *sides[1][:2]]
+    blurred = (np.array([softened(view[each], blur).ravel() for each in pictures]) for blur in _BLURS)
+    return len(own) == 1 and len(pictures) == 5 and any(idle_steps(distances(each)).any() for each in blurred)
 
 
 def _keeps_time_with_its_ring(situation: Situation, finding: Finding, cut: Cut) -> bool:

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aval_continuity.features.headway import idle_steps
 from aval_continuity.features.steps.order import HELD, holds_in
 from aval_continuity.features.steps.run import FrameRun
 from aval_continuity.thresholds import Threshold
 
 STILL = Threshold(0.002, "RMS over the subject, below which a step is no motion", "visible")
 VISIBLE = Threshold(0.012, "RMS over the subject, between two pictures that plainly differ", "visible")
+_SLOWEST = Threshold(0.005, "RMS over the subject, for a step whose loss is seen as a hitch", "visible")
 FROZEN = 0.02  # of the fastest step nearby: the depth of a hold in which nothing moves at all
 _BRISK = Threshold(0.45, "of the median moving step, for the steps on both sides of a freeze", "geometry")
 _EASING = Threshold(0.62, "of the next step out, for a step that eases into a rest", "geometry")
@@ -41,6 +43,8 @@ def repeats(run: FrameRun) -> Iterator[int]:
 
     A long run of motion may also rest elsewhere, if it slows down for that.
     """
+    if run.seam is not None and _repeats_under_noise(run, run.seam):
+        yield run.seam
     holds = holds_of(run, HELD[0])
     abrupt = [hold for hold in holds if _is_abrupt(run, hold)]
     if len(abrupt) != 1:
@@ -53,6 +57,17 @@ def repeats(run: FrameRun) -> Iterator[int]:
             yield run.seam
     elif goes_on and (is_fluid if hold.steps == 1 else _is_in_full_flight(run, hold, holds)):
         yield first
+
+
+def _repeats_under_noise(run: FrameRun, seam: int) -> bool:
+    """Whether the seam, where a key frame renews the noise, is the one step that makes no headway."""
+    if not run.has(seam - 2, seam + 2) or run.size < _LEAST_STEPS or run.spans.max() > 1:
+        return False
+    frames = np.arange(-1, run.size + 2) % run.size if run.cyclic else np.arange(run.size + 1)
+    idle = np.flatnonzero(idle_steps(run.tables[0][np.ix_(frames, frames)])) - run.cyclic
+    earlier, before, _, after, later = run.paces.take(range(seam - 2, seam + 3), mode="wrap").tolist()
+    is_brisk = before > max(_EASING * earlier, _SLOWEST) and after > max(_EASING * later, _SLOWEST)
+    return idle.tolist() == [seam] and is_brisk
 
 
 def _is_in_full_flight(run: FrameRun, hold: Hold, holds: list[Hold]) -> bool:
