@@ -10,7 +10,9 @@ from aval_continuity.features.images import Values
 from aval_continuity.thresholds import Threshold
 
 _GOES_ON = Threshold(0.4, "cosine between the steps before and after, for one motion to go on", "geometry")
-_IDLE = Threshold(0.25, "of a step beside it, that a step may go the same way and make no headway", "geometry")
+_IDLE = Threshold(
+    0.25, "of a step beside it, that a step may go the same way and make no headway", "geometry"
+)
 
 
 def idle_steps(apart: Values) -> NDArray[np.bool_]:

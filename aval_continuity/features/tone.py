@@ -131,6 +131,14 @@ def tone_error(a: Image, b: Image) -> float:
     return float(np.sqrt(np.square(quantiles(a) - quantiles(b)).mean()))
 
 
+def usual_change(a: Image, b: Image) -> Values:
+    """How far most of each channel's quantiles move, from one set of colours to another, whatever the pose."""
+    if not (len(a) and len(b)):
+        return np.zeros(3)
+    before, after = (np.quantile(colours, _QUANTILES, axis=0) for colours in (a, b))
+    return np.asarray(np.median(after - before, axis=0), np.float64)
+
+
 def unpremultiplied(image: Image) -> Image:
     """For colour that was multiplied by alpha once too often."""
     alpha = image[..., 3:]

@@ -1,7 +1,7 @@
 """How the two sides of a step differ in size, place and colour, beyond what the motion around it explains."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise, starmap
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 
 from aval_continuity.features.images import LEVEL, Values, straight
+from aval_continuity.features.run_up import DISTANCES, run_up
+from aval_continuity.features.tone import usual_change
 from aval_continuity.mending.aspects import Aspect
 from aval_continuity.mending.correction import Correction, move_terms
 from aval_continuity.mending.draft import Draft
@@ -30,12 +32,10 @@ _ROUGH = Threshold(0.03, "of a gap, by which it may be")
 _SLIGHT = Threshold(2, "times the least change that shows, of a gap that may be left at a sound seam")
 _BACK = (2.5, -2, 0.5)  # of three gaps in a row, for the one before: halfway between a line and a parabola
 _UNEVEN = (0.35, 0.4, 0.4)  # of their first, second and third differences, by which that may be out
-_FITS = Threshold(0.2, "of a gap, RMS, within which the frames before a seam must follow a short run-up")
 _BOWED = Threshold(0.6, "of what an even creep leaves unexplained, that a bowed one may leave")
 _MOST_BOW = Threshold(1.4, "of a creep's bow; beyond 1 it turns back, as the motion itself may", "geometry")
 _OWN_STEPS = 12  # on each side of a loop's seam
-_DISTANCES = np.array([1, 2, 3, 4, 6, 8, 12, 18])  # frames from a seam
-_NEAR = (0, *_DISTANCES.tolist(), *(-_DISTANCES).tolist())
+_NEAR = (0, *DISTANCES.tolist(), *(-DISTANCES).tolist())
 
 
 class Reading(NamedTuple):
@@ -182,28 +182,26 @@ class JoinReader:
         return float(self.view.size[0] / image.shape[1] / (slope + LEVEL / 10))
 
     def run_up(self, seam: Seam, aspect: Aspect) -> Stretch | None:
-        """The few frames over which a gap builds up or dies away, as when a generator hurries to its last.
-
-        None if it is spread over a whole unit.
-        """
-        way = self._change(aspect.name, *self._draft.across(seam))
-        for point, sign in ((seam.origin, 1), (seam.entry, -1)):
-            cut, inwards = self._draft.cuts[point.unit.id], -1 if point.index else 1
-            if point.index not in (0, len(cut) - 1) or len(cut) < 8:
-                continue
-            distances = _DISTANCES[len(cut) > _DISTANCES]
-            changes = [
-                self._change(aspect.name, cut[point.index], cut[point.index + inwards * n]) for n in distances
-            ]
-            undone = sign * np.array(changes) @ way / (way @ way + 1e-12)
-            lengths = [*range(2, len(cut) // 3 + 1), len(cut) - 1, np.inf]
-            misses = [np.sqrt(np.square(np.minimum(distances / n, 1) - undone).mean()) for n in lengths]
-            if min(misses[:-2]) < min(_FITS, min(misses[-2:]) / 2):
-                frames = 2 + int(np.argmin(misses[:-2]))
+        """The few frames over which a gap builds up or dies away. None if it is spread over a whole unit."""
+        way = self._lasting(aspect, *self._draft.across(seam))
+        for point, gap in ((seam.origin, way), (seam.entry, -way)):
+            length = len(self._draft.cuts[point.unit.id])
+            change_at = partial(self._change_within, aspect, point)
+            if point.index in (0, length - 1) and (frames := run_up(length, gap, change_at)):
                 if point.index:
-                    return Stretch(point.unit.id, range(point.index - frames, len(cut)), (0, 1))
+                    return Stretch(point.unit.id, range(point.index - frames, length), (0, 1))
                 return Stretch(point.unit.id, range(frames + 1), (1, 0))
         return None
+
+    def _change_within(self, aspect: Aspect, end: Point, frames: int) -> Values:
+        cut = self._draft.cuts[end.unit.id]
+        return self._lasting(aspect, cut[end.index], cut[abs(end.index - frames)])
+
+    def _lasting(self, aspect: Aspect, a: Picture, b: Picture) -> Values:
+        """A change that can be followed from frame to frame, through motion."""
+        if aspect.name == "move":
+            return self._change(aspect.name, a, b)
+        return usual_change(*(straight(image[image[..., 3] > 0.5]) for image in (self.view[a], self.view[b])))
 
     def _liveliness(self, seam: Seam, aspect: Aspect) -> float:
         """The largest change among a loop's own sound steps, over its seam's: a bob may be sharp, and brief.

@@ -159,7 +159,10 @@ class _Graph:
             retouch.frames.start == 0 and 2 * len(retouch.frames) < project.units[retouch.unit].length
         )
         if is_opening and retouch.last == Correction():
-            return meant.BEAT
+            move, tone = self.joins.aspects
+            return meant.opening(
+                move.size(move.numbers(retouch.first)), tone.size(tone.numbers(retouch.first))
+            )
         return meant.beat(*moves) or meant.travel(*moves, (project.width, project.height))
 
     def _match(self, aspect: Aspect, refused: Sequence[Drift] = ()) -> Match:
@@ -168,8 +171,13 @@ class _Graph:
         readings = dict(zip(near, ahead(partial(self._readings, aspect), near, self.jobs), strict=True))
         units = dict.fromkeys(point.unit.id for seam in near for point in (seam.origin, seam.entry))
         drifts = [drift for unit in units for drift in self._drifts(unit, aspect, is_free=bool(refused))]
-        plain = (seam for seam in self.broken if seam.kind != "inside" and readings[seam][0].stands_out)
-        for run_up in dict.fromkeys(filter(None, (self.joins.run_up(seam, aspect) for seam in plain))):
+        plain = (
+            seam
+            for seam in self.broken
+            if seam.kind != "inside" and any(r.stands_out for r in readings[seam][:1])
+        )
+        seen = filter(None, (self.joins.run_up(seam, aspect) for seam in plain))
+        for run_up in dict.fromkeys((*self._named_run_ups(aspect), *seen)):
             drifts.append(Drift((run_up,), self._rarity(run_up.unit, aspect)))
         drifts += self._of_takes(aspect)
         kept = [(p.unit.id, p.index) for s in self.situation.approved for p in (s.origin, s.entry)]
@@ -180,11 +188,31 @@ class _Graph:
             aspect,
         )
 
+    def _named_run_ups(self, aspect: Aspect) -> Iterator[Stretch]:
+        for finding in self.situation.findings:
+            if (
+                finding.code in aspect.codes
+                and isinstance(own := finding.remedy, remedies.Retouch)
+                and own.ramp
+            ):
+                frames = range(*own.range)
+                if len(frames) < len(self.situation.draft.cuts[own.unit]):
+                    yield Stretch(own.unit, frames, (own.share(frames[0]), own.share(frames[-1])))
+
     def _readings(self, aspect: Aspect, seam: Seam) -> list[Reading]:
-        """Across a join that lacks frames, or has some to spare, what has moved says nothing of a drift."""
+        """Across a join that lacks frames, or has some to spare, what has moved says nothing of a drift.
+
+        Nor do bad frames, which have a mend of their own.
+        """
         found = () if seam.is_within_unit else self.situation.seams[seam]
-        is_mistimed = any(finding.code not in (*CODES, "pulse") for finding in found)
-        return [] if is_mistimed and aspect.name == "move" else self.joins.readings(seam, aspect)
+        if aspect.name == "move" and any(finding.code not in (*CODES, "pulse") for finding in found):
+            return []
+        readings = [
+            reading
+            for reading in self.joins.readings(seam, aspect)
+            if not any(self.situation.is_bad(point) for point, _ in (*reading.origin, *reading.entry))
+        ]
+        return readings or [Reading.closed(seam, aspect)] * seam.is_within_unit
 
     def _drifts(self, unit: str, aspect: Aspect, *, is_free: bool) -> Iterator[Drift]:
         """The whole of it, or a part between two jumps, may be off all through, or by degrees."""
@@ -243,7 +271,8 @@ def _span_ends(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:
     for finding in situation.findings:
         if finding.code in CODES and isinstance(remedy := finding.remedy, remedies.Retouch):
             unit = situation.project.units[remedy.unit]
-            ends |= {inside_seam(unit, end): (finding,) for end in remedy.range if 0 < end < unit.length}
+            jumps = () if remedy.ramp else remedy.range
+            ends |= {inside_seam(unit, end): (finding,) for end in jumps if 0 < end < unit.length}
     return ends
 
 

@@ -26,7 +26,7 @@ _GREYED = Threshold(2.5, "times the saturation, for two sides to be two looks", 
 _BEATS = Threshold(0.06, "of its size, by which a unit may start off and be taken for a drift")
 _TRAVELS = Threshold(0.25, "of the canvas, beyond which a slow move is no drift", "geometry")
 _FLASH = "a flash may be meant"
-BEAT = "a beat that starts sharply and dies away may be meant"
+_BEAT = "a beat that starts sharply and dies away may be meant"
 APPEARS = "what appears there may be meant"
 STAYS = "a change that comes within a clip, and stays, may be meant"
 
@@ -98,6 +98,11 @@ def travel(first: Sequence[float], last: Sequence[float], canvas: tuple[int, int
     return "to go so far by degrees may be its motion" * bool(pixels > _TRAVELS * min(canvas))
 
 
+def opening(pixels: float, colour: float) -> str:
+    """By how far off its first frame is. A generator settles by a few levels, which nobody would draw."""
+    return _BEAT * (pixels > 0 or colour > _SWITCHED)
+
+
 def beat(first: Sequence[float], last: Sequence[float]) -> str:
     """By the moves at a unit's ends: it starts far larger or smaller. A drift is slighter, and grows."""
-    return BEAT * (abs(first[0]) > _BEATS and not any(last))
+    return _BEAT * (abs(first[0]) > _BEATS and not any(last))

@@ -16,6 +16,7 @@ from aval_continuity.mending.pictures import Picture
 from aval_continuity.mending.pixels import within
 from aval_continuity.project import Point, Project, Seam, Unit, list_seams
 from aval_continuity.project.seams import inside_seam_named
+from aval_continuity.remedies import ReplaceFrames
 from aval_continuity.results import Code, Finding, Report
 from aval_continuity.results.fixes import Change
 
@@ -158,6 +159,15 @@ class Situation:
         if seam.kind == "inside":
             return self.draft.place(seam.entry)
         return seam.edge.id if seam.edge else seam.entry.unit.id, seam.kind
+
+    def is_bad(self, point: Point) -> bool:
+        """Whether `check` has asked for this frame to be made again."""
+        return any(
+            isinstance(own := finding.remedy, ReplaceFrames)
+            and own.unit == point.unit.id
+            and (point.index - own.first) % point.unit.length < own.frames
+            for finding in self.findings
+        )
 
     def cut(self, point: Point) -> Cut:
         return self.draft.cuts[point.unit.id]

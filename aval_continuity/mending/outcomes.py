@@ -105,8 +105,14 @@ def _to_new(mend: Mend, complaint: Complaint, seam: Seam, finding: Finding, was:
         yield Objection(mend, reason, complaint)  # it has moved to a neighbour, which may be mended in turn
     elif not was:
         yield Objection(mend, reason)
-    elif finding.harm >= was or not finding.remedy or seam.kind == "inside":
+    elif finding.harm >= was or not finding.remedy or seam.kind == "inside" or _would_undo(finding, mend):
         yield Objection(mend, reason, complaint)
+
+
+def _would_undo(finding: Finding, mend: Mend) -> bool:
+    """Whether it finds fault with the very thing that a retouch has changed."""
+    changed = {(change.code, change.unit) for change in mend.changes}
+    return mend.stage == Stage.RETOUCH and (finding.code, finding.unit) in changed
 
 
 def _steps(situation: Situation) -> set[Step]:

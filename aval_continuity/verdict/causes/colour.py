@@ -42,7 +42,13 @@ _HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower"
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
     """What a creep has burnt out cannot be brought back, but the loop's start can be made to meet it."""
     from_start = [Extent.all_of(here.source.unit, "start", here)] if here.seam.kind == "loop" else []
-    return offers(here, [*extents(here), *from_start])
+    places = [*extents(here), *from_start]
+    run_ups = [run_up for place in places if (run_up := narrowed(here, place)) != place]
+    return offers(here, [*run_ups, *places])
+
+
+def narrowed(here: StepContext, extent: Extent) -> Extent:
+    return extent.narrowed(here, lambda a, b: tone.usual_change(*colours_of(a, b, extent.subject_only)))
 
 
 def offers(here: StepContext, places: Iterable[Extent]) -> Iterator[Hypothesis]:

@@ -132,7 +132,8 @@ class _Matching:
         ]:
             here, suspect = self._now(ready[0][0]), ready[0][1]
             left.remove(suspect)
-            offers = nearest(here, colour.offers(here, [Extent.all_of(*suspect, here)])).values()
+            extent = colour.narrowed(here, Extent.all_of(*suspect, here))
+            offers = nearest(here, colour.offers(here, [extent])).values()
             self._retouches += [_Retouch(colour.CAUSE, offer) for offer in offers]
 
     def _changed_by(self, retouch: _Retouch) -> list[Seam]:

@@ -1,10 +1,13 @@
 """Which frames a retouch might apply to, to make the two sides of a step meet."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
 
+from aval_continuity.features.frame_features import FrameFeatures
+from aval_continuity.features.images import Values
+from aval_continuity.features.run_up import run_up
 from aval_continuity.project import Point, Unit
 from aval_continuity.project.issues import JsonPath
 from aval_continuity.verdict.causes.estimates.sides import keeps_backdrop
@@ -47,13 +50,37 @@ class Extent(NamedTuple):
             unit=self.unit.id, range=(self.first, self.end), ramp=self.ramp, subject_only=self.subject_only
         )
 
+    @property
+    def is_partial(self) -> bool:
+        return self.end - self.first < self.unit.length
+
+    def narrowed(
+        self, here: StepContext, change: Callable[[FrameFeatures, FrameFeatures], Values]
+    ) -> "Extent":
+        """A ramp only over the frames in which the gap is seen to build up or die away, if those are few."""
+        clip, point = (here.source, here.seam.origin) if self.leaving else (here.target, here.seam.entry)
+        length = self.unit.length
+        if not self.ramp or point.index != (length - 1) * (self.ramp == "end"):
+            return self
+        ours, theirs = here.pair if self.leaving else here.pair[::-1]
+        frames = run_up(
+            length, change(ours, theirs), lambda n: change(ours, clip.features(abs(point.index - n)))
+        )
+        if not frames:
+            return self
+        return self._replace(first=point.index - frames) if point.index else self._replace(end=frames + 1)
+
     def of_jump(self, here: StepContext) -> float:
         """The share of a jump that the far end has. A loop's creep would have gone on for one more step."""
         return 1 - 1 / self.unit.length if self.ramp and here.within_unit else 1
 
     def sentence(self, here: StepContext, state: str) -> str:
         """`state` says how these frames differ from the other side, as in `8% larger`."""
-        name = self.unit.id
+        name, frames = self.unit.id, self.end - self.first - 1
+        if self.ramp == "start" and self.is_partial:
+            return f"{name} starts {state} than what leads into it, and takes {frames} frames to settle."
+        if self.ramp and self.is_partial:
+            return f"In its last {frames} frames {name} turns {state}, and then snaps back."
         if self.ramp == "start":
             if here.within_unit:
                 return f"{name} starts {state} than it ends, and creeps back."
@@ -61,7 +88,7 @@ class Extent(NamedTuple):
         if self.ramp:
             snap = f"jumps {crossing(here.seam)}" if here.within_unit else "snaps back at its end"
             return f"{name} creeps until it is {state}, and {snap}."
-        if self.end - self.first < self.unit.length:
+        if self.is_partial:
             return f"Frames {self.first} to {self.end - 1} of {name} are {state} than the rest."
         return f"{name} is {state} than what it is joined to, so the picture jumps there."
 
