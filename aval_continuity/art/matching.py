@@ -4,10 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from aval_continuity.art.actions import actions_of
+from aval_continuity.art.facing_names import named_rings
+from aval_continuity.art.files import absolute
 from aval_continuity.art.loop import Loop, Name
 from aval_continuity.art.names import actions_in, words
 from aval_continuity.art.role_names import roles_named
@@ -84,8 +87,13 @@ def _readings(
     yield by(lambda name: tuple(_plain(part, revisions=True) for part in name[1:] or name))
     yield by(lambda name: tuple(map(_plain, name[1:] or name)))
     yield (lambda source: _plain(source.id)), (lambda loop: None if loop.line else _plain(loop.name[-1]))
-    states = _states(loops, facings)
-    yield (lambda source: source.id), states.get
+    # `--facings` may have been for a sheet's rows, and then says nothing of art that names its own.
+    is_stale = _has_facing_words([loop.name for loop in loops]) and not _has_facing_words(
+        [source.name for source in sources]
+    )
+    yield (lambda source: source.id), _states(loops, None if is_stale else facings).get
+    for depth in (2, 1):
+        yield (lambda source: _plain(source.id)), partial(_place_of, depth=depth)
     yield by(lambda name: _plain(name[-1]))
     if len(sources) > 1:
         own = dict(zip(sources, roles_named([("", source.id) for source in sources]), strict=True))
@@ -114,6 +122,16 @@ def _alike(
 def _plain(text: str, *, revisions: bool = False) -> str:
     spaced = " ".join(words(text))
     return "".join((spaced if revisions else _REVISION.sub("", spaced)).split()) or spaced
+
+
+def _has_facing_words(names: Sequence[Name]) -> bool:
+    return any(ring.reading == "words" for ring in named_rings(names))
+
+
+def _place_of(loop: Loop, depth: int) -> str | None:
+    """The innermost names on its path. One facing alone, such as `walk/e`, is no ring to be read as one."""
+    names = absolute(loop.pngs[0]).parent.parts if loop.pngs else loop.name
+    return None if loop.line else _plain(" ".join(names[-depth:]))
 
 
 def _is_other(source: Known, loop: Loop) -> bool:

@@ -132,7 +132,7 @@ def tone_error(a: Image, b: Image) -> float:
 
 
 def usual_change(a: Image, b: Image) -> Values:
-    """How far most of each channel's quantiles move, from one set of colours to another, whatever the pose."""
+    """How far most quantiles of each channel move, from one set of colours to another, in any pose."""
     if not (len(a) and len(b)):
         return np.zeros(3)
     before, after = (np.quantile(colours, _QUANTILES, axis=0) for colours in (a, b))

@@ -71,7 +71,7 @@ def draft_actions(
             f"The last frame of {listing(abrupt)} does not lead into the resting action, so a hard cut "
             "returns to it."
         )
-    for action in _broken(checked(project), "loop", actions, share=0.5):
+    for action in _broken(checked(project), "loop", actions):
         if not action.manner.returns:
             facings = [embedder.pictures(loop, loop.size) for loop in action.loops.values()]
             if advice := advice_for(action.id, facings):
@@ -79,11 +79,11 @@ def draft_actions(
     return InitDraft(project, media, holds, states)
 
 
-def _broken(report: Report, kind: str, actions: Sequence[Action], share: float = 0) -> Iterator[Action]:
-    """Those whose motion breaks where they end, in more than that `share` of their facings."""
+def _broken(report: Report, kind: str, actions: Sequence[Action]) -> Iterator[Action]:
+    """Those whose motion breaks where they end, in most facings. In a few, it is a fault of those."""
     seams = (seam for seam in report.seams if seam.kind == kind and seam.status == "review")
     units = {seam.from_.unit for seam in seams if any(f.code not in _OF_THE_PICTURE for f in seam.causes)}
     for action in actions:
         broken = sum(f"{action.state(facing)}.body" in units for facing in action.loops)
-        if broken > share * len(action.loops):
+        if 2 * broken > len(action.loops):
             yield action
