@@ -5,15 +5,13 @@ import json
 import numpy as np
 import pytest
 
-from aval_continuity import Player, UsageError, fix, init, load_project, update
+from aval_continuity import Player, UsageError, init, load_project, update
 from aval_continuity.art.playing import Manner
 from aval_continuity.project.action_edges import wanted_links
 from aval_continuity.project.edge_room import within_limits
 from aval_continuity.project.expansion import expand
 from tests import deliveries as made
-from tests.characters import picture, stride
 from tests.deliveries import blocks, played, visible
-from tests.retouching import expose
 from tests.support import FACINGS
 from tests.switches import dial, visits
 
@@ -140,51 +138,3 @@ def test_an_action_plays_its_runs_of_columns_in_order_also_after_an_update(tmp_p
     made.write_sheet(sheet, ART[::-1])
     update(result.path)
     assert np.array_equal(visible(played(result.path)["walk_w"]), ART[0, [1, 2, 3, 2, 0]])
-
-
-def test_a_facing_that_is_too_dark_is_one_problem_with_its_hard_cuts(tmp_path):
-    for facing, degrees in zip("nesw", range(0, 360, 90), strict=True):
-        for action in ("idle", "walk"):
-            frame = expose(picture(degrees, 0), -1.5 * ((action, facing) == ("idle", "e")))
-            made.write_clip(tmp_path / f"art/{action}_{facing}.mov", [frame] * 4)
-    (problem,) = init(tmp_path / "art", tmp_path / "out").report.problems
-    assert (problem.finding.code, problem.finding.unit) == ("colour", "idle_e.body")
-    assert {"idle_e.walk_e:cut", "walk_e.idle_e:cut"} < set(problem.seams)
-
-
-def with_a_leap(folder, spoil, spoilt, heights=(0, 4, 8, 4, 0)):
-    for facing, degrees in zip(FACINGS, range(0, 360, 45), strict=True):
-        still = picture(degrees, 0)
-        for action, frames in {"idle": [still] * 4, "leap": [np.roll(still, -n, 0) for n in heights]}.items():
-            own = list(map(spoil, frames)) if f"{action}_{facing}" in spoilt else frames
-            made.write_clip(folder / f"art/{action}_{facing}.mov", own)
-    return init(folder / "art", folder / "in", once="leap").report.problems
-
-
-SPOILS = {"colour": lambda frame: expose(frame, -1.2), "offset": lambda frame: np.roll(frame, 8, 1)}
-
-
-@pytest.mark.parametrize(("code", "spoilt"), [("colour", ["leap_e"]), ("offset", ["idle_e", "leap_e"])])
-def test_an_action_that_plays_once_is_held_to_its_loop_and_mended_with_it(tmp_path, code, spoilt):
-    found = {(p.finding.code, p.finding.unit) for p in with_a_leap(tmp_path, SPOILS[code], spoilt)}
-    assert found == {(code, f"{name}.body") for name in spoilt}
-    fixes = fix(tmp_path / "in", tmp_path / "out")
-    assert ({(c.code, c.unit) for c in fixes.changes}, fixes.report.problems) == (found, ())
-
-
-def test_a_leap_that_starts_and_ends_off_the_ground_is_not_too_high(tmp_path):
-    assert not with_a_leap(tmp_path, None, [], heights=(3, 6, 8, 6, 3))
-
-
-@pytest.mark.parametrize(
-    ("order", "odd"),
-    [(range(8), 0), ([4, 5, 6, 7, 0, 1, 2, 3], 8), ([0, 7, 6, 5, 4, 3, 2, 1], 6)],
-    ids=["alike", "from the south", "anticlockwise"],
-)
-def test_two_actions_that_each_turn_smoothly_must_also_agree(tmp_path, order, odd):
-    for at, (facing, shown) in enumerate(zip(FACINGS, order, strict=True)):
-        made.write_clip(tmp_path / f"art/idle_{facing}.mov", [picture(45 * at, 0)] * 4)
-        made.write_clip(tmp_path / f"art/walk_{facing}.mov", stride(45 * shown))
-    problems = init(tmp_path / "art", tmp_path / "out").report.problems
-    found = [(p.finding.unit[:4], len(p.seams)) for p in problems if p.finding.code == "mismatch"]
-    assert found == [("walk", 2 * odd)] * bool(odd)

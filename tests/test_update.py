@@ -270,3 +270,29 @@ def test_art_that_is_gone_or_a_damaged_record_is_an_error(site, first, tmp_path)
     record.write_text("{")
     with pytest.raises(UsageError, match="is damaged"):
         update(site)
+
+
+def facing_folders(folder, art, facings=FOUR):
+    for facing, frames in zip(facings, art, strict=True):
+        (folder / "walk" / facing).mkdir(parents=True)
+        for number, frame in enumerate(frames):
+            write_png(folder / "walk" / facing / f"{number}.png", frame)
+    return folder
+
+
+def test_the_facings_of_a_sheets_rows_do_not_turn_art_that_names_its_own(tmp_path):
+    art = blocks(4, 3)
+    init(made.write_sheet(tmp_path / "walk.png", art), tmp_path / "site", facings="w,n,e,s")
+    update(tmp_path / "site", facing_folders(tmp_path / "art", art))
+    assert np.array_equal(visible(played(tmp_path / "site")["walk_e"]), art[1])
+
+
+@pytest.mark.parametrize("given", ["", "walk", "walk/e"])
+def test_the_folder_of_one_facing_replaces_that_one(tmp_path, given):
+    art = blocks(4, 3)
+    init(facing_folders(tmp_path / "art", art), tmp_path / "site")
+    update(tmp_path / "site", facing_folders(tmp_path / "new", art[:1], "e") / given)
+    assert [np.array_equal(visible(played(tmp_path / "site")[f"walk_{way}"]), art[0]) for way in "es"] == [
+        True,
+        False,
+    ]

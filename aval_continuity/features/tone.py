@@ -132,10 +132,10 @@ def tone_error(a: Image, b: Image) -> float:
 
 
 def usual_change(a: Image, b: Image) -> Values:
-    """How far most quantiles of each channel move, from one set of colours to another, in any pose."""
+    """How far most values of each channel move: cell by cell if both have as many, or else by quantiles."""
     if not (len(a) and len(b)):
         return np.zeros(3)
-    before, after = (np.quantile(colours, _QUANTILES, axis=0) for colours in (a, b))
+    before, after = (a, b) if len(a) == len(b) else (np.quantile(c, _QUANTILES, axis=0) for c in (a, b))
     return np.asarray(np.median(after - before, axis=0), np.float64)
 
 

@@ -35,6 +35,7 @@ _FADING = Threshold(2, "nats, for one that is greatest at the start, where a gen
 _REFERENCE = Threshold(3, "nats, for one at the start of the initial loop")
 _BRIEF = Threshold(-2, "nats, at most, for one in only a part of its unit")
 _BLAMED = Threshold(-3, "nats, for one that `check` has named in that unit")
+_AS_NAMED = Threshold(-1, "nats, if it has the very shape that was named")
 _UNNAMED = Threshold(1, "nats, if it has named none in that aspect")
 _NO_RETOUCH = Threshold(4, "nats, if it has named none in any")
 _UNSEEN = Threshold(3, "nats, for one in a unit whose seams all pass")
@@ -177,7 +178,9 @@ class _Graph:
             if seam.kind != "inside" and any(r.stands_out for r in readings[seam][:1])
         )
         seen = filter(None, (self.joins.run_up(seam, aspect) for seam in plain))
-        for run_up in dict.fromkeys((*self._named_run_ups(aspect), *seen)):
+        cuts = self.situation.draft.cuts
+        named = (s for s in self._named(aspect) if 0 in s.ends and len(s.frames) < len(cuts[s.unit]))
+        for run_up in dict.fromkeys((*named, *seen)):
             drifts.append(Drift((run_up,), self._rarity(run_up.unit, aspect)))
         drifts += self._of_takes(aspect)
         kept = [(p.unit.id, p.index) for s in self.situation.approved for p in (s.origin, s.entry)]
@@ -188,16 +191,12 @@ class _Graph:
             aspect,
         )
 
-    def _named_run_ups(self, aspect: Aspect) -> Iterator[Stretch]:
-        for finding in self.situation.findings:
-            if (
-                finding.code in aspect.codes
-                and isinstance(own := finding.remedy, remedies.Retouch)
-                and own.ramp
-            ):
+    def _named(self, aspect: Aspect) -> Iterator[Stretch]:
+        """As the remedies of `check` have them."""
+        for own in (finding.remedy for finding in self.situation.findings if finding.code in aspect.codes):
+            if isinstance(own, remedies.Retouch):
                 frames = range(*own.range)
-                if len(frames) < len(self.situation.draft.cuts[own.unit]):
-                    yield Stretch(own.unit, frames, (own.share(frames[0]), own.share(frames[-1])))
+                yield Stretch(own.unit, frames, (own.share(frames[0]), own.share(frames[-1])))
 
     def _readings(self, aspect: Aspect, seam: Seam) -> list[Reading]:
         """Across a join that lacks frames, or has some to spare, what has moved says nothing of a drift.
@@ -217,6 +216,7 @@ class _Graph:
     def _drifts(self, unit: str, aspect: Aspect, *, is_free: bool) -> Iterator[Drift]:
         """The whole of it, or a part between two jumps, may be off all through, or by degrees."""
         situation, cut = self.situation, self.situation.draft.cuts[unit]
+        named = list(self._named(aspect))
         jumps = sorted(s.entry.index for s in self.broken if s.kind == "inside" and s.touches(unit))
         # A white backdrop is the page's own, and would turn into a grey box.
         is_white = aspect.name == "tone" and situation.painter.draw(cut[0])[0, 0].min() > _WHITE
@@ -224,11 +224,16 @@ class _Graph:
             rarity = _ANY + self._rarity(unit, aspect) + _BRIEF * (1 - len(frames) / len(cut))
             is_first = unit == situation.project.initial_state.body.id and 2 * len(frames) > len(cut)
             reference, fading = (0, 0) if is_free else (_REFERENCE * is_first, _FADING)
-            if not (reference and is_white):
-                yield Drift((Stretch(unit, frames, (1, 1)),), rarity + reference, bool(reference))
-            if len(frames) > 2:
-                yield Drift((Stretch(unit, frames, (0, 1)),), rarity)
-                yield Drift((Stretch(unit, frames, (1, 0)),), rarity + reference + fading, bool(reference))
+            shapes: dict[tuple[float, float], float] = {
+                (1, 1): reference,
+                (0, 1): 0,
+                (1, 0): reference + fading,
+            }
+            for ends, more in shapes.items():
+                is_even, stretch = ends == (1, 1), Stretch(unit, frames, ends)
+                if not (reference and is_white) if is_even else len(frames) > 2:
+                    more += _AS_NAMED * (stretch in named)
+                    yield Drift((stretch,), rarity + more, bool(reference and ends[0]))
 
     def _of_takes(self, aspect: Aspect) -> Iterator[Drift]:
         """A ring's facings may share a sheet, but are no take."""

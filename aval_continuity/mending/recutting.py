@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
 from statistics import fmean
 
@@ -19,6 +19,7 @@ from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
 from aval_continuity.mending.pictures import Morphed, Picture
 from aval_continuity.mending.pixels import softened
 from aval_continuity.mending.views import View
+from aval_continuity.project.misplaced import frames_to_move
 from aval_continuity.remedies import deeds
 from aval_continuity.results import Finding
 from aval_continuity.results.fixes import Change
@@ -137,12 +138,23 @@ def holding(still: Cut) -> Mend:
 
 
 def _reordering(situation: Situation, finding: Finding, remedy: remedies.Reorder) -> Mend:
+    """It shows at several cuts, with a finding for each unit."""
+    findings, cuts = tuple(f for f in situation.findings if f.remedy == remedy), situation.draft.cuts
+    if moves := frames_to_move(situation.project, remedy.states):
+        new = [cuts[unit.id].showing(cuts[other.id]) for unit, other in moves.items()]
+        changes = tuple(
+            Change(finding.code, unit.id, None, f"Gave {unit.id} the frames of {other.id}.", None, None)
+            for unit, other in moves.items()
+        )
+        frames = {unit.id: range(unit.length) for unit in moves}
+        return Mend(findings, changes, Stage.CUT, frames, partial(reduce, Draft.with_cut, new))
+
     def apply(draft: Draft) -> Draft:
         return replace(draft, orders={**draft.orders, remedy.ring: remedy.states})
 
     change = Change(finding.code, finding.unit, remedy, deeds.reordered(remedy), None, None)
     bodies = (situation.project.states[state].body for state in remedy.states)
-    return Mend((finding,), (change,), Stage.CUT, {body.id: () for body in bodies}, apply)
+    return Mend(findings, (change,), Stage.CUT, {body.id: () for body in bodies}, apply)
 
 
 def _restarted(frames: int, kept: frozenset[str | None], cut: Cut) -> Cut:

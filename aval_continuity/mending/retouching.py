@@ -22,7 +22,7 @@ from aval_continuity.mending.mends import SLIGHT, Mend, Probe, Situation, Stage
 from aval_continuity.mending.pictures import Corrected, Picture, Recoloured, Unpremultiplied
 from aval_continuity.mending.pixels import fills_canvas
 from aval_continuity.mending.views import View
-from aval_continuity.project import Point
+from aval_continuity.project import Point, Seam
 from aval_continuity.remedies import deeds
 from aval_continuity.results import Code, Finding
 from aval_continuity.results.fixes import Change
@@ -113,12 +113,19 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
     else:
         first, last = (Correction.for_remedy(remedy, remedy.share(n)) for n in (frames[0], frames[-1]))
         mend = retouching(situation, (finding,), [CorrectedRun(remedy.unit, frames, first, last)])
+    if all(map(_is_between_actions, situation.findings[finding])):
+        return replace(mend, doubt="a whole action may be meant to differ, and the amount is rough")
     is_turn = any(seam.is_cut for seam in situation.findings[finding])
     is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
     is_measured = not (is_turn or (is_special and remedy.is_even_over(len(cut))))
     if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
         return replace(mend, doubt="the motion there may be all that differs")
     return mend
+
+
+def _is_between_actions(seam: Seam) -> bool:
+    """Whether it cuts from any frame of a loop to another action, so that no two pictures should be one."""
+    return seam.is_cut and not (seam.edge and seam.edge.ring) and seam.origin.unit.loops
 
 
 def needs_a_table(situation: Situation, remedy: remedies.Remedy | None) -> bool:

@@ -96,6 +96,10 @@ class Retouch(_OfUnit, frozen=True, kw_only=True):
         """Whether it is the same for every frame of a unit so long."""
         return self.range == (0, length) and not self.ramp
 
+    def is_a_run_up(self, length: int) -> bool:
+        """Whether it grows over only some frames of a unit so long."""
+        return self.range != (0, length) and bool(self.ramp)
+
     def share(self, frame: int) -> float:
         """How much of the change this frame gets."""
         first, end = self.range

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from aval_continuity.project import Project, Unit
 from aval_continuity.project.compiled.bundle import Encoding
 from aval_continuity.project.editing import portals_after, trimmed, waits_too_short
+from aval_continuity.project.misplaced import frames_to_move
 from aval_continuity.project.schema import PngSource
 from aval_continuity.remedies import kinds
 from aval_continuity.remedies.kinds import Remedy
@@ -20,12 +21,7 @@ _VIDEO_RANGE = 255 / 219, -16 / 219  # the slope and lift that take limited rang
 
 def fix_for(remedy: Remedy, project: Project) -> str:
     if isinstance(remedy, kinds.Reorder):
-        states = ", ".join(f'"{state}"' for state in remedy.states)
-        is_declared = not any(ring.written_out for ring in project.rings)
-        home = (
-            _home(project) if is_declared or project.encoding else "the project that this was expanded from"
-        )
-        return f"In {home}, set the states of ring {remedy.ring} to [{states}]."
+        return _fix_for_order(remedy, project)
     unit = project.units[remedy.unit]
     match remedy:
         case kinds.Trim():
@@ -169,6 +165,16 @@ def _start_at(project: Project, unit: Unit, remedy: kinds.StartAt) -> str:
     if remedy.otherwise is not None:
         sentence += f" If the wrong foot then leads, start with {first(remedy.otherwise)} instead."
     return sentence
+
+
+def _fix_for_order(remedy: kinds.Reorder, project: Project) -> str:
+    if moves := frames_to_move(project, remedy.states):
+        deeds = [f"{unit.id} the frames of {other.id}" for unit, other in moves.items()]
+        return f"Other actions go by these states' names, so move the art: give {listing(deeds)}."
+    states = ", ".join(f'"{state}"' for state in remedy.states)
+    is_declared = not any(ring.written_out for ring in project.rings)
+    home = _home(project) if is_declared or project.encoding else "the project that this was expanded from"
+    return f"In {home}, set the states of ring {remedy.ring} to [{states}]."
 
 
 def instruction(remedy: kinds.Retouch, frames: str) -> str:

@@ -17,16 +17,29 @@ def problems_of(project: Project, seams: Sequence[SeamResult]) -> tuple[Problem,
     rings = {project.states[state].body.id: ring.id for state, ring in project.ring_of.items()}
     own = {finding: seam for seam in seams if seam.kind in ("loop", "inside") for finding in seam.findings}
     found: dict[str, dict[_Case, None]] = defaultdict(dict)
+    leaders = _of_one_setting(seams)
     for seam in seams:
         for finding in seam.causes if seam.status == "review" else ():
             within = own[finding].from_.unit if finding in own else None
-            found[_identify(finding, seam, within, rings)][finding, seam.id] = None
+            found[_identify(leaders.get(finding, finding), seam, within, rings)][finding, seam.id] = None
     problems = []
     for name, alike in found.items():
         for number, cases in enumerate(_by_mistake([*alike], own if ":within" in name else {}, rings), 1):
             findings, shown_at = (tuple(dict.fromkeys(column)) for column in zip(*cases, strict=True))
             problems.append(Problem(findings[0], shown_at, name + f":{number}" * (number > 1), findings))
     return tuple(sorted(problems, key=lambda problem: (-problem.finding.harm, -len(problem.seams))))
+
+
+def _of_one_setting(seams: Sequence[SeamResult]) -> dict[Finding, Finding]:
+    """Bodies that need the very same retouch to meet other actions are one problem: the first's."""
+    firsts: dict[Hashable, Finding] = {}
+    return {
+        finding: firsts.setdefault(structs.replace(finding.remedy, unit="", range=(0, 0)), finding)
+        for seam in seams
+        if seam.kind == "cut" and not seam.ring
+        for finding in seam.findings
+        if isinstance(finding.remedy, remedies.Retouch)
+    }
 
 
 def _by_mistake(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from aval_continuity.project import Seam
-from aval_continuity.remedies import Retouch
+from aval_continuity.remedies import Reorder, Retouch
 from aval_continuity.verdict.causes import glitch
 from aval_continuity.verdict.finding_log import FindingLog, Found
 
@@ -25,7 +25,8 @@ def at_hard_cuts(log: FindingLog, seams: Sequence[Seam]) -> Iterator[Found]:
             finding
             for unit in seam.way
             for finding in about(unit)
-            if isinstance(finding.remedy, Retouch) and finding.remedy.is_even_over(unit.length)
+            if isinstance(finding.remedy, Reorder)
+            or (isinstance(finding.remedy, Retouch) and finding.remedy.is_even_over(unit.length))
         ]
         codes = [finding.code for finding in found]
         yield from ((seam, finding) for finding in found if codes.count(finding.code) == 1)

@@ -13,11 +13,11 @@ from aval_continuity.remedies import MovePortal, Remedy, Trim
 from aval_continuity.remedies.sentences import fix_for, fix_for_portals, fix_for_trims
 from aval_continuity.results import Finding
 from aval_continuity.verdict import also_shown, aval_rule
+from aval_continuity.verdict.actions.judge import judge_actions
+from aval_continuity.verdict.actions.links import linked_actions, turns_round
 from aval_continuity.verdict.causes import glitch, jump, pulse, stall
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
-from aval_continuity.verdict.judge_actions import judge_actions
-from aval_continuity.verdict.judge_facings import judge_facings
 from aval_continuity.verdict.judge_joins import JoinJudge
 from aval_continuity.verdict.judge_units import judge_loop
 from aval_continuity.verdict.rings.judge import judge_ring, ring_objections
@@ -42,9 +42,10 @@ def find_all(
     log.add([glitch.no_picture(unit) for unit in blank if not joins.fade_into(unit, blank)])
     found = {finding for _, finding in log.entries}
     empty = {unit for unit in project.units.values() if glitch.no_picture(unit)[1] in found}
-    joins.settle(log, empty, ring_objections(footage, log))
-    log.add(list(judge_facings(footage, log, seams)))
-    log.add(list(judge_actions(footage, log, seams)))
+    actions = linked_actions(project, [seam for seam in seams if empty.isdisjoint(seam.units)])
+    judge_actions(footage, log, actions)
+    spoils_ring = ring_objections(footage, log)
+    joins.settle(log, empty, lambda remedy: spoils_ring(remedy) or turns_round(remedy, actions))
     log.add(list(also_shown.at_bad_frames(log, seams)))
     _word_fixes(log, project, joins.opened_by_creeps(log))
     _apply_avals_rule(log, measured, seams, cuts)

@@ -93,8 +93,8 @@ class JoinJudge:
         ]
         for seam in (seam for seam in self._seams if not log.findings[seam.id]):
             known = [finding for finding in retouches if finding.unit and seam.touches(finding.unit)]
-            loops = {unit.id for unit in seam.units if unit.loops}
-            if creeps := [f for f in known if is_a_creep(f) and f.unit in loops and f not in opened]:
+            loops = [unit for unit in seam.units if unit.loops]
+            if creeps := [f for f in known if f not in opened and any(is_a_creep(f, unit) for unit in loops)]:
                 here = self._context(seam)
                 after = reduce(StepContext.after, filter(None, (finding.remedy for finding in known)), here)
                 if not after.shows_as(here) and breaks(here.strength, after.strength):

@@ -1,7 +1,7 @@
 """`colour`: exposure, tint, contrast, gamma, range, saturation or hue jumps; or alpha is premultiplied."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -43,12 +43,12 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
     """What a creep has burnt out cannot be brought back, but the loop's start can be made to meet it."""
     from_start = [Extent.all_of(here.source.unit, "start", here)] if here.seam.kind == "loop" else []
     places = [*extents(here), *from_start]
-    run_ups = [run_up for place in places if (run_up := narrowed(here, place)) != place]
-    return offers(here, [*run_ups, *places])
+    run_ups = (place.run_up(here, partial(_usual_change, place.subject_only)) for place in places)
+    return offers(here, [*filter(None, run_ups), *places])
 
 
-def narrowed(here: StepContext, extent: Extent) -> Extent:
-    return extent.narrowed(here, lambda a, b: tone.usual_change(*colours_of(a, b, extent.subject_only)))
+def _usual_change(subject_only: bool, a: FrameFeatures, b: FrameFeatures) -> Values:
+    return tone.usual_change(*colours_of(a, b, subject_only))
 
 
 def offers(here: StepContext, places: Iterable[Extent]) -> Iterator[Hypothesis]:
@@ -89,6 +89,15 @@ def _offer(
         offered,
         key=lambda h: not (isinstance(h.remedy, remedies.Grade) and is_video_range(h.remedy)),
     )
+
+
+def by_palettes(here: StepContext, extent: Extent, before: Image, after: Image) -> Iterator[Hypothesis]:
+    """From the colours on the step's two sides, in any poses, if a grade explains most of how they differ."""
+    ours, theirs = (before, after) if extent.leaving else (after, before)
+    for kind, grade in _grades(ours, theirs):
+        if tone.tone_error(grade.of_colours(ours), theirs) < EXACT * tone.tone_error(ours, theirs):
+            state, size = _describe(kind, remedy := _remedy(extent.frames, grade), ours)
+            yield Hypothesis(remedy, extent.sentence(here, state) + _likely_cause(remedy), size)
 
 
 def _greyed(unit: Unit, converse: remedies.Grade) -> Hypothesis:

@@ -1,7 +1,7 @@
 """Settle blame over some steps: the fewest changes to units that mend the broken ones, and break no other."""
 
 import math
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -33,17 +33,16 @@ class Blame:
     def settle_plainly(self) -> None:
         """Name what needs no weighing of one unit against another, for as long as the worst step has such."""
         while broken := list(self.ledger.broken()):
-            common = {unit.id for unit in frozenset.intersection(*(seam.units for seam in broken))}
-            best = self._best(broken[0], partial(Trials.clean, suits=partial(_may_settle, common)))
+            best = self._best(broken[0], partial(Trials.clean, suits=partial(_may_settle, broken)))
             if not best or not all(self._settles(remedy, broken) for remedy in best.remedies):
                 return
             self.ledger.adopt(best.findings, broken[0])
 
     def _settles(self, remedy: Remedy, broken: Sequence[Seam]) -> bool:
-        """A retouch must mend all these steps, and any other remedy those that it changes."""
+        """One that speaks for itself must mend those of these steps that it changes, and any other all."""
         trials = ((self.ledger.now(seam), self.ledger.now(seam, remedy)) for seam in _sample(broken))
         return all(
-            not isinstance(remedy, RETOUCHES) if after.shows_as(before) else mends(before, after)
+            _speaks_for_itself(remedy, broken[0]) if after.shows_as(before) else mends(before, after)
             for before, after in trials
         )
 
@@ -109,8 +108,15 @@ class Blame:
         return any(other.range[0] < remedy.range[1] and remedy.range[0] < other.range[1] for other in alike)
 
 
-def _may_settle(units: Container[str], remedy: Remedy) -> bool:
-    return not isinstance(remedy, RETOUCHES) or remedy.unit in units
+def _may_settle(broken: Sequence[Seam], remedy: Remedy) -> bool:
+    return _speaks_for_itself(remedy, broken[0]) or all(touches(remedy, seam) for seam in broken)
+
+
+def _speaks_for_itself(remedy: Remedy, seam: Seam) -> bool:
+    """A retouch might as well go to the other side, unless its run-up has been seen frame by frame."""
+    return not isinstance(remedy, RETOUCHES) or any(
+        unit.id == remedy.unit and remedy.is_a_run_up(unit.length) for unit in seam.units
+    )
 
 
 def _is_alibi(sound: Seam, broken: Seam, remedy: Remedy) -> bool:

@@ -21,7 +21,7 @@ from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
 
 _LIKELY = Threshold(0.6, "chance of a code, for its remedies to be tried")
-_SURE = Threshold(0.9, "chance of a glitch, for that to be tried before any proof")
+_SURE = Threshold(0.9, "chance of a fault of the picture, for that to be tried before any proof")
 _MOSTLY = Threshold(0.3, "of a break's strength, that a remedy may leave")
 _PLAINLY = Threshold(1, "strength by which a step must change, for a remedy to have mended or broken it")
 NEARER = Threshold(0.85, "of the difference across a step, for a remedy to have helped there", "geometry")
@@ -216,22 +216,23 @@ def _proofs(here: StepContext, cause: Cause) -> Iterable[Hypothesis]:
 def _hypotheses(here: StepContext, causes: Sequence[Cause]) -> Offers:
     if not here.exists:
         return
-    # To trim bad frames away may close a loop too, and would pass for a proof.
-    likeliest = max(causes, key=lambda cause: here.chance(cause.code))
-    if (
-        likeliest is glitch.CAUSE
-        and here.chance(likeliest.code) >= _SURE
-        and here.is_broken
-        and not here.rests
-    ):
-        yield from ((glitch.CAUSE, hypothesis) for hypothesis in glitch.at_step(here))
-        causes = [cause for cause in causes if cause is not glitch.CAUSE]
+    if sure := _before_any_proof(here, causes):
+        yield from ((sure, hypothesis) for hypothesis in chain(_proofs(here, sure), sure.at_step(here)))
+        causes = [cause for cause in causes if cause is not sure]
     yield from ((cause, hypothesis) for cause in causes for hypothesis in _proofs(here, cause))
     # AVAL's rule also fails where only noise is renewed, and then any slight retouch would seem to help.
     if not here.rests and here.strength >= -DOUBT * (here.troubles_aval and here.difference > VISIBLE):
         for cause in sorted(causes, key=lambda cause: -here.chance(cause.code)):
             if here.chance(cause.code) >= _LIKELY:
                 yield from ((cause, hypothesis) for hypothesis in cause.at_step(here))
+
+
+def _before_any_proof(here: StepContext, causes: Sequence[Cause]) -> Cause | None:
+    """Trimming bad frames away, or reversing a clip that creeps, may close a seam and pass for a proof."""
+    likeliest = max(causes, key=lambda cause: here.chance(cause.code))
+    hidden = (glitch.CAUSE,) if here.within_unit else (glitch.CAUSE, colour.CAUSE, offset.CAUSE, scale.CAUSE)
+    is_sure = here.chance(likeliest.code) >= _SURE and here.is_broken and not here.rests
+    return likeliest if is_sure and likeliest in hidden else None
 
 
 def _breaks_more(here: StepContext, after: StepContext) -> bool:

@@ -45,14 +45,15 @@ def match_drifts(
     creeps = {
         seam: found
         for seam, found in loops.items()
-        if seam.entry.unit in units and all(is_a_creep(f) or f.code == mismatch.CAUSE.code for f in found)
+        if seam.entry.unit in units
+        and all(is_a_creep(f, seam.entry.unit) or f.code == mismatch.CAUSE.code for f in found)
     }
     afresh = ledger.without([finding for found in creeps.values() for finding in found])
     joins = (s for s in (*afresh.sound, *afresh.open[::-1]) if s.units & units and not s.is_within_unit)
     seams = [*{_way(seam): seam for seam in joins}.values(), *creeps]
     if len(seams) > KEPT or not (findings := _Matching(afresh, seams, units, first, objects).findings()):
         return ledger, {}
-    own = {seam: [f for f in findings if f.unit == seam.entry.unit.id and is_a_creep(f)] for seam in creeps}
+    own = {seam: [f for f in findings if is_a_creep(f, seam.entry.unit)] for seam in creeps}
     afresh.adopt([*(finding for seam in creeps if not own[seam] for finding in creeps[seam]), *findings])
     return afresh, {seam: found for seam, found in own.items() if found}
 
@@ -62,8 +63,14 @@ def _way(seam: Seam) -> Hashable:
     return seam.units if all(unit.loops for unit in seam.units) else (seam.origin.unit, seam.entry)
 
 
-def is_a_creep(finding: Finding) -> bool:
-    return isinstance(finding.remedy, RETOUCHES) and finding.remedy.ramp is not None
+def is_a_creep(finding: Finding, unit: Unit) -> bool:
+    """Whether it changes all of this unit by degrees."""
+    remedy = finding.remedy
+    return (
+        isinstance(remedy, RETOUCHES)
+        and (remedy.unit, remedy.range) == (unit.id, (0, unit.length))
+        and bool(remedy.ramp)
+    )
 
 
 class _Retouch(NamedTuple):
@@ -132,8 +139,7 @@ class _Matching:
         ]:
             here, suspect = self._now(ready[0][0]), ready[0][1]
             left.remove(suspect)
-            extent = colour.narrowed(here, Extent.all_of(*suspect, here))
-            offers = nearest(here, colour.offers(here, [extent])).values()
+            offers = nearest(here, colour.offers(here, [Extent.all_of(*suspect, here)])).values()
             self._retouches += [_Retouch(colour.CAUSE, offer) for offer in offers]
 
     def _changed_by(self, retouch: _Retouch) -> list[Seam]:

@@ -19,6 +19,7 @@ from aval_continuity.verdict.steps.scorer import CREEPS
 _BRIEF = 4  # frames
 
 Ramp = Literal["start", "end"] | None
+_Change = Callable[[FrameFeatures, FrameFeatures], Values]
 
 
 class Frames(TypedDict):
@@ -54,20 +55,18 @@ class Extent(NamedTuple):
     def is_partial(self) -> bool:
         return self.end - self.first < self.unit.length
 
-    def narrowed(
-        self, here: StepContext, change: Callable[[FrameFeatures, FrameFeatures], Values]
-    ) -> "Extent":
-        """A ramp only over the frames in which the gap is seen to build up or die away, if those are few."""
+    def run_up(self, here: StepContext, change: _Change) -> "Extent | None":
+        """The part of a ramp in which the gap is seen to build up or die away, if that is a few frames."""
         clip, point = (here.source, here.seam.origin) if self.leaving else (here.target, here.seam.entry)
-        length = self.unit.length
-        if not self.ramp or point.index != (length - 1) * (self.ramp == "end"):
-            return self
+        if not self.ramp or point.index != (self.unit.length - 1) * (self.ramp == "end"):
+            return None
         ours, theirs = here.pair if self.leaving else here.pair[::-1]
-        frames = run_up(
-            length, change(ours, theirs), lambda n: change(ours, clip.features(abs(point.index - n)))
-        )
-        if not frames:
-            return self
+
+        def change_at(frames: int) -> Values:
+            return change(ours, clip.features(abs(point.index - frames)))
+
+        if not (frames := run_up(self.unit.length, change(ours, theirs), change_at)):
+            return None
         return self._replace(first=point.index - frames) if point.index else self._replace(end=frames + 1)
 
     def of_jump(self, here: StepContext) -> float:

@@ -1,0 +1,1 @@
+"""A character's actions, held against each other across the hard cuts that join them."""

@@ -1,0 +1,68 @@
+"""Which bodies a hard cut joins, from one action to another."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from aval_continuity.features.figure import Figure, figure_of
+from aval_continuity.features.subject_grid import scattered
+from aval_continuity.project import Project, Seam, Unit
+from aval_continuity.remedies import Remedy, ReverseFrames
+from aval_continuity.verdict.steps.clip import ReducedClip
+
+_SAMPLED = 6  # frames that stand for a body
+
+
+class Link(NamedTuple):
+    """The `cut` leads from a `loop` to an `other` action's body. `back` has the seams that return."""
+
+    cut: Seam
+    back: tuple[Seam, ...]
+
+    @property
+    def loop(self) -> Unit:
+        return self.cut.origin.unit
+
+    @property
+    def other(self) -> Unit:
+        return self.cut.entry.unit
+
+    @property
+    def seams(self) -> tuple[Seam, ...]:
+        return self.cut, *self.back
+
+
+def linked_actions(project: Project, seams: Sequence[Seam]) -> list[list[Link]]:
+    """For each two actions, their links in the order of the ring. Two that cut to each other count once.
+
+    Then they lead from the one that plays first. Actions that play once come before loops.
+    """
+    ways: dict[tuple[Unit, Unit], list[Seam]] = defaultdict(list)
+    for seam in seams:
+        ways[seam.way].append(seam)
+    first = project.ring_of.get(project.initial_state.id)
+    rings = sorted(project.rings, key=lambda ring: ring is not first)
+    states = [*(state for ring in rings for state in ring.states), project.initial_state.id, *project.states]
+    cuts = [(seam, seam.edge) for seam in seams if seam.kind == "cut" and seam.edge and not seam.edge.ring]
+    actions: dict[tuple[str, str], list[Link]] = defaultdict(list)
+    linked = set[frozenset[Unit]]()
+    for cut, edge in sorted(cuts, key=lambda each: states.index(each[1].source.id)):
+        if cut.origin.unit.loops and len(cut.units) == 2 and cut.units not in linked:
+            linked.add(cut.units)
+            link = Link(cut, tuple(ways[cut.entry.unit, cut.origin.unit]))
+            source = project.ring_of.get(edge.source.id, edge.source)
+            actions[source.id, edge.event or edge.id].append(link)
+    return sorted(actions.values(), key=lambda links: links[0].other.loops)
+
+
+def turns_round(remedy: Remedy, actions: Sequence[Sequence[Link]]) -> bool:
+    """Whether it reverses an action that starts and ends at rest. One cut short would then seem whole."""
+    returning = (link.other.id for links in actions for link in links if link.back)
+    return isinstance(remedy, ReverseFrames) and remedy.unit in returning
+
+
+def figures_of(clips: Sequence[ReducedClip]) -> list[Figure]:
+    """Of all, or of none. An action that plays once may fall or spin, so only its start counts."""
+    samples = (scattered(clip.frames, _SAMPLED) if clip.unit.loops else clip.frames[:1] for clip in clips)
+    found = [figure_of(list(map(clip.features, frames))) for clip, frames in zip(clips, samples, strict=True)]
+    return list(filter(None, found)) if all(found) else []
