@@ -8,6 +8,7 @@ import pytest
 
 from aval_continuity import check, fix, load_project
 from aval_continuity.mending.limits import blotches, new_edges, new_hues
+from aval_continuity.remedies import Unpremultiply
 from benchmarks.accuracy.projects import write_project
 from tests import drawings
 from tests.characters import ring_clips, save_ring, stride
@@ -82,6 +83,23 @@ def test_shots_are_matched_and_sound_clips_are_left(tmp_path, name):
         assert error(frames_of(tmp_path / "out", f"{role}.body"), sound[role]) < 0.5 * error(
             clips[role], sound[role]
         )
+
+
+@pytest.mark.parametrize("times", [1, 4], ids=["small", "reduced for judging"])
+def test_a_clip_with_premultiplied_alpha_is_named_and_divided_out(tmp_path, times):
+    def frame(pixels):
+        alpha = cv2.GaussianBlur(cv2.resize(pixels[..., 3], None, fx=times, fy=times), (0, 0), 1.2)
+        return np.dstack([np.full((*alpha.shape, 3), (240, 200, 90), np.uint8), alpha])
+
+    sound = {role: list(map(frame, own)) for role, own in hover(drawings.blank()).items()}
+    dark = [
+        np.dstack([np.rint(f[..., :3] * (f[..., 3:] / 255)), f[..., 3]]).astype(np.uint8) for f in sound["in"]
+    ]
+    save_hover(tmp_path / "in", sound | {"in": dark})
+    assert [change.remedy for change in mended(tmp_path).changes] == [
+        Unpremultiply(unit="in.body", range=(0, 12))
+    ]
+    assert error(frames_of(tmp_path / "out", "in.body"), sound["in"]) < 0.3
 
 
 def test_one_drift_through_a_whole_take_is_undone_in_every_clip(tmp_path):

@@ -18,17 +18,22 @@ FINE, COARSE, BROAD = 0.015, 0.06, 0.2  # blur, as a share of the subject's heig
 
 
 class Loss(NamedTuple):
-    """What a retouch could not bring back: `margin` cells at the edges, and colours outside a range."""
+    """What a retouch could not bring back: `margin` cells at the edges, and colours outside a range.
+
+    With `soft_colours`, it is the colour of all that is part transparent, which cells cannot put right.
+    """
 
     margin: float = 0
     lowest: float = 0
     highest: tuple[float, ...] = (1, 1, 1)
+    soft_colours: bool = False
 
     def with_(self, other: "Loss | None") -> "Loss":
         if other is None:
             return self
         highest = tuple(map(min, self.highest, other.highest))
-        return Loss(max(self.margin, other.margin), max(self.lowest, other.lowest), highest)
+        margin, lowest = max(self.margin, other.margin), max(self.lowest, other.lowest)
+        return Loss(margin, lowest, highest, self.soft_colours or other.soft_colours)
 
 
 class Traits(NamedTuple):
@@ -61,11 +66,13 @@ class FrameFeatures:
         """Softened, and without what a retouched frame has lost, so that the two can be compared."""
         image = np.asarray(cv2.GaussianBlur(self.image, (5, 5), 0.9), np.float32)
         cover, margin = self.grid.cover(image), math.ceil(loss.margin)
-        if loss.lowest > 0 or min(loss.highest) < 1:
+        if loss.lowest > 0 or min(loss.highest) < 1 or loss.soft_colours:
             alpha = self.image[..., 3:]
             colours = self.image[..., :3].clip(
                 alpha * np.float32(loss.lowest), alpha * np.array(loss.highest, np.float32)
             )
+            if loss.soft_colours:
+                colours *= np.clip(20 * alpha - 19, 0, 1)
             image[..., :3] = cv2.GaussianBlur(colours, (5, 5), 0.9)
         if 0 < margin < min(cover.shape) / 3:
             edges = np.ones(cover.shape, bool)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from aval_continuity.features.images import Values, largest_change
+from aval_continuity.features.images import LEVEL, Values, largest_change
 from aval_continuity.media.convert import Original
 from aval_continuity.mending.correction import MATRIX_TERMS, Correction, curve_terms
 from aval_continuity.mending.pixels import (
@@ -38,6 +38,13 @@ def graded(pixels: Original, correction: Correction) -> Original:
         bent = cv2.LUT(pixels, bend[None]) if top == 255 else bend[pixels, np.arange(4)]
         result = as_levels((cv2.transform(pixels.astype(np.float32), matrix) + bent) / top, pixels.dtype)
     return result if is_opaque(pixels) else np.where(pixels[..., 3:] > 0, result, pixels)
+
+
+def is_within_alpha(pixels: Original) -> bool:
+    """Whether no colour is above its alpha, but for rounding, as when it has been multiplied by that."""
+    shown = pixels[pixels[..., 3] > 0].astype(np.float32) / top_of(pixels)
+    soft = shown[shown[:, 3] < 0.5]
+    return len(soft) > 0 and bool(np.quantile(soft[:, :3].max(axis=1) - soft[:, 3], 0.99) < 3 * LEVEL)
 
 
 def unpremultiplied(pixels: Original) -> Original:

@@ -106,6 +106,8 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
         changes = dict.fromkeys(frames, Unpremultiplied)
         done = deeds.unpremultiplied(remedy, cut.unit)
         mend = Mend.of_cut(finding, cut, frames, lambda cut: cut.redone(changes), done, stage=Stage.RETOUCH)
+        if retouch.is_within_alpha(situation.painter.whole(cut[frames[0]])):
+            return mend
     elif isinstance(remedy, remedies.Grade) and remedy.subject_only:
         mend = _subject_graded(situation, finding, remedy)
         if _left(situation, finding, mend) > 1:

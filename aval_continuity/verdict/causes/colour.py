@@ -31,6 +31,7 @@ _SIMPLER_IN_A_RING = Threshold(0.2, "of a facing's miss in colour, by which a gr
 _DARK_EDGES = Threshold(
     0.3, "of the gap in colour of what is part transparent, that dividing by alpha may leave"
 )
+_LEAST_SOFT = Threshold(0.3, "of what is part transparent in cells, that is so in its pixels too", "geometry")
 _GREY = Threshold(0.12, "of the saturation, below which too little is left to bring back", "geometry")
 _FLATTENED = Threshold(0.25, "of the contrast: with less, any picture meets a plain one", "geometry")
 _ALIGNED = Threshold(0.9, "correlation between two pictures, for their cells to be compared", "geometry")
@@ -227,12 +228,12 @@ def _has_dark_edges(ours: Image, theirs: Image) -> bool:
         cells = image[(image[..., 3] > 0.05) & (image[..., 3] < 0.8)]
         return np.asarray(cells[:, :3].sum(axis=0) / max(cells[:, 3].sum(), 1), np.float32)
 
-    gap, left = (
-        np.abs(edge_colour(image) - edge_colour(theirs)).max() for image in (ours, tone.unpremultiplied(ours))
-    )
-    darker = edge_colour(ours).sum() < 0.8 * edge_colour(theirs).sum()
-    cores = [_mean_core(image) for image in (ours, theirs)]
-    return bool(darker and left < _DARK_EDGES * gap and abs(cores[0] - cores[1]) < _DARK_EDGES * gap)
+    now, wanted, most = map(edge_colour, (ours, theirs, tone.unpremultiplied(ours)))
+    # A cell on a hard edge mixes solid pixels with empty ones, and to divide it by its alpha goes too far.
+    share = np.clip((wanted - now).sum() / ((most - now).sum() + 1e-6), _LEAST_SOFT, 1)
+    gap, left = (np.abs(colour - wanted).max() for colour in (now, now + share * (most - now)))
+    cores = abs(_mean_core(ours) - _mean_core(theirs))
+    return bool(now.sum() < 0.8 * wanted.sum() and max(left, cores) < _DARK_EDGES * gap)
 
 
 def _mean_core(image: Image) -> float:

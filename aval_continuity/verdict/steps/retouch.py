@@ -40,7 +40,7 @@ def retouched(frame: FrameFeatures, remedy: remedies.Retouch, number: int) -> Fr
             black, white = grade.of_colours(np.array([[0] * 3, [1] * 3], np.float32), share)
             loss = Loss(0, float(black.max()), tuple(white.tolist())).with_(loss)
         case remedies.Unpremultiply():
-            image = tone.unpremultiplied(image)
+            image, loss = tone.unpremultiplied(image), Loss(0, soft_colours=True).with_(loss)
     return FrameFeatures(Raster(image), grid, loss)
 
 
