@@ -44,9 +44,9 @@ _IN_A_RING = Threshold(3, "nats, for one in a facing that it has not blamed, sin
 
 def matchings(situation: Situation, jobs: int) -> Iterator[Mend]:
     """One for each group of units that must change together; and, if that would do harm, the other side."""
-    of_rings = {f for f, seams in situation.findings.items() if f.remedy and any(s.is_cut for s in seams)}
+    apart = {f for f, seams in situation.findings.items() if _has_its_own_mend(f, seams)}
     every = _span_ends(situation) | _one_each_way(situation)
-    seams = {seam: found for seam, found in every.items() if of_rings.isdisjoint(found)}
+    seams = {seam: found for seam, found in every.items() if apart.isdisjoint(found)}
     # Where frames are missing or spare, the two sides are not meant to be the same picture.
     broken = {s: found for s, found in seams.items() if found and all(f.code in CODES for f in found)}
     if not broken:
@@ -64,6 +64,12 @@ def matchings(situation: Situation, jobs: int) -> Iterator[Mend]:
             (way for way in ways if not way.doubt), graph.mends(), (way for way in ways if way.doubt)
         )
     yield from chain(mends, graph.other_sides())
+
+
+def _has_its_own_mend(finding: Finding, seams: Sequence[Seam]) -> bool:
+    """Cuts are not measured here, and no grade would put alpha right."""
+    is_at_a_cut = finding.remedy is not None and any(seam.is_cut for seam in seams)
+    return is_at_a_cut or isinstance(finding.remedy, remedies.Unpremultiply)
 
 
 def _near(broken: Collection[Seam], sound: Iterable[Seam]) -> list[Seam]:

@@ -71,7 +71,8 @@ def _offer(
     for extent in places:
         facing = pairs if extent.leaving else [(b, a) for a, b in pairs]
         (ours, theirs), only = facing[0], extent.subject_only
-        if _has_dark_edges(ours.image, theirs.image) and suffices(tone.unpremultiplied, facing, False):
+        is_dark = not extent.ramp and _has_dark_edges(ours.image, theirs.image)
+        if is_dark and suffices(tone.unpremultiplied, facing, False):
             yield _premultiplied(extent.frames)
         for kind, grade in grades(ours, theirs, only):
             if max(grade.gains) ** (1 / GAMMA) < _FLATTENED:
