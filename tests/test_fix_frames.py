@@ -7,7 +7,8 @@ import pytest
 from aval_continuity import fix
 from tests.characters import stride
 from tests.drawings import disc, over, replaced, save_loop, save_pair, scaled
-from tests.mending import error, frames_of
+from tests.mending import error, frames_of, mended
+from tests.support import body, document, save
 
 
 def turned(frame, degrees=0, zoom=1):
@@ -21,6 +22,15 @@ def combed(frame):
 def fixed(tmp_path, frames, **options):
     save_loop(tmp_path / "in", frames)
     return fix(tmp_path / "in", tmp_path / "out", jobs=1, **options)
+
+
+def test_a_blank_frame_with_nothing_before_it_becomes_the_next_one(tmp_path):
+    frames = [over(frame) for frame in stride(length=24)]
+    doc = document(["a"], 24, (96, 96))
+    doc["units"] = [body("a.body", 0, 24, playback="finite")]
+    save(tmp_path / "in", doc, [scaled(frames[0], 0), *frames[1:]])
+    mended(tmp_path)
+    assert np.array_equal(frames_of(tmp_path / "out"), [frames[1], *frames[1:]])
 
 
 DAMAGE = {

@@ -14,6 +14,7 @@ from aval_continuity.mending.holes import HELPS, MOST_GUESSED, Frames, Hole
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
 from aval_continuity.mending.pictures import Deinterlaced, Graded, Invented, Patched, Picture
 from aval_continuity.mending.restoring import Restoration, restorations
+from aval_continuity.mending.views import View
 from aval_continuity.remedies import deeds
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
@@ -42,6 +43,7 @@ class Rebuilder:
 
     def ways(self, finding: Finding, first: int, frames: int) -> Iterator[Mend]:
         if not (self._sound(first - 1) and self._sound(first + frames)):
+            yield from self._held_at_an_end(finding, range(first, first + frames))
             return
         hole = Hole(self._situation.painter, self._cut, range(first, first + frames), self._sound)
         is_stale, unsure = self._is_stale(hole), list[Restoration]()
@@ -73,6 +75,25 @@ class Rebuilder:
         if times <= HELPS:
             guess = replace(guess, doubt="", objection=_TOO_QUICK)
         yield from sorted([*map(mend, unsure), guess], key=lambda each: bool(each.doubt))
+
+    def _held_at_an_end(self, finding: Finding, run: range) -> Iterator[Mend]:
+        """Where nothing plays before them, or nothing after, a short hold of the next picture is not seen."""
+        cut, (far, near, way) = self._cut, (run.stop, run.start - 1, -1) if run.start else (-1, run.stop, 1)
+        kept = [picture for n in range(_BRIEF) if (picture := self._sound(near + way * n))]
+        if self._situation.played(cut.unit.id, far) or len(kept) < _BRIEF or len(run) > _BRIEF:
+            return
+        view = View(self._situation.painter, [*kept, *(cut[frame] for frame in run)])
+        step = max(view.apart(*pair) for pair in pairwise(kept))
+        is_stray = all(view.apart(cut[n], kept[0]) > _CERTAIN * step * abs(n - near) ** 0.5 for n in run)
+        yield Mend.of_cut(
+            finding,
+            cut,
+            run,
+            lambda cut: cut.repainted(dict.fromkeys(run, kept[0])),
+            f"Replaced {deeds.frames_of(cut.unit, run.start, len(run))}: copied from the frame beside it.",
+            stage=Stage.REBUILD,
+            doubt=meant.flash(view[cut[run.start]], view[kept[0]]) or _UNSURE * (not is_stray),
+        )
 
     def _is_stale(self, hole: Hole) -> bool:
         """Whether each frame is a copy of some other, which nobody would have drawn there."""
