@@ -24,13 +24,14 @@ def fixed(tmp_path, frames, **options):
     return fix(tmp_path / "in", tmp_path / "out", jobs=1, **options)
 
 
-def test_a_blank_frame_with_nothing_before_it_becomes_the_next_one(tmp_path):
+def test_a_blank_frame_with_nothing_before_it_is_held_over_or_left_out(tmp_path):
     frames = [over(frame) for frame in stride(length=24)]
     doc = document(["a"], 24, (96, 96))
     doc["units"] = [body("a.body", 0, 24, playback="finite")]
     save(tmp_path / "in", doc, [scaled(frames[0], 0), *frames[1:]])
     mended(tmp_path)
-    assert np.array_equal(frames_of(tmp_path / "out"), [frames[1], *frames[1:]])
+    after = frames_of(tmp_path / "out")
+    assert np.array_equal([after[0], *after[-23:]], [frames[1], *frames[1:]])
 
 
 DAMAGE = {

@@ -87,11 +87,10 @@ def _readings(
     yield by(lambda name: tuple(_plain(part, revisions=True) for part in name[1:] or name))
     yield by(lambda name: tuple(map(_plain, name[1:] or name)))
     yield (lambda source: _plain(source.id)), (lambda loop: None if loop.line else _plain(loop.name[-1]))
-    # `--facings` may have been for a sheet's rows, and then says nothing of art that names its own.
-    is_stale = _has_facing_words([loop.name for loop in loops]) and not _has_facing_words(
-        [source.name for source in sources]
-    )
-    yield (lambda source: source.id), _states(loops, None if is_stale else facings).get
+    # `--facings` may have been for a sheet's rows. Art that names its own facings then goes by those first.
+    if _has_facing_words(loops) and not _has_facing_words(sources):
+        yield (lambda source: source.id), _states(loops, None).get
+    yield (lambda source: source.id), _states(loops, facings).get
     for depth in (2, 1):
         yield (lambda source: _plain(source.id)), partial(_place_of, depth=depth)
     yield by(lambda name: _plain(name[-1]))
@@ -124,8 +123,8 @@ def _plain(text: str, *, revisions: bool = False) -> str:
     return "".join((spaced if revisions else _REVISION.sub("", spaced)).split()) or spaced
 
 
-def _has_facing_words(names: Sequence[Name]) -> bool:
-    return any(ring.reading == "words" for ring in named_rings(names))
+def _has_facing_words(named: Sequence[Known | Loop]) -> bool:
+    return any(ring.reading == "words" for ring in named_rings([each.name for each in named]))
 
 
 def _place_of(loop: Loop, depth: int) -> str | None:

@@ -130,7 +130,7 @@ class _Graph:
                 yield replace(
                     mend,
                     probes=(),
-                    doubt=self._meant_at(closed) or max(map(self._meant_by, group)) or doubt,
+                    doubt=self._meant_at(closed) or self._meant_by(group) or doubt,
                     objection=harm_in(self.situation.painter, mend.probes),
                 )
 
@@ -159,18 +159,21 @@ class _Graph:
                 return look
         return ""
 
-    def _meant_by(self, retouch: CorrectedRun) -> str:
-        """Why what this undoes may be an effect, if it may."""
-        project, moves = self.situation.project, (retouch.first.move, retouch.last.move)
-        is_opening = (
-            retouch.frames.start == 0 and 2 * len(retouch.frames) < project.units[retouch.unit].length
-        )
-        if is_opening and retouch.last == Correction():
-            move, tone = self.joins.aspects
-            return meant.opening(
-                move.size(move.numbers(retouch.first)), tone.size(tone.numbers(retouch.first))
-            )
-        return meant.beat(*moves) or meant.travel(*moves, (project.width, project.height))
+    def _meant_by(self, group: Sequence[CorrectedRun]) -> str:
+        """Why what these undo may be an effect, if it may."""
+        project, (move, tone) = self.situation.project, self.joins.aspects
+        openings = [
+            each
+            for each in group
+            if (each.frames.start, each.last) == (0, Correction())
+            and 2 * len(each.frames) < project.units[each.unit].length
+        ]
+        sizes = [
+            (move.size(move.numbers(each.first)), tone.size(tone.numbers(each.first))) for each in openings
+        ]
+        moves = [(each.first.move, each.last.move) for each in group]
+        canvas = project.width, project.height
+        return meant.openings(sizes) or max(meant.beat(*own) or meant.travel(*own, canvas) for own in moves)
 
     def _match(self, aspect: Aspect, refused: Sequence[Drift] = ()) -> Match:
         """The ends that the `refused` drifts would change stay as they are, and no other is the reference."""
@@ -230,16 +233,13 @@ class _Graph:
             rarity = _ANY + self._rarity(unit, aspect) + _BRIEF * (1 - len(frames) / len(cut))
             is_first = unit == situation.project.initial_state.body.id and 2 * len(frames) > len(cut)
             reference, fading = (0, 0) if is_free else (_REFERENCE * is_first, _FADING)
-            shapes: dict[tuple[float, float], float] = {
-                (1, 1): reference,
-                (0, 1): 0,
-                (1, 0): reference + fading,
-            }
+            shapes: dict[tuple[float, float], float] = {} if reference and is_white else {(1, 1): reference}
+            if len(frames) > 2:
+                shapes |= {(0, 1): 0, (1, 0): reference + fading}
             for ends, more in shapes.items():
-                is_even, stretch = ends == (1, 1), Stretch(unit, frames, ends)
-                if not (reference and is_white) if is_even else len(frames) > 2:
-                    more += _AS_NAMED * (stretch in named)
-                    yield Drift((stretch,), rarity + more, bool(reference and ends[0]))
+                stretch = Stretch(unit, frames, ends)
+                more += _AS_NAMED * (stretch in named)
+                yield Drift((stretch,), rarity + more, bool(reference and ends[0]))
 
     def _of_takes(self, aspect: Aspect) -> Iterator[Drift]:
         """A ring's facings may share a sheet, but are no take."""

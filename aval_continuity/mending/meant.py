@@ -23,6 +23,8 @@ _PUNCH = Threshold(0.03, "of its size, by which a frame must differ to be a punc
 _BRISK = Threshold(0.5, "of the largest step nearby, for motion not to have eased into a hold")
 _SWITCHED = Threshold(12 / 255, "from 0 to 1, for a jump of colour within a unit to be an effect", "visible")
 _GREYED = Threshold(2.5, "times the saturation, for two sides to be two looks", "visible")
+_TINTED = Threshold(1.3, "times another, for a gain or a saturation to give an action a look", "visible")
+_TURNED = Threshold(15, "degrees of hue, for the same", "visible")
 _BEATS = Threshold(0.06, "of its size, by which a unit may start off and be taken for a drift")
 _TRAVELS = Threshold(0.25, "of the canvas, beyond which a slow move is no drift", "geometry")
 _FLASH = "a flash may be meant"
@@ -98,9 +100,17 @@ def travel(first: Sequence[float], last: Sequence[float], canvas: tuple[int, int
     return "to go so far by degrees may be its motion" * bool(pixels > _TRAVELS * min(canvas))
 
 
-def opening(pixels: float, colour: float) -> str:
-    """By how far off its first frame is. A generator settles by a few levels, which nobody would draw."""
-    return _BEAT * (pixels > 0 or colour > _SWITCHED)
+def openings(sizes: Sequence[tuple[float, float]]) -> str:
+    """By how far off some units start, in pixels and in colour. A generator settles a little in each clip."""
+    return _BEAT * (len(sizes) == 1 or any(pixels > 0 or colour > _SWITCHED for pixels, colour in sizes))
+
+
+def effect(gains: Sequence[float], saturation: float, hue: float) -> str:
+    """By the grade that would match an action to another. A wrong export is mostly lighter or darker."""
+    is_tinted = (
+        max(gains) > _TINTED * min(gains) or not 1 / _TINTED < saturation < _TINTED or abs(hue) > _TURNED
+    )
+    return "a hurt or a glow may be meant" * is_tinted
 
 
 def beat(first: Sequence[float], last: Sequence[float]) -> str:

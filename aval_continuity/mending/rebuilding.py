@@ -13,6 +13,7 @@ from aval_continuity.mending import meant
 from aval_continuity.mending.holes import HELPS, MOST_GUESSED, Frames, Hole
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
 from aval_continuity.mending.pictures import Deinterlaced, Graded, Invented, Patched, Picture
+from aval_continuity.mending.recutting import ranging
 from aval_continuity.mending.restoring import Restoration, restorations
 from aval_continuity.mending.views import View
 from aval_continuity.remedies import deeds
@@ -43,7 +44,7 @@ class Rebuilder:
 
     def ways(self, finding: Finding, first: int, frames: int) -> Iterator[Mend]:
         if not (self._sound(first - 1) and self._sound(first + frames)):
-            yield from self._held_at_an_end(finding, range(first, first + frames))
+            yield from self._at_a_free_end(finding, range(first, first + frames))
             return
         hole = Hole(self._situation.painter, self._cut, range(first, first + frames), self._sound)
         is_stale, unsure = self._is_stale(hole), list[Restoration]()
@@ -76,8 +77,8 @@ class Rebuilder:
             guess = replace(guess, doubt="", objection=_TOO_QUICK)
         yield from sorted([*map(mend, unsure), guess], key=lambda each: bool(each.doubt))
 
-    def _held_at_an_end(self, finding: Finding, run: range) -> Iterator[Mend]:
-        """Where nothing plays before them, or nothing after, a short hold of the next picture is not seen."""
+    def _at_a_free_end(self, finding: Finding, run: range) -> Iterator[Mend]:
+        """With nothing before them, or nothing after, the next picture is held or they are left out."""
         cut, (far, near, way) = self._cut, (run.stop, run.start - 1, -1) if run.start else (-1, run.stop, 1)
         kept = [picture for n in range(_BRIEF) if (picture := self._sound(near + way * n))]
         if self._situation.played(cut.unit.id, far) or len(kept) < _BRIEF or len(run) > _BRIEF:
@@ -85,15 +86,14 @@ class Rebuilder:
         view = View(self._situation.painter, [*kept, *(cut[frame] for frame in run)])
         step = max(view.apart(*pair) for pair in pairwise(kept))
         is_stray = all(view.apart(cut[n], kept[0]) > _CERTAIN * step * abs(n - near) ** 0.5 for n in run)
+        doubt = meant.flash(view[cut[run.start]], view[kept[0]]) or _UNSURE * (not is_stray)
+        done = f"Replaced {deeds.frames_of(cut.unit, run.start, len(run))}: copied from the frame beside it."
+        held = dict.fromkeys(run, kept[0])
         yield Mend.of_cut(
-            finding,
-            cut,
-            run,
-            lambda cut: cut.repainted(dict.fromkeys(run, kept[0])),
-            f"Replaced {deeds.frames_of(cut.unit, run.start, len(run))}: copied from the frame beside it.",
-            stage=Stage.REBUILD,
-            doubt=meant.flash(view[cut[run.start]], view[kept[0]]) or _UNSURE * (not is_stray),
+            finding, cut, run, lambda cut: cut.repainted(held), done, stage=Stage.REBUILD, doubt=doubt
         )
+        ends = (0, -len(run)) if run.start else (len(run), 0)
+        yield ranging(self._situation, finding, cut, *ends, doubt, is_remedy=False)
 
     def _is_stale(self, hole: Hole) -> bool:
         """Whether each frame is a copy of some other, which nobody would have drawn there."""

@@ -40,7 +40,7 @@ _NEAR = 4  # frames
 def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
     remedy = finding.remedy
     if isinstance(remedy, remedies.Reorder):
-        yield _reordering(situation, finding, remedy)
+        yield from _reorderings(situation, finding, remedy)
         return
     assert remedy
     cut = situation.draft.cuts[remedy.unit]
@@ -137,8 +137,8 @@ def holding(still: Cut) -> Mend:
     return Mend((), (), Stage.CUT, {still.unit.id: [0]}, apply)
 
 
-def _reordering(situation: Situation, finding: Finding, remedy: remedies.Reorder) -> Mend:
-    """It shows at several cuts, with a finding for each unit."""
+def _reorderings(situation: Situation, finding: Finding, remedy: remedies.Reorder) -> Iterator[Mend]:
+    """The art is moved if it can be. Where all the actions have one slip, their rings follow it."""
     findings, cuts = tuple(f for f in situation.findings if f.remedy == remedy), situation.draft.cuts
     if moves := frames_to_move(situation.project, remedy.states):
         new = [cuts[unit.id].showing(cuts[other.id]) for unit, other in moves.items()]
@@ -147,14 +147,14 @@ def _reordering(situation: Situation, finding: Finding, remedy: remedies.Reorder
             for unit, other in moves.items()
         )
         frames = {unit.id: range(unit.length) for unit in moves}
-        return Mend(findings, changes, Stage.CUT, frames, partial(reduce, Draft.with_cut, new))
+        yield Mend(findings, changes, Stage.CUT, frames, partial(reduce, Draft.with_cut, new))
 
     def apply(draft: Draft) -> Draft:
         return replace(draft, orders={**draft.orders, remedy.ring: remedy.states})
 
     change = Change(finding.code, finding.unit, remedy, deeds.reordered(remedy), None, None)
     bodies = (situation.project.states[state].body for state in remedy.states)
-    return Mend(findings, (change,), Stage.CUT, {body.id: () for body in bodies}, apply)
+    yield Mend(findings, (change,), Stage.CUT, {body.id: () for body in bodies}, apply)
 
 
 def _restarted(frames: int, kept: frozenset[str | None], cut: Cut) -> Cut:
@@ -220,9 +220,11 @@ def _doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ra
 
 def _makes_no_headway(view: View, sides: Sequence[Sequence[Picture]], own: Sequence[Picture]) -> bool:
     """Whether it is one frame that is a copy of its neighbour, but for a codec's noise."""
+    if len(own) > 1 or min(map(len, sides)) < 2:
+        return False
     pictures = [*sides[0][1::-1], *own, *sides[1][:2]]
     blurred = (np.array([softened(view[each], blur).ravel() for each in pictures]) for blur in _BLURS)
-    return len(own) == 1 and len(pictures) == 5 and any(idle_steps(distances(each)).any() for each in blurred)
+    return any(idle_steps(distances(each)).any() for each in blurred)
 
 
 def _keeps_time_with_its_ring(situation: Situation, finding: Finding, cut: Cut) -> bool:

@@ -13,7 +13,7 @@ from aval_continuity.features.backdrop import Backdrop
 from aval_continuity.features.images import GAMMA, LUMA
 from aval_continuity.features.subject_grid import scattered
 from aval_continuity.features.tone import tone_error
-from aval_continuity.mending import retouch
+from aval_continuity.mending import meant, retouch
 from aval_continuity.mending.colour_table import ColourTable
 from aval_continuity.mending.correction import Correction
 from aval_continuity.mending.draft import Draft
@@ -113,10 +113,10 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
         if _left(situation, finding, mend) > 1:
             return replace(mend, objection="only the subject differs, and no grade of its colours would help")
     else:
-        first, last = (Correction.for_remedy(remedy, remedy.share(n)) for n in (frames[0], frames[-1]))
-        mend = retouching(situation, (finding,), [CorrectedRun(remedy.unit, frames, first, last)])
-    if all(map(_is_between_actions, situation.findings[finding])):
-        return replace(mend, doubt="a whole action may be meant to differ, and the amount is rough")
+        alike = _of_one_setting(situation, finding, remedy)
+        mend = retouching(situation, tuple(alike), list(map(_run_of, alike.values())))
+    if doubt := _meant_between_actions(situation.findings[finding], remedy):
+        return replace(mend, doubt=doubt)
     is_turn = any(seam.is_cut for seam in situation.findings[finding])
     is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
     is_measured = not (is_turn or (is_special and remedy.is_even_over(len(cut))))
@@ -125,9 +125,34 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
     return mend
 
 
-def _is_between_actions(seam: Seam) -> bool:
-    """Whether it cuts from any frame of a loop to another action, so that no two pictures should be one."""
-    return seam.is_cut and not (seam.edge and seam.edge.ring) and seam.origin.unit.loops
+def _of_one_setting(
+    situation: Situation, finding: Finding, remedy: remedies.Retouch
+) -> dict[Finding, remedies.Retouch]:
+    """All the facings of an action change, or none."""
+    problem = next(problem for problem in situation.report.problems if finding in problem.findings)
+    retouches: dict[Finding, remedies.Retouch] = {
+        f: f.remedy for f in problem.findings if isinstance(f.remedy, remedies.Retouch)
+    }
+    return retouches if any(seam.kind == "cut" for seam in situation.findings[finding]) else {finding: remedy}
+
+
+def _run_of(remedy: remedies.Retouch) -> CorrectedRun:
+    frames = range(*remedy.range)
+    first, last = (Correction.for_remedy(remedy, remedy.share(n)) for n in (frames[0], frames[-1]))
+    return CorrectedRun(remedy.unit, frames, first, last)
+
+
+def _meant_between_actions(seams: Sequence[Seam], remedy: remedies.Retouch) -> str:
+    """Why a difference at these seams may be meant, if no ring has found it, and it may."""
+    if any(seam.edge and seam.edge.ring for seam in seams) or not any(seam.is_cut for seam in seams):
+        return ""
+    if all(seam.origin.unit.loops for seam in seams):
+        return "a whole action may be meant to differ, and the amount is rough"
+    return (
+        meant.effect(remedy.gains, remedy.saturation, remedy.hue)
+        if isinstance(remedy, remedies.Grade)
+        else ""
+    )
 
 
 def needs_a_table(situation: Situation, remedy: remedies.Remedy | None) -> bool:

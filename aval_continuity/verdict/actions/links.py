@@ -28,6 +28,12 @@ class Link(NamedTuple):
         return self.cut.entry.unit
 
     @property
+    def ending(self) -> Seam | None:
+        """Where the other has played once, and returns by itself. One that awaits an event does not."""
+        waits = (seam for seam in self.back if seam.edge and seam.edge.on_completion)
+        return None if self.other.loops else next(waits, None)
+
+    @property
     def seams(self) -> tuple[Seam, ...]:
         return self.cut, *self.back
 
@@ -57,7 +63,7 @@ def linked_actions(project: Project, seams: Sequence[Seam]) -> list[list[Link]]:
 
 def turns_round(remedy: Remedy, actions: Sequence[Sequence[Link]]) -> bool:
     """Whether it reverses an action that starts and ends at rest. One cut short would then seem whole."""
-    returning = (link.other.id for links in actions for link in links if link.back)
+    returning = (link.other.id for links in actions for link in links if link.ending)
     return isinstance(remedy, ReverseFrames) and remedy.unit in returning
 
 

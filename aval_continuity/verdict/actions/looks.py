@@ -47,9 +47,10 @@ class Misfit(NamedTuple):
 
 def by_its_ends(link: Link, loop: ReducedClip, action: ReducedClip) -> Misfit:
     """For an action that plays once, and returns to its loop."""
+    assert link.ending
     ends = (
         StepContext(replace(link.cut, origin=Point(loop.unit, 0)), loop, action),
-        StepContext(link.back[0], action, loop),
+        StepContext(link.ending, action, loop),
     )
 
     def offers(unit: Unit) -> Offers:

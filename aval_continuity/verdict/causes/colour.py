@@ -43,9 +43,13 @@ _HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower"
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
     """What a creep has burnt out cannot be brought back, but the loop's start can be made to meet it."""
     from_start = [Extent.all_of(here.source.unit, "start", here)] if here.seam.kind == "loop" else []
-    places = [*extents(here), *from_start]
-    run_ups = (place.run_up(here, partial(_usual_change, place.subject_only)) for place in places)
-    return offers(here, [*filter(None, run_ups), *places])
+    return offers(here, _run_ups_first(here, [*extents(here), *from_start]))
+
+
+def _run_ups_first(here: StepContext, places: Iterable[Extent]) -> list[Extent]:
+    """Where a gap is seen to come or go in a few frames, a ramp over all the rest would spoil those."""
+    found = {place: place.run_up(here, partial(_usual_change, place.subject_only)) for place in places}
+    return [*filter(None, found.values()), *(place for place, run_up in found.items() if not run_up)]
 
 
 def _usual_change(subject_only: bool, a: FrameFeatures, b: FrameFeatures) -> Values:
@@ -57,7 +61,8 @@ def offers(here: StepContext, places: Iterable[Extent]) -> Iterator[Hypothesis]:
 
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
-    return _offer(here, extents(here), twins, _makes_one) if (twins := unlike_twins(here)) else iter(())
+    if twins := unlike_twins(here):
+        yield from _offer(here, _run_ups_first(here, extents(here)), twins, _makes_one)
 
 
 def _offer(
