@@ -7,7 +7,7 @@ from aval_continuity import fix, init, load_project
 from tests import deliveries as made
 from tests.characters import picture, stride
 from tests.retouching import expose, transform
-from tests.support import FACINGS
+from tests.support import FACINGS, body, document, hard_cut, save
 
 
 def test_a_facing_that_is_too_dark_is_one_problem_with_its_hard_cuts(tmp_path):
@@ -103,3 +103,20 @@ def test_rows_that_are_swapped_in_one_action_change_places_and_the_states_keep_t
         made.visible(made.played(tmp_path / "out")["walk_e"]), made.visible(np.array(stride(90)))
     )
     assert load_project(tmp_path / "out").ring_of["walk_e"].states == tuple(f"walk_{way}" for way in FACINGS)
+
+
+def test_a_state_that_waits_for_an_event_may_look_as_it_likes(tmp_path):
+    doc, day = document(["day", "night"], 4, (96, 96)), picture(90, 0)
+    doc["units"][1] = body("night.body", 4, 4, playback="finite")
+    doc["edges"] = [hard_cut("day", "night"), hard_cut("night", "day")]
+    save(tmp_path / "in", doc, [day] * 4 + [expose(day, -1.3)] * 4)
+    fixes = fix(tmp_path / "in", tmp_path / "out")
+    assert (fixes.changes, {problem.finding.code for problem in fixes.report.problems}) == ((), {"jump"})
+
+
+def test_an_action_that_is_tinted_red_is_not_changed_unasked(tmp_path):
+    def hurt(frames):
+        return [np.uint8(frame * [1, 0.7, 0.7, 1]) for frame in frames]
+
+    assert [problem.finding.code for problem in character(tmp_path, hurt, "nod")] == ["colour"]
+    assert not fix(tmp_path / "in", tmp_path / "out").changes

@@ -18,6 +18,7 @@ from training.encoding import some_codec
 from training.examples import Delivery, Example, examples_of
 from training.hovers import some_hover
 from training.pictures import Picture, Random, between, pick
+from training.pivots import some_pivot
 
 _SOURCES = {"published": 31, "made": 27, "graphics": 20, "film": 13, "cinemagraph": 9}
 _LONGEST = {"12": 3, "16": 3, "24": 2.5, "40": 1.3, "64": 0.5, "200": 0.25}  # frames in a loop that is made
@@ -96,6 +97,12 @@ class Sampler:
         artwork, stranger = self._loops.one(rng), self._stranger(rng)
         footage = restyled(shrunk(footage_of(artwork, rng), _SMALL[1]), rng)
         return self._measured(artwork, "hover", some_hover(footage, rng, stranger), rng, stranger)
+
+    def pivot(self, number: int) -> Drawn:
+        rng = np.random.default_rng([self._seed, number, 5])
+        artwork, stranger = self._one(rng, rng.random() < _FILMED), self._stranger(rng)
+        footage = restyled(shrunk(footage_of(artwork, rng), _SMALL[1]), rng)
+        return self._measured(artwork, "pivot", some_pivot(footage, rng, stranger), rng, stranger)
 
     def _one(self, rng: Random, is_film: bool) -> Artwork:
         return (self._films if is_film and self._films.art else self._loops).one(rng)

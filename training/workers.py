@@ -27,6 +27,7 @@ KINDS = {
     "loops": Sampler.short_loop,
     "clips": Sampler.long_clip,
     "hovers": Sampler.fluid_hover,
+    "pivots": Sampler.pivot,
 }
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import partial
+from itertools import permutations
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
+from aval_continuity.features.lazy import lazy
 from aval_continuity.features.sketch import FULL
 from aval_continuity.features.subject_grid import Rasters, SubjectGrid
 from aval_continuity.measure.measurements import Measurements
@@ -61,7 +63,18 @@ class Footage:
 
     def context(self, seam: Seam, source: ReducedClip, target: ReducedClip) -> StepContext:
         figures = None if seam.kind == "inside" else aval_rule.metrics(self.measured, seam.origin, seam.entry)
-        return StepContext(seam, source, target, figures, prior=0 if seam.is_within_unit else -JOINS)
+        prior = 0 if seam.is_within_unit else -JOINS
+        return StepContext(seam, source, target, figures, prior=prior, overlaps=self._overlaps)
+
+    @lazy
+    def _overlaps(self) -> set[tuple[Unit, range]]:
+        """As when a range's end has been taken to be its last frame."""
+        return {
+            shared
+            for a, b in permutations(self.project.units.values(), 2)
+            if a.source == b.source and a.start < b.start < a.end < b.end
+            for shared in ((a, range(b.start - a.start, a.length)), (b, range(a.end - b.start)))
+        }
 
     def shows_nothing(self, unit: Unit) -> bool:
         """Whether every frame is empty; or is one flat colour, in a project that has pictures elsewhere."""

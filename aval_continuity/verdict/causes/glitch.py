@@ -103,14 +103,15 @@ def _remedies(here: StepContext, shots: list[Shot], into: int) -> Iterator[Remed
         if abs(shots[0].frame - shots[-1].frame) < frames
         else shots[0].frame
     )
-    # Frames are spare if the ring says so, or if the motion on each side joins in one ordinary step.
+    # They are spare if the ring or another unit's range says so, or if the two sides join in one step.
+    is_spare = here.spare == frames or (unit, range(first, first + frames)) in here.overlaps
     beside = [window.apart(step, step + 1) for step in (into - 1, into + frames + 1) if window.has(step)]
     joins = beside and window.apart(into, into + frames + 1) < 1.15 * min(beside) > 0.01
     # Where one step already leaves no overlap, two look no larger, and nothing can be told.
     tells = window.has(into - 2, into - 1) and window.apart(into - 2, into) > 1.35 * window.apart(
         into - 1, into
     )
-    if here.spare == frames or (
+    if is_spare or (
         joins and tells and here.cycle is None and frames == 1 and max(beside) < 1.25 * min(beside)
     ):
         if first + frames == unit.length or first == 0:

@@ -1,14 +1,14 @@
 """One step that is being judged, with the frames around it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 
 from aval_continuity import remedies
 from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.steps.run import REACH
-from aval_continuity.project import Point, Seam
+from aval_continuity.project import Point, Seam, Unit
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Metrics
 from aval_continuity.thresholds import Threshold
@@ -32,7 +32,7 @@ class StepContext:
     `figures` are AVAL's for the seam. `cycle` is the length that the unit's ring says a loop should have, and
     `prior` the strength that the rest of the project adds to this step's, or takes from it. If it `rests`,
     most of them show their first pose again at their ends. `jumps` are the frames, anywhere inside its
-    units, whose step in is broken.
+    units, whose step in is broken. `overlaps` are frames at their ends that are another unit's other end.
     """
 
     seam: Seam
@@ -43,6 +43,7 @@ class StepContext:
     prior: float = 0
     rests: bool = False
     jumps: tuple[Point, ...] = ()
+    overlaps: Container[tuple[Unit, range]] = ()
 
     @property
     def grid(self) -> Grid:

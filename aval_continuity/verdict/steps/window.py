@@ -50,7 +50,8 @@ class Window(FrameRun):
             # What the scorer makes of a break that it does not see is no guide to a remedy.
             scores.strengths[self.seam], scores.chances[self.seam] = _PROVED, np.equal(CODES, "skip")
         holds = holds_of(self, FROZEN)
-        for hold in holds if len(holds) == 1 else ():  # frames that seem stray or lost may only be frozen
+        # Frames that seem stray or lost may only be frozen, if there was motion before them.
+        for hold in holds if len(holds) == 1 and self.has(holds[0].first - 1) else ():
             end, paces = (hold.first + hold.steps) % self.size, np.roll(self.paces, -hold.first)
             if paces[: hold.steps].max() < STILL / 2 < paces[-1] < 0.8 * paces[hold.steps % self.size]:
                 scores.chances[end, stall] += scores.chances[end, _LIKE_A_FREEZE].sum()

@@ -80,6 +80,8 @@ class Blame:
             if any(map(self._repeats, ours)) or any(map(self.objects, ours)):
                 continue
             touched = [other for other in opened + sound if any(touches(remedy, other) for remedy in ours)]
+            if isinstance(ours[0], remedies.ReverseFrames) and not self._helps_all(touched, ours[0]):
+                continue  # a clip for another place may end where this one should start
             # Gains come in halves. One that leaves far less of the break need only equal the best.
             least = -math.inf if best is None else gained - 0.5 * (option.left + _BETTER < best.left)
             alibis = sum(_is_alibi(other, seam, ours[0]) for other in touched if other not in broken)
@@ -99,6 +101,11 @@ class Blame:
                 break
             gain += effect(now(seam), now(seam, *applied)) - hopes[seam]
         return gain
+
+    def _helps_all(self, seams: Sequence[Seam], remedy: Remedy) -> bool:
+        now = self.ledger.now
+        joins = (seam for seam in seams if not seam.is_within_unit and now(seam).is_broken)
+        return all(effect(now(seam), now(seam, remedy)) > 0 for seam in joins)
 
     def _repeats(self, remedy: Remedy) -> bool:
         """A frame gets one retouch of each kind."""

@@ -14,7 +14,10 @@ _MOST_CLIPS = 8  # that are tried against each other
 def exchanged(
     broken: Sequence[Seam], joins: Sequence[Seam], is_sound: Callable[[Seam], bool]
 ) -> Iterator[tuple[Unit, Unit]]:
-    """Each has both its ends among the `broken` joins, and an exchange leaves all their `joins` sound."""
+    """Each has both its ends among the `broken` joins, and an exchange leaves all their `joins` sound.
+
+    Two that are joined only to one clip would as well meet it if that ran backwards, which is one change.
+    """
     left = {seam.origin.unit for seam in broken}
     clips = [
         unit for unit in dict.fromkeys(seam.entry.unit for seam in broken) if unit in left and not unit.loops
@@ -25,7 +28,9 @@ def exchanged(
         trials = (
             replace(s, origin=_other(s.origin, pair), entry=_other(s.entry, pair)) for s in ours.values()
         )
-        if taken.isdisjoint(pair) and all(map(is_sound, trials)):
+        others = {unit for way in ours for unit in way}.difference(pair)
+        is_simpler = len(others) == 1 and others <= set(clips)
+        if taken.isdisjoint(pair) and not is_simpler and all(map(is_sound, trials)):
             taken.update(pair)
             yield pair
 
