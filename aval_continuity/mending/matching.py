@@ -188,7 +188,7 @@ class _Graph:
         )
         seen = filter(None, (self.joins.run_up(seam, aspect) for seam in plain))
         cuts = self.situation.draft.cuts
-        named = (s for s in self._named(aspect) if 0 in s.ends and len(s.frames) < len(cuts[s.unit]))
+        named = (_stretch_of(own) for own in self._named(aspect) if own.is_a_run_up(len(cuts[own.unit])))
         for run_up in dict.fromkeys((*named, *seen)):
             drifts.append(Drift((run_up,), self._rarity(run_up.unit, aspect)))
         drifts += self._of_takes(aspect)
@@ -200,12 +200,10 @@ class _Graph:
             aspect,
         )
 
-    def _named(self, aspect: Aspect) -> Iterator[Stretch]:
-        """As the remedies of `check` have them."""
-        for own in (finding.remedy for finding in self.situation.findings if finding.code in aspect.codes):
-            if isinstance(own, remedies.Retouch):
-                frames = range(*own.range)
-                yield Stretch(own.unit, frames, (own.share(frames[0]), own.share(frames[-1])))
+    def _named(self, aspect: Aspect) -> list[remedies.Retouch]:
+        """By `check`."""
+        found = (finding.remedy for finding in self.situation.findings if finding.code in aspect.codes)
+        return [remedy for remedy in found if isinstance(remedy, remedies.Retouch)]
 
     def _readings(self, aspect: Aspect, seam: Seam) -> list[Reading]:
         """Across a join that lacks frames, or has some to spare, what has moved says nothing of a drift.
@@ -225,7 +223,7 @@ class _Graph:
     def _drifts(self, unit: str, aspect: Aspect, *, is_free: bool) -> Iterator[Drift]:
         """The whole of it, or a part between two jumps, may be off all through, or by degrees."""
         situation, cut = self.situation, self.situation.draft.cuts[unit]
-        named = list(self._named(aspect))
+        named = list(map(_stretch_of, self._named(aspect)))
         jumps = sorted(s.entry.index for s in self.broken if s.kind == "inside" and s.touches(unit))
         # A white backdrop is the page's own, and would turn into a grey box.
         is_white = aspect.name == "tone" and situation.painter.draw(cut[0])[0, 0].min() > _WHITE
@@ -261,6 +259,11 @@ class _Graph:
             + _UNSEEN * (not any(seam.touches(unit) for seam in self.broken))
             + _IN_A_RING * (is_facing and unit not in blamed)
         )
+
+
+def _stretch_of(remedy: remedies.Retouch) -> Stretch:
+    frames = range(*remedy.range)
+    return Stretch(remedy.unit, frames, (remedy.share(frames[0]), remedy.share(frames[-1])))
 
 
 def _one_each_way(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:

@@ -17,6 +17,7 @@ from aval_continuity.remedies.sentences import is_video_range
 from aval_continuity.results import Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
+from aval_continuity.verdict.causes.estimates.dark_edges import has_dark_edges
 from aval_continuity.verdict.causes.estimates.extents import Extent, Frames, extents, whole_body
 from aval_continuity.verdict.causes.estimates.sides import EXACT, colours_of, unlike_twins
 from aval_continuity.verdict.rings.detector import RingDetector
@@ -28,10 +29,6 @@ _Retouch = Callable[[Image], Image]
 _LEAST = Threshold(0.004, "RMS of sRGB, from 0 to 1, between the two sides' quantiles", "visible")
 _SIMPLER = Threshold(0.12, "of the gap in colour, by which a grade must beat a simpler one")
 _SIMPLER_IN_A_RING = Threshold(0.2, "of a facing's miss in colour, by which a grade must beat a simpler one")
-_DARK_EDGES = Threshold(
-    0.3, "of the gap in colour of what is part transparent, that dividing by alpha may leave"
-)
-_LEAST_SOFT = Threshold(0.3, "of what is part transparent in cells, that is so in its pixels too", "geometry")
 _GREY = Threshold(0.12, "of the saturation, below which too little is left to bring back", "geometry")
 _FLATTENED = Threshold(0.25, "of the contrast: with less, any picture meets a plain one", "geometry")
 _ALIGNED = Threshold(0.9, "correlation between two pictures, for their cells to be compared", "geometry")
@@ -76,7 +73,7 @@ def _offer(
     for extent in places:
         facing = pairs if extent.leaving else [(b, a) for a, b in pairs]
         (ours, theirs), only = facing[0], extent.subject_only
-        is_dark = not extent.ramp and _has_dark_edges(ours.image, theirs.image)
+        is_dark = not extent.ramp and has_dark_edges(ours.image, theirs.image)
         if is_dark and suffices(tone.unpremultiplied, facing, False):
             yield _premultiplied(extent.frames)
         for kind, grade in grades(ours, theirs, only):
@@ -227,24 +224,6 @@ def _grades(ours: Image, theirs: Image) -> Iterator[tuple[str, tone.Grade]]:
     grade = tone.refined(grades[best], ours, theirs, aligned=aligned)
     if aligned or tone.tone_error(grade.of_colours(ours), theirs) / gap < left[best] - _SIMPLER / 2:
         yield "all", grade
-
-
-def _has_dark_edges(ours: Image, theirs: Image) -> bool:
-    def edge_colour(image: Image) -> Image:
-        cells = image[(image[..., 3] > 0.05) & (image[..., 3] < 0.8)]
-        return np.asarray(cells[:, :3].sum(axis=0) / max(cells[:, 3].sum(), 1), np.float32)
-
-    now, wanted, most = map(edge_colour, (ours, theirs, tone.unpremultiplied(ours)))
-    # A cell on a hard edge mixes solid pixels with empty ones, and to divide it by its alpha goes too far.
-    share = np.clip((wanted - now).sum() / ((most - now).sum() + 1e-6), _LEAST_SOFT, 1)
-    gap, left = (np.abs(colour - wanted).max() for colour in (now, now + share * (most - now)))
-    cores = abs(_mean_core(ours) - _mean_core(theirs))
-    return bool(now.sum() < 0.8 * wanted.sum() and max(left, cores) < _DARK_EDGES * gap)
-
-
-def _mean_core(image: Image) -> float:
-    cells = image[image[..., 3] > 0.97]
-    return float(cells[:, :3].mean()) if len(cells) else 0.0
 
 
 def _premultiplied(frames: Frames) -> Hypothesis:
