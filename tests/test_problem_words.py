@@ -3,13 +3,14 @@
 import pytest
 
 from aval_continuity import check
-from aval_continuity.remedies import MovePortal
+from aval_continuity.remedies import AddFrames, MovePortal
+from aval_continuity.remedies.sentences import fix_for
 from aval_continuity.report.changes import gone_line
 from aval_continuity.report.markdown import render_markdown
 from aval_continuity.report.outcome import Outcome
 from aval_continuity.report.text import explain, render_text
 from aval_continuity.results import Finding, Problem
-from tests.support import document, orbit, save
+from tests.support import document, orbit, parse, save
 
 
 def problem_of(*findings):
@@ -53,3 +54,11 @@ def test_cases_that_differ_in_size_each_keep_their_own_sentence(second, remedy, 
         )
     )
     assert (lead in first, second in first, "frames off" in first, rest) == (True, True, False, cases)
+
+
+@pytest.mark.parametrize(("spare", "said"), [(0, False), (2, True)])
+def test_missing_frames_may_lie_just_beyond_the_range(spare, said):
+    fix = fix_for(
+        AddFrames(unit="a.body", before=8, frames=2, exact=False), parse(document(["a"], spare=spare))
+    )
+    assert ("try the range [0, 10]" in fix) == said

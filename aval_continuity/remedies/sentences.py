@@ -45,7 +45,7 @@ def fix_for(remedy: Remedy, project: Project) -> str:
             amount = ("" if remedy.exact else "at least ") + count(remedy.frames, "missing frame")
             return (
                 f"Export {amount} {side} {source_frames(project, unit, frame, frame + 1)}. "
-                f"{_resize(project, unit, remedy.before, remedy.frames)}"
+                f"{_resize(project, unit, remedy.before, remedy.frames)}{_unplayed(project, unit, remedy)}"
             )
         case kinds.StartAt():
             return _start_at(project, unit, remedy)
@@ -152,6 +152,24 @@ def _resize(project: Project, unit: Unit, at: int, frames: int) -> str:
         names = listing([u.id for u in later]) if len(later) < 4 else f"the {len(later)} units after it"
         sentence += f"; and move the range of {names} {'on' if frames > 0 else 'back'} by {abs(frames)}"
     return f"{sentence}."
+
+
+def _unplayed(project: Project, unit: Unit, remedy: kinds.AddFrames) -> str:
+    """A range's end is often taken to be its last frame. A video's length is not known here."""
+    source, units = (
+        project.sources[unit.source],
+        [u for u in project.units.values() if u.source == unit.source],
+    )
+    length = source.frame_count if isinstance(source, PngSource) else max(u.end for u in units)
+    start, end = (
+        (unit.start, unit.end + remedy.frames) if remedy.before else (unit.start - remedy.frames, unit.end)
+    )
+    is_free = (
+        start >= 0 and end <= length and all(u is unit or u.end <= start or u.start >= end for u in units)
+    )
+    if project.encoding or remedy.before not in (0, unit.length) or not is_free:
+        return ""
+    return f" But first try the range [{start}, {end}], since the source has frames there that no unit plays."
 
 
 def _start_at(project: Project, unit: Unit, remedy: kinds.StartAt) -> str:
