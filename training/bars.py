@@ -13,7 +13,7 @@ from training import labels
 from training.examples import Example
 
 # Of sound runs, that may have a break at the seam, and one at any other step.
-_ALARMS = 0.032, 0.03
+_ALARMS = 0.028, 0.03
 
 
 class Tried(NamedTuple):

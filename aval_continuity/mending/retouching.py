@@ -249,7 +249,8 @@ def _probes(
     """
 
     def is_wrong_otherwise(finding: Finding) -> bool:
-        return not (finding in aims or finding.code in SLIGHT or isinstance(finding.remedy, remedies.Retouch))
+        is_ours = finding in aims and finding.unit in (None, *frames)
+        return not (is_ours or finding.code in SLIGHT or isinstance(finding.remedy, remedies.Retouch))
 
     for unit, changed in frames.items():
         met: dict[int, tuple[Picture, bool]] = {}

@@ -10,7 +10,7 @@ from aval_continuity.project import Seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.codecs.pulses import MISTAKEN_FOR_NOISE
-from aval_continuity.verdict.trial.diagnosis import RETOUCHES, Diagnosis, Trials, mends
+from aval_continuity.verdict.trial.diagnosis import RETOUCHES, Diagnosis, Trials, mends, only_hurries
 from aval_continuity.verdict.trial.ledger import Ledger, effect, is_faulty, touches
 
 _BETTER = Threshold(2.5, "strength by which a remedy must beat one that is likelier")
@@ -80,8 +80,8 @@ class Blame:
             if any(map(self._repeats, ours)) or any(map(self.objects, ours)):
                 continue
             touched = [other for other in opened + sound if any(touches(remedy, other) for remedy in ours)]
-            if isinstance(ours[0], remedies.ReverseFrames) and not self._helps_all(touched, ours[0]):
-                continue  # a clip for another place may end where this one should start
+            if any(self._refutes(other, ours[0]) for other in broken if touches(ours[0], other)):
+                continue
             # Gains come in halves. One that leaves far less of the break need only equal the best.
             least = -math.inf if best is None else gained - 0.5 * (option.left + _BETTER < best.left)
             alibis = sum(_is_alibi(other, seam, ours[0]) for other in touched if other not in broken)
@@ -102,10 +102,12 @@ class Blame:
             gain += effect(now(seam), now(seam, *applied)) - hopes[seam]
         return gain
 
-    def _helps_all(self, seams: Sequence[Seam], remedy: Remedy) -> bool:
-        now = self.ledger.now
-        joins = (seam for seam in seams if not seam.is_within_unit and now(seam).is_broken)
-        return all(effect(now(seam), now(seam, remedy)) > 0 for seam in joins)
+    def _refutes(self, broken: Seam, remedy: Remedy) -> bool:
+        """A wrong clip, reversed, may meet one of its neighbours; and so may a short one, graded."""
+        before, after = self.ledger.now(broken), self.ledger.now(broken, remedy)
+        if isinstance(remedy, remedies.ReverseFrames):
+            return not broken.is_within_unit and effect(before, after) <= 0
+        return only_hurries(before, after)
 
     def _repeats(self, remedy: Remedy) -> bool:
         """A frame gets one retouch of each kind."""

@@ -20,7 +20,7 @@ from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
 
-_LIKELY = Threshold(0.6, "chance of a code, for its remedies to be tried")
+_LIKELY = Threshold(0.5, "chance of a code, for its remedies to be tried")
 _SURE = Threshold(0.9, "chance of a fault of the picture, for that to be tried before any proof")
 _MOSTLY = Threshold(0.3, "of a break's strength, that a remedy may leave")
 _PLAINLY = Threshold(1, "strength by which a step must change, for a remedy to have mended or broken it")
@@ -179,7 +179,7 @@ def _works(here: StepContext, after: StepContext) -> bool:
 
 def mends(before: StepContext, after: StepContext) -> bool:
     """In still footage the scorer sees even what a good estimate leaves, though nobody else could."""
-    if after.is_broken and _only_hurries(before, after):
+    if only_hurries(before, after):
         return False
     if after.strength < min(max(_MOSTLY * before.strength, 0), before.strength - _PLAINLY):
         return True
@@ -193,10 +193,12 @@ def mends(before: StepContext, after: StepContext) -> bool:
     return after.strength < -DOUBT and after.difference != before.difference  # or they are like the last
 
 
-def _only_hurries(before: StepContext, after: StepContext) -> bool:
-    """Whether it grades a clip by degrees towards colours that were on their way, as in one cut short."""
+def only_hurries(before: StepContext, after: StepContext) -> bool:
+    """Whether it grades a clip towards colours that were coming, as if cut short, and leaves a break."""
     graded = (r for r in after.source.applied if r not in before.source.applied)
-    if before.within_unit or not any(isinstance(r, remedies.Grade) and r.ramp for r in graded):
+    if before.within_unit or not (
+        any(isinstance(r, remedies.Grade) and r.ramp for r in graded) and after.is_broken
+    ):
         return False
     (last, entry), earlier = before.pair, before.features(-_UNDER_WAY)
     if earlier is None:

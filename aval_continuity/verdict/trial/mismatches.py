@@ -50,5 +50,11 @@ def _case_against(here: StepContext, ways: _Ways, odd: set[str | None], unit: Un
     end = here.seam.way.index(unit)
     point, clip = ((here.seam.origin, here.source), (here.seam.entry, here.target))[end]
     is_retouched = any(isinstance(r, RETOUCHES) and r.share(point.index) for r in clip.applied)
+    beside = [s for way, s in ways.items() if way[end] is unit and way != here.seam.way]
+    is_cleared = bool(beside) and max(beside) < 0  # its retouch has closed its other joins at this end
     others = (s if unit.loops or way[end] is unit else max(s, 0) for way, s in ways.items() if unit in way)
-    return unit.id in odd or is_retouched, round(sum(others)), unit is likelier_at_fault(here)
+    return (
+        unit.id in odd or (is_retouched and not is_cleared),
+        round(sum(others)),
+        unit is likelier_at_fault(here),
+    )
