@@ -204,10 +204,7 @@ def test_quick_limbs_hide_nothing_that_one_frame_gains_or_loses(tmp_path, name, 
     assert causes_in(save_loop(tmp_path, replaced(stride(name=name), [6], mar))) == {("glitch", "a.body")}
 
 
-NEARLY_SYMMETRIC = pytest.mark.xfail(reason="the scorer puts the walker's mirrored frame just under its bar")
-
-
-@pytest.mark.parametrize("name", ["runner", pytest.param("walker", marks=NEARLY_SYMMETRIC)])
+@pytest.mark.parametrize("name", ["runner", "walker"])
 def test_one_frame_that_faces_the_other_way(tmp_path, name):
     frames = replaced(stride(name=name), [5], lambda frame: frame[:, ::-1])
     assert causes_in(save_loop(tmp_path, frames)) == {("glitch", "a.body")}
