@@ -40,7 +40,7 @@ _HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower"
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
     """What a creep has burnt out cannot be brought back, but the loop's start can be made to meet it."""
     from_start = [Extent.all_of(here.source.unit, "start", here)] if here.seam.kind == "loop" else []
-    return offers(here, _run_ups_first(here, [*extents(here), *from_start]))
+    return offers(here, [*extents(here), *from_start])
 
 
 def _run_ups_first(here: StepContext, places: Iterable[Extent]) -> list[Extent]:
@@ -59,7 +59,7 @@ def offers(here: StepContext, places: Iterable[Extent]) -> Iterator[Hypothesis]:
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
     if twins := unlike_twins(here):
-        yield from _offer(here, _run_ups_first(here, extents(here)), twins, _makes_one)
+        yield from _offer(here, extents(here), twins, _makes_one)
 
 
 def _offer(
@@ -70,7 +70,7 @@ def _offer(
 ) -> Iterator[Hypothesis]:
     grades = cache(lambda ours, theirs, only: list(_grades(*colours_of(ours, theirs, only))))
     offered = []
-    for extent in places:
+    for extent in _run_ups_first(here, places):
         facing = pairs if extent.leaving else [(b, a) for a, b in pairs]
         (ours, theirs), only = facing[0], extent.subject_only
         is_dark = not extent.ramp and has_dark_edges(ours.image, theirs.image)
