@@ -216,7 +216,9 @@ class _Graph:
         readings = [
             reading
             for reading in self.joins.readings(seam, aspect)
-            if not any(self.situation.is_bad(point) for point, _ in (*reading.origin, *reading.entry))
+            if self.situation.bad_frames.isdisjoint(
+                (p.unit.id, p.index) for p, _ in (*reading.origin, *reading.entry)
+            )
         ]
         return readings or [Reading.closed(seam, aspect)] * seam.is_within_unit
 

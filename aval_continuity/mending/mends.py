@@ -160,14 +160,11 @@ class Situation:
             return self.draft.place(seam.entry)
         return seam.edge.id if seam.edge else seam.entry.unit.id, seam.kind
 
-    def is_bad(self, point: Point) -> bool:
-        """Whether `check` has asked for this frame to be made again."""
-        return any(
-            isinstance(own := finding.remedy, ReplaceFrames)
-            and own.unit == point.unit.id
-            and (point.index - own.first) % point.unit.length < own.frames
-            for finding in self.findings
-        )
+    @lazy
+    def bad_frames(self) -> set[tuple[str, int]]:
+        """Those that `check` has asked to be made again, each with its unit."""
+        runs = (finding.remedy for finding in self.findings if isinstance(finding.remedy, ReplaceFrames))
+        return {(r.unit, (r.first + n) % len(self.draft.cuts[r.unit])) for r in runs for n in range(r.frames)}
 
     def cut(self, point: Point) -> Cut:
         return self.draft.cuts[point.unit.id]

@@ -7,7 +7,6 @@ from itertools import chain, pairwise, takewhile
 import cv2
 import numpy as np
 
-from aval_continuity import remedies
 from aval_continuity.features.images import Image
 from aval_continuity.mending import meant
 from aval_continuity.mending.holes import HELPS, MOST_GUESSED, Frames, Hole
@@ -35,8 +34,7 @@ class Rebuilder:
 
     def __init__(self, situation: Situation, unit: str) -> None:
         self._situation, self._cut = situation, situation.draft.cuts[unit]
-        runs = (f.remedy for f in situation.findings if isinstance(f.remedy, remedies.ReplaceFrames))
-        self._bad = {(r.first + n) % len(self._cut) for r in runs if r.unit == unit for n in range(r.frames)}
+        self._bad = {frame for own, frame in situation.bad_frames if own == unit}
 
     def _sound(self, frame: int) -> Picture | None:
         is_bad = self._cut.has(frame) and frame % len(self._cut) in self._bad

@@ -129,11 +129,10 @@ def _of_one_setting(
     situation: Situation, finding: Finding, remedy: remedies.Retouch
 ) -> dict[Finding, remedies.Retouch]:
     """All the facings of an action change, or none."""
+    if not any(seam.kind == "cut" for seam in situation.findings[finding]):
+        return {finding: remedy}
     problem = next(problem for problem in situation.report.problems if finding in problem.findings)
-    retouches: dict[Finding, remedies.Retouch] = {
-        f: f.remedy for f in problem.findings if isinstance(f.remedy, remedies.Retouch)
-    }
-    return retouches if any(seam.kind == "cut" for seam in situation.findings[finding]) else {finding: remedy}
+    return {f: f.remedy for f in problem.findings if isinstance(f.remedy, remedies.Retouch)}
 
 
 def _run_of(remedy: remedies.Retouch) -> CorrectedRun:

@@ -156,18 +156,15 @@ def _resize(project: Project, unit: Unit, at: int, frames: int) -> str:
 
 def _unplayed(project: Project, unit: Unit, remedy: kinds.AddFrames) -> str:
     """A range's end is often taken to be its last frame. A video's length is not known here."""
-    source, units = (
-        project.sources[unit.source],
-        [u for u in project.units.values() if u.source == unit.source],
-    )
-    length = source.frame_count if isinstance(source, PngSource) else max(u.end for u in units)
-    start, end = (
-        (unit.start, unit.end + remedy.frames) if remedy.before else (unit.start - remedy.frames, unit.end)
-    )
-    is_free = (
-        start >= 0 and end <= length and all(u is unit or u.end <= start or u.start >= end for u in units)
-    )
-    if project.encoding or remedy.before not in (0, unit.length) or not is_free:
+    if project.encoding or remedy.before not in (0, unit.length):
+        return ""
+    source = project.sources[unit.source]
+    units = [other for other in project.units.values() if other.source == unit.source]
+    length = source.frame_count if isinstance(source, PngSource) else max(other.end for other in units)
+    start = unit.start if remedy.before else unit.start - remedy.frames
+    end = start + unit.length + remedy.frames
+    is_played = any(other is not unit and other.start < end and start < other.end for other in units)
+    if start < 0 or end > length or is_played:
         return ""
     return f" But first try the range [{start}, {end}], since the source has frames there that no unit plays."
 

@@ -58,7 +58,7 @@ class _Comparison:
 
     def found(self) -> list[Found]:
         links, clips = self._links, self._facings()
-        misfits = [by_its_ends(link, *self._clips(link.cut.way)) for link in links if link.ending]
+        misfits: list[Misfit] = []
         if figures := figures_of(clips):
             ours, theirs = figures[::2], figures[1::2]
             if found := disagreements(links, ours, theirs):
@@ -66,6 +66,7 @@ class _Comparison:
             if all(link.other.loops for link in links):
                 cuts = list(map(StepContext, (link.cut for link in links), clips[::2], clips[1::2]))
                 misfits += as_a_whole(links, cuts, ours, theirs)
+        misfits += (by_its_ends(link, *self._clips(link.cut.way)) for link in links if link.ending)
         offers = _first_offers(misfits, _OTHER)
         grades = {misfit: offer for misfit, offer in offers.items() if offer[0] is colour.CAUSE}
         moves = {misfit: offer for misfit, offer in offers.items() if misfit not in grades}

@@ -63,11 +63,12 @@ def _repeats_under_noise(run: FrameRun, seam: int) -> bool:
     """Whether the seam, where a key frame renews the noise, is the one step that makes no headway."""
     if not run.has(seam - 2, seam + 2) or run.size < _LEAST_STEPS or run.spans.max() > 1:
         return False
+    earlier, before, _, after, later = run.paces.take(range(seam - 2, seam + 3), mode="wrap").tolist()
+    if not (before > max(_EASING * earlier, _SLOWEST) and after > max(_EASING * later, _SLOWEST)):
+        return False
     frames = np.arange(-1, run.size + 2) % run.size if run.cyclic else np.arange(run.size + 1)
     idle = np.flatnonzero(idle_steps(run.tables[0][np.ix_(frames, frames)])) - run.cyclic
-    earlier, before, _, after, later = run.paces.take(range(seam - 2, seam + 3), mode="wrap").tolist()
-    is_brisk = before > max(_EASING * earlier, _SLOWEST) and after > max(_EASING * later, _SLOWEST)
-    return idle.tolist() == [seam] and is_brisk
+    return bool(idle.tolist() == [seam])
 
 
 def _is_in_full_flight(run: FrameRun, hold: Hold, holds: list[Hold]) -> bool:
