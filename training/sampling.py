@@ -17,6 +17,7 @@ from training.drills import Drill, some_drill, some_short_loop
 from training.encoding import some_codec
 from training.examples import Delivery, Example, examples_of
 from training.hovers import some_hover
+from training.joins import some_join
 from training.pictures import Picture, Random, between, pick
 from training.pivots import some_pivot
 
@@ -103,6 +104,12 @@ class Sampler:
         artwork, stranger = self._one(rng, rng.random() < _FILMED), self._stranger(rng)
         footage = restyled(shrunk(footage_of(artwork, rng), _SMALL[1]), rng)
         return self._measured(artwork, "pivot", some_pivot(footage, rng, stranger), rng, stranger)
+
+    def join(self, number: int) -> Drawn:
+        rng = np.random.default_rng([self._seed, number, 6])
+        artwork, stranger = self._one(rng, rng.random() < _FILMED / 2), self._stranger(rng)
+        drill = some_join(restyled(footage_of(artwork, rng), rng), rng, stranger)
+        return self._measured(artwork, "join", drill, rng, stranger)
 
     def _one(self, rng: Random, is_film: bool) -> Artwork:
         return (self._films if is_film and self._films.art else self._loops).one(rng)

@@ -28,6 +28,7 @@ KINDS = {
     "clips": Sampler.long_clip,
     "hovers": Sampler.fluid_hover,
     "pivots": Sampler.pivot,
+    "joins": Sampler.join,
 }
 
 

@@ -12,8 +12,7 @@ from aval_continuity.words import count, listing
 def frames_of(unit: Unit, first: int, frames: int) -> str:
     if frames == unit.length:
         return unit.id
-    last = (first + frames - 1) % unit.length
-    return f"frame {first} of {unit.id}" if frames == 1 else f"frames {first} to {last} of {unit.id}"
+    return frames_among(unit, [(first + n) % unit.length for n in range(frames)])
 
 
 def frames_among(unit: Unit, frames: Collection[int]) -> str:

@@ -39,7 +39,8 @@ class Footage:
 
     def once(self, name: Hashable, units: Sequence[Unit], judge: Callable[[], T]) -> T:
         """Call `judge`, which looks at these units alone; or, if they are as it last saw them, repeat it."""
-        if (name := (name, *units)) not in self.measured.conclusions:
+        name = name, *units, frozenset(shared for shared in self._overlaps if shared[0] in units)
+        if name not in self.measured.conclusions:
             self.measured.remember(name, units, judge())
         return cast(T, self.measured.conclusions[name])
 

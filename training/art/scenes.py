@@ -89,7 +89,7 @@ def some_scene(footage: Footage, rng: Random, stranger: Picture, longest: int) -
     )
     kind = pick(rng, weights)
     if kind == "cut":
-        return _cut_in_two(footage, rng)
+        return cut_in_two(footage, rng)
     if kind == "hover" and footage.smooth and rng.random() < (0.9 if footage.is_film else 0.4):
         return hover_from_rest(footage, rng)
     if kind == "hover":
@@ -100,7 +100,7 @@ def some_scene(footage: Footage, rng: Random, stranger: Picture, longest: int) -
     return Scene(kind, {"a": frames, "b": frames}, frozenset("ab"), (("a", "b"), ("b", "a")))
 
 
-def _cut_in_two(footage: Footage, rng: Random) -> Scene:
+def cut_in_two(footage: Footage, rng: Random) -> Scene:
     frames, speed = min(int(rng.integers(16, 44)), footage.length if footage.is_film else 99), 1
     if footage.is_film and rng.random() < 0.3:
         speed = min(int(rng.integers(2, 4)), footage.length // frames)

@@ -8,6 +8,7 @@ from aval_continuity import remedies
 from aval_continuity.project import Point, Project, Unit
 from aval_continuity.project.seams import inside_seam, loop_seam
 from aval_continuity.remedies import Remedy
+from aval_continuity.remedies.deeds import numbered
 from aval_continuity.remedies.sentences import source_frames
 from aval_continuity.results import Finding, Size
 from aval_continuity.thresholds import Threshold
@@ -122,9 +123,8 @@ def _remedies(here: StepContext, shots: list[Shot], into: int) -> Iterator[Remed
 
 
 def _message(shots: list[Shot], symptom: str) -> str:
-    first, last = shots[0], shots[-1]
-    frames = f"Frame {first.frame}" if first is last else f"Frames {first.frame} to {last.frame}"
-    subject = f"{frames} of {first.unit.id} {'does' if first is last else 'do'} not belong"
+    frames = numbered([shot.frame for shot in shots]).capitalize()
+    subject = f"{frames} of {shots[0].unit.id} {'do' if shots[1:] else 'does'} not belong"
     if all(np.ptp(shot.features.image, axis=(0, 1)).max() < _BLANK for shot in shots):
         return f"{subject}: the picture vanishes."
     return f"{subject}: the {symptom} jumps, and then comes back."

@@ -100,6 +100,8 @@ def of_state(ring: RingDetector, state: int, project: Project) -> Finding:
     if measure == "copy":
         other = ring.clips[int(ring.oddness[measure].sizes[state])].unit
         message = f"{body.id} shows the same facing as {other.id}, and so does not fit its place in the ring."
+        if other is body:
+            message = f"Two states of the ring have the same body, {body.id}."
     else:
         message = f"{body.id} does not fit its ring, above all in {_NAMES.get(measure, measure)}."
     frames = source_frames(project, body, 0, body.length)
