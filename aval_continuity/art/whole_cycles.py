@@ -37,6 +37,8 @@ def with_whole_cycles(split: Split, vectors: Image) -> Split:
         rest = _widest(rest, room, vectors, most, slides=False)
         if leave:
             rest, leave = _latest(rest, room, leave, vectors, most)
+    elif leave:
+        leave = _until_it_stands(leave, vectors[rest.start], vectors, most)
     if split.active.moves:
         room = range(rest.stop + LEAST_FRAMES, leave.stop - LEAST_FRAMES if leave else active.stop)
         active = _widest(active, room, vectors, most, slides=True)
@@ -95,6 +97,14 @@ def _latest(rest: range, room: range, leave: range, vectors: Image, most: float)
     if (dropped >= max(slack, _NOISY * seam)).any():
         return rest, leave
     return range(rest.start + later, rest.stop + later), range(leave.start, leave.stop - sooner)
+
+
+def _until_it_stands(leave: range, still: Image, vectors: Image, most: float) -> range:
+    """Once the way out has come to a still, only noise can make a later end seem to meet that better."""
+    own = vectors[leave.start : leave.stop]
+    noise = min(float(_apart(own[-1:], still)[0]), most) + FAINT
+    moving = int(np.flatnonzero(_apart(own, own[-1]) > noise).max(initial=0))
+    return leave[: max(moving + 2, LEAST_FRAMES)]
 
 
 def _period(loop: Image, slack: float) -> int:

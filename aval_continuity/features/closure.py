@@ -139,6 +139,15 @@ def recurrence(embeddings: Image, closure: Closure, within: Sequence[range]) -> 
     return min(_in_steps(embeddings[first : end + length], length), 1)
 
 
+def share_shown(embeddings: Image, span: range) -> float:
+    """Of all the frames, those that are as near to one of the range's as those are to their own mean."""
+    own = embeddings[span.start : span.stop]
+    own, frames = own - (mean := own.mean(axis=0)), embeddings - mean
+    sizes = np.square(own).sum(axis=1)
+    squares = np.square(frames).sum(axis=1) + (sizes - 2 * frames @ own.T).min(axis=1)
+    return float((squares <= sizes.mean()).mean())
+
+
 def closures_in(embeddings: Image, shot: range, lengths: range) -> Iterator[list[Closure]]:
     """For a block of starts at a time: the lengths that close better than those beside them."""
     longest = min(lengths.stop - 1, len(shot))

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
 
 from aval_continuity.features.images import GAMMA, LUMA, Image, Values, straight
+
+Matrix = Literal["BT.709", "BT.601"]
 
 _QUANTILES = np.linspace(0.03, 0.97, 32)
 _UNCLIPPED = 0.985
@@ -16,10 +18,21 @@ _HARMONICS = 12  # of a histogram of hues
 _STIFFNESS = 1e-5  # what the colours do not settle, such as the hue of grey, stays as it was
 
 
+def _to_video(luma: Values) -> Values:
+    """From red, green and blue to luma and the two colour differences."""
+    return np.array([luma, *((np.eye(3)[n] - luma) / (1 - luma[n]) for n in (2, 0))])
+
+
+_REREAD = np.linalg.solve(_to_video(LUMA.astype(np.float64)), _to_video(np.array([0.299, 0.587, 0.114])))
+# What mends video that was encoded with this matrix, and decoded with the other.
+MATRICES: dict[Matrix, Values] = {"BT.709": _REREAD, "BT.601": np.linalg.inv(_REREAD)}
+
+
 class Grade(NamedTuple):
     """On sRGB values v from 0 to 1: `gains ** (1 / 2.2) * v ** gamma + lift`, then `saturation` about luma.
 
-    So `gains` (red, green, blue) multiply linear light. Last, `hue` turns red towards green, in degrees.
+    So `gains` (red, green, blue) multiply linear light. Then `hue` turns red towards green, in degrees. Last
+    comes one of `MATRICES`.
     """
 
     gains: tuple[float, float, float] = (1, 1, 1)
@@ -27,6 +40,7 @@ class Grade(NamedTuple):
     gamma: float = 1
     saturation: float = 1
     hue: float = 0
+    matrix: Matrix | None = None
 
     def of_colours(self, colours: Image, share: float = 1) -> Image:
         """`colours` is (..., 3), straight. Only `share` of the change is made."""
@@ -36,6 +50,8 @@ class Grade(NamedTuple):
         )
         kept, turn = self.saturation**share, math.radians(self.hue * share) / math.sqrt(3)
         mixing = cv2.Rodrigues(np.full(3, turn))[0] @ (kept * np.eye(3) + (1 - kept) * LUMA)
+        if self.matrix:
+            mixing = mixing + share * (MATRICES[self.matrix] @ mixing - mixing)
         return np.asarray((graded @ mixing.T.astype(np.float32)).clip(0, 1), np.float32)
 
     def apply(self, image: Image, share: float = 1) -> Image:

@@ -1,13 +1,13 @@
 """For `--blend`: close a seam by a morph, or fade its noise, over several frames."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
 
 from aval_continuity.mending.draft import Cut, Draft
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
-from aval_continuity.mending.pictures import Delivered, Faded, Morphed, Picture
+from aval_continuity.mending.pictures import Delivered, Dissolved, Faded, Morphed, Picture
 from aval_continuity.project import Point, Seam
 from aval_continuity.remedies import deeds
 from aval_continuity.results import Finding
@@ -51,7 +51,7 @@ def _sides(seam: Seam) -> list[tuple[Point, Point, int]]:
 def _is_blended(picture: Picture) -> bool:
     """An end that meets one side by a blend would lose that by another."""
     return not isinstance(picture, Delivered) and (
-        isinstance(picture, Morphed | Faded) or _is_blended(picture.base)
+        isinstance(picture, Morphed | Dissolved | Faded) or _is_blended(picture.base)
     )
 
 
@@ -115,11 +115,15 @@ def _morphs(
 
 def _morphed(near: Point, far: Point, way: int, shares: dict[int, float], flows: bool, draft: Draft) -> Draft:
     cut, other = draft.cuts[near.unit.id], draft.cuts[far.unit.id]
-    new = {
-        frame: Morphed(cut[frame], other[far.index - way * (n + 1) * other.unit.loops], share, flows)
-        for n, (frame, share) in enumerate(shares.items())
-    }
-    return draft.with_cut(cut.repainted(new))
+    goals = {frame: other[far.index - way * (n + 1) * other.unit.loops] for n, frame in enumerate(shares)}
+    return draft.with_cut(_mixed(cut, goals, shares, flows))
+
+
+def _mixed(cut: Cut, goals: Mapping[int, Picture], shares: Mapping[int, float], flows: bool) -> Cut:
+    last, *others = sorted(shares, key=shares.__getitem__, reverse=True)
+    seam = cut[others[0] if others else last], cut[last], goals[last]
+    mix = Morphed if flows else partial(Dissolved, seam=seam)
+    return cut.repainted({frame: mix(cut[frame], goals[frame], shares[frame]) for frame in shares})
 
 
 def _dissolves(situation: Situation, cut: Cut, finding: Finding, frames: int) -> Iterator[Mend]:
@@ -148,10 +152,9 @@ def _dissolves(situation: Situation, cut: Cut, finding: Finding, frames: int) ->
 
 
 def _dissolved(lost: int, targets: Callable[[Cut], Sequence[Picture]], flows: bool, cut: Cut) -> Cut:
-    into = targets(cut)
-    first, steps = len(cut) - len(into), len(into) + 1
-    new = {first + n: Morphed(cut[first + n], other, (n + 1) / steps, flows) for n, other in enumerate(into)}
-    return cut.repainted(new).ranged(lost, len(cut))
+    goals = dict(enumerate(into := targets(cut), len(cut) - len(into)))
+    shares = {frame: (n + 1) / (len(into) + 1) for n, frame in enumerate(goals)}
+    return _mixed(cut, goals, shares, flows).ranged(lost, len(cut))
 
 
 def _lead_in(draft: Draft, cut: Cut, frames: int) -> list[Picture]:
@@ -165,7 +168,7 @@ def _lead_in(draft: Draft, cut: Cut, frames: int) -> list[Picture]:
 
 
 def _probed(mend: Mend, halfway: Picture) -> Mend:
-    assert isinstance(halfway, Morphed)
+    assert isinstance(halfway, Morphed | Dissolved)
     return replace(mend, probes=(Probe(halfway, (halfway.base, halfway.other)),))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from aval_continuity.features.images import Image, straight
+from aval_continuity.features.images import Image, largest_change, straight
 from aval_continuity.mending.gaps import colours_in
 from aval_continuity.mending.mends import Probe
 from aval_continuity.mending.painter import Painter
@@ -23,6 +23,8 @@ _NEW_HUES = Threshold(0.02, "of a picture", "visible")
 _COLOURED = Threshold(0.1, "from 0 to 1, between a colour's channels, for it to have a hue", "visible")
 _CLIPPED = Threshold(0.05, "of a picture's colours, that a grade may take beyond black or white", "visible")
 _FLAT = Threshold(0.3, "of its contrast, that a picture must keep", "visible")
+_MET = Threshold(0.01, "from 0 to 1, within which two values are one", "visible")
+_PARTED = Threshold(0.01, "of a picture, that may meet the other side by chance", "visible")
 _HUES = 24
 
 
@@ -39,6 +41,8 @@ def harm_in(painter: Painter, probes: Iterable[Probe]) -> str:
             return "only the subject is off, and it would take the scenery along"
         if new_hues(new, like) > _NEW_HUES:
             return "it would bring a hue that neither side has"
+        if probe.is_joined and _is_a_grade(probe.picture) and parted(new, *like) > _PARTED:
+            return "it would change colours that already meet"
         reach = _FLOWS if is_invented(probe.picture) else _REACH
         if probe.adjoins and blotches(new, like, reach) > _STRAY:
             return "it would leave a blotch"
@@ -71,6 +75,18 @@ def _is_flattened(view: View, picture: Picture) -> bool:
 def _drags_scenery(painter: Painter, picture: Picture) -> bool:
     scenery = picture.scenery if isinstance(picture, Corrected | Warped) else ()
     return bool(scenery and (backdrop := painter.backdrop(scenery)) and not backdrop.plain)
+
+
+def _is_a_grade(picture: Picture) -> bool:
+    return isinstance(picture, Recoloured) or (
+        isinstance(picture, Corrected) and not any(picture.correction.move)
+    )
+
+
+def parted(image: Image, before: Image, other: Image) -> float:
+    """The share of it that was as the other is, and is now plainly not."""
+    was_met = cv2.dilate(largest_change(before, other), np.ones((3, 3), np.uint8)) < _MET
+    return float((was_met & (largest_change(image, other) > _SHOWS / 2)).mean())
 
 
 def new_hues(image: Image, like: Sequence[Image]) -> float:

@@ -42,6 +42,7 @@ class Probe(NamedTuple):
     picture: Picture
     like: tuple[Picture, ...]
     adjoins: bool = True
+    is_joined: bool = False  # if so, it is `like` what it was, and then what it meets at a seam
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,12 @@
-"""A picture part of the way from one to another: by optical flow, or in its noise alone."""
+"""A picture part of the way from one to another: by optical flow, by a dissolve, or in its noise alone."""
 
-from itertools import chain
+from collections.abc import Sequence
+from itertools import chain, pairwise
 
 import cv2
 import numpy as np
 
-from aval_continuity.features.images import LUMA, Image, largest_change
+from aval_continuity.features.images import LEVEL, LUMA, Image, largest_change
 from aval_continuity.media.convert import Original
 from aval_continuity.mending.pixels import (
     box_around,
@@ -22,18 +23,36 @@ _FAR = 0.03  # of a picture's side
 _TRACING = 4  # steps of the search for where a pixel came from
 _NEARBY, _BROAD = 0.05, 0.1  # of a picture's side: over which a path is judged, and a broad one smoothed
 _STILL = 0.3  # trust in no motion at all, which a thin thing that moves far would also seem to have
+_OWN_MOTION = 3  # times the gap at a seam, nearby: a difference that is left wholly undissolved
 _NOISE = 3  # times the RMS difference between two frames; what is more is motion
 _RESTS = 0.04  # from 0 to 1, after a blur, within which a part of the picture has not moved
 
 
-def morph(a: Original, b: Original, share: float, flows: bool = True) -> Original:
-    """The two are mixed. If it `flows`, each is first moved part of the way to the other."""
+def morph(a: Original, b: Original, share: float) -> Original:
+    """The two are mixed, once each is moved part of the way to the other."""
     images = premultiplied(a), premultiplied(b)
     result = np.asarray(cv2.addWeighted(images[0], 1 - share, images[1], share, 0), np.float32)
-    if flows:
-        box = box_around(np.asarray(cv2.absdiff(*images), np.float32), 0.2)
-        cropped(result, box)[:] = between(cropped(images[0], box), cropped(images[1], box), share)
+    box = box_around(np.asarray(cv2.absdiff(*images), np.float32), 0.2)
+    cropped(result, box)[:] = between(cropped(images[0], box), cropped(images[1], box), share)
     return from_premultiplied(result, a.dtype)
+
+
+def dissolve(a: Original, b: Original, share: float, seam: Sequence[Original]) -> Original:
+    """The two are mixed, but not where they differ far more than the `seam` does, as `Dissolved` has it.
+
+    That is motion which meets the other side by itself, and would be seen twice.
+    """
+    ours, theirs = premultiplied(a), premultiplied(b)
+    step, gap = (_greatest_near(largest_change(*pair)) for pair in pairwise(map(premultiplied, seam)))
+    gap *= (2 * gap / (step + LEVEL) - 2).clip(0, 1)  # what is no more than a step is motion too
+    excess = largest_change(ours, theirs) / (_OWN_MOTION * gap + LEVEL)
+    shares = share * 2 * (1 - _greatest_near(excess.clip(0.5, 1)))
+    return from_premultiplied(ours + (theirs - ours) * shares[..., None], a.dtype)
+
+
+def _greatest_near(values: Image) -> Image:
+    reach = np.ones((round(_NEARBY * max(values.shape)) | 1,) * 2, np.uint8)
+    return spread(np.asarray(cv2.dilate(values, reach), np.float32), _NEARBY / 2)
 
 
 def between(a: Image, b: Image, share: float) -> Image:

@@ -14,12 +14,13 @@ from aval_continuity.media.convert import Original
 from aval_continuity.media.planes import Planes
 from aval_continuity.media.reencode import WHITE
 from aval_continuity.mending import guiding, retouch
-from aval_continuity.mending.morph import morph, noise_faded
+from aval_continuity.mending.morph import dissolve, morph, noise_faded
 from aval_continuity.mending.originals import Originals
 from aval_continuity.mending.pictures import (
     Corrected,
     Deinterlaced,
     Delivered,
+    Dissolved,
     Faded,
     Levelled,
     Morphed,
@@ -102,7 +103,11 @@ class Painter:
             case Unpremultiplied():
                 return retouch.unpremultiplied(base)
             case Morphed():
-                return morph(base, like_base(picture.other), picture.share, picture.flows)
+                return morph(base, like_base(picture.other), picture.share)
+            case Dissolved():
+                return dissolve(
+                    base, like_base(picture.other), picture.share, [*map(like_base, picture.seam)]
+                )
             case Faded():
                 return noise_faded(base, like_base(picture.own), like_base(picture.other), picture.share)
             case Recoloured():

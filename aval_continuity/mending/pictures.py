@@ -78,12 +78,24 @@ class Retextured:
 
 @dataclass(frozen=True)
 class Morphed:
-    """`share` of the way to `other`: by optical flow if it `flows`, or else by a dissolve."""
+    """`share` of the way to `other`, by optical flow."""
 
     base: "Picture"
     other: "Picture"
     share: float
-    flows: bool = True
+
+
+@dataclass(frozen=True)
+class Dissolved:
+    """`share` of the way to `other`, where a seam needs that.
+
+    `seam` has the last two pictures on its way there, and what the last should have been.
+    """
+
+    base: "Picture"
+    other: "Picture"
+    share: float
+    seam: tuple["Picture", "Picture", "Picture"]
 
 
 @dataclass(frozen=True)
@@ -105,7 +117,7 @@ class Faded:
     share: float
 
 
-Invented = Morphed | Patched | Retextured
+Invented = Morphed | Dissolved | Patched | Retextured
 Graded = Corrected | Recoloured | Levelled | Unpremultiplied
 Picture = Delivered | Graded | Warped | Deinterlaced | Faded | Invented
 

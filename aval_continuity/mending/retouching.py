@@ -115,6 +115,8 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
     else:
         alike = _of_one_setting(situation, finding, remedy)
         mend = retouching(situation, tuple(alike), list(map(_run_of, alike.values())))
+        if is_exact(remedy):
+            return mend
     if doubt := _meant_between_actions(situation.findings[finding], remedy):
         return replace(mend, doubt=doubt)
     is_turn = any(seam.is_cut for seam in situation.findings[finding])
@@ -123,6 +125,12 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
     if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
         return replace(mend, doubt="the motion there may be all that differs")
     return mend
+
+
+def is_exact(remedy: remedies.Remedy | None) -> bool:
+    """Whether it undoes a setting of the export, and so has no amount to find."""
+    is_a_matrix = isinstance(remedy, remedies.Grade) and remedy.matrix is not None
+    return is_a_matrix or isinstance(remedy, remedies.Unpremultiply)
 
 
 def _of_one_setting(
@@ -266,7 +274,7 @@ def _probes(
         ends = {frame: met[frame] for frame in (min(met), max(met))} if met else {}
         for frame, (other, adjoins) in ends.items():
             if new[frame] != old[frame]:
-                yield Probe(new[frame], (old[frame], other), adjoins)
+                yield Probe(new[frame], (old[frame], other), adjoins, is_joined=adjoins)
         yield Probe(new[middle], (old[middle], *(other for other, _ in ends.values())), adjoins=False)
 
 

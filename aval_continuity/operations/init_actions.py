@@ -11,7 +11,7 @@ from aval_continuity.art.sources import write_source
 from aval_continuity.art.unclosed import advice_for
 from aval_continuity.media.clips import open_clip
 from aval_continuity.operations.init_draft import InitDraft
-from aval_continuity.operations.loops import range_to_keep
+from aval_continuity.operations.init_range import range_to_keep
 from aval_continuity.operations.rechecking import Checker
 from aval_continuity.project import Project, compass, parse_project
 from aval_continuity.project.document import DEFAULT_NAME

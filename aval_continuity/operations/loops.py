@@ -20,8 +20,7 @@ from aval_continuity.project.schema import PngSource, Source, Timing, VideoSourc
 from aval_continuity.project.starter import DEFAULT_RATE, LEAST_FRAMES, loops_document, project_text
 from aval_continuity.results import Report, worst
 from aval_continuity.results.examination import Thumbnails
-from aval_continuity.results.loops import Loop, Loops, left_out
-from aval_continuity.thresholds import Threshold
+from aval_continuity.results.loops import Loop, Loops
 
 if TYPE_CHECKING:
     from aval_continuity.features.closure import Closure
@@ -32,7 +31,6 @@ if TYPE_CHECKING:
 SHORTEST, LONGEST = 6, 600  # frames, unless others are asked for
 MOST_FRAMES = 5000  # that a loop may be asked to have; the search holds about 5 kB for each, twice over
 _LISTED = 5
-_COMES_ROUND = Threshold(0.6, "ordinary steps of gap, for a range with faults to be a take's cycle")
 _ENTRIES = 3  # of the best loop that are checked, since noise may spoil any one of them
 
 
@@ -71,9 +69,9 @@ def loops(
             found = _only(opened, embeddings, span, jobs)
         else:
             may_be_whole = shortest <= opened.length <= (longest or MOST_FRAMES) + opened.holds[-1]
-            whole = _made_length(opened, embeddings) if may_be_whole else None
+            whole = whole_length(opened, embeddings) if may_be_whole else None
             whole = whole if whole and whole <= (longest or MOST_FRAMES) else None
-            found = _search(opened, embeddings, whole, range(shortest, most + 1), jobs)
+            found = search(opened, embeddings, whole, range(shortest, most + 1), jobs)
         if folder:
             _write_project(opened, found.loops[0].range, folder)
     return found
@@ -100,43 +98,19 @@ def _only(clip: "Clip", embeddings: "Embeddings", span: tuple[int, int], jobs: i
     return Loops(judged, clip.length, cuts, made_as_loop=False, picked=True)
 
 
-def range_to_keep(
-    clip: "Clip", embeddings: "Embeddings", jobs: int | None, notes: list[str]
-) -> tuple[int, int]:
-    """For `init`. All of a clip is kept, unless it is a take with a cycle in it."""
-    if whole := _made_length(clip, embeddings):
-        if outside := left_out((0, whole), clip.length):
-            notes.append(f"Left out: {outside}, as the last picture repeats the first.")
-        return 0, whole
-    try:
-        best = _search(clip, embeddings, None, range(SHORTEST, LONGEST + 1), jobs).loops[0]
-    except UsageError:
-        notes.append(f"No shot of the clip has {SHORTEST} frames, so the loop is all of it.")
-        return 0, clip.length
-    if not best.moves or (best.status != "pass" and best.gap > _COMES_ROUND):
-        notes.append("Of its ranges, none loops cleanly, so all of the clip was kept. See the loops command.")
-        return 0, clip.length
-    if outside := left_out(best.range, clip.length):
-        notes.append(
-            f"The clip does not end where it began, so the loop is {list(best.range)}. Left out: {outside}. "
-            "The loops command lists other ranges."
-        )
-    return best.range
-
-
 def _embeddings(clip: "Clip", jobs: int | None, progress: "Progress | None") -> "Embeddings":
     from aval_continuity.measure.embeddings import embeddings_of
 
     return embeddings_of(clip.pictures(), clip.size, range(clip.length), threads_for(jobs), progress)
 
 
-def _made_length(clip: "Clip", embeddings: "Embeddings") -> int | None:
+def whole_length(clip: "Clip", embeddings: "Embeddings") -> int | None:
     from aval_continuity.features.made_loop import made_length
 
     return made_length(embeddings.vectors, plays_for_ever=clip.plays_for_ever)
 
 
-def _search(
+def search(
     clip: "Clip", embeddings: "Embeddings", whole: int | None, lengths: range, jobs: int | None
 ) -> Loops:
     from aval_continuity.features.closure import best_loops, other_than, shots, whole_closure

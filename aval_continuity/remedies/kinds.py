@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+_Matrix = Literal["BT.709", "BT.601"]
+
 _MOST_SATURATION = 8
 
 
@@ -142,7 +144,8 @@ class Grade(Retouch, frozen=True, tag="grade"):
     """Each sRGB value v, from 0 to 1, becomes `gain ** (1 / 2.2) * v ** gamma + lift`.
 
     So `gains` (red, green, blue) multiply linear light. Then `saturation` scales the distance from luma, and
-    `hue` turns the colour about grey, in degrees from red towards green.
+    `hue` turns the colour about grey, in degrees from red towards green. Last, video that was encoded with
+    `matrix`, and decoded with the other, is converted back and decoded rightly.
     """
 
     gains: tuple[float, float, float]
@@ -150,10 +153,11 @@ class Grade(Retouch, frozen=True, tag="grade"):
     gamma: float
     saturation: float
     hue: float = 0
+    matrix: _Matrix | None = None
 
     @property
-    def terms(self) -> tuple[tuple[float, float, float], float, float, float, float]:
-        return self.gains, self.lift, self.gamma, self.saturation, self.hue
+    def terms(self) -> tuple[tuple[float, float, float], float, float, float, float, _Matrix | None]:
+        return self.gains, self.lift, self.gamma, self.saturation, self.hue, self.matrix
 
     @property
     def is_hopeless(self) -> bool:

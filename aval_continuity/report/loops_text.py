@@ -53,6 +53,8 @@ def render_loops(found: Loops, width: int | None = None) -> str:
         closing.append(
             "To write another than the first, give --pick {}:{} with -o.".format(*found.loops[1].range)
         )
+    if not found.picked and all(loop.status != "pass" for loop in found.loops):
+        closing.append("To close the clip as it is, run init on it, and then fix with --blend.")
     if outside := left_out(found.loops[0].range, found.frames):
         why = ": the last picture repeats the first" * found.made_as_loop
         closing.insert(0, f"{list(found.loops[0].range)} leaves out {outside}{why}.")

@@ -8,6 +8,7 @@ import { blank } from "./pictures.js";
  */
 
 const LUMA = [0.2126, 0.7152, 0.0722];
+const LUMA_601 = [0.299, 0.587, 0.114];
 
 /**
  * Throws for a kind that it does not know: to pass it over would show a fix that is none.
@@ -64,7 +65,7 @@ function move({ x, y, factor = 1, anchor = [0, 0] }, job) {
  * @param {Grade} remedy
  * @param {Job} job
  */
-function grade({ gains, lift, gamma, saturation }, { context, share }) {
+function grade({ gains, lift, gamma, saturation, hue = 0, matrix }, { context, share }) {
   const curves = gains.map((gain) =>
     Float32Array.from(
       { length: 256 },
@@ -72,11 +73,41 @@ function grade({ gains, lift, gamma, saturation }, { context, share }) {
     ),
   );
   const vivid = saturation ** share;
+  const [cos, sin] = [Math.cos, Math.sin].map((of) => of((hue * share * Math.PI) / 180));
+  const [encoded, read] = matrix === "BT.601" ? [LUMA_601, LUMA] : [LUMA, matrix ? LUMA_601 : LUMA];
+  /** @param {number[]} colour */
+  const mixed = (colour) => {
+    const [luma, grey] = [lumaOf(colour, LUMA), lumaOf(colour, [1 / 3, 1 / 3, 1 / 3])];
+    const turned = colour
+      .map((own, c) => grey + (own - grey) * cos + ((colour[(c + 2) % 3] - colour[(c + 1) % 3]) * sin) / Math.sqrt(3))
+      .map((own) => luma + (own - luma) * vivid);
+    return reread(turned, read, encoded).map((right, c) => turned[c] + (right - turned[c]) * share);
+  };
+  const [red, green, blue] = [0, 1, 2].map((c) => mixed([0, 1, 2].map((other) => Number(other === c))));
   recolour(context, (pixels, i) => {
-    let luma = 0;
-    for (let c = 0; c < 3; c++) luma += LUMA[c] * curves[c][pixels[i + c]];
-    for (let c = 0; c < 3; c++) pixels[i + c] = luma + (curves[c][pixels[i + c]] - luma) * vivid;
+    const [r, g, b] = [curves[0][pixels[i]], curves[1][pixels[i + 1]], curves[2][pixels[i + 2]]];
+    for (let c = 0; c < 3; c++) pixels[i + c] = r * red[c] + g * green[c] + b * blue[c];
   });
+}
+
+/**
+ * @param {number[]} colour
+ * @param {number[]} weights
+ */
+function lumaOf(colour, weights) {
+  return colour.reduce((sum, value, c) => sum + value * weights[c], 0);
+}
+
+/**
+ * A colour that was decoded by one matrix, as the other would have decoded it. Each is given by its weights of luma.
+ * @param {number[]} colour
+ * @param {number[]} wrong
+ * @param {number[]} right
+ */
+function reread(colour, wrong, right) {
+  const luma = lumaOf(colour, wrong);
+  const [red, blue] = [0, 2].map((c) => luma + ((colour[c] - luma) * (1 - right[c])) / (1 - wrong[c]));
+  return [red, (luma - red * right[0] - blue * right[2]) / right[1], blue];
 }
 
 /** @param {Job} job */

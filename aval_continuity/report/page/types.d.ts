@@ -8,7 +8,14 @@ type Box = Size & { x: number; y: number };
 
 type Remedy = { kind: string; subjectOnly?: boolean };
 type Move = Remedy & { x: number; y: number; factor?: number; anchor?: [number, number] };
-type Grade = Remedy & { gains: number[]; lift: number; gamma: number; saturation: number };
+type Grade = Remedy & {
+  gains: number[];
+  lift: number;
+  gamma: number;
+  saturation: number;
+  hue?: number;
+  matrix?: "BT.709" | "BT.601" | null;
+};
 type Repaint = Remedy & { region: [number, number, number, number] };
 
 interface Finding {

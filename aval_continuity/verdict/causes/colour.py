@@ -79,13 +79,14 @@ def _offer(
         for kind, grade in grades(ours, theirs, only):
             if max(grade.gains) ** (1 / GAMMA) < _FLATTENED:
                 continue
+            if grade.matrix and (extent.ramp or extent.is_partial):  # a whole file is read one way
+                continue
             if grade.saturation < _GREY and not here.within_unit:
                 other = here.target.unit if extent.leaving else here.source.unit
                 offered.append(_greyed(other, _remedy(extent.frames, grade)))
             elif suffices(grade.apply, facing, only):
-                remedy = _remedy(
-                    extent._replace(subject_only=only and _would_show(grade, ours, theirs)).frames, grade
-                )
+                spares = only and not grade.matrix and _would_show(grade, ours, theirs)
+                remedy = _remedy(extent._replace(subject_only=spares).frames, grade)
                 state, size = _describe(kind, remedy, colours_of(ours, theirs, only)[0])
                 offered.append(Hypothesis(remedy, extent.sentence(here, state) + _likely_cause(remedy), size))
     # Video that is washed out is at fault, whichever side it is on.
@@ -215,14 +216,23 @@ def _grades(ours: Image, theirs: Image) -> Iterator[tuple[str, tone.Grade]]:
     grades = tone.grades_between(ours, theirs)
     if ours.std(axis=0).max() < _LEAST:  # one flat colour has no contrast to change
         grades = {kind: grades[kind] for kind in ("exposure", "tint")}
-    left = {kind: tone.tone_error(grade.of_colours(ours), theirs) / gap for kind, grade in grades.items()}
+
+    def left_by(grade: tone.Grade) -> float:
+        return tone.tone_error(grade.of_colours(ours), theirs) / gap
+
+    left = {kind: left_by(grade) for kind, grade in grades.items()}
     best = min(left, key=left.__getitem__)
+    # A matrix has nothing to fit, so it is no chance if it does better than all that has.
+    for grade in (tone.Grade(matrix=name) for name in tone.MATRICES):
+        if left_by(grade) < min(EXACT, left[best] - _SIMPLER):
+            yield "matrix", grade
+            return
     simplest = next(kind for kind in left if left[kind] < left[best] + _SIMPLER)
     yield from {kind: grades[kind] for kind in (simplest, best)}.items()
     a, b = (luma - luma.mean() for luma in (ours @ LUMA, theirs @ LUMA))
     aligned = a.shape == b.shape and bool(a @ b > _ALIGNED * np.sqrt((a @ a) * (b @ b)) + _LEAST)
     grade = tone.refined(grades[best], ours, theirs, aligned=aligned)
-    if aligned or tone.tone_error(grade.of_colours(ours), theirs) / gap < left[best] - _SIMPLER / 2:
+    if aligned or left_by(grade) < left[best] - _SIMPLER / 2:
         yield "all", grade
 
 
@@ -243,10 +253,13 @@ def _remedy(frames: Frames, grade: tone.Grade) -> remedies.Grade:
         gamma=gamma,
         saturation=saturation,
         hue=round(grade.hue),
+        matrix=grade.matrix,
     )
 
 
 def _likely_cause(remedy: remedies.Grade) -> str:
+    if remedy.matrix:
+        return f" It was most likely encoded with the {remedy.matrix} matrix, and is read with another."
     return " Its video range, 16 to 235, was most likely read as full range." * is_video_range(remedy)
 
 
