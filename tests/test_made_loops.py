@@ -1,5 +1,6 @@
 """A clip that was made as a loop stays whole, and its faults are reported."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -8,6 +9,7 @@ from tests import drawings
 from tests.characters import stride
 from tests.deliveries import write_animation, write_frames
 from tests.drawings import cycle
+from tests.switches import dial
 
 
 def delivered(folder, frames, form):
@@ -77,3 +79,29 @@ def test_the_shortest_loops(order, kept, tmp_path):
     assert init(clip, tmp_path / "out").states[0].range == (0, kept)
     if len(order) > 2:
         assert loops(clip, shortest=3).loops[0].range == (0, kept)
+
+
+def drifting_smoke(length):
+    field = cv2.GaussianBlur(np.random.default_rng(0).normal(128, 500, (48, 96, 3)), (0, 0), 5).clip(0, 255)
+    shifts = (np.float32([[1, 0, -0.06 * n], [0, 1, 0]]) for n in range(length))
+    grain = np.random.default_rng(1).normal(0, 3, (length, 48, 48, 3))
+    frames = np.array([cv2.warpAffine(field, shift, (48, 48)) for shift in shifts]) + grain
+    return [cv2.cvtColor(frame.clip(0, 255).astype(np.uint8), cv2.COLOR_RGB2RGBA) for frame in frames]
+
+
+def test_a_clip_with_no_cycle_is_not_cut_to_a_stub(tmp_path):
+    made = init(delivered(tmp_path, drifting_smoke(90), "folder"), tmp_path / "out", kind="loop")
+    assert made.states[0].range == (0, 90)
+    assert any("--blend" in note for note in made.notes)
+
+
+def test_a_cycle_that_slowly_dims_is_still_cut_out(tmp_path):
+    frames = [drawings.scaled(frame, 1 - n / 80) for n, frame in enumerate((stride() * 3)[:31])]
+    made = init(delivered(tmp_path, frames, "folder"), tmp_path / "out", kind="loop")
+    assert len(range(*made.states[0].range)) == 12
+
+
+def test_a_clip_that_closes_only_by_fading_out_and_in_gets_a_note(tmp_path):
+    frames = [drawings.scaled(dial(0, n / 12), min(n / 5, (40 - n) / 5, 1)) for n in range(41)]
+    made = init(delivered(tmp_path, frames, "folder"), tmp_path / "out", kind="loop")
+    assert any("fades out and in" in note for note in made.notes)

@@ -12,6 +12,7 @@ from aval_continuity.art.options import Options
 from aval_continuity.art.switch import Wishes, switch_of
 from aval_continuity.art.takes import is_a_way_in, ways_to_split
 from aval_continuity.art.whole_cycles import with_whole_cycles
+from aval_continuity.features.exits import exit_gaps, likely_exits
 from aval_continuity.features.joins import Joins
 from aval_continuity.features.take_split import Rest, Split, splits_of
 from aval_continuity.measure.embeddings import Embeddings
@@ -204,3 +205,19 @@ def test_the_orbs_take(tmp_path):
     starts = [part.range[0] for part in made.parts]
     assert np.abs(np.subtract(starts, [0, 24, 48, 60, 84])).max() <= 3
     assert (made.report.problems, visits(made.path, *EVENTS)) == ((), ROUND_TRIP)
+
+
+def test_the_way_out_ends_where_it_comes_to_a_still():
+    ramp = np.linspace(0, 1, 12)
+    levels = np.concatenate([np.zeros(20), ramp, np.ones(24), ramp[::-1], np.zeros(30)])
+    vectors = path(levels, 12) * levels[:, None].astype(np.float32)
+    vectors[:20] += 0.0001  # a codec's noise, which the return does not share
+    rests = Rest(range(20), False, 0), Rest(range(32, 56), True, 0)
+    split = Split(None, rests[0], range(20, 32), rests[1], range(56, 98), False)
+    assert with_whole_cycles(split, vectors).leave.stop in (67, 68)
+
+
+def test_any_frame_of_a_grainy_still_is_an_exit():
+    still = np.cumsum(np.random.default_rng(0).normal(0, 1e-5, (30, 1024)), axis=0).astype(np.float32)
+    way_in = still[-1] + path(np.linspace(0, 1, 8), 12) * np.linspace(0, 1, 8, dtype=np.float32)[:, None]
+    assert len(likely_exits(exit_gaps(still, True, way_in))) == 30

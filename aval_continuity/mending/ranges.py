@@ -7,13 +7,17 @@ import numpy as np
 
 from aval_continuity.features import closure
 from aval_continuity.features.images import Image
+from aval_continuity.features.joins import FAINT, Joins
 from aval_continuity.measure.embeddings import Embeddings, embeddings_of
 from aval_continuity.media import source_reader
 from aval_continuity.media.movie import source_length
-from aval_continuity.project import Edge, Project, Unit
+from aval_continuity.project import Edge, Project, Seam, Unit
+from aval_continuity.remedies import AddFrames
 from aval_continuity.thresholds import Threshold
 
 _CLOSES = Threshold(0.6, "ordinary steps of gap, for a range to be offered in place of the author's")
+_AS_GOOD = Threshold(1.3, "times the least gap, for that of a nearer end")
+_NEARER = Threshold(0.5, "of a range's gap, for a longer one to be offered")
 _MOST_OFFERED = 3
 _FURTHEST = 600  # frames beyond each end of the range
 
@@ -39,6 +43,24 @@ def better_ranges(project: Project, unit: Unit, jobs: int) -> dict[tuple[int, in
     least = min((way.cost for way in found), default=0)
     found.sort(key=lambda w: (w.cost > 3 * least, w.start != start, abs(w.start - start) + abs(w.end - end)))
     return {(way.start + free.start, way.end + free.start): way.gap for way in found[:_MOST_OFFERED]}
+
+
+def longer_range(project: Project, seam: Seam, remedy: AddFrames, jobs: int) -> tuple[int, int] | None:
+    """Frames that are missing at one end of a unit may be in its source, where no unit plays them."""
+    unit, origin, entry = project.units[remedy.unit], seam.origin, seam.entry
+    free = _free_frames(project, unit)
+    bounds = range(unit.end, free.stop + 1) if remedy.before else range(unit.start, free.start - 1, -1)
+    is_forward = origin.direction == entry.direction == "forward"
+    if remedy.before not in (0, unit.length) or len(bounds) < 2 or not is_forward:
+        return None
+    other = embedder(project, jobs)(entry.unit if remedy.before else origin.unit)
+    joins = Joins([_embeddings(project, unit.source, free, jobs).vectors, other])
+    ours, theirs = np.array(bounds) - free.start, np.array(joins.firsts[1:])
+    gaps = joins.gaps(ours, theirs) if remedy.before else joins.gaps(theirs + origin.index + 1, ours)
+    best = int((gaps.ravel() <= _AS_GOOD * gaps.min() + FAINT).argmax())
+    if not best or gaps.flat[best] > _NEARER * gaps.flat[0]:
+        return None
+    return (unit.start, bounds[best]) if remedy.before else (bounds[best], unit.end)
 
 
 def _free_frames(project: Project, unit: Unit) -> range:

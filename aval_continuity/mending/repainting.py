@@ -19,7 +19,8 @@ from aval_continuity.remedies import deeds
 from aval_continuity.results import Finding, Region
 from aval_continuity.thresholds import Threshold
 
-_RESTS = Threshold(0.06, "RMS, from 0 to 1, by which a patch's surroundings may differ from a frame's")
+_RESTS = Threshold(0.04, "from 0 to 1, by which most of a patch's surroundings may differ from a frame's")
+_MOST = 0.9
 _MARGIN = 0.25  # of a region's size, that is patched too, since `check` finds it on a coarse grid
 _SOURCES = 48  # frames that a patch may be taken from
 _SIDE = 32  # pixels
@@ -77,12 +78,13 @@ class _Spot:
     def likest(self, pictures: Sequence[Picture], sources: Sequence[Picture]) -> list[tuple[float, Picture]]:
         """For each picture, the source whose ring is most like its own, and how far apart those are."""
         rings = np.array([self._ring(source) for source in sources])
-        apart = [np.sqrt(np.square(rings - self._ring(picture)).mean(axis=1)) for picture in pictures]
-        return [(float(row.min()), sources[row.argmin()]) for row in apart]
+        misses = (np.abs(rings - self._ring(picture)).max(axis=2) for picture in pictures)
+        nearest = ((int(each.mean(axis=1).argmin()), each) for each in misses)
+        return [(float(np.quantile(each[at], _MOST)), sources[at]) for at, each in nearest]
 
     def _ring(self, picture: Picture) -> Image:
         image, inside = self._around(picture)
-        return np.append(image[inside == 0], np.float32(0))  # so that a box with no ring has a mean
+        return np.pad(image[inside == 0], ((0, 1), (0, 0)))  # so that a box with no ring has a mean
 
     def _around(self, picture: Picture) -> tuple[Image, NDArray[np.uint8]]:
         pixels = self._painter.draw(picture)

@@ -127,7 +127,7 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
     return mend
 
 
-def is_exact(remedy: remedies.Remedy | None) -> bool:
+def is_exact(remedy: remedies.Remedy | remedies.Retouch | None) -> bool:
     """Whether it undoes a setting of the export, and so has no amount to find."""
     is_a_matrix = isinstance(remedy, remedies.Grade) and remedy.matrix is not None
     return is_a_matrix or isinstance(remedy, remedies.Unpremultiply)

@@ -7,10 +7,10 @@ import numpy as np
 
 from aval_continuity.mending.draft import Cut
 from aval_continuity.mending.mends import Mend, Situation, Stage
-from aval_continuity.mending.ranges import better_ranges, portal_gaps
+from aval_continuity.mending.ranges import better_ranges, longer_range, portal_gaps
 from aval_continuity.mending.recutting import ranging
 from aval_continuity.project import Seam
-from aval_continuity.remedies import MovePortal, deeds
+from aval_continuity.remedies import AddFrames, MovePortal, deeds
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 
@@ -28,6 +28,15 @@ def other_ranges(situation: Situation, finding: Finding, cut: Cut, jobs: int) ->
         is_certain = gap < _EXACT and start == unit.start and finding.code in ("mismatch", "skip", "reversal")
         doubt = "" if is_certain else "the frames that it leaves out may be wanted"
         yield ranging(situation, finding, cut, start - unit.start, end - unit.end, doubt, is_remedy=False)
+
+
+def unplayed_frames(
+    situation: Situation, finding: Finding, seam: Seam, remedy: AddFrames, jobs: int
+) -> Iterator[Mend]:
+    cut, original = situation.draft.cuts[remedy.unit], situation.draft.original
+    unit, changed = original.units[remedy.unit], {each.unit.id for each in situation.draft.changed()}
+    if not any(map(seam.touches, changed)) and (ends := longer_range(original, seam, remedy, jobs)):
+        yield ranging(situation, finding, cut, ends[0] - unit.start, ends[1] - unit.end, "", is_remedy=False)
 
 
 def other_portals(situation: Situation, finding: Finding, seam: Seam) -> Iterator[Mend]:

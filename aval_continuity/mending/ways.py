@@ -16,7 +16,7 @@ from aval_continuity.mending.rebuilding import Rebuilder
 from aval_continuity.mending.recutting import dropping, recuts
 from aval_continuity.mending.repainting import repaints
 from aval_continuity.mending.retouching import as_estimated, needs_a_table
-from aval_continuity.mending.searching import other_portals, other_ranges, there_and_back
+from aval_continuity.mending.searching import other_portals, other_ranges, there_and_back, unplayed_frames
 from aval_continuity.mending.spare_frames import catches_up
 from aval_continuity.project import Seam
 from aval_continuity.results import Finding
@@ -76,6 +76,9 @@ class Ways:
                 yield self._restored_or_dropped(finding, remedy.unit, 0 if start else last)
             case remedies.ReplaceFrames():
                 yield self._rebuilder(remedy.unit).ways(finding, remedy.first, remedy.frames)
+            case remedies.AddFrames():
+                yield unplayed_frames(situation, finding, seam, remedy, self.jobs)
+                yield recuts(situation, finding)
             case _:
                 yield recuts(situation, finding)
         if seam.kind == "loop" and finding.code not in ("pulse", "glitch"):  # no fault of a range

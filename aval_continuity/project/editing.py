@@ -24,6 +24,8 @@ def trimmed(unit: Unit, start: int, end: int, at: int | None = None) -> Unit:
     """
 
     def moved(frame: int) -> int:
+        if not unit.loops and frame == unit.length - 1:  # a body that plays once is left at its end
+            return end - start - 1
         if at is None:
             return frame - (start - unit.start)
         # New frames at the very end carry on from a portal on the last frame.

@@ -164,9 +164,11 @@ def _unplayed(project: Project, unit: Unit, remedy: kinds.AddFrames) -> str:
     start = unit.start if remedy.before else unit.start - remedy.frames
     end = start + unit.length + remedy.frames
     is_played = any(other is not unit and other.start < end and start < other.end for other in units)
-    if start < 0 or end > length or is_played:
+    may_go_on = len(units) > 1 and not isinstance(source, PngSource)  # as a take often does
+    if start < 0 or is_played or (end > length and not may_go_on):
         return ""
-    return f" But first try the range [{start}, {end}], since the source has frames there that no unit plays."
+    reason = "if" if end > length else "since"
+    return f" But first try the range [{start}, {end}], {reason} the source has unplayed frames there."
 
 
 def _start_at(project: Project, unit: Unit, remedy: kinds.StartAt) -> str:

@@ -57,11 +57,27 @@ def change_between(was: Seen, now: Seen) -> str | None:
     """What a viewer would see has changed, if anything. Without two signatures, any pixel counts."""
     if was.fingerprint == now.fingerprint:
         return None
+    signatures = _signatures(was, now)
+    return visible_change(*signatures) if signatures else "its pixels have changed"
+
+
+def change_on_one_side(was: Seen, now: Seen) -> str | None:
+    """As `change_between`, if the seam's other side is seen to be as it was."""
+    if not (signatures := _signatures(was, now)):
+        return None
+    old, new = signatures
+    before, after = (
+        visible_change(old, msgspec.structs.replace(new, **other))
+        for other in ({"after": old.after}, {"before": old.before})
+    )
+    return None if before and after else before or after
+
+
+def _signatures(*seams: Seen) -> list[Signature]:
     try:
-        signatures = [Signature.from_text(seen.signature or "") for seen in (was, now)]
+        return [Signature.from_text(seen.signature or "") for seen in seams]
     except (ValueError, msgspec.DecodeError):
-        return "its pixels have changed"
-    return visible_change(*signatures)
+        return []
 
 
 def visible_change(was: Signature, now: Signature) -> str | None:

@@ -135,7 +135,9 @@ class JoinJudge:
             ).is_broken
 
         for pair in exchanged(broken, self._seams, is_sound):
-            finding = mismatch.of_exchange(*pair, self._footage.project)
+            joined = (unit for seam in self._seams if seam.units & set(pair) for unit in seam.way)
+            others = [unit for unit in dict.fromkeys(joined) if unit not in pair]
+            finding = mismatch.of_exchange(*pair, others, self._footage.project)
             yield from ((seam, finding) for seam in broken if seam.units & set(pair))
         for unit, frames in restarted(broken, self._seams, self._context, is_sound):
             finding = phase.of_loop(unit, frames)

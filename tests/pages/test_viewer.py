@@ -4,14 +4,17 @@ import shlex
 from typing import get_args
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from aval_continuity import check, load_project
+from aval_continuity.features import tone
 from aval_continuity.measure import thumbnails as pictures
 from aval_continuity.operations.check import examine
 from aval_continuity.remedies import Remedy, Retouch
 from tests.avl_writer import compile_bundle
 from tests.characters import ring_clips, save_ring
+from tests.drawings import save_pair
 from tests.pages.support import STILL, captions, make_page, pixels, press, screen, settle
 from tests.scenes import save_meadow
 from tests.support import ROOT, body, document, edge, orbit, ring_document, save
@@ -256,3 +259,22 @@ def test_a_remedy_that_the_page_does_not_know_is_an_error(visit, fixture_page):
         True,
         False,
     )
+
+
+@pytest.mark.parametrize("change", [{"hue": 70}, {"matrix": "BT.601"}, {"matrix": "BT.709"}])
+def test_a_grade_is_shown_as_it_would_be_made(visit, tmp_path, change):
+    colour = 40, 170, 90
+    grade = tone.Grade(**change)
+    wrong = np.linalg.solve(_as_matrix(grade), colour).round().tolist()
+    frames = [orbit(8, (96, 96), colour=own) for own in (colour, wrong)]
+    page = visit(make_page(save_pair(tmp_path, *frames), tmp_path), **STILL)
+    press(page, "f")
+    for _ in range(2):
+        shown = pixels(page)[..., ::-1]
+        assert np.abs(np.median(shown[shown.sum(axis=2) > 200], axis=0) - colour).max() < 4
+        press(page, "ArrowRight")
+
+
+def _as_matrix(grade):
+    grey = np.full((1, 3), 0.5, np.float32)
+    return 10 * (grade.of_colours(grey + np.eye(3, dtype=np.float32) / 10) - grade.of_colours(grey)).T

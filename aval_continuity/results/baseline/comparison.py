@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from aval_continuity.results import Changes, Finding, Problem, Report, SeamResult, is_failing
-from aval_continuity.results.baseline.worsening import Case, worsening
+from aval_continuity.results.baseline.worsening import Case, is_no_smaller, worsening
 from aval_continuity.results.resemblance import change_between
 from aval_continuity.results.work import thing_of
 from aval_continuity.words import count, listing
@@ -98,7 +98,7 @@ def _gone(
     for problem in earlier:
         ended = [case for case in _cases(problem, before) if (problem.id, case.seam.id) not in lasting]
         accepted = [case for case in ended if _is_approved(now.get(case.seam.id))]
-        mended = [c for c in ended if c not in accepted and _was_touched(c, now.get(c.seam.id))]
+        mended = [c for c in ended if c not in accepted and _was_mended(c, now.get(c.seam.id))]
         for found, cases in (fixed, mended), (approved, accepted):
             found += [_part(problem, cases, problem.id)] if cases else []
     return fixed, approved
@@ -164,9 +164,11 @@ def _reason(ways: Sequence[str | None]) -> str:
     return listing(reasons)
 
 
-def _was_touched(was: Case, now: SeamResult | None) -> bool:
-    """What is no longer found in the very same pixels was mended by nobody."""
-    return was.is_encoded or now is None or now.fingerprint != was.seam.fingerprint
+def _was_mended(was: Case, now: SeamResult | None) -> bool:
+    """Not if it is no longer found in the very same pixels, or if another fault only hides it."""
+    if was.is_encoded or now is None:
+        return True
+    return now.fingerprint != was.seam.fingerprint and not (now.findings and is_no_smaller(was.seam, now))
 
 
 def _is_approved(seam: SeamResult | None) -> bool:

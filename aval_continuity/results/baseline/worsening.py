@@ -7,8 +7,10 @@ from aval_continuity.project.seams import WINDOW
 from aval_continuity.remedies import MovePortal
 from aval_continuity.results import Finding, Metrics, SeamResult
 from aval_continuity.results.growth import GROWTH, boundary_growth, disturbance_growth, encoding_growth
+from aval_continuity.results.resemblance import change_on_one_side
 from aval_continuity.words import count, listing
 
+_ABOUT = 0.95
 _COUNTED = ("frames", "steps")  # these do not waver
 _LASTING = ("stall", "glitch")  # their frames may run on beyond those that a fingerprint covers
 
@@ -37,7 +39,21 @@ def worsening(was: Case, now: Case) -> str | None:
         return _size_growth(filter(_outlasts_the_window, was.findings), now.findings)
     if (old := _portal_error(was)) and (new := _portal_error(now)):  # its pixels say little of how far
         return f"a portal was {count(old, 'frame')} off, and is now {new}" if new > old else None
-    return _size_growth(was.findings, now.findings) or _pixel_growth(was, now)
+    return _size_growth(was.findings, now.findings) or _pixel_growth(was, now) or _hidden(was, now)
+
+
+def is_no_smaller(was: SeamResult, now: SeamResult) -> bool:
+    """Whether the seam is disturbed about as much as it was, or more."""
+    old, new = was.disturbance, now.disturbance
+    return old is not None and new is not None and new.excess >= _ABOUT * old.excess
+
+
+def _hidden(was: Case, now: Case) -> str | None:
+    """A large fault hides a second from every figure. It shows as a change to one clip that mends nothing."""
+    seam = now.seam
+    if seam.cut or seam.from_.unit == seam.to.unit or not is_no_smaller(was.seam, seam):
+        return None
+    return (how := change_on_one_side(was.seam, seam)) and f"it is no smaller, and {how}"
 
 
 def _in_encodings(was: Case, now: Case) -> Iterator[str | None]:

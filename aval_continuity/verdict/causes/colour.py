@@ -222,11 +222,12 @@ def _grades(ours: Image, theirs: Image) -> Iterator[tuple[str, tone.Grade]]:
 
     left = {kind: left_by(grade) for kind, grade in grades.items()}
     best = min(left, key=left.__getitem__)
-    # A matrix has nothing to fit, so it is no chance if it does better than all that has.
+    # A matrix has nothing to fit, so it is no chance if it leaves next to nothing, or beats all that has.
     for grade in (tone.Grade(matrix=name) for name in tone.MATRICES):
-        if left_by(grade) < min(EXACT, left[best] - _SIMPLER):
+        if (own := left_by(grade)) < max(_SIMPLER, min(EXACT, left[best] - _SIMPLER)):
             yield "matrix", grade
-            return
+            if own < left[best] - _SIMPLER:
+                return
     simplest = next(kind for kind in left if left[kind] < left[best] + _SIMPLER)
     yield from {kind: grades[kind] for kind in (simplest, best)}.items()
     a, b = (luma - luma.mean() for luma in (ours @ LUMA, theirs @ LUMA))

@@ -64,10 +64,14 @@ def of_unit(unit: Unit, joins: Sequence[StepContext], project: Project) -> Findi
     )
 
 
-def of_exchange(first: Unit, second: Unit, project: Project) -> Finding:
+def of_exchange(first: Unit, second: Unit, others: Sequence[Unit], project: Project) -> Finding:
+    """They are joined to the `others`."""
     frames = [source_frames(project, unit, 0, unit.length) for unit in (first, second)]
     message = f"{first.id} and {second.id} are in each other's places: each fits where the other plays."
-    return CAUSE.finding(message, f"Give {first.id} {frames[1]}, and {second.id} {frames[0]}.", first.id)
+    fix = f"Give {first.id} {frames[1]}, and {second.id} {frames[0]}."
+    if len(others) == 2:  # the pictures cannot say which state is which
+        fix += f" But if {others[0].id} shows what {others[1].id} should, exchange those two instead."
+    return CAUSE.finding(message, fix, first.id)
 
 
 def of_facings(alike: Sequence[tuple[Unit, Unit]]) -> Finding:

@@ -1,5 +1,6 @@
 """`pop`: something small appears or vanishes."""
 
+import math
 from collections.abc import Iterator
 
 import cv2
@@ -30,6 +31,15 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
                 Size(max(width, height), "pixels"),
                 region,
             )
+
+
+def change_in(here: StepContext, region: Box) -> float:
+    """Across the step, within this box of the canvas."""
+    x, y, width, height = region
+    (left, top), (right, bottom) = here.grid.in_cells(x, y), here.grid.in_cells(x + width, y + height)
+    cells = np.s_[max(int(top), 0) : max(math.ceil(bottom), 0), max(int(left), 0) : max(math.ceil(right), 0)]
+    before, after = (frame.image[cells] for frame in here.pair)
+    return float(np.linalg.norm(after - before)) * here.grid.cell
 
 
 def _spots(here: StepContext) -> Iterator[Box]:

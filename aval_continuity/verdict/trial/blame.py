@@ -9,11 +9,13 @@ from aval_continuity import remedies
 from aval_continuity.project import Seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.causes import pop
 from aval_continuity.verdict.codecs.pulses import MISTAKEN_FOR_NOISE
 from aval_continuity.verdict.trial.diagnosis import RETOUCHES, Diagnosis, Trials, mends, only_hurries
 from aval_continuity.verdict.trial.ledger import Ledger, effect, is_faulty, touches
 
 _BETTER = Threshold(2.5, "strength by which a remedy must beat one that is likelier")
+_AS_PLAIN = Threshold(0.7, "of a spot's change at one join, for another to show it too", "geometry")
 _SAMPLED = 2  # seams between the same two units, that stand for all of them
 
 _Explain = Callable[[Trials], Iterable[Diagnosis]]
@@ -84,7 +86,7 @@ class Blame:
                 continue
             # Gains come in halves. One that leaves far less of the break need only equal the best.
             least = -math.inf if best is None else gained - 0.5 * (option.left + _BETTER < best.left)
-            alibis = sum(_is_alibi(other, seam, ours[0]) for other in touched if other not in broken)
+            alibis = sum(self._alibi(other, seam, ours[0]) for other in touched if other not in broken)
             if (gain := self._gain(touched, ours, least + alibis) - alibis) > least:
                 best, gained = option, gain
             if best and gained >= len(broken) and best.left < 0:
@@ -101,6 +103,19 @@ class Blame:
                 break
             gain += effect(now(seam), now(seam, *applied)) - hopes[seam]
         return gain
+
+    def _alibi(self, sound: Seam, broken: Seam, remedy: Remedy) -> int:
+        """No trial can repaint a frame. But the spot is on the unit whose other joins show it too: -1 there.
+
+        And it is 1 where that very frame meets another unit without it.
+        """
+        if not isinstance(remedy, remedies.Repaint) or sound.is_within_unit:
+            return 0
+        there, here = (pop.change_in(self.ledger.now(seam), remedy.region) for seam in (sound, broken))
+        if there > _AS_PLAIN * here:
+            return -1
+        shared = {sound.origin, sound.entry} & {broken.origin, broken.entry}
+        return any(point.unit.id == remedy.unit for point in shared)
 
     def _refutes(self, broken: Seam, remedy: Remedy) -> bool:
         """A wrong clip, reversed, may meet one of its neighbours; and so may a short one, graded."""
@@ -126,12 +141,6 @@ def _speaks_for_itself(remedy: Remedy, seam: Seam) -> bool:
     return not isinstance(remedy, RETOUCHES) or any(
         unit.id == remedy.unit and remedy.is_a_run_up(unit.length) for unit in seam.units
     )
-
-
-def _is_alibi(sound: Seam, broken: Seam, remedy: Remedy) -> bool:
-    """No trial can repaint a frame. But one that meets another unit soundly is not the one with the spot."""
-    shared = {sound.origin, sound.entry} & {broken.origin, broken.entry}
-    return isinstance(remedy, remedies.Repaint) and any(point.unit.id == remedy.unit for point in shared)
 
 
 def _sample(seams: Iterable[Seam]) -> list[Seam]:
