@@ -116,6 +116,5 @@ def test_a_dissolve_does_not_double_what_meets_at_the_seam():
             np.full((96, 96, 4), (smoke, smoke, smoke, 255), np.uint8), x, 48, 14, (250, 250, 250, 255)
         )
 
-    seam = frame(60, 60), frame(60, 60), frame(90, 60)
-    mixed = dissolve(frame(60, 40), frame(90, 60), 0.5, seam)
+    mixed = dissolve(frame(60, 40), frame(90, 60), 0.5, frame(60, 60), frame(90, 60))
     assert (mixed[4, 4, 0], mixed[48, 32, 0], mixed[48, 68, 0]) == (75, 250, 60)

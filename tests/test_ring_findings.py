@@ -1,9 +1,11 @@
 """Cuts, judged against the ring's other steps."""
 
+import cv2
 import numpy as np
 import pytest
 
-from aval_continuity import check
+from aval_continuity import check, fix
+from aval_continuity.remedies import DropFrames
 from tests.characters import SIDE, causes, ring_clips, save_ring, stride
 from tests.drawings import over
 from tests.retouching import expose, transform
@@ -187,3 +189,22 @@ def test_a_sky_that_changes_all_the_way_round_is_sound(tmp_path, levels):
         [over(frame, (sky,) * 3) for frame in clip] for clip, sky in zip(ring_clips(), skies, strict=True)
     ]
     assert not named(check(save_ring(tmp_path, clips)))
+
+
+def test_a_facing_that_lacks_its_shadow_is_not_said_to_be_smaller(tmp_path):
+    clips = ring_clips()
+    feet = np.flatnonzero(clips[0][..., 3].any(axis=(0, 2)))[-1]
+    shadow = cv2.ellipse(
+        np.zeros_like(clips[0][0]), (SIDE // 2, feet), (16, 7), 0, 0, 360, (0, 0, 0, 255), -1
+    )
+    shaded = [np.where(clip[..., 3:] > 128, clip, shadow) for clip in clips]
+    shaded[3] = clips[3]
+    (problem,) = named(check(save_ring(tmp_path, shaded)))
+    assert (problem.finding.code, problem.finding.unit) == ("mismatch", "walk_se.body")
+
+
+def test_a_frame_that_one_facing_has_twice_is_dropped(tmp_path):
+    clips = ring_clips()
+    clips[3] = np.insert(clips[3], 5, clips[3][4], axis=0)
+    (change,) = fix(save_ring(tmp_path / "in", clips), tmp_path / "out").changes
+    assert change.remedy == DropFrames(unit="walk_se.body", first=5, frames=1)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from aval_continuity import check, fix, remedies
+from tests.characters import stride
 from tests.drawings import button, cycle, over, pendulum, replaced, save_loop, save_pair, scaled
 from tests.mending import error, frames_of, mended
 from tests.retouching import transform
@@ -84,3 +85,8 @@ def test_a_freeze_in_a_quick_gesture_is_proved_though_the_clip_mostly_rests(tmp_
 def test_fix_does_not_trim_the_rest_after_a_glow_that_comes_and_goes(tmp_path):
     save_loop(tmp_path / "in", [button(lit / 4) for lit in (0, 1, 2, 3, 4, 3, 2, 1, 0, 0, 0)])
     assert not fix(tmp_path / "in", tmp_path / "out").changes
+
+
+def test_a_loop_whose_second_half_is_off_is_no_creep(tmp_path):
+    frames = replaced(stride(90, 24), range(12, 24), lambda frame: np.roll(frame, 4, 1))
+    assert remedies_for(save_loop(tmp_path, frames)) == [(remedies.Shift, "a.body", (12, 24))]

@@ -20,6 +20,7 @@ from training.hovers import some_hover
 from training.joins import some_join
 from training.pictures import Picture, Random, between, pick
 from training.pivots import some_pivot
+from training.spans import some_span
 
 _SOURCES = {"published": 31, "made": 27, "graphics": 20, "film": 13, "cinemagraph": 9}
 _LONGEST = {"12": 3, "16": 3, "24": 2.5, "40": 1.3, "64": 0.5, "200": 0.25}  # frames in a loop that is made
@@ -110,6 +111,12 @@ class Sampler:
         artwork, stranger = self._one(rng, rng.random() < _FILMED / 2), self._stranger(rng)
         drill = some_join(restyled(footage_of(artwork, rng), rng), rng, stranger)
         return self._measured(artwork, "join", drill, rng, stranger)
+
+    def span(self, number: int) -> Drawn:
+        rng = np.random.default_rng([self._seed, number, 7])
+        artwork, stranger = self._loops.one(rng), self._stranger(rng)
+        footage = restyled(shrunk(footage_of(artwork, rng), _SMALL[1]), rng)
+        return self._measured(artwork, "span", some_span(footage, rng, stranger), rng, stranger)
 
     def _one(self, rng: Random, is_film: bool) -> Artwork:
         return (self._films if is_film and self._films.art else self._loops).one(rng)

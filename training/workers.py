@@ -29,6 +29,7 @@ KINDS = {
     "hovers": Sampler.fluid_hover,
     "pivots": Sampler.pivot,
     "joins": Sampler.join,
+    "spans": Sampler.span,
 }
 
 

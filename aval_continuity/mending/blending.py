@@ -120,9 +120,8 @@ def _morphed(near: Point, far: Point, way: int, shares: dict[int, float], flows:
 
 
 def _mixed(cut: Cut, goals: Mapping[int, Picture], shares: Mapping[int, float], flows: bool) -> Cut:
-    last, *others = sorted(shares, key=shares.__getitem__, reverse=True)
-    seam = cut[others[0] if others else last], cut[last], goals[last]
-    mix = Morphed if flows else partial(Dissolved, seam=seam)
+    last = max(shares, key=shares.__getitem__)
+    mix = Morphed if flows else partial(Dissolved, ends=(cut[last], goals[last]))
     return cut.repainted({frame: mix(cut[frame], goals[frame], shares[frame]) for frame in shares})
 
 

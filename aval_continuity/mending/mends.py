@@ -173,6 +173,11 @@ class Situation:
     def picture(self, point: Point) -> Picture:
         return self.cut(point)[point.index]
 
+    def rings_of(self, unit: str) -> list[list[Unit]]:
+        """The bodies of each ring that has it."""
+        rings = map(self.project.bodies_of, self.project.rings)
+        return [bodies for bodies in rings if unit in (body.id for body in bodies)]
+
     def played(self, unit: str, frame: int) -> Picture | None:
         """Beyond the ends of a unit that plays once, it is what the unit is joined to."""
         cut = self.draft.cuts[unit]

@@ -1,7 +1,6 @@
 """A picture part of the way from one to another: by optical flow, by a dissolve, or in its noise alone."""
 
-from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -37,17 +36,18 @@ def morph(a: Original, b: Original, share: float) -> Original:
     return from_premultiplied(result, a.dtype)
 
 
-def dissolve(a: Original, b: Original, share: float, seam: Sequence[Original]) -> Original:
-    """The two are mixed, but not where they differ far more than the `seam` does, as `Dissolved` has it.
+def dissolve(a: Original, b: Original, share: float, own: Original, goal: Original) -> Original:
+    """The two are mixed, but not where they differ far more than `own` and `goal` do, at the seam.
 
-    That is motion which meets the other side by itself, and would be seen twice.
+    That is motion which meets the other side by itself, and would be seen twice. If they differ no more than
+    at the seam, but only elsewhere, it is the gap that has moved.
     """
     ours, theirs = premultiplied(a), premultiplied(b)
-    step, gap = (_greatest_near(largest_change(*pair)) for pair in pairwise(map(premultiplied, seam)))
-    gap *= (2 * gap / (step + LEVEL) - 2).clip(0, 1)  # what is no more than a step is motion too
-    excess = largest_change(ours, theirs) / (_OWN_MOTION * gap + LEVEL)
-    shares = share * 2 * (1 - _greatest_near(excess.clip(0.5, 1)))
-    return from_premultiplied(ours + (theirs - ours) * shares[..., None], a.dtype)
+    change, gap = largest_change(ours, theirs), largest_change(premultiplied(own), premultiplied(goal))
+    excess = change / (_OWN_MOTION * _greatest_near(gap) + LEVEL)
+    is_motion = np.clip(2 * softened(change).max() / (softened(gap).max() + LEVEL) - 2.2, 0, 1)
+    kept = is_motion * (2 * _greatest_near(excess.clip(0.5, 1)) - 1)
+    return from_premultiplied(ours + (theirs - ours) * (share * (1 - kept))[..., None], a.dtype)
 
 
 def _greatest_near(values: Image) -> Image:

@@ -104,10 +104,8 @@ class Painter:
                 return retouch.unpremultiplied(base)
             case Morphed():
                 return morph(base, like_base(picture.other), picture.share)
-            case Dissolved():
-                return dissolve(
-                    base, like_base(picture.other), picture.share, [*map(like_base, picture.seam)]
-                )
+            case Dissolved(other=other, ends=(own, goal)):
+                return dissolve(base, like_base(other), picture.share, like_base(own), like_base(goal))
             case Faded():
                 return noise_faded(base, like_base(picture.own), like_base(picture.other), picture.share)
             case Recoloured():

@@ -87,15 +87,12 @@ class Morphed:
 
 @dataclass(frozen=True)
 class Dissolved:
-    """`share` of the way to `other`, where a seam needs that.
-
-    `seam` has the last two pictures on its way there, and what the last should have been.
-    """
+    """`share` of the way to `other`, where the two differ as their like at the seam, the `ends`, do."""
 
     base: "Picture"
     other: "Picture"
     share: float
-    seam: tuple["Picture", "Picture", "Picture"]
+    ends: tuple["Picture", "Picture"]
 
 
 @dataclass(frozen=True)

@@ -46,18 +46,26 @@ def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
             )
         case remedies.ReverseFrames():
             done = f"Reversed the frames of {unit.id}."
-            yield mend(every, lambda cut: cut.reordered(range(len(cut))[::-1]), done)
+            yield mend(
+                every, lambda cut: cut.reordered(range(len(cut))[::-1]), done, doubt=_unrest(situation, cut)
+            )
         case remedies.StartAt():
             edges = situation.project.edges
             of_ring = {e.start.source_port for e in edges if e.ring and e.source.body.id == unit.id}
             done = deeds.restarted(remedy, unit)
-            doubt = (
-                "" if remedy.otherwise is None else "its two strides look alike, so the other foot may lead"
-            )
+            doubt = "its two strides look alike, so the other foot may lead" * (remedy.otherwise is not None)
+            doubt = doubt or _unrest(situation, cut)
             for kept in dict.fromkeys((frozenset(of_ring or unit.ports), frozenset[str | None]())):
                 yield mend(every, partial(_restarted, remedy.frames, kept), done, doubt=doubt)
         case remedies.AddFrames():
             yield from _additions(situation, finding, cut, remedy)
+
+
+def _unrest(situation: Situation, cut: Cut) -> str:
+    """A facing is timed by its ring, which is no guide if several more of them are out of step."""
+    others = {body.id for bodies in situation.rings_of(cut.unit.id) for body in bodies} - {cut.unit.id}
+    odd = others & {f.unit for f in situation.findings if f.code in ("phase", "reversal", "mismatch")}
+    return "several facings of its ring disagree, so the fault may be another's" * (len(odd) > 1)
 
 
 def ranging(

@@ -1,7 +1,7 @@
 """Whether frames are certainly spare, or out of their places, as far as their own pictures show."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from statistics import fmean
 
@@ -16,6 +16,7 @@ from aval_continuity.mending.mends import Situation
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.mending.pixels import softened
 from aval_continuity.mending.views import View
+from aval_continuity.project import Unit
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 
@@ -35,6 +36,8 @@ def catches_up(situation: Situation, cut: Cut, run: range) -> bool | None:
 
     None where one step already changes the picture as much as two, however much fine detail is left out.
     """
+    if _most_of_its_ring(situation, cut, lambda body: body.length == len(cut) - len(run)):
+        return False
     reach = max(len(run) + 2, 3)
     before, after = (
         [cut[n] for n in frames if cut.has(n)]
@@ -92,12 +95,12 @@ def _makes_no_headway(view: View, sides: Sequence[Sequence[Picture]], own: Seque
 
 def _keeps_time_with_its_ring(situation: Situation, finding: Finding, cut: Cut) -> bool:
     """Whether most of the ring's bodies are as long, and have no such finding."""
-    project, alike = situation.project, {f.unit for f in situation.findings if f.code == finding.code}
-    return any(
-        2 * sum(body.length == len(cut) and body.id not in alike for body in bodies) > len(bodies)
-        for bodies in map(project.bodies_of, project.rings)
-        if cut.unit.id in (body.id for body in bodies)
-    )
+    alike = {f.unit for f in situation.findings if f.code == finding.code}
+    return _most_of_its_ring(situation, cut, lambda body: body.length == len(cut) and body.id not in alike)
+
+
+def _most_of_its_ring(situation: Situation, cut: Cut, are: Callable[[Unit], bool]) -> bool:
+    return any(2 * sum(map(are, bodies)) > len(bodies) for bodies in situation.rings_of(cut.unit.id))
 
 
 def doubt_of_exchanging(situation: Situation, old: Cut, new: Cut, frames: Sequence[int]) -> str:

@@ -17,6 +17,7 @@ from aval_continuity.verdict.steps.clip import Grid
 from aval_continuity.verdict.steps.context import StepContext
 
 _LEAST = Threshold(0.005, "natural logarithm of size", "visible")
+_AT_ITS_HEAD = Threshold(0.25, "subject heights", "geometry")
 _IN_A_RING = Threshold(
     0.6, "strength; a zoom moves the subject too, and may show there more than in its size"
 )
@@ -61,7 +62,10 @@ def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:
     text, size = _describe(1 / factor)
     message = f"{body.id} is {text} than the ring suggests, so the subject changes size on a turn."
     remedy = _remedy(frames, grid, factor, centre, (-x / grid.cell, -y / grid.cell))
-    yield Hypothesis(remedy, message, size, Region(*grid.on_canvas(figure.box)))
+    # Nobody scales a figure about its head. One that is off only below has lost a shadow, or gained one.
+    head = grid.in_pixels(figure.across[0], figure.down[0])
+    if math.dist(remedy.anchor, head) > _AT_ITS_HEAD * figure.height * grid.cell:
+        yield Hypothesis(remedy, message, size, Region(*grid.on_canvas(figure.box)))
 
 
 def _describe(factor: float) -> tuple[str, Size]:

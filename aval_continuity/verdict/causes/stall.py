@@ -90,7 +90,8 @@ def _without(here: StepContext, hold: Hold, frames: int) -> Iterator[Remedy]:
             for kind in (remedies.DropFrames, remedies.ReplaceFrames)
         )
         ways = (redo, drop) if _catches_up(window, hold) else (drop, redo)
-        yield from ways if 2 * frames <= window.size else [drop]  # what is left must say how the rest goes
+        # Its ring may say that they are spare. And what is left must say how the rest goes.
+        yield from [drop] if frames == here.spare or 2 * frames > window.size else ways
 
 
 def _catches_up(window: Window, hold: Hold) -> bool:

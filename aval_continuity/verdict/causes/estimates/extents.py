@@ -10,6 +10,7 @@ from aval_continuity.features.images import Values
 from aval_continuity.features.run_up import run_up
 from aval_continuity.project import Point, Unit
 from aval_continuity.project.issues import JsonPath
+from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes.estimates.sides import keeps_backdrop
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.rings.detector import RingDetector
@@ -17,6 +18,7 @@ from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.steps.scorer import CREEPS
 
 _BRIEF = 4  # frames
+_AS_LARGE = Threshold(0.7, "of a jump, for another step to be the one that undoes it", "geometry")
 
 Ramp = Literal["start", "end"] | None
 _Change = Callable[[FrameFeatures, FrameFeatures], Values]
@@ -158,11 +160,19 @@ def _near_end(point: Point) -> Literal["start", "end"]:
     return "end" if point.index else "start"
 
 
+def _is_a_twin(here: StepContext, step: int) -> bool:
+    """Whether it alone is about as large. To the scorer, a loop in two halves may be meant to have both."""
+    paces = here.window.paces
+    rest = np.delete(paces, [here.step, step]).max(initial=0)
+    return step != here.step and bool(paces[step] > max(_AS_LARGE * paces[here.step], rest))
+
+
 def _spans(here: StepContext) -> Iterator[Extent]:
     """From this step to another that may undo it, or to an end of the unit."""
     unit, window, frame = here.source.unit, here.window, here.seam.entry.index
     others = np.where((window.starts != here.step) & (window.spans == 1), window.scores.strengths, -np.inf)
-    ends = [window.shot(int(others.argmax()) + 1).frame] * bool(others.max() > -DOUBT)
+    is_found = others.max() > -DOUBT or _is_a_twin(here, int(others.argmax()))
+    ends = [window.shot(int(others.argmax()) + 1).frame] * bool(is_found)
     ends += [0] * (not here.at_seam and not (unit.loops and window.cyclic))  # in a loop, both ends would show
     for other in ends:
         sides = (other, frame or unit.length, True), (frame, other or unit.length, False)
