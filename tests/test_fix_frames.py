@@ -105,3 +105,13 @@ def test_what_pops_in_is_painted_out_if_that_is_accepted(tmp_path):
     assert not fix(tmp_path / "in", tmp_path / "plain", jobs=1).changes
     assert not fix(tmp_path / "in", tmp_path / "out", accept=["all"], jobs=1).report.problems
     assert error(frames_of(tmp_path / "out", "b.body"), stride()) < 0.1
+
+
+def test_a_bad_frame_between_two_held_poses_gets_its_own_pose(tmp_path):
+    poses = stride()
+    frames = [poses[pose] for pose, hold in ((0, 3), (3, 5), (6, 2), (9, 4)) for _ in range(hold)]
+    save_loop(
+        tmp_path / "in", replaced(frames, [7], lambda frame: disc(frame.copy(), 48, 48, 30, (9, 9, 9, 255)))
+    )
+    fix(tmp_path / "in", tmp_path / "out", accept=["all"])
+    assert any(np.array_equal(frames_of(tmp_path / "out")[7], frames[n]) for n in (6, 8))

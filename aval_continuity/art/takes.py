@@ -78,7 +78,7 @@ def ways_to_split(
         if best.leave and not best.recurs:
             notes.append(
                 f"It may rest twice, at {_listed(best.rest)} and {_listed(best.active)}. "
-                "If it is a take of a hover, give --as hover."
+                "If it is a take of a hover, give --as hover, or --cuts."
             )
         return
     others = (split for split in islice(splits, _MOST_OTHERS) if split.is_like(best))
@@ -118,7 +118,7 @@ def _is_plain(split: Split, embeddings: Embeddings, rate: Fraction, plays_for_ev
 
 def _is_dwelt_in(rest: Rest, rate: Fraction) -> bool:
     is_long = len(rest.frames) / rate >= _DWELLS
-    return rest.gap < (_CLOSES if is_long else _EXACT * rest.moves)
+    return rest.gap < (_CLOSES if is_long else _EXACT) if rest.moves else is_long  # a still's gap is noise
 
 
 def is_a_way_in(embeddings: Embeddings, rate: Fraction) -> bool:

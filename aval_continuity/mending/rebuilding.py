@@ -70,6 +70,10 @@ class Rebuilder:
         times = np.inf if hole.is_blank else hole.distance(hole.own)
         is_sure = is_stale or times > _CERTAIN
         flash = meant.flash(hole.view[self._cut[first]], hole.guessed[first])
+        if held := self._between_holds(hole):
+            yield replace(
+                mend(Restoration("copied from the rest of its hold", held, is_sure, flash)), probes=()
+            )
         guess = mend(Restoration("rebuilt from its neighbours by optical flow", hole.guesses, is_sure, flash))
         if times <= HELPS:
             guess = replace(guess, doubt="", objection=_TOO_QUICK)
@@ -121,6 +125,14 @@ class Rebuilder:
         if max(before[0], after[0]) > usual or before[0] + len(run) + after[0] != 2 * usual:
             return {}
         return {frame: hole.ends[int(before[0] + at >= usual)] for at, frame in enumerate(run)}
+
+    def _between_holds(self, hole: Hole) -> Frames:
+        """Art that goes from pose to pose has no picture between them, however uneven its holds are."""
+        view, first, least = hole.view, hole.run.start, _HELD * hole.view.apart(*hole.ends)
+        beyond = zip(hole.ends, map(self._sound, (first - 2, first + 2)), strict=True)
+        if len(hole.run) > 1 or not all(other and view.apart(end, other) < least for end, other in beyond):
+            return {}
+        return {first: min(hole.ends, key=lambda end: view.apart(end, hole.own[first]))}
 
     def _twins(self, hole: Hole) -> Frames:
         """The frames, elsewhere in the unit, that lie between the same pictures; forwards or backwards."""
