@@ -118,7 +118,7 @@ def _quick_bridge(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         "b": [at(1, s) for s in swings],
         "back": bridge[::-1],
     }
-    return Drill(_there_and_back(units), some_fault)
+    return Drill(scenes.there_and_back(units), some_fault)
 
 
 def _brief_effect(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -147,12 +147,8 @@ def _brief_effect(footage: Footage, rng: Random, stranger: Picture) -> Drill:
         "back": [at(frames + n, 1 - ease((n + 1) / (back + 1))) for n in range(back)],
     }
     is_cut_short = frames >= 6 and back >= 6 and rng.random() < 0.7  # which is no change of colour or size
-    return Drill(_there_and_back(units), retiming("too short", "dropped") if is_cut_short else some_fault)
-
-
-def _there_and_back(units: dict[str, Frames]) -> Scene:
-    return Scene(
-        "hover", units, frozenset("ab"), (("a", "there"), ("there", "b"), ("b", "back"), ("back", "a"))
+    return Drill(
+        scenes.there_and_back(units), retiming("too short", "dropped") if is_cut_short else some_fault
     )
 
 

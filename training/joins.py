@@ -37,7 +37,7 @@ def some_join(footage: Footage, rng: Random, stranger: Picture) -> Drill:
             cycle if is_opaque(cycle[0]) else on_a_wide_canvas(cycle, rng, 2 * int(rng.integers(48, 72)), 0.6)
         )
         cycle = _on(_ground(cycle[0], rng, stranger), cycle)
-        scene = _there_and_back(cycle, cycle, rng)
+        scene = _two_clips(cycle, cycle, rng)
     return _drill(scene, _HARMS, rng)
 
 
@@ -55,7 +55,7 @@ def _button(rng: Random, stranger: Picture) -> Drill:
         frames = clip(button.of_another_version(rng), unit)
         return of_whole_clip(scene, unit, "another version", ("pop", "mismatch"), frames)
 
-    scene = _there_and_back(clip(button, "a"), clip(button, "b"), rng)
+    scene = _two_clips(clip(button, "a"), clip(button, "b"), rng)
     return _drill(scene, _HARMS | {outdated: 3}, rng)
 
 
@@ -66,7 +66,7 @@ def _drill(scene: Scene, harms: dict[Harm, float], rng: Random) -> Drill:
     return Drill(scene, harm, lossiness=1.5, masking=_FOLLOWING, is_tried=rng.random() < 0.3)
 
 
-def _there_and_back(first: Frames, second: Frames, rng: Random) -> Scene:
+def _two_clips(first: Frames, second: Frames, rng: Random) -> Scene:
     scene = Scene("two clips", {"a": first, "b": list(second)}, frozenset("a"), (("a", "b"), ("b", "a")))
     return scene if rng.random() < 0.75 else replace(scene, loops=frozenset())
 

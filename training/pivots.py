@@ -18,7 +18,6 @@ from training.pictures import Frames, Picture, Random, between, pick, subject_bo
 
 _EASES = {"linear": 6, "smooth": 3, "out": 1, "in": 0.3}
 _EDITS = "too short", "dropped", "backwards", "exchanged", "stale", "doubled"
-_JOINS = ("a", "there"), ("there", "b"), ("b", "back"), ("back", "a")
 
 
 def some_pivot(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -32,8 +31,8 @@ def _between_rests(footage: Footage, rng: Random, stranger: Picture) -> Drill:
     pose = _way(footage, frames + 1, rng, stranger)
     there = [pose(ease((n + 1) / (frames + 1))) for n in range(frames)]
     first, last = _rests([pose(0), pose(1)], rng, stranger)
-    loops = frozenset("ab" if len(first) > 2 else "")
-    scene = Scene("pivot", {"a": first, "there": there, "b": last, "back": there[::-1]}, loops, _JOINS)
+    units = {"a": first, "there": there, "b": last, "back": there[::-1]}
+    scene = scenes.there_and_back(units, loops=len(first) > 2)
     return Drill(scene, _fault_of_a_pivot, is_tried=rng.random() < 0.5)
 
 

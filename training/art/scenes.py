@@ -118,6 +118,12 @@ def hover_of(idle: Frames, enter: Frames, hover: Frames, leave: Frames) -> Scene
     return Scene("hover", units, frozenset(("idle", "hover")), joins)
 
 
+def there_and_back(units: Mapping[str, Frames], *, loops: bool = True) -> Scene:
+    """The states `a` and `b`, and the ways `there` and `back`."""
+    joins = ("a", "there"), ("there", "b"), ("b", "back"), ("back", "a")
+    return Scene("hover", units, frozenset("ab" * loops), joins)
+
+
 def hover_from_rest(footage: Footage, rng: Random) -> Scene:
     """Every clip starts from a rest, and eases into one, as a video generator's do."""
     room = footage.length - 1 if footage.is_film else 2 * footage.length
