@@ -105,3 +105,9 @@ def test_a_clip_that_closes_only_by_fading_out_and_in_gets_a_note(tmp_path):
     frames = [drawings.scaled(dial(0, n / 12), min(n / 5, (40 - n) / 5, 1)) for n in range(41)]
     made = init(delivered(tmp_path, frames, "folder"), tmp_path / "out", kind="loop")
     assert any("fades out and in" in note for note in made.notes)
+
+
+def test_a_short_cycle_that_repeats_after_a_long_lead_in_is_cut_out(tmp_path):
+    frames = [dial(max(1 - n / 130, 0), max(n - 130, 0) / 12 + min(n, 130) ** 2 / 9000) for n in range(166)]
+    made = init(delivered(tmp_path, frames, "folder"), tmp_path / "out", kind="loop")
+    assert len(range(*made.states[0].range)) == 12

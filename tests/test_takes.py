@@ -218,6 +218,9 @@ def test_the_way_out_ends_where_it_comes_to_a_still():
 
 
 def test_any_frame_of_a_grainy_still_is_an_exit():
-    still = np.cumsum(np.random.default_rng(0).normal(0, 1e-5, (30, 1024)), axis=0).astype(np.float32)
+    grain = np.random.default_rng(0).normal(0, 1e-5, (35, 1024)).astype(np.float32)
+    still = sum(grain[n : n + 30] for n in range(6))  # a codec keeps it for some frames
     way_in = still[-1] + path(np.linspace(0, 1, 8), 12) * np.linspace(0, 1, 8, dtype=np.float32)[:, None]
     assert len(likely_exits(exit_gaps(still, True, way_in))) == 30
+    lamp = np.outer(np.sin(np.pi * np.arange(30) / 30) ** 2, 8 * grain[0]).astype(np.float32)
+    assert 15 not in likely_exits(exit_gaps(lamp, True, way_in - still[-1]))

@@ -16,7 +16,6 @@ from training.damage.operations import OPERATIONS, Stage
 from training.damage.regions import within
 from training.damage.retouches import retouch
 from training.pictures import (
-    Frames,
     Picture,
     Random,
     between,

@@ -9,6 +9,7 @@ from aval_continuity.thresholds import Threshold
 _NEAR = Threshold(0.7, "of the body's ordinary step, by which an exit may be off", "geometry")
 _AT_REST = Threshold(0.2, "of the body's ordinary step: motion that nobody would miss", "visible")
 _GRAIN = Threshold(0.002, "RMS over the canvas, from 0 to 1, by which a still may stray", "visible")
+_ONE_PATTERN = Threshold(0.7, "of its variance in one pattern; noise that builds up has 0.61", "geometry")
 _WRAPPED = 3  # frames of a loop that are laid before and after it
 
 
@@ -17,9 +18,18 @@ def exit_gaps(body: Image, loops: bool, following: Image) -> Image:
     extra = _WRAPPED * loops
     joins = Joins([body.take(np.arange(-extra, len(body) + extra), axis=0, mode="wrap"), following])
     gaps = joins.gaps(extra + 1 + np.arange(len(body)), np.array(joins.firsts[1:]))[:, 0]
-    if np.linalg.norm(body - body.mean(axis=0), axis=1).max() < _GRAIN:  # so every frame is one pose
+    if _is_a_grainy_still(body):
         gaps[:] = gaps.min()
     return np.asarray(gaps / (pace(joins.steps[extra : extra + len(body) - 1]) + FAINT))
+
+
+def _is_a_grainy_still(body: Image) -> bool:
+    """A small light may change the picture as little as grain does, but it keeps to one pattern."""
+    strays = body - body.mean(axis=0)
+    if np.linalg.norm(strays, axis=1).max() > _GRAIN:
+        return False
+    patterns = np.linalg.eigvalsh(strays.T @ strays if len(body) > body.shape[1] else strays @ strays.T)
+    return bool(patterns[-1] < _ONE_PATTERN * patterns.sum())
 
 
 def likely_exits(gaps: Image) -> list[int]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from aval_continuity import remedies
 from aval_continuity.errors import UsageError
-from aval_continuity.features.closure import share_shown
+from aval_continuity.features.closure import closure_of, recurrence, share_shown, shots
 from aval_continuity.measure.embeddings import Embeddings
 from aval_continuity.media.clip import Clip
 from aval_continuity.operations.loops import LONGEST, SHORTEST, search, whole_length
@@ -28,7 +28,7 @@ def range_to_keep(clip: Clip, embeddings: Embeddings, jobs: int | None, notes: l
     except UsageError:
         notes.append(f"No shot of the clip has {SHORTEST} frames, so the loop is all of it.")
         return 0, clip.length
-    if not _is_a_cycle(best) or share_shown(embeddings.vectors, range(*best.range)) < _STANDS_FOR:
+    if not _is_a_cycle(best) or _is_a_stub(range(*best.range), embeddings):
         notes.append(
             "The clip has no cycle, so all of it was kept. "
             "fix --blend can close its seam, and the loops command lists shorter ranges."
@@ -48,6 +48,13 @@ def _is_a_cycle(loop: Loop) -> bool:
     creeps = bool(causes) and all(isinstance(remedy, remedies.Retouch) and remedy.ramp for remedy in causes)
     is_close = loop.gap <= _COMES_ROUND or (creeps and len(range(*loop.range)) > SHORTEST)
     return loop.moves and (loop.status == "pass" or is_close)
+
+
+def _is_a_stub(span: range, embeddings: Embeddings) -> bool:
+    """Any clip has a few frames in which little happens, and so they close."""
+    vectors = embeddings.vectors
+    recurs = recurrence(vectors, closure_of(vectors, span), shots(*embeddings)) < _COMES_ROUND
+    return not recurs and share_shown(vectors, span) < _STANDS_FOR
 
 
 def _fades_out_and_in(embeddings: Embeddings) -> bool:

@@ -230,7 +230,7 @@ def _grading(remedy: kinds.Grade) -> str:
     if is_video_range(remedy):
         return "stretch the levels from 16-235 to 0-255, or export with the range tagged as it is encoded"
     if remedy.matrix:
-        return f"tag the colour matrix as {remedy.matrix}, or export again as the other clips were"
+        return f"have the video read as {remedy.matrix}: tag it so, or export again as the other clips were"
     stops = [math.log2(gain) for gain in remedy.gains]
     steps = [f"raise the sRGB values, from 0 to 1, to the power {remedy.gamma:g}"] * (remedy.gamma != 1)
     if remedy.lift:

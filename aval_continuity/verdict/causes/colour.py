@@ -68,7 +68,7 @@ def _offer(
     pairs: list[Pair],
     suffices: Callable[[_Retouch, list[Pair], bool], bool],
 ) -> Iterator[Hypothesis]:
-    grades = cache(lambda ours, theirs, only: list(_grades(*colours_of(ours, theirs, only))))
+    grades = cache(lambda ours, theirs, only, whole: list(_grades(*colours_of(ours, theirs, only), whole)))
     offered = []
     for extent in _run_ups_first(here, places):
         facing = pairs if extent.leaving else [(b, a) for a, b in pairs]
@@ -76,10 +76,8 @@ def _offer(
         is_dark = not extent.ramp and has_dark_edges(ours.image, theirs.image)
         if is_dark and suffices(tone.unpremultiplied, facing, False):
             yield _premultiplied(extent.frames)
-        for kind, grade in grades(ours, theirs, only):
+        for kind, grade in grades(ours, theirs, only, not (extent.ramp or extent.is_partial)):
             if max(grade.gains) ** (1 / GAMMA) < _FLATTENED:
-                continue
-            if grade.matrix and (extent.ramp or extent.is_partial):  # a whole file is read one way
                 continue
             if grade.saturation < _GREY and not here.within_unit:
                 other = here.target.unit if extent.leaving else here.source.unit
@@ -99,7 +97,7 @@ def _offer(
 def by_palettes(here: StepContext, extent: Extent, before: Image, after: Image) -> Iterator[Hypothesis]:
     """From the colours on the step's two sides, in any poses, if a grade explains most of how they differ."""
     ours, theirs = (before, after) if extent.leaving else (after, before)
-    for kind, grade in _grades(ours, theirs):
+    for kind, grade in _grades(ours, theirs, whole=True):
         if tone.tone_error(grade.of_colours(ours), theirs) < EXACT * tone.tone_error(ours, theirs):
             state, size = _describe(kind, remedy := _remedy(extent.frames, grade), ours)
             yield Hypothesis(remedy, extent.sentence(here, state) + _likely_cause(remedy), size)
@@ -209,8 +207,11 @@ def _would_show(grade: tone.Grade, ours: FrameFeatures, theirs: FrameFeatures) -
     return graded > now + _PARTED * 3 * behind.size
 
 
-def _grades(ours: Image, theirs: Image) -> Iterator[tuple[str, tone.Grade]]:
-    """The simplest grade that fits about as well as any, the one that fits best, and all kinds together."""
+def _grades(ours: Image, theirs: Image, whole: bool) -> Iterator[tuple[str, tone.Grade]]:
+    """The simplest grade that fits about as well as any, the one that fits best, and all kinds together.
+
+    Only a `whole` unit can have been read by the wrong matrix.
+    """
     if min(len(ours), len(theirs)) < 8 or (gap := tone.tone_error(ours, theirs)) < _LEAST:
         return
     grades = tone.grades_between(ours, theirs)
@@ -223,7 +224,7 @@ def _grades(ours: Image, theirs: Image) -> Iterator[tuple[str, tone.Grade]]:
     left = {kind: left_by(grade) for kind, grade in grades.items()}
     best = min(left, key=left.__getitem__)
     # A matrix has nothing to fit, so it is no chance if it leaves next to nothing, or beats all that has.
-    for grade in (tone.Grade(matrix=name) for name in tone.MATRICES):
+    for grade in (tone.Grade(matrix=name) for name in tone.MATRICES if whole):
         if (own := left_by(grade)) < max(_SIMPLER, min(EXACT, left[best] - _SIMPLER)):
             yield "matrix", grade
             if own < left[best] - _SIMPLER:
