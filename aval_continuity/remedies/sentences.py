@@ -34,7 +34,8 @@ def fix_for(remedy: Remedy, project: Project) -> str:
         case kinds.ReplaceFrames():
             end = remedy.first + remedy.frames
             runs = [(remedy.first, min(end, unit.length)), *[(0, end - unit.length)] * (end > unit.length)]
-            return f"Render or export {listing([source_frames(project, unit, *run) for run in runs])} again."
+            frames = listing([source_frames(project, unit, *run) for run in runs])
+            return f"Render or export {frames} again.{_late_cut(project, unit, remedy)}"
         case kinds.SwapFrames():
             both = [source_frames(project, unit, at, at + 1) for at in (remedy.first, remedy.second)]
             return f"Exchange {listing(both)}."
@@ -169,6 +170,16 @@ def _unplayed(project: Project, unit: Unit, remedy: kinds.AddFrames) -> str:
         return ""
     reason = "if" if end > length else "since"
     return f" But first try the range [{start}, {end}], {reason} the source has unplayed frames there."
+
+
+def _late_cut(project: Project, unit: Unit, remedy: kinds.ReplaceFrames) -> str:
+    """In one take, a loop that is cut too late ends in the first frames of the way that follows it."""
+    ways = (edge.target.body for edge in project.edges if edge.source.body == unit)
+    way = next((w for w in ways if not w.loops and (w.source, w.start) == (unit.source, unit.end)), None)
+    if project.encoding or not (way and unit.loops and 0 < remedy.first == unit.length - remedy.frames):
+        return ""
+    cut = unit.start + remedy.first
+    return f" But if {way.id} is under way there, move the cut between the two to frame {cut}, or sooner."
 
 
 def _start_at(project: Project, unit: Unit, remedy: kinds.StartAt) -> str:
