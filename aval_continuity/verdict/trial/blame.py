@@ -89,7 +89,7 @@ class Blame:
             alibis = sum(self._alibi(other, seam, ours[0]) for other in touched if other not in broken)
             if (gain := self._gain(touched, ours, least + alibis) - alibis) > least:
                 best, gained = option, gain
-            if best and gained >= len(broken) and best.left < 0:
+            if best and gained >= len(broken) and best.left < 0 and not isinstance(ours[0], remedies.Repaint):
                 break
         return best
 
