@@ -119,7 +119,7 @@ def test_one_clip_is_cut_where_it_loops(tmp_path):
 def test_a_clip_that_never_closes_is_not_said_to_loop(tmp_path):
     result = init(made.write_clip(tmp_path / "arc.apng", orbit(48)[:20]), tmp_path / "out")
     assert result.report.summary.review
-    assert any("none loops cleanly" in note for note in result.notes)
+    assert any("has no cycle" in note for note in result.notes)
 
 
 @pytest.mark.parametrize(

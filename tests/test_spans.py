@@ -42,16 +42,13 @@ def test_a_jump_that_stays_until_the_end_of_a_bridge_is_no_creep(tmp_path, kind)
     assert remedies_for(path) == [(kind, "between", (22, 40))]
 
 
-MISNAMED = pytest.mark.xfail(reason="the scorer takes frames that are larger up to the seam for a glitch")
-
-
 @pytest.mark.parametrize(
     ("kind", "span"),
     [
         (remedies.Shift, (8, 17)),
         (remedies.Shift, (15, 24)),
         (remedies.Scale, (8, 17)),
-        pytest.param(remedies.Scale, (15, 24), marks=MISNAMED),
+        (remedies.Scale, (15, 24)),
     ],
 )
 def test_fix_brings_back_those_frames_and_touches_no_other(tmp_path, kind, span):
