@@ -14,6 +14,7 @@ from aval_continuity.remedies.sentences import fix_for
 from aval_continuity.results.baseline.comparison import compared
 from tests.drawings import disc, scaled
 from tests.mending import error, frames_of, mended
+from tests.support import CORPUS, needs_corpus
 from tests.test_fix_joins import ROLES, hover, save_hover, spoilt
 from tests.test_growth import renamed
 
@@ -127,3 +128,13 @@ def test_bad_frames_at_the_end_of_a_takes_loop_may_be_the_way_that_follows(tmp_p
     late, inside = (fix_for(ReplaceFrames(unit="idle.body", first=n, frames=2), project) for n in (10, 9))
     assert "move the cut between the two to frame 10" in late
     assert "cut" not in inside
+
+
+@needs_corpus
+def test_a_sharpened_clip_gets_no_neighbour_regraded(tmp_path):
+    orb = CORPUS.with_name("hover") / "orb"
+    clips = {
+        role: list(frames_of(orb, unit)) for role, unit in zip(ROLES, load_project(orb).units, strict=True)
+    }
+    clips["in"] = [cv2.addWeighted(f, 2.5, cv2.GaussianBlur(f, (0, 0), 1.5), -1.5, 0) for f in clips["in"]]
+    assert {unit for _, unit in causes(tmp_path, clips)} == {"in.body"}

@@ -11,7 +11,7 @@ from aval_continuity.remedies import Remedy
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes import pop
 from aval_continuity.verdict.codecs.pulses import MISTAKEN_FOR_NOISE
-from aval_continuity.verdict.trial.diagnosis import RETOUCHES, Diagnosis, Trials, mends, only_hurries
+from aval_continuity.verdict.trial.diagnosis import NEARER, RETOUCHES, Diagnosis, Trials, mends, only_hurries
 from aval_continuity.verdict.trial.ledger import Ledger, effect, is_faulty, touches
 
 _BETTER = Threshold(2.5, "strength by which a remedy must beat one that is likelier")
@@ -85,13 +85,24 @@ class Blame:
             if any(self._refutes(other, ours[0]) for other in broken if touches(ours[0], other)):
                 continue
             # Gains come in halves. One that leaves far less of the break need only equal the best.
-            least = -math.inf if best is None else gained - 0.5 * (option.left + _BETTER < best.left)
+            least = (
+                self._least_gain(seam, ours)
+                if best is None
+                else gained - 0.5 * (option.left + _BETTER < best.left)
+            )
             alibis = sum(self._alibi(other, seam, ours[0]) for other in touched if other not in broken)
             if (gain := self._gain(touched, ours, least + alibis) - alibis) > least:
                 best, gained = option, gain
             if best and gained >= len(broken) and best.left < 0 and not isinstance(ours[0], remedies.Repaint):
                 break
         return best
+
+    def _least_gain(self, seam: Seam, applied: Sequence[Remedy]) -> float:
+        """A retouch may part other joins, which are then mended in turn; but only if it closes its own."""
+        if not isinstance(applied[0], RETOUCHES):
+            return -math.inf
+        before, after = self.ledger.now(seam), self.ledger.now(seam, *applied)
+        return -math.inf if after.difference < NEARER * before.difference else -0.5
 
     def _gain(self, seams: Sequence[Seam], applied: Sequence[Remedy], least: float) -> float:
         """The sum of the effects at these seams. The trials stop once that cannot be more than `least`."""
