@@ -3,7 +3,8 @@
 import pytest
 
 from aval_continuity import check
-from aval_continuity.remedies import AddFrames, MovePortal
+from aval_continuity.project import Unit
+from aval_continuity.remedies import AddFrames, MovePortal, deeds
 from aval_continuity.remedies.sentences import fix_for
 from aval_continuity.report.changes import gone_line
 from aval_continuity.report.markdown import render_markdown
@@ -62,3 +63,8 @@ def test_missing_frames_may_lie_just_beyond_the_range(spare, said):
         AddFrames(unit="a.body", before=8, frames=2, exact=False), parse(document(["a"], spare=spare))
     )
     assert ("try the range [0, 10]" in fix) == said
+
+
+def test_frames_that_run_round_a_loops_end_are_listed_in_order():
+    unit = Unit("a", "body", "art", 0, 8, True, {}, ())
+    assert deeds.frames_of(unit, 6, 3) == "frames 0 and 6 to 7 of a"

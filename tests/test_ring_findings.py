@@ -208,3 +208,12 @@ def test_a_frame_that_one_facing_has_twice_is_dropped(tmp_path):
     clips[3] = np.insert(clips[3], 5, clips[3][4], axis=0)
     (change,) = fix(save_ring(tmp_path / "in", clips), tmp_path / "out").changes
     assert change.remedy == DropFrames(unit="walk_se.body", first=5, frames=1)
+
+
+def test_a_facing_is_not_retimed_by_a_ring_in_which_several_disagree(tmp_path):
+    clips = ring_clips()
+    for state in 1, 3, 6:
+        clips[state] = clips[state][::-1]
+    fixes = fix(save_ring(tmp_path / "in", clips), tmp_path / "out")
+    assert not fixes.changes
+    assert any("several facings" in offer.doubt for offer in fixes.offers)

@@ -115,10 +115,10 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
     else:
         alike = _of_one_setting(situation, finding, remedy)
         mend = retouching(situation, tuple(alike), list(map(_run_of, alike.values())))
-        if is_exact(remedy):
-            return mend
     if doubt := _meant_between_actions(situation.findings[finding], remedy):
         return replace(mend, doubt=doubt)
+    if isinstance(remedy, remedies.Grade) and is_exact(remedy):
+        return mend
     is_turn = any(seam.is_cut for seam in situation.findings[finding])
     is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
     is_measured = not (is_turn or (is_special and remedy.is_even_over(len(cut))))
