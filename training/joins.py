@@ -10,7 +10,7 @@ from training.art.loops import Footage, cycle_of
 from training.art.scenes import Scene
 from training.damage.exports import of_whole_clip, some_export
 from training.damage.faults import Fault
-from training.damage.grammar import Harm, retouching
+from training.damage.grammar import Harm, one_of, retouching
 from training.drills import Drill
 from training.pictures import Frames, Picture, Random, is_opaque, on_a_wide_canvas, over, pick
 
@@ -60,10 +60,7 @@ def _button(rng: Random, stranger: Picture) -> Drill:
 
 
 def _drill(scene: Scene, harms: dict[Harm, float], rng: Random) -> Drill:
-    def harm(scene: Scene, rng: Random, stranger: Picture) -> Fault:
-        return pick(rng, harms)(scene, rng, stranger)
-
-    return Drill(scene, harm, lossiness=1.5, masking=_FOLLOWING, is_tried=rng.random() < 0.3)
+    return Drill(scene, one_of(harms), lossiness=1.5, masking=_FOLLOWING, is_tried=rng.random() < 0.3)
 
 
 def _two_clips(first: Frames, second: Frames, rng: Random) -> Scene:

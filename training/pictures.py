@@ -1,7 +1,7 @@
 """Frames as training handles them: 8-bit RGBA, with the colour multiplied by alpha."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -35,6 +35,11 @@ def straight(picture: Picture) -> Picture:
 def alpha_of(picture: Picture) -> Picture:
     """In all four channels."""
     return np.asarray(cv2.merge([cv2.extractChannel(picture, 3)] * 4), np.uint8)
+
+
+def within_alpha(picture: NDArray[Any]) -> Picture:
+    """A filter that overshoots can leave more colour than there is alpha."""
+    return np.asarray(cv2.min(picture, alpha_of(picture)), np.uint8)
 
 
 def is_opaque(picture: Picture) -> bool:
@@ -90,7 +95,7 @@ def warped(
     linear = np.array([[cos, sin], [-sin, cos]]) * zoom
     matrix = np.column_stack([linear, np.add(about, shift) - linear @ np.array(about)])
     moved = cv2.warpAffine(picture, matrix, picture.shape[1::-1], None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
-    return np.asarray(cv2.min(moved, alpha_of(np.asarray(moved, np.uint8))), np.uint8)
+    return within_alpha(moved)
 
 
 def subject_box(frames: Sequence[Picture]) -> Box:

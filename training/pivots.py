@@ -8,7 +8,7 @@ from training.art.loops import Footage
 from training.art.products import Posing
 from training.art.scenes import Scene
 from training.damage.faults import Fault
-from training.damage.grammar import retiming, some_fault
+from training.damage.grammar import Harm, one_of, retiming, some_fault
 from training.damage.operations import OPERATIONS, Stage
 from training.damage.regions import within
 from training.damage.retouches import retouch
@@ -88,7 +88,7 @@ def _steady_turn(footage: Footage, rng: Random, stranger: Picture) -> Drill:
             "too short", "timing", ("skip",), "lurch", "a", cut, frozenset([length - lost]), missing=lost
         )
 
-    return Drill(scene, lambda *given: pick(rng, {short: 2, some_fault: 1})(*given), faults=2)
+    return Drill(scene, one_of({short: 2, some_fault: 1}), faults=2)
 
 
 def _particles(footage: Footage, rng: Random, stranger: Picture) -> Drill:
@@ -104,5 +104,5 @@ def _particles(footage: Footage, rng: Random, stranger: Picture) -> Drill:
             "open", "timing", ("mismatch",), "lurch", "a", scene.with_unit("a", frames), frozenset([length])
         )
 
-    harms = {open_loop: 3, retiming("too short", "dropped"): 1.5, some_fault: 1}
-    return Drill(loop(0), lambda *given: pick(rng, harms)(*given), faults=2)
+    harms: dict[Harm, float] = {open_loop: 3, retiming("too short", "dropped"): 1.5, some_fault: 1}
+    return Drill(loop(0), one_of(harms), faults=2)

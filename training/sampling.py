@@ -1,14 +1,14 @@
 """Draw scenes from all the art, with every team heard, and turn them into examples."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from training.art import graphics, scenes
 from training.art.library import Artwork
-from training.art.loops import footage_of, padded, through_a_fade
+from training.art.loops import Footage, footage_of, padded, through_a_fade
 from training.art.scenes import Scene
 from training.art.styles import exported_apart, restyled, shrunk, with_noise
 from training.clips import some_clip
@@ -73,10 +73,7 @@ class Sampler:
         )
 
     def drilled(self, number: int) -> Drawn:
-        rng = np.random.default_rng([self._seed, number, 1])
-        artwork, stranger = self._loops.one(rng), self._stranger(rng)
-        drill = some_drill(restyled(footage_of(artwork, rng), rng), rng, stranger)
-        return self._measured(artwork, "drill", drill, rng, stranger)
+        return self._of_kind("drill", (number, 1), some_drill)
 
     def short_loop(self, number: int) -> Drawn:
         """Most mistakes are made on these, and a small one costs a third of what another scene does."""
@@ -89,34 +86,35 @@ class Sampler:
         return drawn._replace(team="") if is_ours else drawn
 
     def long_clip(self, number: int) -> Drawn:
-        rng = np.random.default_rng([self._seed, number, 3])
-        artwork, stranger = self._one(rng, rng.random() < _FILMED), self._stranger(rng)
-        drill = some_clip(restyled(footage_of(artwork, rng), rng), rng, stranger)
-        return self._measured(artwork, "clip", drill, rng, stranger)
+        return self._of_kind("clip", (number, 3), some_clip, filmed=_FILMED)
 
     def fluid_hover(self, number: int) -> Drawn:
-        rng = np.random.default_rng([self._seed, number, 4])
-        artwork, stranger = self._loops.one(rng), self._stranger(rng)
-        footage = restyled(shrunk(footage_of(artwork, rng), _SMALL[1]), rng)
-        return self._measured(artwork, "hover", some_hover(footage, rng, stranger), rng, stranger)
+        return self._of_kind("hover", (number, 4), some_hover, small=True)
 
     def pivot(self, number: int) -> Drawn:
-        rng = np.random.default_rng([self._seed, number, 5])
-        artwork, stranger = self._one(rng, rng.random() < _FILMED), self._stranger(rng)
-        footage = restyled(shrunk(footage_of(artwork, rng), _SMALL[1]), rng)
-        return self._measured(artwork, "pivot", some_pivot(footage, rng, stranger), rng, stranger)
+        return self._of_kind("pivot", (number, 5), some_pivot, filmed=_FILMED, small=True)
 
     def join(self, number: int) -> Drawn:
-        rng = np.random.default_rng([self._seed, number, 6])
-        artwork, stranger = self._one(rng, rng.random() < _FILMED / 2), self._stranger(rng)
-        drill = some_join(restyled(footage_of(artwork, rng), rng), rng, stranger)
-        return self._measured(artwork, "join", drill, rng, stranger)
+        return self._of_kind("join", (number, 6), some_join, filmed=_FILMED / 2)
 
     def span(self, number: int) -> Drawn:
-        rng = np.random.default_rng([self._seed, number, 7])
-        artwork, stranger = self._loops.one(rng), self._stranger(rng)
-        footage = restyled(shrunk(footage_of(artwork, rng), _SMALL[1]), rng)
-        return self._measured(artwork, "span", some_span(footage, rng, stranger), rng, stranger)
+        return self._of_kind("span", (number, 7), some_span, small=True)
+
+    def _of_kind(
+        self,
+        source: str,
+        seeds: tuple[int, int],
+        make: Callable[[Footage, Random, Picture], Drill],
+        *,
+        filmed: float = 0,
+        small: bool = False,
+    ) -> Drawn:
+        """`filmed` is the share of these that are made from film."""
+        rng = np.random.default_rng([self._seed, *seeds])
+        artwork, stranger = self._one(rng, filmed > 0 and rng.random() < filmed), self._stranger(rng)
+        footage = footage_of(artwork, rng)
+        footage = restyled(shrunk(footage, _SMALL[1]) if small else footage, rng)
+        return self._measured(artwork, source, make(footage, rng, stranger), rng, stranger)
 
     def _one(self, rng: Random, is_film: bool) -> Artwork:
         return (self._films if is_film and self._films.art else self._loops).one(rng)

@@ -28,8 +28,7 @@ def _is_a_grainy_still(body: Image) -> bool:
     strays = body - body.mean(axis=0)
     if np.linalg.norm(strays, axis=1).max() > _GRAIN:
         return False
-    patterns = np.linalg.eigvalsh(strays.T @ strays if len(body) > body.shape[1] else strays @ strays.T)
-    return bool(patterns[-1] < _ONE_PATTERN * patterns.sum())
+    return bool(np.linalg.norm(strays, 2) ** 2 < _ONE_PATTERN * np.square(strays).sum())
 
 
 def likely_exits(gaps: Image) -> list[int]:

@@ -16,7 +16,7 @@ from aval_continuity.mending.drifts import Drift, Stretch, through_takes
 from aval_continuity.mending.joins import JoinReader, Reading
 from aval_continuity.mending.limits import harm_in
 from aval_continuity.mending.mends import Mend, Situation
-from aval_continuity.mending.retouching import CorrectedRun, is_exact, needs_a_table, retouching
+from aval_continuity.mending.retouching import CorrectedRun, needs_a_table, retouching
 from aval_continuity.mending.shots import Match, Undoing, likeliest
 from aval_continuity.project import Seam
 from aval_continuity.project.seams import inside_seam
@@ -69,7 +69,8 @@ def matchings(situation: Situation, jobs: int) -> Iterator[Mend]:
 def _has_its_own_mend(finding: Finding, seams: Sequence[Seam]) -> bool:
     """Cuts are not measured here, and no estimate would better a remedy that is exact."""
     is_at_a_cut = finding.remedy is not None and any(seam.is_cut for seam in seams)
-    return is_at_a_cut or is_exact(finding.remedy)
+    is_a_matrix = isinstance(finding.remedy, remedies.Grade) and finding.remedy.matrix is not None
+    return is_at_a_cut or is_a_matrix or isinstance(finding.remedy, remedies.Unpremultiply)
 
 
 def _near(broken: Collection[Seam], sound: Iterable[Seam]) -> list[Seam]:

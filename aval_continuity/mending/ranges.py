@@ -48,10 +48,11 @@ def better_ranges(project: Project, unit: Unit, jobs: int) -> dict[tuple[int, in
 def longer_range(project: Project, seam: Seam, remedy: AddFrames, jobs: int) -> tuple[int, int] | None:
     """Frames that are missing at one end of a unit may be in its source, where no unit plays them."""
     unit, origin, entry = project.units[remedy.unit], seam.origin, seam.entry
+    if remedy.before not in (0, unit.length) or "reverse" in (origin.direction, entry.direction):
+        return None
     free = _free_frames(project, unit)
     bounds = range(unit.end, free.stop + 1) if remedy.before else range(unit.start, free.start - 1, -1)
-    is_forward = origin.direction == entry.direction == "forward"
-    if remedy.before not in (0, unit.length) or len(bounds) < 2 or not is_forward:
+    if len(bounds) < 2:
         return None
     other = embedder(project, jobs)(entry.unit if remedy.before else origin.unit)
     joins = Joins([_embeddings(project, unit.source, free, jobs).vectors, other])

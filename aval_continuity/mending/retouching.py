@@ -117,7 +117,7 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
         mend = retouching(situation, tuple(alike), list(map(_run_of, alike.values())))
     if doubt := _meant_between_actions(situation.findings[finding], remedy):
         return replace(mend, doubt=doubt)
-    if isinstance(remedy, remedies.Grade) and is_exact(remedy):
+    if isinstance(remedy, remedies.Grade) and remedy.matrix:  # it has no amount to doubt
         return mend
     is_turn = any(seam.is_cut for seam in situation.findings[finding])
     is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
@@ -125,12 +125,6 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
     if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
         return replace(mend, doubt="the motion there may be all that differs")
     return mend
-
-
-def is_exact(remedy: remedies.Remedy | remedies.Retouch | None) -> bool:
-    """Whether it undoes a setting of the export, and so has no amount to find."""
-    is_a_matrix = isinstance(remedy, remedies.Grade) and remedy.matrix is not None
-    return is_a_matrix or isinstance(remedy, remedies.Unpremultiply)
 
 
 def _of_one_setting(

@@ -134,9 +134,7 @@ class JoinJudge:
                 seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=-JOINS
             ).is_broken
 
-        for pair in exchanged(broken, self._seams, is_sound):
-            joined = (unit for seam in self._seams if seam.units & set(pair) for unit in seam.way)
-            others = [unit for unit in dict.fromkeys(joined) if unit not in pair]
+        for pair, others in exchanged(broken, self._seams, is_sound):
             finding = mismatch.of_exchange(*pair, others, self._footage.project)
             yield from ((seam, finding) for seam in broken if seam.units & set(pair))
         for unit, frames in restarted(broken, self._seams, self._context, is_sound):

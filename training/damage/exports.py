@@ -8,7 +8,7 @@ import numpy as np
 from training.art.scenes import Scene
 from training.art.widgets import lettering, some_word, stamped
 from training.damage.faults import Fault
-from training.pictures import Frames, Picture, Random, alpha_of, between, pick, recoloured, resized
+from training.pictures import Frames, Picture, Random, between, pick, recoloured, resized, within_alpha
 
 _Change = Callable[[Picture], Picture]
 
@@ -43,16 +43,16 @@ def _softer(sample: Picture, rng: Random) -> _Change:
     small = [max(round(side / (2.4 * sigma)), 4) for side in size]
     if rng.random() < 0.5:
         return lambda picture: np.asarray(cv2.GaussianBlur(picture, (0, 0), sigma), np.uint8)
-    return lambda picture: _legal(cv2.resize(resized(picture, *small), size, interpolation=cv2.INTER_CUBIC))
+    return lambda picture: within_alpha(
+        cv2.resize(resized(picture, *small), size, interpolation=cv2.INTER_CUBIC)
+    )
 
 
 def _sharper(sample: Picture, rng: Random) -> _Change:
     sigma, amount = between(rng, 0.006, 0.018) * min(sample.shape[:2]), between(rng, 0.7, 2.2)
-    return lambda p: _legal(cv2.addWeighted(p, 1 + amount, cv2.GaussianBlur(p, (0, 0), sigma), -amount, 0))
-
-
-def _legal(picture: np.ndarray) -> Picture:
-    return np.asarray(cv2.min(picture, alpha_of(picture)), np.uint8)
+    return lambda p: within_alpha(
+        cv2.addWeighted(p, 1 + amount, cv2.GaussianBlur(p, (0, 0), sigma), -amount, 0)
+    )
 
 
 def _other_matrix(sample: Picture, rng: Random) -> _Change:

@@ -1,6 +1,6 @@
 """Draw one fault for a scene."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -27,6 +27,11 @@ def some_fault(scene: Scene, rng: Random, stranger: Picture, *, held_out: bool =
         fault = retouch(scene, unit, rng, stranger, held_out=held_out)
     is_short_loop = scene.kind == "loop" and len(fault.scene.units[unit]) <= 24
     return played_twice(fault) if is_short_loop and rng.random() < 0.06 else fault
+
+
+def one_of(harms: Mapping[Harm, float]) -> Harm:
+    """By these weights, drawn anew for each fault."""
+    return lambda scene, rng, stranger: pick(rng, harms)(scene, rng, stranger)
 
 
 def retouching(spans: dict[str, float], names: dict[str, float]) -> Harm:

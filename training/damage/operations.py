@@ -24,6 +24,7 @@ from training.pictures import (
     resized,
     straight,
     warped,
+    within_alpha,
 )
 
 Effect = Callable[[Picture, float], Picture]  # by an amount, which is 1 for all of it and may be negative
@@ -274,7 +275,7 @@ def _filtered(stage: Stage) -> Effect:
 
     def apply(picture: Picture) -> Picture:
         found = cv2.filter2D(picture, -1, taps) if way < 0 else cv2.morphologyEx(picture, way, shape)
-        return np.asarray(cv2.min(found, alpha_of(np.asarray(found, np.uint8))), np.uint8)
+        return within_alpha(found)
 
     return _faded_in(apply)
 

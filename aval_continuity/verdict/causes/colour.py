@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -68,7 +69,7 @@ def _offer(
     pairs: list[Pair],
     suffices: Callable[[_Retouch, list[Pair], bool], bool],
 ) -> Iterator[Hypothesis]:
-    grades = cache(lambda ours, theirs, only, whole: list(_grades(*colours_of(ours, theirs, only), whole)))
+    grades = cache(lambda ours, theirs, only: _grades(*colours_of(ours, theirs, only)))
     offered = []
     for extent in _run_ups_first(here, places):
         facing = pairs if extent.leaving else [(b, a) for a, b in pairs]
@@ -76,7 +77,8 @@ def _offer(
         is_dark = not extent.ramp and has_dark_edges(ours.image, theirs.image)
         if is_dark and suffices(tone.unpremultiplied, facing, False):
             yield _premultiplied(extent.frames)
-        for kind, grade in grades(ours, theirs, only, not (extent.ramp or extent.is_partial)):
+        found = grades(ours, theirs, only)
+        for kind, grade in found.of_a_part if extent.ramp or extent.is_partial else found.of_a_unit:
             if max(grade.gains) ** (1 / GAMMA) < _FLATTENED:
                 continue
             if grade.saturation < _GREY and not here.within_unit:
@@ -97,7 +99,7 @@ def _offer(
 def by_palettes(here: StepContext, extent: Extent, before: Image, after: Image) -> Iterator[Hypothesis]:
     """From the colours on the step's two sides, in any poses, if a grade explains most of how they differ."""
     ours, theirs = (before, after) if extent.leaving else (after, before)
-    for kind, grade in _grades(ours, theirs, whole=True):
+    for kind, grade in _grades(ours, theirs).of_a_unit:
         if tone.tone_error(grade.of_colours(ours), theirs) < EXACT * tone.tone_error(ours, theirs):
             state, size = _describe(kind, remedy := _remedy(extent.frames, grade), ours)
             yield Hypothesis(remedy, extent.sentence(here, state) + _likely_cause(remedy), size)
@@ -207,13 +209,17 @@ def _would_show(grade: tone.Grade, ours: FrameFeatures, theirs: FrameFeatures) -
     return graded > now + _PARTED * 3 * behind.size
 
 
-def _grades(ours: Image, theirs: Image, whole: bool) -> Iterator[tuple[str, tone.Grade]]:
-    """The simplest grade that fits about as well as any, the one that fits best, and all kinds together.
+class _Grades(NamedTuple):
+    """Each with its kind. Only all of a unit can have been read by the wrong matrix."""
 
-    Only a `whole` unit can have been read by the wrong matrix.
-    """
+    of_a_part: list[tuple[str, tone.Grade]]
+    of_a_unit: list[tuple[str, tone.Grade]]
+
+
+def _grades(ours: Image, theirs: Image) -> _Grades:
+    """The simplest grade that fits about as well as any, the one that fits best, and all kinds together."""
     if min(len(ours), len(theirs)) < 8 or (gap := tone.tone_error(ours, theirs)) < _LEAST:
-        return
+        return _Grades([], [])
     grades = tone.grades_between(ours, theirs)
     if ours.std(axis=0).max() < _LEAST:  # one flat colour has no contrast to change
         grades = {kind: grades[kind] for kind in ("exposure", "tint")}
@@ -223,19 +229,21 @@ def _grades(ours: Image, theirs: Image, whole: bool) -> Iterator[tuple[str, tone
 
     left = {kind: left_by(grade) for kind, grade in grades.items()}
     best = min(left, key=left.__getitem__)
-    # A matrix has nothing to fit, so it is no chance if it leaves next to nothing, or beats all that has.
-    for grade in (tone.Grade(matrix=name) for name in tone.MATRICES if whole):
-        if (own := left_by(grade)) < max(_SIMPLER, min(EXACT, left[best] - _SIMPLER)):
-            yield "matrix", grade
-            if own < left[best] - _SIMPLER:
-                return
     simplest = next(kind for kind in left if left[kind] < left[best] + _SIMPLER)
-    yield from {kind: grades[kind] for kind in (simplest, best)}.items()
+    fitted = list({kind: grades[kind] for kind in (simplest, best)}.items())
     a, b = (luma - luma.mean() for luma in (ours @ LUMA, theirs @ LUMA))
     aligned = a.shape == b.shape and bool(a @ b > _ALIGNED * np.sqrt((a @ a) * (b @ b)) + _LEAST)
     grade = tone.refined(grades[best], ours, theirs, aligned=aligned)
     if aligned or left_by(grade) < left[best] - _SIMPLER / 2:
-        yield "all", grade
+        fitted.append(("all", grade))
+    # A matrix has nothing to fit, so it is no chance if it leaves next to nothing, or beats all that has.
+    matrices = []
+    for grade in (tone.Grade(matrix=name) for name in tone.MATRICES):
+        if (own := left_by(grade)) < max(_SIMPLER, min(EXACT, left[best] - _SIMPLER)):
+            matrices.append(("matrix", grade))
+            if own < left[best] - _SIMPLER:
+                return _Grades(fitted, matrices)
+    return _Grades(fitted, matrices + fitted)
 
 
 def _premultiplied(frames: Frames) -> Hypothesis:

@@ -13,9 +13,10 @@ _MOST_CLIPS = 8  # that are tried against each other
 
 def exchanged(
     broken: Sequence[Seam], joins: Sequence[Seam], is_sound: Callable[[Seam], bool]
-) -> Iterator[tuple[Unit, Unit]]:
+) -> Iterator[tuple[tuple[Unit, Unit], list[Unit]]]:
     """Each has both its ends among the `broken` joins, and an exchange leaves all their `joins` sound.
 
+    Each pair comes with the other units that it is joined to.
     Two that are joined only to one clip would as well meet it if that ran backwards, which is one change.
     """
     left = {seam.origin.unit for seam in broken}
@@ -28,11 +29,11 @@ def exchanged(
         trials = (
             replace(s, origin=_other(s.origin, pair), entry=_other(s.entry, pair)) for s in ours.values()
         )
-        others = {unit for way in ours for unit in way}.difference(pair)
-        is_simpler = len(others) == 1 and others <= set(clips)
+        others = list(dict.fromkeys(unit for way in ours for unit in way if unit not in pair))
+        is_simpler = len(others) == 1 and others[0] in clips
         if taken.isdisjoint(pair) and not is_simpler and all(map(is_sound, trials)):
             taken.update(pair)
-            yield pair
+            yield pair, others
 
 
 def restarted(
