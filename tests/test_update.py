@@ -243,6 +243,22 @@ def test_a_project_that_was_typed_needs_its_art_named_once(tmp_path):
     assert (len(list((path.parent / "frames").iterdir())), update(path).sources) == (16, ())
 
 
+def test_a_folder_that_holds_the_new_frames_is_not_called_unused(tmp_path):
+    path = save(tmp_path / "typed", document(["a"]), orbit())
+    save(tmp_path / "next", document(["a"]), orbit(colour=(0, 90, 250)))
+    (note,) = update(path, tmp_path / "next" / "frames").notes
+    assert f"{path.parent / 'frames' / 'f0000.png'} to f0007.png. " in note
+
+
+def test_a_clip_that_was_replaced_in_the_project_itself_is_followed(site, tmp_path):
+    init(write_clips(tmp_path / "short", art=parts(way=8)), other := tmp_path / "other")
+    place = (project := load_project(other)).media_path(project.sources["hover-out"])
+    own = site / place.relative_to(other)
+    shutil.copy(place, own)
+    assert [source.id for source in update(site, own).sources] == ["hover-out"]
+    assert load_project(site).units["hover-out"].length == 8
+
+
 @pytest.mark.parametrize("within", [".", "v2"])
 def test_what_lies_beside_a_sources_frames_stays_there(within, tmp_path):
     (folder := tmp_path / "frames/a").mkdir(parents=True)

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aval_continuity.errors import UsageError
+from aval_continuity.errors import OutputError, UsageError
 from aval_continuity.files import identity, scratch_name
 from aval_continuity.machine import threads_for
 from aval_continuity.operations.check import check
@@ -53,7 +53,12 @@ def update(
     given = [Path(each) for each in ([art] if isinstance(art, str | os.PathLike) else art)]
     with ExitStack() as cleanup:
         cleanup.callback(shutil.rmtree, scratch := folder / scratch_name(), ignore_errors=True)
-        scratch.mkdir()
+        try:
+            scratch.mkdir()
+        except OSError as error:
+            raise OutputError(
+                f"{folder}: cannot write there: {error.strerror}. Nothing was changed."
+            ) from error
         found = new_art(project, given, scratch, notes)
         if starts and sum(len(new.units) > 1 for new in found.changed.values()) != 1:
             raise UsageError("--cuts is for one new take, and the art that has changed is not that")

@@ -79,13 +79,12 @@ def new_art(project: Project, given: Sequence[Path], scratch: Path, notes: list[
         old_frames = known.frames if known else source_length(project, name) if present else 0
         old_frames = max(old_frames, *(unit.end for unit in units[name]))
         renders[name] = Render(art, loop, manner, held, source, digest, old_frames, units[name])
-        if (
-            digest not in (present, known and known.digest)
-            or present == ""
-            or frame_rate != project.frame_rate
-        ):
+        # The project's own copy may have been replaced with the art already; its ranges have yet to follow.
+        is_in_place = digest == present and renders[name].frames == old_frames
+        is_known = known is not None and digest == known.digest
+        if not (is_in_place or is_known) or present == "" or frame_rate != project.frame_rate:
             changed[name] = renders[name]
-            if known and present and present != known.digest:
+            if known and present not in ("", digest, known.digest):
                 notes.append(
                     f"The project's own copy of {name} had been changed. That is not in the new art."
                 )

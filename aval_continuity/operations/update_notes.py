@@ -1,5 +1,6 @@
 """For `update`: what the user would not expect to find, once the new art is in."""
 
+import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from aval_continuity.errors import ProjectError
 from aval_continuity.operations.update_art import NewArt
 from aval_continuity.project import Project, load_project
+from aval_continuity.project.schema import PngSource
 from aval_continuity.results.loops import left_out
 from aval_continuity.words import some
 
@@ -16,17 +18,30 @@ def update_notes(before: Project, after: Project, art: NewArt) -> Iterator[str]:
         units = [unit for unit in after.units.values() if unit.source == name]
         if outside := left_out((min(u.start for u in units), max(u.end for u in units)), new.frames):
             yield f"Left out of {new.loop.origin}: {outside}."
-    used = set(_media(after))
-    if unused := [str(place) for place in _media(before) if place not in used]:
+    if unused := list(_unused(before, after, art)):
         yield (
-            f"No longer used, and left where it is: {some(unused)}. What was mended there, by fix or by "
-            "hand, was not carried over to the new art."
+            f"No longer used by this project, and left where it is: {some(unused)}. What was mended "
+            "there, by fix or by hand, was not carried over to the new art."
         )
     if after.content != before.content and (stale := list(_copies(before, set(_media(before))))):
         yield (
             f"Out of date, if made from this project: {some(stale)}. Before you compile such a copy, write "
             "it again with expand or suggest, and --force."
         )
+
+
+def _unused(before: Project, after: Project, art: NewArt) -> Iterator[str]:
+    """Users delete what this names, so it is never the art, nor a folder that holds what is still needed."""
+    given = (place.found(before.path.parent) for new in art.renders.values() for place in new.art)
+    needed = [Path(os.path.realpath(path)) for path in (*_media(after), after.path, *filter(None, given))]
+    for source in before.sources.values():
+        place = before.media_path(source)
+        if (real := Path(os.path.realpath(place))) in needed:
+            continue
+        if isinstance(source, PngSource) and any(real in path.parents for path in needed):
+            yield f"{place / source.file_name(0)} to {source.file_name(source.frame_count - 1)}"
+        else:
+            yield str(place)
 
 
 def _media(project: Project) -> Iterator[Path]:
