@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -106,6 +107,17 @@ def test_watch_follows_the_project_its_media_and_its_approvals(cli, tmp_path):
         path.parent.rename(tmp_path / "old")
         save(path.parent, ring_document(), orbit() * 8)
         assert becomes("cut-review", 16)
+        (frames := path.parent / "frames").rename(path.parent / "v1")
+        frames.symlink_to("v1")
+        cli("approve", path, "--all")
+        assert becomes("approved", 16)
+        shutil.copytree(frames, path.parent / "v2")
+        write_png(path.parent / "v2" / "f0007.png", orbit(colour=(0, 90, 200))[7])
+        (tmp_path / "link").symlink_to("v2")
+        (tmp_path / "link").replace(frames)
+        assert becomes("approved", 14)
+        write_png(frames / "f0007.png", orbit()[7])
+        assert becomes("approved", 16)
     finally:
         process.send_signal(signal.SIGINT)
     assert process.wait(timeout=30) == 130

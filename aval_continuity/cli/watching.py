@@ -24,28 +24,37 @@ def keep_checking(
     project_path: Path, compiled: Path | None, check: Callable[[], object], withdraw: Callable[[], None]
 ) -> None:
     """Ends only with Ctrl-C. A project that cannot be checked is reported, and watched like any other."""
-    # A compile replaces a bundle's folder whole, so it is watched from the folder above, as a file is.
-    file = _real(project_path) if is_compiled(project_path) else read_project_file(project_path)[0]
     here = Path.cwd()
-    folders = {_real(file.parent), _real(compiled).parent if compiled else _real(file.parent)}
+    file = here / (project_path if is_compiled(project_path) else read_project_file(project_path)[0])
+    compiled = compiled and here / compiled
     try:
         while True:
-            if gone := [folder for folder in folders if not folder.is_dir()]:
+            if gone := [folder for folder in _folders(file, compiled) if not folder.is_dir()]:
                 withdraw()
                 shared.tell(f"error: {min(gone)} is gone.\n\nWaiting for it to come back. Ctrl-C stops.\n")
-            while not all(folder.is_dir() for folder in folders):
+            while not all(folder.is_dir() for folder in _folders(file, compiled)):
                 time.sleep(_QUIET / 1000)
             with suppress(FileNotFoundError):  # a folder may go again at any moment
                 if here.is_dir():
                     os.chdir(here)  # it may be one of those that were replaced
-                _watch(folders, file, compiled, check)
+                _watch(file, compiled, check)
     except OSError as error:
         raise UsageError(f"cannot watch {file.parent}: {error}") from error
 
 
-def _watch(folders: set[Path], file: Path, compiled: Path | None, check: Callable[[], object]) -> None:
-    """Returns if one of the `folders` is itself removed or replaced, since a watch follows the old one."""
-    watched = list(map(identity, folders))
+def _folders(file: Path, compiled: Path | None) -> set[Path]:
+    """A compile replaces a bundle's folder whole, so it is watched from the folder above, as a file is."""
+    return {_real(file.parent), _real(file).parent, _real(compiled or file).parent}
+
+
+def _watch(file: Path, compiled: Path | None, check: Callable[[], object]) -> None:
+    """Returns if a folder is replaced or a link leads elsewhere, since a watch follows the old one."""
+
+    def places() -> list[object]:
+        return [*map(identity, folders), _real(file), _real(compiled or file)]
+
+    folders = _folders(file, compiled)
+    watched = places()
     is_input: Callable[[Path], bool] | None = None
     due: float | None = 0
     # The first batch is an empty one, which comes once the watcher is listening: no change is missed.
@@ -58,7 +67,8 @@ def _watch(folders: set[Path], file: Path, compiled: Path | None, check: Callabl
         ignore_permission_denied=True,
     ):
         removed = {Path(path) for change, path in changes if change == watchfiles.Change.deleted}
-        if removed & folders or watched != list(map(identity, folders)):
+        added = (Path(path) for change, path in changes if change == watchfiles.Change.added)
+        if removed & folders or watched != places() or any(map(os.path.islink, added)):
             return
         # Windows calls a folder modified when any file is written in it, even our report.
         changed = {
@@ -75,7 +85,7 @@ def _watch(folders: set[Path], file: Path, compiled: Path | None, check: Callabl
                 check()
             except ContinuityError as error:
                 shared.tell(f"error: {error}")
-            shared.tell(f"\nWatching {file} for changes. Ctrl-C stops.\n")
+            shared.tell(f"\nWatching {_real(file)} for changes. Ctrl-C stops.\n")
 
 
 def _input_test(file: Path, compiled: Path | None) -> Callable[[Path], bool]:
