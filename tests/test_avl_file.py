@@ -2,6 +2,7 @@
 
 import copy
 import json
+import shutil
 import struct
 
 import numpy as np
@@ -152,17 +153,49 @@ def test_a_crf_is_taken_only_from_the_build_that_made_the_file(project, assets, 
     loaded = load_playable(tmp_path)
     assert ([encoding.crf for encoding in loaded.bundle.encodings], len(loaded.notes)) == ([7, None], 1)
     (tmp_path / "build.json").write_text("{")
-    assert load_playable(tmp_path).notes == ("build.json cannot be read, so no crf is known",)
+    assert load_playable(tmp_path).notes == (
+        "build.json cannot be read, so no crf is known, nor whether a file is missing",
+    )
 
 
 @pytest.mark.parametrize("new_name", ["vp9.bak", "other.avl"])
 def test_a_bundle_must_have_each_file_that_its_build_lists(project, cli, tmp_path, new_name):
     compile_bundle(project, tmp_path, h264=[("full", 9, 1)], vp9=[("full", 7, 1)])
     (tmp_path / "vp9.avl").rename(tmp_path / new_name)
+    (tmp_path / "build.json").write_text((tmp_path / "build.json").read_text(), "utf-8-sig")
     for arguments in ([tmp_path], [project, "--compiled", tmp_path]):
         done = cli("check", *arguments)
         assert (done.code, "build.json lists 'vp9.avl', which it lacks" in done.err) == (2, True)
     assert cli("check", tmp_path / "h264.avl").code == 0
+
+
+def test_a_bundle_that_has_lost_every_file_is_an_error_and_another_programs_build_is_none(
+    project, cli, tmp_path
+):
+    (site := tmp_path / "site" / "docs").mkdir(parents=True)
+    (site / "build.json").write_text('{"assets": ["logo.png"]}')
+    (compile_bundle(project, site.with_name("hero")) / "h264.avl").unlink()
+    done = cli("batch", site.parent, "--bundles", "--out", tmp_path / "out", "--no-cache")
+    assert (done.code, "has no .avl file" in done.out, "docs" in done.out) == (2, True, False)
+
+
+def test_a_bundle_that_is_behind_the_projects_encodings_or_bindings_says_so(project, tmp_path):
+    path = shutil.copytree(project.parent, tmp_path / "art") / project.name
+    bundle = compile_bundle(path, tmp_path / "dist", h264=[("full", 9, 1)])
+    data = json.loads(path.read_bytes())
+    data["encodings"] = [
+        {"codec": codec, "renditions": [{"id": "full", "crf": 5}]} for codec in ("h264", "vp9")
+    ]
+    data["bindings"] = [{"source": "activate", "event": "other"}]
+    path.write_text(json.dumps(data))
+    notes = "\n".join(load_playable(path, bundle).notes)
+    for words in (
+        "lacks vp9/full",
+        "h264/full was compiled at crf 9, and the project now has 5",
+        "other bindings",
+    ):
+        assert words in notes
+    assert "lacks" not in "".join(load_playable(path, bundle / "h264.avl").notes)
 
 
 def places(value):

@@ -243,6 +243,13 @@ def batch(cli, studio, out, *options):
     return cli("batch", studio / "assets", "--out", out, "-j1", "--cache-dir", studio / "c", *options)
 
 
+def test_a_project_whose_name_no_report_can_hold_is_not_only_in_the_baseline(cli, tmp_path):
+    save(tmp_path / "art" / "two\nlines", document(["a"]), orbit())
+    cli("batch", tmp_path / "art", "--out", tmp_path / "main")
+    done = cli("batch", tmp_path / "art", "--out", tmp_path / "now", "--baseline", tmp_path / "main")
+    assert (done.code, "Only in the baseline" in done.out) == (2, False)
+
+
 def test_a_batch_leads_with_the_projects_that_changed(cli, studio, tmp_path):
     for _ in range(2):
         done = batch(cli, studio, tmp_path, "--baseline", studio / "main", "--fail-on", "review")

@@ -15,7 +15,7 @@ from msgspec import structs
 from aval_continuity.cli import shared
 from aval_continuity.cli.gate import Gate
 from aval_continuity.errors import UsageError
-from aval_continuity.farm.records import Batch, Row, Shard, batch_of, worst_first
+from aval_continuity.farm.records import Batch, Row, Shard, batch_of, row_path, worst_first
 from aval_continuity.machine import threads_for
 from aval_continuity.outputs import is_among, refuse_inputs
 from aval_continuity.report.changes import change_phrases
@@ -138,7 +138,7 @@ def batch(
         folder.claim([found.root / path for path in found.paths])
         with _announcing(len(paths)) as announce:
             rows = Coordinator(found.root, folder, store, not no_pages, announce, earlier).run(paths, execute)
-        removed = tuple(sorted(earlier.rows.keys() - set(found.paths))) if earlier else None
+        removed = tuple(sorted(earlier.rows.keys() - set(map(row_path, found.paths)))) if earlier else None
         folder.finish(result := batch_of(rows, stamp, removed), fail_on)
     if others := found.passed_over:
         shared.tell(

@@ -11,7 +11,7 @@ from aval_continuity.errors import ApprovalsError, ProjectError
 from aval_continuity.farm.cache import Cache
 from aval_continuity.farm.digests import content_digest
 from aval_continuity.farm.folder import BatchFolder
-from aval_continuity.farm.records import Row
+from aval_continuity.farm.records import Row, row_path
 from aval_continuity.farm.task import Executor, Job
 from aval_continuity.project import Project, load_playable
 from aval_continuity.project.document import is_compiled
@@ -88,4 +88,4 @@ class Coordinator:
         self.announce(row, cached)
 
     def _name(self, path: Path) -> str:
-        return printable(path.relative_to(self.root).as_posix()).replace("\n", "\\n")
+        return row_path(path.relative_to(self.root).as_posix())

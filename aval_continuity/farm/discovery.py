@@ -12,6 +12,7 @@ from typing import NamedTuple
 from aval_continuity.errors import UsageError
 from aval_continuity.files import common_folder
 from aval_continuity.project import limits
+from aval_continuity.project.compiled import build_report
 from aval_continuity.project.document import ASSET_SUFFIX, DEFAULT_NAME, is_compiled
 from aval_continuity.words import count, listing
 
@@ -77,7 +78,7 @@ def _search(top: Path, patterns: Sequence[str], bundles: bool) -> tuple[list[Pat
         name = entry.name.lower()
         if name.startswith("._"):  # macOS puts one beside each file on a foreign disk or in an archive
             continue
-        if bundles and name.endswith(ASSET_SUFFIX):
+        if bundles and (name.endswith(ASSET_SUFFIX) or name == build_report.NAME):
             holders.add(Path(entry).parent)
         elif may_match(name) and any(map(PurePath(entry.path.lower()).match, patterns)):
             # A wide pattern also matches approvals and reports. A file that cannot be read may be a project.

@@ -6,6 +6,7 @@ from msgspec import Struct, structs
 
 from aval_continuity.results import FailOn, Report, Summary
 from aval_continuity.results.work import LAPSED, Work, mending
+from aval_continuity.words import printable
 
 
 class ChangeCounts(Struct, frozen=True):
@@ -90,6 +91,11 @@ class Batch(Struct, frozen=True, rename="camel", omit_defaults=True):
     errors: int
     projects: tuple[Row, ...]
     removed: tuple[str, ...] | None = None
+
+
+def row_path(path: str) -> str:
+    """As a report can hold it."""
+    return printable(path).replace("\n", "\\n")
 
 
 def batch_of(rows: list[Row], shard: Shard | None, removed: tuple[str, ...] | None = None) -> Batch:

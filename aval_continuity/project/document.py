@@ -8,6 +8,7 @@ from typing import Any
 
 from aval_continuity.errors import ProjectError, ProjectIssue
 from aval_continuity.project import limits
+from aval_continuity.project.compiled.build_report import build_report_in
 from aval_continuity.project.issues import Issues, JsonPath
 from aval_continuity.project.magic import AVL_SIGNATURE, LFS_ADVICE, LFS_SIGNATURE, media_kind
 
@@ -37,10 +38,10 @@ def assets_in(folder: Path) -> list[Path]:
 
 
 def is_compiled(path: Path) -> bool:
-    """Whether this is an `.avl` file, or a folder that has some and no project."""
+    """Whether this is an `.avl` file, or a folder that has no project and has some, or lists some."""
     try:
         if path.is_dir():
-            return not os.path.lexists(path / DEFAULT_NAME) and bool(assets_in(path))
+            return not os.path.lexists(path / DEFAULT_NAME) and bool(assets_in(path) or build_report_in(path))
         if path.suffix.lower() == ASSET_SUFFIX:
             return True
         if not path.is_file():

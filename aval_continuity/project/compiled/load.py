@@ -9,6 +9,7 @@ from typing import Any
 
 from aval_continuity.errors import StaleBundleError, UsageError
 from aval_continuity.project.compiled import build_report
+from aval_continuity.project.compiled.as_built import delivery_notes, with_crfs
 from aval_continuity.project.compiled.asset import read_asset
 from aval_continuity.project.compiled.bundle import Bundle, Encoding
 from aval_continuity.project.compiled.graph import differences
@@ -35,7 +36,8 @@ def load_playable(path: ProjectLike = ".", compiled: str | os.PathLike[str] | No
     assert built.bundle
     if found := list(differences(project, built, ("the project", "the bundle"))):
         raise StaleBundleError(built.path, project.path, found)
-    return replace(project, bundle=built.bundle, notes=(*project.notes, *built.bundle.notes))
+    notes = *project.notes, *built.bundle.notes, *delivery_notes(project, built)
+    return replace(project, bundle=built.bundle, notes=notes)
 
 
 def load_bundle(path: Path) -> Project:
@@ -43,7 +45,7 @@ def load_bundle(path: Path) -> Project:
     is_folder = os.path.isdir(path)  # noqa: PTH112 - never raises
     files = assets_in(path) if is_folder else [path]
     if not files:
-        raise refuse(path, "this folder has no .avl file. Give the folder that avl compile wrote.")
+        raise refuse(path, "this folder has no .avl file. Give all of the folder that avl compile wrote.")
     if len(files) > len(CODECS):
         raise _no_bundle(path, f"it has {len(files)} .avl files, and a bundle has one for each codec")
     assets = sorted(map(read_asset, files), key=lambda asset: CODECS.index(asset.encodings[0].codec))
@@ -54,7 +56,7 @@ def load_bundle(path: Path) -> Project:
         if found := next(differences(first, other, (first.path.name, other.path.name)), None):
             raise _no_bundle(path, found)
     report = files[0].with_name(build_report.NAME)
-    encodings, notes = build_report.with_crfs(report, assets, whole=is_folder)
+    encodings, notes = with_crfs(report.parent, assets, whole=is_folder)
     files += [report] * os.path.isfile(report)  # noqa: PTH113 - never raises
     bundle = Bundle(path, tuple(files), tuple(encodings), assets[0].document, tuple(notes))
     return replace(first, path=path, bundle=bundle, encoding=encodings[0], notes=(*first.notes, *notes))
