@@ -1,7 +1,7 @@
 """Draw pictures from their recipes: reduced, to try them, or at their source's size and depth."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import lru_cache
 
@@ -14,6 +14,7 @@ from aval_continuity.media.convert import Original
 from aval_continuity.media.planes import Planes
 from aval_continuity.media.reencode import WHITE
 from aval_continuity.mending import guiding, retouch
+from aval_continuity.mending.filling import filled
 from aval_continuity.mending.morph import dissolve, morph, noise_faded
 from aval_continuity.mending.originals import Originals
 from aval_continuity.mending.pictures import (
@@ -122,7 +123,7 @@ class Painter:
                 return _patched(base, like_base(picture.other), picture.region, self.scale(base))
             case Warped():
                 return self._warped(picture, base, like_base)
-        return self._corrected(picture, base, like_base(picture.plate) if picture.plate else None)
+        return self._corrected(picture, base, map(like_base, picture.plates))
 
     def _delivered(self, frame: Delivered) -> Original:
         pending = self.originals[frame]
@@ -136,7 +137,7 @@ class Painter:
         assert pending.original
         return np.ascontiguousarray(pending.original())
 
-    def _corrected(self, picture: Corrected, base: Original, plate: Original | None) -> Original:
+    def _corrected(self, picture: Corrected, base: Original, plates: Iterable[Original]) -> Original:
         pixels = retouch.graded(base, picture.correction)
         if not any(picture.correction.move):
             return pixels
@@ -144,7 +145,7 @@ class Painter:
         if picture.scenery and (backdrop := self.backdrop(picture.scenery)):
             return subject_moved(pixels, matrix, backdrop)
         pixels = retouch.moved(pixels, matrix)
-        return retouch.filled(pixels, matrix, plate) if plate is not None and fills_canvas(base) else pixels
+        return filled(pixels, matrix, plates) if fills_canvas(base) else pixels
 
     def _warped(self, picture: Warped, base: Original, like_base: Callable[[Picture], Original]) -> Original:
         matrix = retouch.in_pixels(np.reshape(picture.matrix, (2, 3)), self.scale(base))

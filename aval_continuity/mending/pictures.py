@@ -17,11 +17,11 @@ class Delivered:
 
 @dataclass(frozen=True)
 class Corrected:
-    """A `plate` fills what a move leaves bare. Where `scenery` shows a backdrop, that does not move."""
+    """`plates` fill what a move leaves bare. Where `scenery` shows a backdrop, that does not move."""
 
     base: "Picture"
     correction: Correction
-    plate: "Picture | None" = None
+    plates: tuple["Picture", ...] = ()
     scenery: tuple["Picture", ...] = ()
 
 
@@ -50,7 +50,7 @@ class Levelled:
 
 @dataclass(frozen=True)
 class Warped:
-    """By any affine `matrix`, 2×3, on the canvas. The others are as for `Corrected`."""
+    """By any affine `matrix`, 2×3, on the canvas, over a `plate`. `scenery` is as for `Corrected`."""
 
     base: "Picture"
     matrix: tuple[float, ...]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from aval_continuity.features.images import LEVEL, Values, largest_change
+from aval_continuity.features.images import LEVEL, Values
 from aval_continuity.media.convert import Original
 from aval_continuity.mending.correction import MATRIX_TERMS, Correction, curve_terms
 from aval_continuity.mending.pixels import (
@@ -15,14 +15,10 @@ from aval_continuity.mending.pixels import (
     from_premultiplied,
     is_opaque,
     premultiplied,
-    softened,
     top_of,
-    within,
 )
 
 _VISIBLE = 0.04  # from 0 to 1: what is fainter may leave the canvas unremarked
-_AGREES = 0.09  # from 0 to 1, within which a plate shows what the frame does, in another light
-_COARSE = 96  # pixels a side, of the picture in which that is judged
 
 
 def graded(pixels: Original, correction: Correction) -> Original:
@@ -87,29 +83,6 @@ def moved_over(pixels: Original, matrix: Values, plate: Original) -> Original:
 def _warped(image: Original, matrix: Values, method: int, repeats: bool) -> Original:
     border = cv2.BORDER_REPLICATE if repeats else cv2.BORDER_CONSTANT
     return cv2.warpAffine(image, matrix, image.shape[1::-1], None, method, border)
-
-
-def filled(pixels: Original, matrix: Values, plate: Original) -> Original:
-    """What a move has left bare is taken from `plate`, wherever the scene beside them is the same."""
-    rows, columns = pixels.shape[:2]
-    (left, top), (right, bottom) = (
-        np.clip(rounded(matrix @ [*corner, 1]), 0, (columns, rows)).astype(int)
-        for rounded, corner in ((np.ceil, (0, 0)), (np.floor, (columns, rows)))
-    )
-    if right <= left or bottom <= top or (right - left, bottom - top) == (columns, rows):
-        return pixels
-    step, inner = max(max(rows, columns) // (3 * _COARSE), 1), np.s_[top:bottom, left:right]
-    small = [within(as_fractions(picture[inner][::step, ::step]), _COARSE) for picture in (pixels, plate)]
-    trust = np.exp(-((softened(largest_change(*small), 1.5) / _AGREES) ** 4))
-    light = softened(small[0] - small[1], 3) * top_of(pixels)
-    down = np.clip((np.arange(rows) - top) * len(trust) // (bottom - top), 0, len(trust) - 1)
-    across = np.clip((np.arange(columns) - left) * trust.shape[1] // (right - left), 0, trust.shape[1] - 1)
-    result = pixels.copy()
-    for strip in (np.s_[:top, :], np.s_[bottom:, :], np.s_[top:bottom, :left], np.s_[top:bottom, right:]):
-        nearest = np.ix_(down[strip[0]], across[strip[1]])
-        share, lit = trust[nearest][..., None], (plate[strip] + light[nearest]).clip(0, top_of(pixels))
-        result[strip] = np.rint(pixels[strip] * (1 - share) + lit * share)
-    return result
 
 
 def overhang(pixels: Original, matrix: Values) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -87,7 +88,7 @@ def _retouching(
 
     def apply(draft: Draft) -> Draft:
         for each in ordered:
-            draft = _applied(draft, each, _plate(situation, each, retouches))
+            draft = _applied(draft, each, _plates(situation, each, retouches))
         return draft
 
     frames: dict[str, list[int]] = {}
@@ -206,12 +207,15 @@ def _apart(situation: Situation, finding: Finding, mend: Mend) -> tuple[float, f
     return fmean(map(apart, before)), fmean(map(apart, after))
 
 
-def _applied(draft: Draft, each: CorrectedRun, plate: Point | None) -> Draft:
+def _applied(draft: Draft, each: CorrectedRun, plates: Sequence[Point]) -> Draft:
     cut = draft.cuts[each.unit]
     scenery = tuple(cut[n] for n in scattered(range(len(cut)), _SCENERY)) if each.spares_backdrop else ()
     changes: dict[int, Callable[[Picture], Picture]] = {
         frame: partial(
-            Corrected, correction=each.at(frame), plate=draft.at(plate) if plate else None, scenery=scenery
+            Corrected,
+            correction=each.at(frame),
+            plates=tuple(filter(None, map(draft.at, plates))),
+            scenery=scenery,
         )
         for frame in each.frames
         if each.at(frame) != Correction()
@@ -219,20 +223,26 @@ def _applied(draft: Draft, each: CorrectedRun, plate: Point | None) -> Draft:
     return draft.with_cut(cut.redone(changes))
 
 
-def _plate(situation: Situation, each: CorrectedRun, retouches: Sequence[CorrectedRun]) -> Point | None:
-    """A frame nearby that stays where it is, and so shows what a move brings onto the canvas."""
+def _plates(situation: Situation, each: CorrectedRun, retouches: Sequence[CorrectedRun]) -> list[Point]:
+    """Frames that stay where they are, and so show what a move brings onto the canvas.
+
+    One for each end, since the camera may have moved between them; first for the end that moves more.
+    """
     unit, frames = situation.project.units[each.unit], each.frames
-    near = [
-        Point(unit, n) for n in (frames[0], frames[-1], frames[0] - 1, frames.stop) if 0 <= n < unit.length
-    ]
-    near += [point for end in (frames[0], frames[-1]) for point, _ in situation.joined(each.unit, end)]
-    near.append(Point(situation.project.initial_state.body, 0))
 
     def stays(point: Point) -> bool:
         own = (other for other in retouches if other.unit == point.unit.id and point.index in other.frames)
         return not any(any(other.at(point.index).move) for other in own)
 
-    return next(filter(stays, near), None) if each.moves else None
+    def nearest(end: int, beyond: int) -> Iterator[Point]:
+        near = [Point(unit, n) for n in (end, beyond) if 0 <= n < unit.length]
+        near += [point for point, _ in situation.joined(each.unit, end)]
+        return islice(filter(stays, near), 1)
+
+    first, last = nearest(frames[0], frames[0] - 1), nearest(frames[-1], frames.stop)
+    found = [*last, *first] if any(each.last.move) else [*first, *last]
+    found = found or list(filter(stays, [Point(situation.project.initial_state.body, 0)]))
+    return found * each.moves
 
 
 def _probes(

@@ -1,0 +1,95 @@
+"""Fill the strips that a move leaves bare, from other frames of the same scene."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from aval_continuity.features.images import LUMA, Image, Values, largest_change
+from aval_continuity.media.convert import Original
+from aval_continuity.mending.pixels import as_fractions, as_levels, softened, top_of, within
+
+_AGREES = 0.09  # from 0 to 1, within which a plate shows what the frame does, in another light
+_SAME = 0.01  # from 0 to 1, in the mean, within which a plate is not looked for elsewhere
+_COARSE, _TRACKED = 96, 320  # pixels a side, of the pictures in which those are judged and found
+_CORNERS, _FEWEST = 150, 12
+
+_Area = tuple[slice, slice]
+
+
+class _Plate(NamedTuple):
+    """It `shows` some of the canvas. `light` is what it lacks of the frame, and `miss` how much: coarsely."""
+
+    pixels: Original
+    shows: Original
+    light: Image
+    miss: Image
+
+    @classmethod
+    def against(cls, own: Image, inner: _Area, pixels: Original, shows: Original) -> "_Plate":
+        other = _reduced(pixels[inner], _COARSE)
+        light = softened(own - other, 3)
+        return cls(pixels, shows, light, softened(largest_change(own, other + light), 1.5))
+
+    @property
+    def miss_at_rim(self) -> float:
+        return float(np.concatenate([self.miss[[0, -1]].ravel(), self.miss[:, [0, -1]].ravel()]).mean())
+
+
+def filled(pixels: Original, matrix: Values, plates: Iterable[Original]) -> Original:
+    """Each place is taken from the first of the `plates` that has the same scene beside it."""
+    rows, columns = pixels.shape[:2]
+    (left, top), (right, bottom) = (
+        np.clip(rounded(matrix @ [*corner, 1]), 0, (columns, rows)).astype(int)
+        for rounded, corner in ((np.ceil, (0, 0)), (np.floor, (columns, rows)))
+    )
+    if right <= left or bottom <= top or (right - left, bottom - top) == (columns, rows):
+        return pixels
+    result = pixels.copy()
+    for plate in reversed(list(_needed(pixels, np.s_[top:bottom, left:right], plates))):
+        trust = np.exp(-((plate.miss / _AGREES) ** 4))
+        down = np.clip((np.arange(rows) - top) * len(trust) // (bottom - top), 0, len(trust) - 1)
+        across = np.clip(
+            (np.arange(columns) - left) * trust.shape[1] // (right - left), 0, trust.shape[1] - 1
+        )
+        for strip in (np.s_[:top, :], np.s_[bottom:, :], np.s_[top:bottom, :left], np.s_[top:bottom, right:]):
+            nearest = np.ix_(down[strip[0]], across[strip[1]])
+            lit = (plate.pixels[strip] + plate.light[nearest] * top_of(pixels)).clip(0, top_of(pixels))
+            share = (trust[nearest] * plate.shows[strip])[..., None]
+            result[strip] = np.rint(result[strip] * (1 - share) + lit * share)
+    return result
+
+
+def _needed(pixels: Original, inner: _Area, plates: Iterable[Original]) -> Iterator[_Plate]:
+    """Each as it is, or as the camera would now see it. None is needed after one that fits as it is."""
+    own, whole = _reduced(pixels[inner], _COARSE), np.ones(pixels.shape[:2], np.uint8)
+    for other in plates:
+        ways = [_Plate.against(own, inner, other, whole)]
+        if ways[0].miss_at_rim < _SAME:
+            yield ways[0]
+            return
+        if (move := _camera_move(other, pixels)) is not None:
+            size = whole.shape[::-1]
+            moved = cv2.warpAffine(other, move, size, None, cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
+            ways.append(_Plate.against(own, inner, moved, cv2.warpAffine(whole, move, size)))
+        yield min(ways, key=lambda way: way.miss_at_rim)
+
+
+def _camera_move(first: Original, second: Original) -> Values | None:
+    """The similarity that most corners follow (Lucas and Kanade, 1981), in spite of a change of light."""
+    lumas = (_reduced(picture, _TRACKED)[..., :3] @ LUMA for picture in (first, second))
+    a, b = (as_levels((each - each.mean()) / (6 * each.std() + 1e-3) + 0.5, np.uint8) for each in lumas)
+    corners = cv2.goodFeaturesToTrack(a, _CORNERS, 0.01, len(a) / 16)
+    if corners is None or len(corners) < _FEWEST:
+        return None
+    ends, _, _ = cv2.calcOpticalFlowPyrLK(a, b, corners, corners.copy(), winSize=(15, 15), maxLevel=4)
+    scale = len(first) / len(a)
+    starts, ends = ((points + 0.5) * scale - 0.5 for points in (corners, ends))
+    move, _ = cv2.estimateAffinePartial2D(starts, ends, ransacReprojThreshold=scale)
+    return None if move is None else np.asarray(move, np.float64)
+
+
+def _reduced(pixels: Original, side: int) -> Image:
+    step = max(max(pixels.shape) // (2 * side), 1)
+    return within(as_fractions(pixels[::step, ::step]), side)
