@@ -29,6 +29,17 @@ def named(report):
     return [problem for problem in report.problems if problem.finding.code != "jump"]
 
 
+@pytest.mark.parametrize("colour", [(0, 255, 255, 255), (255, 0, 255, 255)])
+def test_guide_lines_on_one_facing_are_no_fault_of_colour(tmp_path, colour):
+    clips = ring_clips()
+    clips[3] = clips[3].copy()
+    clips[3][:, SIDE // 2], clips[3][:, :, SIDE // 2] = colour, colour
+    assert [problem.finding.code for problem in named(check(save_ring(tmp_path, clips)))] in (
+        [],
+        ["mismatch"],
+    )
+
+
 @pytest.mark.parametrize("code", FAULTS)
 @pytest.mark.parametrize("ring", [{}, {"cyclic": False}, {"turn": {"mode": "cut", "start": HARD_CUT}}])
 def test_one_bad_facing_is_one_problem(tmp_path, code, ring):

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import cv2
 import numpy as np
 
+import aval_kernels
 from aval_continuity.features.images import GAMMA, LUMA, Image, Values, straight
 
 Matrix = Literal["BT.709", "BT.601"]
@@ -135,6 +136,13 @@ def refined(start: Grade, a: Image, b: Image, *, aligned: bool) -> Grade:
         pull = slopes @ (here - wanted) + stiffness * (values - first)
         values -= np.linalg.solve(slopes @ slopes.T + stiffness * np.eye(6), pull).clip(-1, 1)
     return graded(values)
+
+
+def palette(colours: Image) -> Image:
+    """The roots of a histogram with soft bins, so that a distance is Hellinger's."""
+    image = np.insert(colours.clip(0, 1), 3, 1, axis=1)[None].astype(np.float32)
+    shares = aval_kernels.colour_spread(image, LUMA)[0]
+    return np.asarray(np.sqrt(shares), np.float32)
 
 
 def tone_error(a: Image, b: Image) -> float:

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from aval_continuity import remedies
-from aval_continuity.colours import SRGB_TO_LINEAR, delta_e
 from aval_continuity.features import tone
 from aval_continuity.features.figure import tones
 from aval_continuity.features.frame_features import FrameFeatures
@@ -21,6 +20,7 @@ from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes.estimates.dark_edges import has_dark_edges
 from aval_continuity.verdict.causes.estimates.extents import Extent, Frames, extents, whole_body
 from aval_continuity.verdict.causes.estimates.sides import EXACT, colours_of, unlike_twins
+from aval_continuity.verdict.grade_words import described, likely_cause
 from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.verdict.rings.traits import LEAST, TONES
 from aval_continuity.verdict.steps.context import Pair, StepContext
@@ -30,12 +30,11 @@ _Retouch = Callable[[Image], Image]
 _LEAST = Threshold(0.004, "RMS of sRGB, from 0 to 1, between the two sides' quantiles", "visible")
 _SIMPLER = Threshold(0.12, "of the gap in colour, by which a grade must beat a simpler one")
 _SIMPLER_IN_A_RING = Threshold(0.2, "of a facing's miss in colour, by which a grade must beat a simpler one")
+_NEARER = Threshold(0.85, "of the distance to the nearest facing's palette, that a grade may leave")
 _GREY = Threshold(0.12, "of the saturation, below which too little is left to bring back", "geometry")
 _FLATTENED = Threshold(0.25, "of the contrast: with less, any picture meets a plain one", "geometry")
 _ALIGNED = Threshold(0.9, "correlation between two pictures, for their cells to be compared", "geometry")
 _PARTED = LEVEL / 2  # in the mean
-_TURNED = 20  # degrees of hue, from which that is what a viewer sees of a grade
-_HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower")
 
 
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
@@ -87,8 +86,8 @@ def _offer(
             elif suffices(grade.apply, facing, only):
                 spares = only and not grade.matrix and _would_show(grade, ours, theirs)
                 remedy = _remedy(extent._replace(subject_only=spares).frames, grade)
-                state, size = _describe(kind, remedy, colours_of(ours, theirs, only)[0])
-                offered.append(Hypothesis(remedy, extent.sentence(here, state) + _likely_cause(remedy), size))
+                state, size = described(kind, remedy, colours_of(ours, theirs, only)[0])
+                offered.append(Hypothesis(remedy, extent.sentence(here, state) + likely_cause(remedy), size))
     # Video that is washed out is at fault, whichever side it is on.
     yield from sorted(
         offered,
@@ -101,8 +100,8 @@ def by_palettes(here: StepContext, extent: Extent, before: Image, after: Image) 
     ours, theirs = (before, after) if extent.leaving else (after, before)
     for kind, grade in _grades(ours, theirs).of_a_unit:
         if tone.tone_error(grade.of_colours(ours), theirs) < EXACT * tone.tone_error(ours, theirs):
-            state, size = _describe(kind, remedy := _remedy(extent.frames, grade), ours)
-            yield Hypothesis(remedy, extent.sentence(here, state) + _likely_cause(remedy), size)
+            state, size = described(kind, remedy := _remedy(extent.frames, grade), ours)
+            yield Hypothesis(remedy, extent.sentence(here, state) + likely_cause(remedy), size)
 
 
 def _greyed(unit: Unit, converse: remedies.Grade) -> Hypothesis:
@@ -148,9 +147,9 @@ def by_backdrop(ring: RingDetector, state: int) -> Hypothesis | None:
 
 def _of_state(ring: RingDetector, state: int, kind: str, grade: tone.Grade) -> Hypothesis:
     remedy = _remedy(whole_body(ring, state), grade)
-    text, size = _describe(kind, remedy, ring.figures[state].colours)
+    text, size = described(kind, remedy, ring.figures[state].colours)
     message = f"{remedy.unit} is {text} than the ring suggests, so it flashes on a turn."
-    return Hypothesis(remedy, message + _likely_cause(remedy), size)
+    return Hypothesis(remedy, message + likely_cause(remedy), size)
 
 
 def _misses_of(ring: RingDetector, state: int) -> Callable[[tone.Grade], Values]:
@@ -197,7 +196,18 @@ def _grades_for(ring: RingDetector, state: int) -> list[tuple[str, tone.Grade]]:
     ranked = sorted(
         left, key=lambda kind: (max(left[kind], enough), kind != "range" or left[kind] > left["exposure"])
     )
-    return [("contrast" if kind in ("range", "wash") else kind, grades[kind]) for kind in ranked[:2]]
+    helpful = [kind for kind in ranked[:2] if _brings_its_palette_nearer(ring, state, grades[kind])]
+    return [("contrast" if kind in ("range", "wash") else kind, grades[kind]) for kind in helpful]
+
+
+def _brings_its_palette_nearer(ring: RingDetector, state: int, grade: tone.Grade) -> bool:
+    """Guide lines, or a light from another side, also move the measures of colour."""
+    others = np.array([tone.palette(ring.figures[other].colours) for other in ring.trusted if other != state])
+    before, after = (
+        np.linalg.norm(others - tone.palette(colours), axis=1).min()
+        for colours in (ring.figures[state].colours, grade.of_colours(ring.figures[state].colours))
+    )
+    return bool(after < _NEARER * before)
 
 
 def _would_show(grade: tone.Grade, ours: FrameFeatures, theirs: FrameFeatures) -> bool:
@@ -265,37 +275,6 @@ def _remedy(frames: Frames, grade: tone.Grade) -> remedies.Grade:
         hue=round(grade.hue),
         matrix=grade.matrix,
     )
-
-
-def _likely_cause(remedy: remedies.Grade) -> str:
-    if remedy.matrix:
-        return f" It was most likely encoded with the {remedy.matrix} matrix, and is read with another."
-    return " Its video range, 16 to 235, was most likely read as full range." * is_video_range(remedy)
-
-
-def _describe(kind: str, remedy: remedies.Grade, colours: Image) -> tuple[str, Size]:
-    """How the frames differ from what the remedy makes of them."""
-    mended = tone.Grade(*remedy.terms).of_colours(colours)
-    now, right = (
-        np.interp(c / LEVEL, range(256), SRGB_TO_LINEAR).mean(axis=0) + 1e-5 for c in (colours, mended)
-    )
-    stops = np.log2(now / right)
-    if kind in ("contrast", "saturation"):
-        factor = remedy.saturation if kind == "saturation" else remedy.gains[1] ** (1 / GAMMA)
-        percent = round(abs(1 / max(factor, 0.01) - 1) * 100)
-        return f"{percent}% {'lower' if factor > 1 else 'higher'} in {kind}", Size(percent, "percent")
-    brightness = float(stops @ LUMA)
-    if kind == "hue" or abs(remedy.hue) >= _TURNED:
-        turn = f"{abs(remedy.hue):.0f}° further round in hue"
-        return turn, Size(round(delta_e(now, right), 1), "deltaE")
-    if (size := abs(brightness)) >= np.ptp(stops) or kind == "exposure":  # which tints only what it clips
-        way = "brighter" if brightness > 0 else "darker"
-        curve = f" (gamma {1 / remedy.gamma:.2f})" if kind == "gamma" else ""
-        return f"{size:.{1 if size >= 0.1 else 2}f} stops {way}{curve}", Size(round(size, 2), "stops")
-    hue, difference = stops - stops.mean(), delta_e(now, right)
-    channel = int(np.abs(hue).argmax())
-    cast = f"{_HUES[int(hue[channel] < 0)][channel]} (ΔE {difference:.0f})"
-    return cast, Size(round(difference, 1), "deltaE")
 
 
 CAUSE = Cause(

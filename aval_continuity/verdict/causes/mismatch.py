@@ -10,6 +10,7 @@ from aval_continuity.verdict.causes.estimates.symptoms import (
     TRANSPARENCY,
     is_opaque,
     plainest,
+    softer_side,
     unusual_region,
 )
 from aval_continuity.verdict.phrases import crossing
@@ -40,6 +41,11 @@ def at_step(here: StepContext, blamed: Unit, project: Project) -> Finding:
         )
     origin, entry = (source_frames(project, p.unit, p.index, p.index + 1) for p in (seam.origin, seam.entry))
     fix = f"Look at {origin} and {entry}, and make them meet. If the jump is meant, approve it."
+    if size and (soft := softer_side(here)):
+        way = "sharper" if soft == seam.origin else "softer"
+        message += (
+            f". Frame {soft.index} of {soft.unit.id} has less detail, so the picture turns {way} at once"
+        )
     return CAUSE.finding(f"{message}.", fix, blamed.id, size, unusual_region(here.window, here.step))
 
 
@@ -57,6 +63,11 @@ def of_unit(unit: Unit, joins: Sequence[StepContext], project: Project) -> Findi
         reason = (
             "it has no transparency, and they have" if is_flat else "it has transparency, and they have none"
         )
+    elif (
+        len(sides := {soft and soft.unit is unit for soft in map(softer_side, joins)}) == 1
+        and None not in sides
+    ):
+        reason = f"it is {'softer' if True in sides else 'sharper'} than they are"
     message = f"{unit.id} meets none of the units that it is joined to: {reason}."
     region = unusual_region(joins[0].window, joins[0].step)
     return CAUSE.finding(

@@ -20,6 +20,7 @@ _BLOCK = 8  # pixels: a codec's own unit of noise
 _CELL = 4  # pixels, of `aval_kernels.change_by_cell`
 _BLUR = 1  # cells, for an encoding without noise
 _TILE, _TILES = 8, (5, 5)  # blocks a side, and so many of those stand for a picture that has more
+_RIM = 3  # pixels, that the blur reaches by which detail is measured
 _BEYOND = Threshold(1.5, "times a block's change in the steps beside, from which it is renewed")
 _WIDESPREAD = Threshold(0.15, "of the blocks that have any detail")
 _STAYS_PUT = Threshold(0.6, "pixels that nearly all the renewed blocks may move, beyond the steps beside")
@@ -135,7 +136,14 @@ def _stays(step: Step, beside: Sequence[Step], renewed: Blocks) -> bool:
         squares = _by_block(np.square(field[..., 0]) + np.square(field[..., 1]), _BLOCK // scale)
         return scale * float(np.sqrt(np.quantile(squares[_mosaic(renewed, tiles, 1)], 0.9)))
 
-    details = sorted(cv2.norm(image, cv2.GaussianBlur(image, (7, 7), 1)) for image in map(sample, step))
+    def detail(picture: Picture) -> float:
+        """Not at the rims of tiles, whose own edges no blur would soften."""
+        image = sample(picture)
+        down, across = ((np.arange(side) + _RIM) % (_TILE * _BLOCK) >= 2 * _RIM for side in image.shape[:2])
+        within = np.outer(down, across).view(np.uint8) if tiles else None
+        return cv2.norm(image, cv2.GaussianBlur(image, (2 * _RIM + 1,) * 2, 1), cv2.NORM_L2, within)
+
+    details = sorted(map(detail, step))
     if details[1] > _SHARPER * details[0]:
         return False
     excess = travel(step) - _STAYS_PUT

@@ -8,6 +8,7 @@ from aval_continuity.project import Project, Seam, Unit
 from aval_continuity.results import Finding
 from aval_continuity.verdict.causes import mismatch
 from aval_continuity.verdict.causes.estimates.extents import likelier_at_fault
+from aval_continuity.verdict.causes.estimates.symptoms import softer_side
 from aval_continuity.verdict.finding_log import Found
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.trial.diagnosis import RETOUCHES
@@ -56,5 +57,5 @@ def _case_against(here: StepContext, ways: _Ways, odd: set[str | None], unit: Un
     return (
         unit.id in odd or (is_retouched and not is_cleared),
         round(sum(others)),
-        unit is likelier_at_fault(here),
+        unit is (soft.unit if (soft := softer_side(here)) else likelier_at_fault(here)),
     )

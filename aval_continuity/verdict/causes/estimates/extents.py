@@ -86,9 +86,10 @@ class Extent(NamedTuple):
             if here.within_unit:
                 return f"{name} starts {state} than it ends, and creeps back."
             return f"{name} starts {state} than what leads into it, so the picture jumps there."
-        if self.ramp:
-            snap = f"jumps {crossing(here.seam)}" if here.within_unit else "snaps back at its end"
-            return f"{name} creeps until it is {state}, and {snap}."
+        if self.ramp and here.within_unit:
+            return f"{name} creeps until it is {state}, and jumps {crossing(here.seam)}."
+        if self.ramp:  # it may have gone too far, or not far enough
+            return f"{name} ends {state} than what it leads into, so the picture jumps there."
         if self.is_partial:
             return f"Frames {self.first} to {self.end - 1} of {name} are {state} than the rest."
         return f"{name} is {state} than what it is joined to, so the picture jumps there."

@@ -4,12 +4,14 @@ import cv2
 import numpy as np
 
 from aval_continuity.features.frame_features import FrameFeatures
-from aval_continuity.features.images import Image
+from aval_continuity.features.images import Image, Values
 from aval_continuity.features.steps.describe import FLOORS
 from aval_continuity.features.steps.distances import MEASURES
 from aval_continuity.features.steps.scales import largest_other, usual
 from aval_continuity.features.steps.surprise import change_maps
+from aval_continuity.project import Point
 from aval_continuity.results import Region
+from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.steps.window import Window
 
 _NAMES = {
@@ -32,7 +34,7 @@ _SPARED = 2  # of a place's largest changes are no precedent: they may be a bad 
 
 def plainest(window: Window, step: int) -> tuple[str, float]:
     """What stands out most from the usual step; and its change over the largest in any other."""
-    sizes = window.tables[:, window.starts, window.ends] + 3 * FLOORS
+    sizes = _sizes(window)
     a, b = (window.shot(at).features for at in (step, step + 1))
     backdrop = a.grid.backdrop
     has_outlines = backdrop is None or backdrop.is_alike_in(a.image, b.image)  # or all would seem subject
@@ -40,6 +42,21 @@ def plainest(window: Window, step: int) -> tuple[str, float]:
     is_flattened = (is_opaque(a) and _is_clear(b)) or (_is_clear(a) and is_opaque(b))
     word = TRANSPARENCY if is_flattened else _WORDS[measure]
     return word, float((sizes / largest_other(sizes, window))[measure, step])
+
+
+def _sizes(window: Window) -> Values:
+    """(measures, steps)."""
+    return np.asarray(window.tables[:, window.starts, window.ends] + 3 * FLOORS, np.float64)
+
+
+def softer_side(here: StepContext) -> Point | None:
+    """If it is fine detail that changes there, and the sharpness does so more than in any step nearby."""
+    sizes = _sizes(here.window)[MEASURES.index("sharpness")]
+    is_plain = sizes[here.step] > largest_other(sizes, here.window)[here.step]
+    if not is_plain or plainest(here.window, here.step)[0] not in ("sharpness", "detail"):
+        return None
+    before, after = (frame.traits.sharpness for frame in here.pair)
+    return here.seam.origin if before < after else here.seam.entry
 
 
 def is_opaque(frame: FrameFeatures) -> bool:
