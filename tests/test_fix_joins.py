@@ -85,6 +85,14 @@ def test_shots_are_matched_and_sound_clips_are_left(tmp_path, name):
         )
 
 
+def test_a_bust_that_is_moved_still_reaches_the_edge_of_its_canvas(tmp_path):
+    shoulders = disc(np.zeros((96, 96, 4), np.uint8), 48, 92, 30, (60, 90, 190, 255))
+    sound = hover(shoulders)
+    save_hover(tmp_path / "in", sound | {"hover": [np.vstack([f[:3], f[:-3]]) for f in sound["hover"]]})
+    assert [unit.unit for unit in mended(tmp_path).units] == ["hover.body"]
+    assert error(frames_of(tmp_path / "out", "hover.body"), sound["hover"]) < 1
+
+
 @pytest.mark.parametrize("times", [1, 4], ids=["small", "reduced for judging"])
 def test_a_clip_with_premultiplied_alpha_is_named_and_divided_out(tmp_path, times):
     def frame(pixels):

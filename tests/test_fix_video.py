@@ -21,6 +21,7 @@ KINDS = {
     "rgb": ("libx264rgb", "rgb24", {}),
     "hevc": ("libx265", "yuv420p10le", BT709),
     "prores 422": ("prores_ks", "yuv422p10le", BT709),
+    "prores proxy": ("prores_ks", "yuv422p10le", BT709),
     "prores 4444": ("prores_ks", "yuva444p10le", BT709),
     "animation": ("qtrle", "argb", {}),
     "png": ("png", "rgba", {}),
@@ -48,7 +49,7 @@ def test_it_keeps_its_codec_size_depth_tags_and_other_frames(tmp_path, kind):
         frames,
         codec,
         pixels,
-        options={"crf": "16"} if "x26" in codec else {},
+        options={"crf": "16"} if "x26" in codec else {"profile": "proxy"} if "proxy" in kind else {},
         tags=tags,
         frame_tags=tags,
     )

@@ -21,7 +21,8 @@ _TUNING = {  # with one key frame, since each would renew the noise
     "x264": "psy=0:keyint=infinite",
     "x265": "psy-rd=0:keyint=-1:log-level=none:pools=none:frame-threads=1",
 }
-_PRORES_PROFILES = {"apco": "proxy", "apcs": "lt", "apcn": "standard", "apch": "hq", "ap4x": "4444xq"}
+# Proxy and LT allow too few bits for that.
+_PRORES_PROFILES = dict.fromkeys(("apco", "apcs", "apcn"), "standard") | {"apch": "hq", "ap4x": "4444xq"}
 _PLANAR = re.compile(r"yuvj?4(20|22|44)p(1[02]le)?")
 WHITE = 256 / 257  # in the pixels that AVAL's filter makes of YUV, since it widens 8 bits by a shift
 

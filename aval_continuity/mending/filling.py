@@ -1,17 +1,29 @@
 """Fill the strips that a move leaves bare, from other frames of the same scene."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from aval_continuity.features.images import LUMA, Image, Values, largest_change
 from aval_continuity.media.convert import Original
-from aval_continuity.mending.pixels import as_fractions, as_levels, softened, top_of, within
+from aval_continuity.mending.pixels import (
+    as_levels,
+    fills_canvas,
+    from_premultiplied,
+    premultiplied,
+    softened,
+    top_of,
+    within,
+)
+from aval_continuity.mending.retouch import moved
 
 _AGREES = 0.09  # from 0 to 1, within which a plate shows what the frame does, in another light
 _SAME = 0.01  # from 0 to 1, in the mean, within which a plate is not looked for elsewhere
+_SHOWS = 0.04  # of alpha
+_STILL = 0.5  # pixels
 _COARSE, _TRACKED = 96, 320  # pixels a side, of the pictures in which those are judged and found
 _CORNERS, _FEWEST = 150, 12
 
@@ -37,7 +49,23 @@ class _Plate(NamedTuple):
         return float(np.concatenate([self.miss[[0, -1]].ravel(), self.miss[:, [0, -1]].ravel()]).mean())
 
 
-def filled(pixels: Original, matrix: Values, plates: Iterable[Original]) -> Original:
+def moved_and_filled(pixels: Original, matrix: Values, plates: Sequence[Original]) -> Original:
+    if not runs_off(pixels, plates):
+        return moved(pixels, matrix)
+    return _filled(moved(pixels, matrix, repeats=True), matrix, plates)
+
+
+def runs_off(pixels: Original, plates: Sequence[Original]) -> bool:
+    """Whether the art goes on beyond the canvas: as a scene does; or a bust, at the same edge as a plate."""
+
+    def edges(pixels: Original) -> NDArray[np.bool_]:
+        sides = pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]
+        return np.array([side[:, 3].max() > _SHOWS * top_of(pixels) for side in sides])
+
+    return fills_canvas(pixels) or any((edges(pixels) & edges(plate)).any() for plate in plates)
+
+
+def _filled(pixels: Original, matrix: Values, plates: Iterable[Original]) -> Original:
     """Each place is taken from the first of the `plates` that has the same scene beside it."""
     rows, columns = pixels.shape[:2]
     (left, top), (right, bottom) = (
@@ -47,17 +75,19 @@ def filled(pixels: Original, matrix: Values, plates: Iterable[Original]) -> Orig
     if right <= left or bottom <= top or (right - left, bottom - top) == (columns, rows):
         return pixels
     result = pixels.copy()
+    strips = np.s_[:top, :], np.s_[bottom:, :], np.s_[top:bottom, :left], np.s_[top:bottom, right:]
     for plate in reversed(list(_needed(pixels, np.s_[top:bottom, left:right], plates))):
         trust = np.exp(-((plate.miss / _AGREES) ** 4))
         down = np.clip((np.arange(rows) - top) * len(trust) // (bottom - top), 0, len(trust) - 1)
         across = np.clip(
             (np.arange(columns) - left) * trust.shape[1] // (right - left), 0, trust.shape[1] - 1
         )
-        for strip in (np.s_[:top, :], np.s_[bottom:, :], np.s_[top:bottom, :left], np.s_[top:bottom, right:]):
+        for strip in (strip for strip in strips if pixels[strip].size):
             nearest = np.ix_(down[strip[0]], across[strip[1]])
-            lit = (plate.pixels[strip] + plate.light[nearest] * top_of(pixels)).clip(0, top_of(pixels))
+            own, other = premultiplied(result[strip]), premultiplied(plate.pixels[strip])
+            lit = (other + plate.light[nearest] * other[..., 3:]).clip(0, 1)
             share = (trust[nearest] * plate.shows[strip])[..., None]
-            result[strip] = np.rint(result[strip] * (1 - share) + lit * share)
+            result[strip] = from_premultiplied(own + (lit - own) * share, pixels.dtype)
     return result
 
 
@@ -70,14 +100,13 @@ def _needed(pixels: Original, inner: _Area, plates: Iterable[Original]) -> Itera
             yield ways[0]
             return
         if (move := _camera_move(other, pixels)) is not None:
-            size = whole.shape[::-1]
-            moved = cv2.warpAffine(other, move, size, None, cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
-            ways.append(_Plate.against(own, inner, moved, cv2.warpAffine(whole, move, size)))
+            shows = cv2.warpAffine(whole, move, whole.shape[::-1])
+            ways.append(_Plate.against(own, inner, moved(other, move, repeats=True), shows))
         yield min(ways, key=lambda way: way.miss_at_rim)
 
 
 def _camera_move(first: Original, second: Original) -> Values | None:
-    """The similarity that most corners follow (Lucas and Kanade, 1981), in spite of a change of light."""
+    """The similarity that most corners follow (Lucas and Kanade, 1981), in any light. None if they stay."""
     lumas = (_reduced(picture, _TRACKED)[..., :3] @ LUMA for picture in (first, second))
     a, b = (as_levels((each - each.mean()) / (6 * each.std() + 1e-3) + 0.5, np.uint8) for each in lumas)
     corners = cv2.goodFeaturesToTrack(a, _CORNERS, 0.01, len(a) / 16)
@@ -87,9 +116,10 @@ def _camera_move(first: Original, second: Original) -> Values | None:
     scale = len(first) / len(a)
     starts, ends = ((points + 0.5) * scale - 0.5 for points in (corners, ends))
     move, _ = cv2.estimateAffinePartial2D(starts, ends, ransacReprojThreshold=scale)
-    return None if move is None else np.asarray(move, np.float64)
+    is_still = move is None or np.abs((move - np.eye(2, 3)) * [*first.shape[1::-1], 1]).max() < _STILL
+    return None if is_still else np.asarray(move, np.float64)
 
 
 def _reduced(pixels: Original, side: int) -> Image:
     step = max(max(pixels.shape) // (2 * side), 1)
-    return within(as_fractions(pixels[::step, ::step]), side)
+    return within(premultiplied(pixels[::step, ::step]), side)

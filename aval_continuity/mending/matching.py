@@ -106,14 +106,15 @@ class _Graph:
             yield from move_alone  # a grade that would do harm need not hold it up
 
     def other_sides(self) -> Iterator[Mend]:
-        """Where it would do harm to change some units, no more of the others may change instead."""
+        """Where it would do harm to change some units, no more of the others may close the same seams."""
         if harmed := {unit for mend in self._together if mend.objection for unit in mend.frames}:
-            others = [
-                self._match(match.aspect, [d for d in match.undone if d.units & harmed])
-                for match in self._matches
-                if match.risk < _RISK
-            ]
-            yield from (mend for mend in self._mends(others) if len(mend.frames) <= len(harmed))
+            sure = [match for match in self._matches if match.risk < _RISK]
+            others = [self._match(m.aspect, [d for d in m.undone if d.units & harmed]) for m in sure]
+            if self._closed_by(others) >= self._closed_by(sure):
+                yield from (mend for mend in self._mends(others) if len(mend.frames) <= len(harmed))
+
+    def _closed_by(self, matches: Sequence[Match]) -> set[Seam]:
+        return {seam for seam in self.broken for match in matches if match.closes(seam)}
 
     def _mends(self, matches: Sequence[Match], leaving: Code | None = None) -> Iterator[Mend]:
         retouches = [

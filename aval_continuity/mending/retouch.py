@@ -64,14 +64,14 @@ def in_pixels(matrix: Values, scale: float) -> Values:
     return np.column_stack([linear, matrix[:, 2] * scale + (linear.sum(axis=1) - 1) / 2])
 
 
-def moved(pixels: Original, matrix: Values) -> Original:
-    """Whole pixels are copied, and not resampled. A whole scene has its edge repeated."""
+def moved(pixels: Original, matrix: Values, *, repeats: bool = False) -> Original:
+    """Whole pixels are copied, and not resampled. A whole scene always `repeats` its edge."""
+    repeats = repeats or fills_canvas(pixels)
     if np.allclose(matrix, matrix.round(), atol=1e-6) and abs(matrix[0, 0]) == 1:
-        return _warped(pixels, matrix.round(), cv2.INTER_NEAREST, fills_canvas(pixels))
+        return _warped(pixels, matrix.round(), cv2.INTER_NEAREST, repeats)
     if is_opaque(pixels):
-        return _warped(pixels, matrix, cv2.INTER_CUBIC, True)
-    image = _warped(premultiplied(pixels), matrix, cv2.INTER_CUBIC, fills_canvas(pixels))
-    return from_premultiplied(image, pixels.dtype)
+        return _warped(pixels, matrix, cv2.INTER_CUBIC, repeats)
+    return from_premultiplied(_warped(premultiplied(pixels), matrix, cv2.INTER_CUBIC, repeats), pixels.dtype)
 
 
 def moved_over(pixels: Original, matrix: Values, plate: Original) -> Original:

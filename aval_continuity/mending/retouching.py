@@ -18,10 +18,10 @@ from aval_continuity.mending import meant, retouch
 from aval_continuity.mending.colour_table import ColourTable
 from aval_continuity.mending.correction import Correction
 from aval_continuity.mending.draft import Draft
+from aval_continuity.mending.filling import runs_off
 from aval_continuity.mending.gaps import colours_in, regraded
 from aval_continuity.mending.mends import SLIGHT, Mend, Probe, Situation, Stage
 from aval_continuity.mending.pictures import Corrected, Picture, Recoloured, Unpremultiplied
-from aval_continuity.mending.pixels import fills_canvas
 from aval_continuity.mending.views import View
 from aval_continuity.project import Point, Seam
 from aval_continuity.remedies import deeds
@@ -88,13 +88,16 @@ def _retouching(
 
     def apply(draft: Draft) -> Draft:
         for each in ordered:
-            draft = _applied(draft, each, _plates(situation, each, retouches))
+            draft = _applied(draft, each, _plates(situation, draft, each, retouches))
         return draft
 
     frames: dict[str, list[int]] = {}
     for each in retouches:
         frames.setdefault(each.unit, []).extend(each.frames)
-    changes = tuple(_change(situation, findings, each) for each in retouches)
+    changes = tuple(
+        _change(situation, findings, each, _plates(situation, situation.draft, each, retouches))
+        for each in retouches
+    )
     is_even = not any(each.moves for each in retouches)
     probes = tuple(_probes(situation, findings, apply(situation.draft), frames, is_even=is_even))
     return Mend(findings, changes, Stage.RETOUCH, frames, apply, probes)
@@ -207,14 +210,14 @@ def _apart(situation: Situation, finding: Finding, mend: Mend) -> tuple[float, f
     return fmean(map(apart, before)), fmean(map(apart, after))
 
 
-def _applied(draft: Draft, each: CorrectedRun, plates: Sequence[Point]) -> Draft:
+def _applied(draft: Draft, each: CorrectedRun, plates: tuple[Picture, ...]) -> Draft:
     cut = draft.cuts[each.unit]
     scenery = tuple(cut[n] for n in scattered(range(len(cut)), _SCENERY)) if each.spares_backdrop else ()
     changes: dict[int, Callable[[Picture], Picture]] = {
         frame: partial(
             Corrected,
             correction=each.at(frame),
-            plates=tuple(filter(None, map(draft.at, plates))),
+            plates=plates,
             scenery=scenery,
         )
         for frame in each.frames
@@ -223,7 +226,9 @@ def _applied(draft: Draft, each: CorrectedRun, plates: Sequence[Point]) -> Draft
     return draft.with_cut(cut.redone(changes))
 
 
-def _plates(situation: Situation, each: CorrectedRun, retouches: Sequence[CorrectedRun]) -> list[Point]:
+def _plates(
+    situation: Situation, draft: Draft, each: CorrectedRun, retouches: Sequence[CorrectedRun]
+) -> tuple[Picture, ...]:
     """Frames that stay where they are, and so show what a move brings onto the canvas.
 
     One for each end, since the camera may have moved between them; first for the end that moves more.
@@ -242,7 +247,7 @@ def _plates(situation: Situation, each: CorrectedRun, retouches: Sequence[Correc
     first, last = nearest(frames[0], frames[0] - 1), nearest(frames[-1], frames.stop)
     found = [*last, *first] if any(each.last.move) else [*first, *last]
     found = found or list(filter(stays, [Point(situation.project.initial_state.body, 0)]))
-    return found * each.moves
+    return tuple(filter(None, map(draft.at, found))) * each.moves
 
 
 def _probes(
@@ -282,7 +287,9 @@ def _probes(
         yield Probe(new[middle], (old[middle], *(other for other, _ in ends.values())), adjoins=False)
 
 
-def _change(situation: Situation, findings: Sequence[Finding], each: CorrectedRun) -> Change:
+def _change(
+    situation: Situation, findings: Sequence[Finding], each: CorrectedRun, plates: Sequence[Picture]
+) -> Change:
     cut, painter = situation.draft.cuts[each.unit], situation.painter
     ends = {each.frames[0]: each.first} | ({each.frames[-1]: each.last} if each.last != each.first else {})
     subject = "the subject of " * each.spares_backdrop + deeds.frames_of(
@@ -298,7 +305,9 @@ def _change(situation: Situation, findings: Sequence[Finding], each: CorrectedRu
         lost = max(retouch.overhang(pixels[n], retouch.matrix_of(end, scale)) for n, end in ends.items())
         if round(lost / scale) and not each.spares_backdrop:
             cropped = f"Up to {count(round(lost / scale), 'pixel')} of {each.unit} went off the canvas."
-            cropped += " What was left bare was filled in." * fills_canvas(pixels[each.frames[0]])
+            cropped += " What was left bare was filled in." * runs_off(
+                pixels[each.frames[0]], [*map(painter.draw, plates)]
+            )
     else:
         amounts = [_grading(situation, cut[frame], end) for frame, end in ends.items()]
     named = (f.remedy for f in findings if f.code == code and f.unit == each.unit)
