@@ -120,7 +120,7 @@ class JoinJudge:
         Blame(ledger, self._footage.is_noise, objects).settle_plainly()
         ledger, revised = match_drifts(ledger, loops, project.initial_state.body, objects)
         Blame(ledger, self._footage.is_noise, objects).settle()
-        broken = ledger.broken().values()
+        broken = list(map(ledger.now, ledger.broken()))
         known = [finding for finding in known if not any(finding in loops[seam] for seam in revised)]
         inside = [here for here in broken if here.within_unit and here.source.unit.kind != "one-shot"]
         left = mismatches([here for here in broken if not here.within_unit], steps, known, project)

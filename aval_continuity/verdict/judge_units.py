@@ -47,7 +47,7 @@ def judge_loop(footage: Footage, clip: ReducedClip, ring: RingEvidence | None = 
     suspects = {loop.seam: 2 * loop.strength} if loop.is_suspect else {}
     ledger = Ledger(suspects | inside, [], context_of)
     Blame(ledger, footage.is_noise).settle()
-    left = list(ledger.broken().values())
+    left = list(map(ledger.now, ledger.broken()))
     retimed = [remedy for remedy in ledger.applied if not isinstance(remedy, remedies.Retouch)]
     is_tangled = len(left) + len(retimed) > 1 or glitch.is_in_disorder(ledger.now(loop.seam))
     if is_tangled and (shuffled := glitch.out_of_order(loop, footage.project)):

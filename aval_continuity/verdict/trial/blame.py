@@ -34,7 +34,7 @@ class Blame:
 
     def settle_plainly(self) -> None:
         """Name what needs no weighing of one unit against another, for as long as the worst step has such."""
-        while broken := list(self.ledger.broken()):
+        while broken := self.ledger.broken():
             best = self._best(broken[0], partial(Trials.clean, suits=partial(_may_settle, broken)))
             if not best or not all(self._settles(remedy, broken) for remedy in best.remedies):
                 return
@@ -52,10 +52,10 @@ class Blame:
         """Name a cause wherever a remedy works, the worst step first."""
         ledger, tried = self.ledger, set[tuple[_Explain, Seam, tuple[Remedy, ...]]]()
         has_joins = any(not seam.is_within_unit for seam in ledger.open)
-        ways: list[_Explain] = [*[Trials.clean] * has_joins, Trials.every]
         while True:
             # Two faults that meet at one seam may each show alone at another.
-            for explain, seam in ((explain, seam) for explain in ways for seam in ledger.open):
+            turns: list[tuple[_Explain, Seam]] = [(Trials.clean, seam) for seam in ledger.open if has_joins]
+            for explain, seam in (*turns, *((Trials.every, seam) for seam in _sample(ledger.open))):
                 turn = explain, seam, ledger.applied_at(seam) if seam.kind != "inside" else ()
                 if turn not in tried and ledger.is_worth_a_try(seam):
                     tried.add(turn)

@@ -38,7 +38,7 @@ def match_drifts(
     A loop alone cannot tell at which end it creeps, so what was found at the seams of the `loops` is weighed
     again. Returns the new ledger, and the findings of the loops that now have others. `first` plays first.
     """
-    broken = [here for here in ledger.broken().values() if not here.within_unit]
+    broken = [here for here in map(ledger.now, ledger.broken()) if not here.within_unit]
     if not any(map(may_be_retouched, broken)):
         return ledger, {}
     units = {unit for here in broken for unit in here.seam.units}

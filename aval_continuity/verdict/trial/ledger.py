@@ -36,6 +36,7 @@ class Ledger:
         self._adopted: list[tuple[Sequence[Finding], Seam | None]] = []
         self._contexts: dict[tuple[Seam, tuple[Remedy, ...]], StepContext] = {}
         self._trials: dict[tuple[Seam, tuple[Remedy, ...]], Trials] = {}
+        self._is_broken: dict[tuple[Seam, tuple[Remedy, ...]], bool] = {}
 
     def applied_at(self, seam: Seam, *more: Remedy) -> tuple[Remedy, ...]:
         return tuple(remedy for remedy in (*self.applied, *more) if touches(remedy, seam))
@@ -57,9 +58,13 @@ class Ledger:
             return False
         return here.strength >= _SECOND if here.source.applied and not here.at_seam else here.is_suspect
 
-    def broken(self) -> dict[Seam, StepContext]:
-        """The steps that are broken still, the worst first. A context's own seam may have been moved."""
-        return {s: self.now(s) for s in self.open if self.now(s).is_broken and self.is_worth_a_try(s)}
+    def broken(self) -> list[Seam]:
+        """The steps that are broken still, the worst first. There may be more than have their frames kept."""
+        keys = [(seam, self.applied_at(seam)) for seam in self.open]
+        for seam, applied in keys:
+            if (seam, applied) not in self._is_broken:
+                self._is_broken[seam, applied] = self.now(seam).is_broken and self.is_worth_a_try(seam)
+        return [key[0] for key in keys if self._is_broken[key]]
 
     def adopt(self, findings: Sequence[Finding], at: Seam | None = None) -> None:
         """Apply their remedies together. Each is given to the open steps that it changes, if those gain.
@@ -81,7 +86,7 @@ class Ledger:
     def without(self, findings: Container[Finding]) -> "Ledger":
         """As it would be, had these not been adopted."""
         other = Ledger(*self._given, self._context_of)
-        other._contexts, other._trials = self._contexts, self._trials
+        other._contexts, other._trials, other._is_broken = self._contexts, self._trials, self._is_broken
         for adopted, at in self._adopted:
             other.adopt([finding for finding in adopted if finding not in findings], at)
         return other
