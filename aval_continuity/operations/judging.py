@@ -19,7 +19,7 @@ from aval_continuity.verdict.codecs import pulses
 from aval_continuity.verdict.codecs.codec_noise import Renewal
 from aval_continuity.verdict.codecs.same_motion import Motion
 from aval_continuity.verdict.finding_log import FindingLog, Found
-from aval_continuity.verdict.findings import find_all, found_again
+from aval_continuity.verdict.findings import find_all, found_again, word_source_sizes
 from aval_continuity.verdict.status import results_of
 
 
@@ -56,6 +56,7 @@ class Judging:
         close = [seam for seam in seams if aval_rule.is_close_call(measured, seam)]
         if measure_as_aval(project, measured, plan_for(close).pairs):
             log = self._find_all(seams)
+        word_source_sizes(log, project, measured)
         self._conclude(seams, log)
 
     def decode(self, progress: Progress | None = None) -> None:

@@ -12,7 +12,7 @@ from aval_continuity.operations.rechecking import Checker, rechecking
 from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits
 from aval_continuity.project.editing import with_portals, with_ranges
 from aval_continuity.project.starter import LEAST_FRAMES
-from aval_continuity.remedies import ReplaceFrames, Trim
+from aval_continuity.remedies import ReplaceFrames, ReverseFrames, StartAt, Trim
 from aval_continuity.remedies.sentences import range_after
 from aval_continuity.results import Code, Finding, Report, SeamResult
 from aval_continuity.results.objection import objection
@@ -56,16 +56,15 @@ def _suggestions(
         structs.replace(change, current=(original.units[name].start, original.units[name].end))
         for name, change in {change.unit: change for change in (*ranges, *searched)}.items()
     )
-    ports = _ports(original, trimmed, threads, progress)
+    turned = _turned_loops(report(trimmed))
+    ports = tuple(
+        _kept(port, trimmed.units[port.unit]) if port.unit in turned else port
+        for port in _ports(original, trimmed, threads, progress)
+    )
     corrected = with_portals(trimmed, {(port.unit, port.port): port.suggested for port in ports})
     if max_wait is not None:
         corrected = _quickened(corrected, max_wait, report, threads)
-        ports = tuple(
-            structs.replace(port, suggested=portals, max_wait_frames=unit.least_wait(portals))
-            for port in ports
-            for unit in [corrected.units[port.unit]]
-            for portals in [unit.ports[port.port]]
-        )
+        ports = tuple(_kept(port, corrected.units[port.unit]) for port in ports)
     waits = tuple(
         Wait(old.id, old.start.max_wait_frames, new.start.max_wait_frames)
         for old, new in zip(original.edges, corrected.edges, strict=True)
@@ -74,6 +73,18 @@ def _suggestions(
     unmet = () if max_wait is None else tuple(overlong_waits(corrected, max_wait))
     remaining = report(corrected).problems
     return Suggestions(ranges, ports, waits, remaining, event_waits(corrected), unmet), corrected
+
+
+def _turned_loops(report: Report) -> set[str | None]:
+    """Those that start elsewhere, or run backwards. Another portal would mend the way out, and hide why."""
+    found = (f for seam in report.seams if seam.status == "review" and not seam.ring for f in seam.findings)
+    return {finding.unit for finding in found if isinstance(finding.remedy, StartAt | ReverseFrames)}
+
+
+def _kept(port: PortSuggestion, unit: Unit) -> PortSuggestion:
+    """With the portals that the unit has."""
+    portals = unit.ports[port.port]
+    return structs.replace(port, suggested=portals, max_wait_frames=unit.least_wait(portals))
 
 
 def _quickened(project: Project, max_wait: int, report: Checker, jobs: int) -> Project:

@@ -1,7 +1,7 @@
 """What a person must do to apply a remedy: which file, which frames, and all that must follow."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from aval_continuity.project import Project, Unit
 from aval_continuity.project.compiled.bundle import Encoding
@@ -24,10 +24,8 @@ def fix_for(remedy: Remedy, project: Project) -> str:
         return _fix_for_order(remedy, project)
     unit = project.units[remedy.unit]
     match remedy:
-        case kinds.Trim():
-            return fix_for_trims([remedy], project)
-        case kinds.MovePortal():
-            return fix_for_portals([remedy], project)
+        case kinds.Trim() | kinds.MovePortal():
+            return fix_for_edits([remedy], project)
         case kinds.DropFrames():
             frames = source_frames(project, unit, remedy.first, remedy.first + remedy.frames)
             return f"Remove {frames}. {_resize(project, unit, remedy.first, -remedy.frames)}"
@@ -67,19 +65,32 @@ def fix_for_encodings(encodings: Sequence[Encoding], *, certain: bool = True) ->
     return f"Lower the crf of {listing(names)}, and compile again.{'' if certain else doubt}"
 
 
-def fix_for_portals(moves: Sequence[kinds.MovePortal], project: Project) -> str:
-    """For several portals of one port, which are one edit."""
-    unit, port = project.units[moves[0].unit], moves[0].port
-    lead = f"Move this portal to frame {moves[0].to}. " * (len({move.portal for move in moves}) == 1)
-    return lead + _edit(
-        project, portals_after(unit, port, {move.portal: move.to for move in reversed(moves)})
-    )
+def fix_for_edits(edits: Sequence[kinds.Trim | kinds.MovePortal], project: Project) -> str:
+    """For one unit's range and portals, which are one edit."""
+    unit = edited = project.units[edits[0].unit]
+    moves = [edit for edit in edits if isinstance(edit, kinds.MovePortal)]
+    for port in {move.port for move in moves}:
+        edited = portals_after(edited, port, {m.portal: m.to for m in reversed(moves) if m.port == port})
+    if trims := [edit for edit in edits if isinstance(edit, kinds.Trim)]:
+        return _edit(project, trimmed(edited, *range_after(unit, trims)))
+    is_one = len({(move.port, move.portal) for move in moves}) == 1
+    return f"Move this portal to frame {moves[0].to}. " * is_one + _edit(project, edited)
 
 
-def fix_for_trims(trims: Sequence[kinds.Trim], project: Project) -> str:
-    """For both ends of one unit, which are one edit."""
-    unit = project.units[trims[0].unit]
-    return _edit(project, trimmed(unit, *range_after(unit, trims)))
+def renumbering(remedy: Remedy, project: Project, blamed: Collection[Unit]) -> str:
+    """A warning, if other fixes for the `blamed` units would be out of date once this one is made."""
+    if not isinstance(remedy, kinds.DropFrames | kinds.AddFrames):
+        return ""
+    is_shared = any(unit.source == project.units[remedy.unit].source for unit in blamed)
+    return " That renumbers frames, so check again before you make another fix to this source." * is_shared
+
+
+def at_source_size(remedy: Remedy | None, project: Project, widths: Mapping[str, int]) -> str:
+    """How a remedy's pixels convert, if its source is not of the canvas's size."""
+    if project.encoding or not isinstance(remedy, kinds.Shift | kinds.Scale | kinds.Repaint):
+        return ""
+    times = widths.get(project.units[remedy.unit].source, project.width) / project.width
+    return f" Those are canvas pixels: multiply them by {times:.3g} for this source." * (times != 1)
 
 
 def range_after(unit: Unit, trims: Collection[kinds.Trim]) -> tuple[int, int]:
@@ -95,7 +106,14 @@ def source_frames(project: Project, unit: Unit, first: int, end: int) -> str:
         names = dict.fromkeys(source.file_name(number) for number in numbers)
         return f"{source.directory}/{' to '.join(names)}"
     span = f"frames {numbers[0]} to {numbers[1]}" if end - first > 1 else f"frame {numbers[0]}"
-    return f"{span} of {f'unit {unit.id}' if project.encoding else source.path}"
+    if project.encoding:
+        return f"{span} of unit {unit.id}"
+    if source.timing.mode == "exact":
+        return f"{span} of {source.path}"
+    # The file may have another rate, and so other numbers.
+    rate = float(project.frame_rate)
+    times = " to ".join(f"{number / rate:.3f}" for number in dict.fromkeys(numbers))
+    return f"{span} of {source.path} (at {rate:.5g} fps: {times} s)"
 
 
 def way(x: float, y: float) -> str:
@@ -220,8 +238,8 @@ def instruction(remedy: kinds.Retouch, frames: str) -> str:
         case kinds.Repaint():
             x, y, width, height = remedy.region
             return (
-                f"In {frames}, change the {width}×{height} pixels at ({x}, {y}), so that they are the same "
-                "on both sides of the seam."
+                f"In {frames}, change the {width}×{height} pixels at ({x}, {y}) and their rim, so that they "
+                "are the same on both sides of the seam."
             )
         case _:
             return f"Export {frames} again with straight (unmatted) alpha, not premultiplied."

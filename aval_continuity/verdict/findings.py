@@ -10,7 +10,7 @@ from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Point, Project, Ring, Seam, Unit
 from aval_continuity.project.seams import inside_seam
 from aval_continuity.remedies import MovePortal, Remedy, Trim
-from aval_continuity.remedies.sentences import fix_for, fix_for_portals, fix_for_trims
+from aval_continuity.remedies.sentences import at_source_size, fix_for, fix_for_edits, renumbering
 from aval_continuity.results import Finding
 from aval_continuity.verdict import also_shown, aval_rule
 from aval_continuity.verdict.actions.judge import judge_actions
@@ -88,22 +88,20 @@ def _of_loop(footage: Footage, unit: Unit) -> Task[list[Found]]:
 
 
 def _word_fixes(log: FindingLog, project: Project, opened: Mapping[Finding, Seam]) -> None:
-    """A port has one list of portals and a unit has one range, so all that is wrong with each has one fix.
+    """A unit's range and portals depend on each other, so all that is wrong with them has one fix.
 
     `opened` has the sound seam that a finding's remedy would break.
     """
     found = {finding.remedy: None for _, finding in log.entries if finding.remedy}
     fixes: dict[Remedy | None, str] = {remedy: fix_for(remedy, project) for remedy in found}
-    moves, trims = defaultdict(list), defaultdict(list)
+    edits = defaultdict(list)
     for remedy in found:
-        if isinstance(remedy, MovePortal):
-            moves[remedy.unit, remedy.port].append(remedy)
-        elif isinstance(remedy, Trim):
-            trims[remedy.unit].append(remedy)
-    for same_port in moves.values():
-        fixes |= dict.fromkeys(same_port, fix_for_portals(same_port, project))
-    for same_unit in trims.values():
-        fixes |= dict.fromkeys(same_unit, fix_for_trims(same_unit, project))
+        if isinstance(remedy, MovePortal | Trim):
+            edits[remedy.unit].append(remedy)
+        blamed = {f.unit for _, f in log.entries if f.unit and f.remedy != remedy}
+        fixes[remedy] += renumbering(remedy, project, [project.units[name] for name in blamed])
+    for same_unit in edits.values():
+        fixes |= dict.fromkeys(same_unit, fix_for_edits(same_unit, project))
     for finding, seam in opened.items():
         fixes[finding.remedy] += (
             f" That alone would open {seam.id}, since the clips share the drift. "
@@ -111,6 +109,15 @@ def _word_fixes(log: FindingLog, project: Project, opened: Mapping[Finding, Seam
         )
     for findings in log.findings.values():
         findings[:] = [structs.replace(f, fix=f"{fixes.get(f.remedy, '')} {f.fix}".strip()) for f in findings]
+
+
+def word_source_sizes(log: FindingLog, project: Project, measured: Measurements) -> None:
+    """Once every source has been read to its end."""
+    widths = {source.id: source.width for source in measured.sources}
+    for findings in log.findings.values():
+        findings[:] = [
+            structs.replace(f, fix=f.fix + at_source_size(f.remedy, project, widths)) for f in findings
+        ]
 
 
 def _apply_avals_rule(

@@ -1,6 +1,7 @@
 """Which frames a retouch might apply to, to make the two sides of a step meet."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
@@ -18,6 +19,7 @@ from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.steps.scorer import CREEPS
 
 _BRIEF = 4  # frames
+_BACK = Threshold(0.5, "of a jump, within which the picture comes back after bad frames", "geometry")
 _AS_LARGE = Threshold(0.7, "of a jump, for another step to be the one that undoes it", "geometry")
 
 Ramp = Literal["start", "end"] | None
@@ -103,6 +105,7 @@ def extents(here: StepContext) -> Iterator[Extent]:
 
 def _back_to_jumps(here: StepContext) -> Iterator[Extent]:
     """From this step to another break inside the unit, which may lie beyond its window. That is no creep."""
+    here = replace(here, jumps=tuple(jump for jump in here.jumps if not _is_of_bad_frames(here, jump)))
     if here.at_seam:
         spans = [
             Extent(point.unit, *here.between_jumps(point), None, leaving)
@@ -117,6 +120,14 @@ def _back_to_jumps(here: StepContext) -> Iterator[Extent]:
     spans.sort(key=lambda span: span.end - span.first)
     if spans and spans[0].end - spans[0].first > _BRIEF:  # or those few frames are the odd ones
         yield from (span for span in spans if span.end - span.first < span.unit.length - _BRIEF)
+
+
+def _is_of_bad_frames(here: StepContext, jump: Point) -> bool:
+    """Whether it has another close by, and both are far from this step. What comes back ends no span."""
+    near = [
+        other for other in here.jumps if other.unit is jump.unit and abs(other.index - jump.index) <= _BRIEF
+    ]
+    return len(near) > 1 and here.seam.entry not in near
 
 
 def _extents(here: StepContext) -> Iterator[Extent]:
@@ -168,10 +179,23 @@ def _is_a_twin(here: StepContext, step: int) -> bool:
     return step != here.step and bool(paces[step] > max(_AS_LARGE * paces[here.step], rest))
 
 
+def _comes_back(here: StepContext, step: int) -> bool:
+    """Whether a step near it, and not this one, leads back to much the same picture."""
+    window = here.window
+    others = (at for at in range(step - _BRIEF, step + _BRIEF + 1) if at != step and window.has(at))
+    return any(
+        window.apart(min(step, at), max(step, at) + 1) < _BACK * window.apart(step, step + 1)
+        for at in others
+        if at % window.size != here.step
+    )
+
+
 def _spans(here: StepContext) -> Iterator[Extent]:
     """From this step to another that may undo it, or to an end of the unit."""
     unit, window, frame = here.source.unit, here.window, here.seam.entry.index
     others = np.where((window.starts != here.step) & (window.spans == 1), window.scores.strengths, -np.inf)
+    for step in np.flatnonzero(others > -DOUBT).tolist():
+        others[step] = -np.inf if _comes_back(here, step) else others[step]
     is_found = others.max() > -DOUBT or _is_a_twin(here, int(others.argmax()))
     ends = [window.shot(int(others.argmax()) + 1).frame] * bool(is_found)
     ends += [0] * (not here.at_seam and not (unit.loops and window.cyclic))  # in a loop, both ends would show
