@@ -49,7 +49,7 @@ def test_a_move_of_a_larger_source_says_how_its_pixels_convert(tmp_path):
     for file in (tmp_path / "frames").iterdir():
         cv2.imwrite(str(file), cv2.resize(cv2.imread(str(file)), None, fx=2, fy=2))
     assert [f.fix.partition(". ")[2] for f in findings_of(path)] == [
-        "Those are canvas pixels: multiply them by 2 for this source."
+        "Places and moves are in canvas pixels: multiply them by 2 for this source."
     ]
 
 

@@ -17,7 +17,7 @@ from aval_continuity.project.schema import PngSource
 from aval_continuity.project.starter import loops_document, project_text
 from tests import deliveries as made
 from tests.deliveries import blocks, played, visible, write_clip
-from tests.support import SIZE, contents, document, orbit, read_png, save, write_png
+from tests.support import SIZE, contents, document, orbit, read_png, save, use_video, write_png
 from tests.switches import dial, parts, portals, visits, write_clips, write_take
 from tests.test_hover import EVENTS, ROUND_TRIP, compiles_as_it_is
 
@@ -257,6 +257,12 @@ def test_a_clip_that_was_replaced_in_the_project_itself_is_followed(site, tmp_pa
     shutil.copy(place, own)
     assert [source.id for source in update(site, own).sources] == ["hover-out"]
     assert load_project(site).units["hover-out"].length == 8
+
+
+def test_art_in_the_folder_that_was_given_is_not_called_unused(tmp_path):
+    path = save(tmp_path, use_video(document(["a"]), "renders/art.mov"))
+    write_clip(tmp_path / "renders" / "art.mov", orbit(), 30)
+    assert not any("No longer used" in note for note in update(path, tmp_path / "renders").notes)
 
 
 @pytest.mark.parametrize("within", [".", "v2"])

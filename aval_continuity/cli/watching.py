@@ -67,16 +67,17 @@ def _watch(file: Path, compiled: Path | None, check: Callable[[], object]) -> No
         ignore_permission_denied=True,
     ):
         removed = {Path(path) for change, path in changes if change == watchfiles.Change.deleted}
-        added = (Path(path) for change, path in changes if change == watchfiles.Change.added)
-        if removed & folders or watched != places() or any(map(os.path.islink, added)):
+        if removed & folders or watched != places():
             return
         # Windows calls a folder modified when any file is written in it, even our report.
         changed = {
-            _real(path)
+            Path(path)
             for change, path in changes
             if change != watchfiles.Change.modified or not Path(path).is_dir()
         }
         if inputs := list(filter(is_input, changed)) if is_input else []:
+            if any(map(os.path.islink, inputs)):
+                return
             is_one_save = due is None and len(inputs) == 1 and inputs[0].suffix.lower() in (".json", ".png")
             due = 0 if is_one_save else time.monotonic() + _QUIET / 1000
         if due is not None and due <= time.monotonic():
@@ -99,16 +100,23 @@ def _input_test(file: Path, compiled: Path | None) -> Callable[[Path], bool]:
             for source in project.sources.values()
             if isinstance(source, PngSource)
         ]
-    home, known = _real(file.parent), set(map(_real, paths))
-    known |= {folder for path in known for folder in path.parents if home in folder.parents}
+    home, named = _real(file.parent), {place for path in paths for place in (path, *path.parents)}
+    known = set(map(_real, paths))
+    above = {*map(_unfollowed, named), *(folder for path in known for folder in path.parents)}
+    known |= {place for place in above if home in place.parents}
     known |= (bundles := {_real(file), _real(compiled or file)})
-    return lambda path: (
-        path in known
-        or (
-            path.parent in bundles and (path.suffix.lower() == ASSET_SUFFIX or path.name == build_report.NAME)
-        )
-        or any(path.parent == at and s.has_file(path.name) for at, s in sequences)
-    )
+
+    def is_input(path: Path) -> bool:
+        is_built = path.suffix.lower() == ASSET_SUFFIX or path.name == build_report.NAME
+        is_frame = any(path.parent == at and source.has_file(path.name) for at, source in sequences)
+        return path in known or is_frame or (is_built and path.parent in bundles)
+
+    return lambda path: is_input(_unfollowed(path))
+
+
+def _unfollowed(path: Path) -> Path:
+    """Its real place, even if it is a link."""
+    return _real(path.parent) / path.name
 
 
 def _real(path: Path | str) -> Path:

@@ -1,17 +1,15 @@
 """Fill the strips that a move leaves bare, from other frames of the same scene."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Set
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from aval_continuity.features.images import LUMA, Image, Values, largest_change
 from aval_continuity.media.convert import Original
 from aval_continuity.mending.pixels import (
     as_levels,
-    fills_canvas,
     from_premultiplied,
     premultiplied,
     softened,
@@ -27,6 +25,7 @@ _STILL = 0.5  # pixels
 _COARSE, _TRACKED = 96, 320  # pixels a side, of the pictures in which those are judged and found
 _CORNERS, _FEWEST = 150, 12
 
+Edge = Literal["top", "bottom", "left", "right"]
 _Area = tuple[slice, slice]
 
 
@@ -49,40 +48,47 @@ class _Plate(NamedTuple):
         return float(np.concatenate([self.miss[[0, -1]].ravel(), self.miss[:, [0, -1]].ravel()]).mean())
 
 
-def moved_and_filled(pixels: Original, matrix: Values, plates: Sequence[Original]) -> Original:
-    if not runs_off(pixels, plates):
-        return moved(pixels, matrix)
-    return _filled(moved(pixels, matrix, repeats=True), matrix, plates)
+def edges_reached(pixels: Original) -> frozenset[Edge]:
+    sides: dict[Edge, Original] = {
+        "top": pixels[0],
+        "bottom": pixels[-1],
+        "left": pixels[:, 0],
+        "right": pixels[:, -1],
+    }
+    return frozenset(edge for edge, side in sides.items() if side[:, 3].max() > _SHOWS * top_of(pixels))
 
 
-def runs_off(pixels: Original, plates: Sequence[Original]) -> bool:
-    """Whether the art goes on beyond the canvas: as a scene does; or a bust, at the same edge as a plate."""
+def moved_and_filled(
+    pixels: Original, matrix: Values, edges: Set[Edge], plates: Iterable[Original]
+) -> Original:
+    """Along these `edges`, each place is taken from the first plate that has the same scene beside it.
 
-    def edges(pixels: Original) -> NDArray[np.bool_]:
-        sides = pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]
-        return np.array([side[:, 3].max() > _SHOWS * top_of(pixels) for side in sides])
-
-    return fills_canvas(pixels) or any((edges(pixels) & edges(plate)).any() for plate in plates)
-
-
-def _filled(pixels: Original, matrix: Values, plates: Iterable[Original]) -> Original:
-    """Each place is taken from the first of the `plates` that has the same scene beside it."""
+    Where none has, the edge is repeated.
+    """
     rows, columns = pixels.shape[:2]
     (left, top), (right, bottom) = (
         np.clip(rounded(matrix @ [*corner, 1]), 0, (columns, rows)).astype(int)
         for rounded, corner in ((np.ceil, (0, 0)), (np.floor, (columns, rows)))
     )
-    if right <= left or bottom <= top or (right - left, bottom - top) == (columns, rows):
-        return pixels
-    result = pixels.copy()
-    strips = np.s_[:top, :], np.s_[bottom:, :], np.s_[top:bottom, :left], np.s_[top:bottom, right:]
-    for plate in reversed(list(_needed(pixels, np.s_[top:bottom, left:right], plates))):
+    result = moved(pixels, matrix, repeats=bool(edges))
+    if not edges or right <= left or bottom <= top or (right - left, bottom - top) == (columns, rows):
+        return result
+    bare: dict[Edge, _Area] = {
+        "top": np.s_[:top, :],
+        "bottom": np.s_[bottom:, :],
+        "left": np.s_[top:bottom, :left],
+        "right": np.s_[top:bottom, right:],
+    }
+    for edge in bare.keys() - edges:
+        result[bare[edge]] = 0
+    strips = [bare[edge] for edge in edges if result[bare[edge]].size]
+    for plate in reversed(list(_needed(result, np.s_[top:bottom, left:right], plates))):
         trust = np.exp(-((plate.miss / _AGREES) ** 4))
         down = np.clip((np.arange(rows) - top) * len(trust) // (bottom - top), 0, len(trust) - 1)
         across = np.clip(
             (np.arange(columns) - left) * trust.shape[1] // (right - left), 0, trust.shape[1] - 1
         )
-        for strip in (strip for strip in strips if pixels[strip].size):
+        for strip in strips:
             nearest = np.ix_(down[strip[0]], across[strip[1]])
             own, other = premultiplied(result[strip]), premultiplied(plate.pixels[strip])
             lit = (other + plate.light[nearest] * other[..., 3:]).clip(0, 1)

@@ -1,7 +1,7 @@
 """Draw pictures from their recipes: reduced, to try them, or at their source's size and depth."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import lru_cache
 
@@ -122,7 +122,7 @@ class Painter:
                 return _patched(base, like_base(picture.other), picture.region, self.scale(base))
             case Warped():
                 return self._warped(picture, base, like_base)
-        return self._corrected(picture, base, list(map(like_base, picture.plates)))
+        return self._corrected(picture, base, map(like_base, picture.surround.plates))
 
     def _delivered(self, frame: Delivered) -> Original:
         pending = self.originals[frame]
@@ -136,14 +136,14 @@ class Painter:
         assert pending.original
         return np.ascontiguousarray(pending.original())
 
-    def _corrected(self, picture: Corrected, base: Original, plates: Sequence[Original]) -> Original:
+    def _corrected(self, picture: Corrected, base: Original, plates: Iterable[Original]) -> Original:
         pixels = retouch.graded(base, picture.correction)
         if not any(picture.correction.move):
             return pixels
         matrix = retouch.matrix_of(picture.correction, self.scale(base))
         if picture.scenery and (backdrop := self.backdrop(picture.scenery)):
             return subject_moved(pixels, matrix, backdrop)
-        return moved_and_filled(pixels, matrix, plates)
+        return moved_and_filled(pixels, matrix, picture.surround.edges, plates)
 
     def _warped(self, picture: Warped, base: Original, like_base: Callable[[Picture], Original]) -> Original:
         matrix = retouch.in_pixels(np.reshape(picture.matrix, (2, 3)), self.scale(base))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from aval_continuity.mending.colour_table import ColourTable
 from aval_continuity.mending.correction import Correction
+from aval_continuity.mending.filling import Edge
 from aval_continuity.results import Region
 
 
@@ -16,12 +17,20 @@ class Delivered:
 
 
 @dataclass(frozen=True)
+class Surround:
+    """The `edges` at which art runs off the canvas, and `plates` that may show what lies beyond them."""
+
+    edges: frozenset[Edge] = frozenset()
+    plates: tuple["Picture", ...] = ()
+
+
+@dataclass(frozen=True)
 class Corrected:
-    """`plates` fill what a move leaves bare. Where `scenery` shows a backdrop, that does not move."""
+    """Its `surround` fills what a move leaves bare. Where `scenery` shows a backdrop, that does not move."""
 
     base: "Picture"
     correction: Correction
-    plates: tuple["Picture", ...] = ()
+    surround: Surround = Surround()
     scenery: tuple["Picture", ...] = ()
 
 

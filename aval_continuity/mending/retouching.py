@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -18,10 +17,10 @@ from aval_continuity.mending import meant, retouch
 from aval_continuity.mending.colour_table import ColourTable
 from aval_continuity.mending.correction import Correction
 from aval_continuity.mending.draft import Draft
-from aval_continuity.mending.filling import runs_off
 from aval_continuity.mending.gaps import colours_in, regraded
 from aval_continuity.mending.mends import SLIGHT, Mend, Probe, Situation, Stage
-from aval_continuity.mending.pictures import Corrected, Picture, Recoloured, Unpremultiplied
+from aval_continuity.mending.pictures import Corrected, Picture, Recoloured, Surround, Unpremultiplied
+from aval_continuity.mending.surrounds import surround_of
 from aval_continuity.mending.views import View
 from aval_continuity.project import Point, Seam
 from aval_continuity.remedies import deeds
@@ -88,14 +87,14 @@ def _retouching(
 
     def apply(draft: Draft) -> Draft:
         for each in ordered:
-            draft = _applied(draft, each, _plates(situation, draft, each, retouches))
+            draft = _applied(draft, each, _surround(situation, draft, each, retouches))
         return draft
 
     frames: dict[str, list[int]] = {}
     for each in retouches:
         frames.setdefault(each.unit, []).extend(each.frames)
     changes = tuple(
-        _change(situation, findings, each, _plates(situation, situation.draft, each, retouches))
+        _change(situation, findings, each, _surround(situation, situation.draft, each, retouches))
         for each in retouches
     )
     is_even = not any(each.moves for each in retouches)
@@ -210,14 +209,14 @@ def _apart(situation: Situation, finding: Finding, mend: Mend) -> tuple[float, f
     return fmean(map(apart, before)), fmean(map(apart, after))
 
 
-def _applied(draft: Draft, each: CorrectedRun, plates: tuple[Picture, ...]) -> Draft:
+def _applied(draft: Draft, each: CorrectedRun, surround: Surround) -> Draft:
     cut = draft.cuts[each.unit]
     scenery = tuple(cut[n] for n in scattered(range(len(cut)), _SCENERY)) if each.spares_backdrop else ()
     changes: dict[int, Callable[[Picture], Picture]] = {
         frame: partial(
             Corrected,
             correction=each.at(frame),
-            plates=plates,
+            surround=surround,
             scenery=scenery,
         )
         for frame in each.frames
@@ -226,28 +225,17 @@ def _applied(draft: Draft, each: CorrectedRun, plates: tuple[Picture, ...]) -> D
     return draft.with_cut(cut.redone(changes))
 
 
-def _plates(
-    situation: Situation, draft: Draft, each: CorrectedRun, retouches: Sequence[CorrectedRun]
-) -> tuple[Picture, ...]:
-    """Frames that stay where they are, and so show what a move brings onto the canvas.
-
-    One for each end, since the camera may have moved between them; first for the end that moves more.
-    """
-    unit, frames = situation.project.units[each.unit], each.frames
-
+def _surround(
+    situation: Situation, draft: Draft, each: CorrectedRun, runs: Sequence[CorrectedRun]
+) -> Surround:
     def stays(point: Point) -> bool:
-        own = (other for other in retouches if other.unit == point.unit.id and point.index in other.frames)
+        own = (other for other in runs if other.unit == point.unit.id and point.index in other.frames)
         return not any(any(other.at(point.index).move) for other in own)
 
-    def nearest(end: int, beyond: int) -> Iterator[Point]:
-        near = [Point(unit, n) for n in (end, beyond) if 0 <= n < unit.length]
-        near += [point for point, _ in situation.joined(each.unit, end)]
-        return islice(filter(stays, near), 1)
-
-    first, last = nearest(frames[0], frames[0] - 1), nearest(frames[-1], frames.stop)
-    found = [*last, *first] if any(each.last.move) else [*first, *last]
-    found = found or list(filter(stays, [Point(situation.project.initial_state.body, 0)]))
-    return tuple(filter(None, map(draft.at, found))) * each.moves
+    if not each.moves:
+        return Surround()
+    ends = (each.frames[-1], each.frames[0])[:: 1 if any(each.last.move) else -1]
+    return surround_of(situation, draft, each.unit, ends, stays)
 
 
 def _probes(
@@ -288,7 +276,7 @@ def _probes(
 
 
 def _change(
-    situation: Situation, findings: Sequence[Finding], each: CorrectedRun, plates: Sequence[Picture]
+    situation: Situation, findings: Sequence[Finding], each: CorrectedRun, surround: Surround
 ) -> Change:
     cut, painter = situation.draft.cuts[each.unit], situation.painter
     ends = {each.frames[0]: each.first} | ({each.frames[-1]: each.last} if each.last != each.first else {})
@@ -305,9 +293,7 @@ def _change(
         lost = max(retouch.overhang(pixels[n], retouch.matrix_of(end, scale)) for n, end in ends.items())
         if round(lost / scale) and not each.spares_backdrop:
             cropped = f"Up to {count(round(lost / scale), 'pixel')} of {each.unit} went off the canvas."
-            cropped += " What was left bare was filled in." * runs_off(
-                pixels[each.frames[0]], [*map(painter.draw, plates)]
-            )
+            cropped += " What was left bare was filled in." * bool(surround.edges)
     else:
         amounts = [_grading(situation, cut[frame], end) for frame, end in ends.items()]
     named = (f.remedy for f in findings if f.code == code and f.unit == each.unit)

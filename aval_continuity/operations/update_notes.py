@@ -32,11 +32,12 @@ def update_notes(before: Project, after: Project, art: NewArt) -> Iterator[str]:
 
 def _unused(before: Project, after: Project, art: NewArt) -> Iterator[str]:
     """Users delete what this names, so it is never the art, nor a folder that holds what is still needed."""
-    given = (place.found(before.path.parent) for new in art.renders.values() for place in new.art)
-    needed = [Path(os.path.realpath(path)) for path in (*_media(after), after.path, *filter(None, given))]
+    found = (place.found(before.path.parent) for new in art.renders.values() for place in new.art)
+    given = [Path(os.path.realpath(path)) for path in found if path]
+    needed = [*given, *(Path(os.path.realpath(path)) for path in (*_media(after), after.path))]
     for source in before.sources.values():
         place = before.media_path(source)
-        if (real := Path(os.path.realpath(place))) in needed:
+        if (real := Path(os.path.realpath(place))) in needed or any(map(real.is_relative_to, given)):
             continue
         if isinstance(source, PngSource) and any(real in path.parents for path in needed):
             yield f"{place / source.file_name(0)} to {source.file_name(source.frame_count - 1)}"

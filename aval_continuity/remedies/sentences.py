@@ -1,7 +1,7 @@
 """What a person must do to apply a remedy: which file, which frames, and all that must follow."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from aval_continuity.project import Project, Unit
 from aval_continuity.project.compiled.bundle import Encoding
@@ -77,11 +77,11 @@ def fix_for_edits(edits: Sequence[kinds.Trim | kinds.MovePortal], project: Proje
     return f"Move this portal to frame {moves[0].to}. " * is_one + _edit(project, edited)
 
 
-def renumbering(remedy: Remedy, project: Project, blamed: Collection[Unit]) -> str:
+def renumbering(remedy: Remedy, project: Project, blamed: Iterable[str]) -> str:
     """A warning, if other fixes for the `blamed` units would be out of date once this one is made."""
     if not isinstance(remedy, kinds.DropFrames | kinds.AddFrames):
         return ""
-    is_shared = any(unit.source == project.units[remedy.unit].source for unit in blamed)
+    is_shared = any(project.units[name].source == project.units[remedy.unit].source for name in blamed)
     return " That renumbers frames, so check again before you make another fix to this source." * is_shared
 
 
@@ -90,7 +90,9 @@ def at_source_size(remedy: Remedy | None, project: Project, widths: Mapping[str,
     if project.encoding or not isinstance(remedy, kinds.Shift | kinds.Scale | kinds.Repaint):
         return ""
     times = widths.get(project.units[remedy.unit].source, project.width) / project.width
-    return f" Those are canvas pixels: multiply them by {times:.3g} for this source." * (times != 1)
+    return f" Places and moves are in canvas pixels: multiply them by {times:.3g} for this source." * (
+        times != 1
+    )
 
 
 def range_after(unit: Unit, trims: Collection[kinds.Trim]) -> tuple[int, int]:

@@ -98,8 +98,8 @@ def _word_fixes(log: FindingLog, project: Project, opened: Mapping[Finding, Seam
     for remedy in found:
         if isinstance(remedy, MovePortal | Trim):
             edits[remedy.unit].append(remedy)
-        blamed = {f.unit for _, f in log.entries if f.unit and f.remedy != remedy}
-        fixes[remedy] += renumbering(remedy, project, [project.units[name] for name in blamed])
+        blamed = (f.unit for _, f in log.entries if f.unit and f.remedy != remedy)
+        fixes[remedy] += renumbering(remedy, project, blamed)
     for same_unit in edits.values():
         fixes |= dict.fromkeys(same_unit, fix_for_edits(same_unit, project))
     for finding, seam in opened.items():

@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -39,7 +40,7 @@ class Encodings(msgspec.Struct):
 
 
 class BuildReport(Encodings):
-    assets: list[_Asset]
+    assets: Annotated[list[_Asset], msgspec.Meta(min_length=1)]
 
 
 def build_report_in(folder: Path) -> BuildReport | None:
@@ -49,5 +50,5 @@ def build_report_in(folder: Path) -> BuildReport | None:
     try:
         with file.open("rb") as stream:
             return msgspec.convert(json.loads(stream.read(_MOST_BYTES)), BuildReport)
-    except (OSError, ValueError, RecursionError):
+    except (OSError, msgspec.DecodeError, ValueError, RecursionError):
         return None

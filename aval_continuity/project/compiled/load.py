@@ -55,8 +55,8 @@ def load_bundle(path: Path) -> Project:
             raise _no_bundle(path, f"{earlier.file.name} and {asset.file.name} are both {codec}")
         if found := next(differences(first, other, (first.path.name, other.path.name)), None):
             raise _no_bundle(path, found)
+    encodings, notes = with_crfs(files[0].parent, assets, whole=is_folder)
     report = files[0].with_name(build_report.NAME)
-    encodings, notes = with_crfs(report.parent, assets, whole=is_folder)
     files += [report] * os.path.isfile(report)  # noqa: PTH113 - never raises
     bundle = Bundle(path, tuple(files), tuple(encodings), assets[0].document, tuple(notes))
     return replace(first, path=path, bundle=bundle, encoding=encodings[0], notes=(*first.notes, *notes))
