@@ -63,7 +63,7 @@ def test_short_loops_and_long_clips_have_faults_and_no_joins(kind, cyclic):
     }
 
 
-@pytest.mark.parametrize("kind", ["fluid_hover", "pivot", "join"])
+@pytest.mark.parametrize("kind", ["fluid_hover", "pivot", "join", "shot"])
 def test_a_fluid_hover_or_a_pivot_is_sound_at_its_joins_until_it_is_damaged(kind):
     draw = getattr(Sampler([Artwork("cast", "walker", [list(map(premultiplied, stride()))])], 0), kind)
     joins = [e for n in range(2) for e in draw(n).examples if e.is_join and e.kind != "mended"]

@@ -32,6 +32,7 @@ def main() -> None:
     parser.add_argument("--pivots", type=int, default=3_000)
     parser.add_argument("--joins", type=int, default=3_000)
     parser.add_argument("--spans", type=int, default=2_400)
+    parser.add_argument("--shots", type=int, default=1_600)
     parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument(
         "--examples", type=Path, help="keep the examples in this folder, and use those that are there"

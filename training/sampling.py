@@ -20,6 +20,7 @@ from training.hovers import some_hover
 from training.joins import some_join
 from training.pictures import Picture, Random, between, pick
 from training.pivots import some_pivot
+from training.shots import some_shot
 from training.spans import some_span
 
 _SOURCES = {"published": 31, "made": 27, "graphics": 20, "film": 13, "cinemagraph": 9}
@@ -99,6 +100,9 @@ class Sampler:
 
     def span(self, number: int) -> Drawn:
         return self._of_kind("span", (number, 7), some_span, small=True)
+
+    def shot(self, number: int) -> Drawn:
+        return self._of_kind("shot", (number, 8), some_shot, filmed=_FILMED)
 
     def _of_kind(
         self,

@@ -30,6 +30,7 @@ KINDS = {
     "pivots": Sampler.pivot,
     "joins": Sampler.join,
     "spans": Sampler.span,
+    "shots": Sampler.shot,
 }
 
 

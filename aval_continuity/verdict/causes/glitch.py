@@ -41,10 +41,6 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
             and (shots[0].unit.loops or frames >= shots[0].unit.length)
         ):
             continue  # a loop's own steps show such a run better; and a whole clip does not come back
-        if frames > _BRIEF and not all(
-            _is_break(window, at) for at in (into, into + frames) if window.has(at)
-        ):
-            continue  # what jumps only once does not come back
         if frames <= _BRIEF or shots[0].unit.kind != "one-shot" or _is_a_card(window, into, frames):
             for remedy in _remedies(here, shots, into):
                 message = _message(shots, plainest(window, here.step)[0])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from aval_continuity import remedies
-from aval_continuity.project import Seam
+from aval_continuity.project import Point, Seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes import pop
@@ -16,6 +16,9 @@ from aval_continuity.verdict.trial.ledger import Ledger, effect, is_faulty, touc
 
 _BETTER = Threshold(2.5, "strength by which a remedy must beat one that is likelier")
 _AS_PLAIN = Threshold(0.7, "of a spot's change at one join, for another to show it too", "geometry")
+_FAR_NEARER = Threshold(
+    0.4, "of a break's difference, for a join that cannot have the same fault", "geometry"
+)
 _SAMPLED = 2  # seams between the same two units, that stand for all of them
 
 _Explain = Callable[[Trials], Iterable[Diagnosis]]
@@ -84,6 +87,8 @@ class Blame:
             touched = [other for other in opened + sound if any(touches(remedy, other) for remedy in ours)]
             if any(self._refutes(other, ours[0]) for other in broken if touches(ours[0], other)):
                 continue
+            if any(self._vouches(other, seam, ours[0]) for other in touched if other not in broken):
+                continue
             # Gains come in halves. One that leaves far less of the break need only equal the best.
             least = (
                 self._least_gain(seam, ours)
@@ -128,6 +133,16 @@ class Blame:
         shared = {sound.origin, sound.entry} & {broken.origin, broken.entry}
         return any(point.unit.id == remedy.unit for point in shared)
 
+    def _vouches(self, sound: Seam, broken: Seam, remedy: Remedy) -> bool:
+        """A trial leaves a gap for frames that are yet to be made, which hides what they would part.
+
+        If an end of a clip lacked frames, or had bad ones, its other joins would be about as far apart.
+        """
+        ends = [(p, p is sound.entry) for p in (sound.origin, sound.entry) if not p.unit.loops]
+        if sound.is_within_unit or not any(_is_remade(remedy, *end) for end in ends):
+            return False
+        return self.ledger.now(sound).difference < _FAR_NEARER * self.ledger.now(broken).difference
+
     def _refutes(self, broken: Seam, remedy: Remedy) -> bool:
         """A wrong clip, reversed, may meet one of its neighbours; and so may a short one, graded."""
         before, after = self.ledger.now(broken), self.ledger.now(broken, remedy)
@@ -141,6 +156,16 @@ class Blame:
             return False
         alike = (r for r in self.ledger.applied if isinstance(r, type(remedy)) and r.unit == remedy.unit)
         return any(other.range[0] < remedy.range[1] and remedy.range[0] < other.range[1] for other in alike)
+
+
+def _is_remade(remedy: Remedy, end: Point, is_entry: bool) -> bool:
+    """Whether another picture would be shown there, which is not known yet."""
+    match remedy:
+        case remedies.AddFrames(unit=end.unit.id, before=before):
+            return before == end.index + (is_entry != (end.direction == "forward"))
+        case remedies.ReplaceFrames(unit=end.unit.id, first=first, frames=frames):
+            return first <= end.index < first + frames
+    return False
 
 
 def _may_settle(broken: Sequence[Seam], remedy: Remedy) -> bool:
