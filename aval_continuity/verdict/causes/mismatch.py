@@ -63,11 +63,8 @@ def of_unit(unit: Unit, joins: Sequence[StepContext], project: Project) -> Findi
         reason = (
             "it has no transparency, and they have" if is_flat else "it has transparency, and they have none"
         )
-    elif (
-        len(sides := {soft and soft.unit is unit for soft in map(softer_side, joins)}) == 1
-        and None not in sides
-    ):
-        reason = f"it is {'softer' if True in sides else 'sharper'} than they are"
+    elif (is_soft := {side and side.unit is unit for side in map(softer_side, joins)}) in ({True}, {False}):
+        reason = f"it is {'softer' if True in is_soft else 'sharper'} than they are"
     message = f"{unit.id} meets none of the units that it is joined to: {reason}."
     region = unusual_region(joins[0].window, joins[0].step)
     return CAUSE.finding(

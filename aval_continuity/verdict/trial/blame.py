@@ -16,9 +16,7 @@ from aval_continuity.verdict.trial.ledger import Ledger, effect, is_faulty, touc
 
 _BETTER = Threshold(2.5, "strength by which a remedy must beat one that is likelier")
 _AS_PLAIN = Threshold(0.7, "of a spot's change at one join, for another to show it too", "geometry")
-_FAR_NEARER = Threshold(
-    0.4, "of a break's difference, for a join that cannot have the same fault", "geometry"
-)
+_FAR_NEARER = Threshold(0.4, "of a break's difference, for a join that lacks its fault", "geometry")
 _SAMPLED = 2  # seams between the same two units, that stand for all of them
 
 _Explain = Callable[[Trials], Iterable[Diagnosis]]
