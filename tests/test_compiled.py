@@ -12,18 +12,12 @@ import pytest
 
 from aval_continuity import StaleBundleError, check, load_project, remedies
 from aval_continuity.cli.main import main
-from aval_continuity.measure.plan import plan_for
-from aval_continuity.measure.run import measuring
 from aval_continuity.media import compiled
 from aval_continuity.media.planes import Planes
-from aval_continuity.project import list_seams, load_playable
-from aval_continuity.remedies import AddFrames
+from aval_continuity.project import load_playable
 from aval_continuity.remedies.sentences import fix_for
 from aval_continuity.results.approvals.standing import token
-from aval_continuity.verdict.causes import skip
-from aval_continuity.verdict.codecs.codec_noise import Renewal, renewal_in
-from aval_continuity.verdict.codecs.pulses import judge_noise
-from aval_continuity.verdict.finding_log import FindingLog
+from aval_continuity.verdict.codecs.codec_noise import renewal_in
 from tests.avl_writer import compile_bundle
 from tests.characters import causes, stride
 from tests.scenes import SIZE, meadow, save_meadow
@@ -95,18 +89,6 @@ def test_only_noise_is_a_renewal(times):
     blurred = cv2.GaussianBlur(still, (0, 0), 1.5)
     for other in np.roll(still, 1, axis=1), still + np.array([3, 3, 3, 0]), spotted, blurred:
         assert renewal_in((before, noisy(2, 3, other)), [(before, before)]) is None
-
-
-@pytest.mark.parametrize(("frames", "kept"), [(1, False), (4, True)])
-def test_new_noise_amid_motion_withdraws_only_the_least_guess_of_a_skip(tmp_path, frames, kept):
-    project = load_playable(save_meadow(tmp_path))
-    (seam,), log = list_seams(project), FindingLog()
-    remedy = AddFrames(unit=seam.entry.unit.id, before=0, frames=frames, exact=False)
-    log.add([(seam, skip.CAUSE.finding("", "", remedy.unit, remedy=remedy))])
-    with measuring(project, 1) as measurer:
-        measured = measurer.run(plan_for([seam]))
-        judge_noise(log, project, measured, seam, Renewal((0, 0, *SIZE), 3, 1, 3, SIZE))
-    assert bool(log.findings[seam.id]) == kept
 
 
 @pytest.mark.parametrize(("levels", "expected"), [(0.8, {}), (3, {"a.b:departure@7": ["pulse"]})])

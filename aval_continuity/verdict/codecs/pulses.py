@@ -10,7 +10,6 @@ from itertools import pairwise
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Project, Seam
 from aval_continuity.project.seams import FrameKey
-from aval_continuity.remedies import AddFrames
 from aval_continuity.results import Finding, Metrics
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict import aval_rule
@@ -76,9 +75,5 @@ def _stands_out(figures: Metrics) -> bool:
 
 
 def _is_vague(finding: Finding) -> bool:
-    """A pulse, which motion hides; a break in which nothing changes more than it does nearby; or a guess
-    that one frame is missing, which is as little as a skip can be.
-    """
-    if isinstance(remedy := finding.remedy, AddFrames):
-        return remedy.frames == 1 and not remedy.exact
+    """A pulse, which motion hides; or a break in which nothing changes more than it does nearby."""
     return finding.code == pulse.CAUSE.code or (finding.code == mismatch.CAUSE.code and finding.size is None)
