@@ -203,11 +203,23 @@ def test_one_row_of_a_sheet_changes_and_approvals_of_the_others_stand(tmp_path, 
     assert (steps["walk_n", "walk_e"], steps["walk_n", "walk_w"] == "approved") == ("approved", False)
 
 
-def test_frames_that_a_new_sheet_has_beyond_its_columns_are_named(tmp_path):
-    art = blocks()
-    init(made.write_sheet(tmp_path / "knight.png", art), tmp_path / "hero", facings=FOUR, columns="walk=1-3")
-    made.write_sheet(tmp_path / "knight.png", np.concatenate([art, art[:, :1]], axis=1))
-    assert "Left out of knight.png, as not in --columns: column 4." in update(tmp_path / "hero").notes
+def test_a_sheet_with_more_columns_is_not_cut_at_the_old_ones(tmp_path):
+    art, sheet = blocks(), tmp_path / "knight.png"
+    init(made.write_sheet(sheet, art), tmp_path / "hero", facings=FOUR, columns="walk=1-3+2")
+    longer = np.concatenate([art[:, 1:2], art], axis=1)
+    made.write_sheet(sheet, longer)
+    with pytest.raises(UsageError, match=r"had 3 cells .* now has 4\. .* which was walk=1-3\+2\."):
+        update(tmp_path / "hero")
+    done = update(tmp_path / "hero", columns="walk=2-4")
+    assert np.array_equal(visible(played(done.path)["walk_w"]), art[FOUR.index("w")])
+    assert "Left out of knight.png, as not in --columns: column 1." in done.notes
+    assert not update(tmp_path / "hero").sources
+
+
+def test_art_on_a_larger_canvas_is_named(tmp_path):
+    init(made.write_sheet(tmp_path / "walk.png", blocks()), tmp_path / "hero", facings=FOUR)
+    made.write_sheet(tmp_path / "walk.png", blocks().repeat(2, axis=2).repeat(2, axis=3))
+    assert any(note.startswith("Scaled down to the project's") for note in update(tmp_path / "hero").notes)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 """A sheet that has several actions side by side."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from aval_continuity.art.loop import Loop, Name
-from aval_continuity.art.options import Axis, Options
+from aval_continuity.art.options import Axis, Options, runs_of, runs_text
 from aval_continuity.errors import UsageError
 from aval_continuity.media.convert import Original
 from aval_continuity.words import some
@@ -21,10 +22,10 @@ def side_by_side(
     across, length = "column" if by == "rows" else "row", max(map(len, lines))
     loops = []
     for action in dict.fromkeys(action for action, _, _ in options.columns):
-        runs = [range(start, end) for own, start, end in options.columns if own == action]
+        runs = runs_of(action, options.columns)
         if (end := max(run.stop for run in runs)) > length:
             raise UsageError(f"--columns: {action} ends at {end}, but {path} has only {length} {across}s")
-        listed = "+".join(f"{run.start + 1}-{run.stop}" if run[1:] else str(run.stop) for run in runs)
+        listed = runs_text(runs)
         for number, line in enumerate(lines if options.wants((*name, action)) else (), 1):
             origin = f"{path}{f' {by[:-1]} {number}' * (len(lines) > 1)} {across}s {listed}"
             cells = [cell for run in runs for cell in line[run.start : run.stop]]
@@ -34,9 +35,8 @@ def side_by_side(
             frames = [frame for frame, _ in cells[: drawn[-1] + 1]]
             size = frames[0].shape[1], frames[0].shape[0]
             form: Literal["line", "sheet"] = "line" if len(lines) > 1 else "sheet"
-            loops.append(
-                Loop((*name, action), origin, form, size, partial(iter, frames), len(frames), line=number)
-            )
+            loop = Loop((*name, action), origin, form, size, partial(iter, frames), len(frames))
+            loops.append(replace(loop, line=number, columns=length))
     used = {at for _, start, end in options.columns for at in range(start, end)}
     if spare := [str(at + 1) for at in range(length) if at not in used]:
         notes.append(

@@ -32,6 +32,7 @@ class Loop:
     pngs: tuple[Path, ...] = ()  # its frames, if they are PNG files
     clip: Clip | None = None
     line: int = 0  # which of a sheet's rows or columns it is, from 1
+    columns: int = 0  # how many its sheet has, if it is only some of them
     once: bool = False  # whether the art says that it does not loop
     returns: bool = False  # whether its frames go there and back already
     still_of: "tuple[Loop, bool] | None" = None  # whose picture it is, and whether the last or the first

@@ -12,6 +12,8 @@ from aval_continuity.project import compass, limits
 from aval_continuity.words import listing
 
 Axis = Literal["rows", "columns"]
+# Of a sheet: an action, and a range of cells in each facing. An action plays its ranges in their order.
+Columns = tuple[tuple[str, int, int], ...]
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,7 @@ class Options:
     by: Axis | None = None
     facings: tuple[str, ...] | None = None
     only: tuple[str, ...] = ()
-    # Of a sheet: an action, and a range of cells in each facing. An action plays its ranges in their order.
-    columns: tuple[tuple[str, int, int], ...] = ()
+    columns: Columns = ()
 
     def __post_init__(self) -> None:
         if self.cell and not all(1 <= side <= limits.SIDE_PIXELS for side in self.cell):
@@ -52,7 +53,7 @@ def parse_cell(value: str | tuple[int, int]) -> tuple[int, int]:
     return int(found[1]), int(found[2] or found[1])
 
 
-def parse_columns(value: str | Sequence[str]) -> tuple[tuple[str, int, int], ...]:
+def parse_columns(value: str | Sequence[str]) -> Columns:
     """From `idle=1-4,walk=5-7+6`, which counts from 1 and includes both ends. There is one for each run."""
     columns: list[tuple[str, int, int]] = []
     for item in listed(value):
@@ -67,6 +68,20 @@ def parse_columns(value: str | Sequence[str]) -> tuple[tuple[str, int, int], ...
             raise UsageError(f"--columns has {found[1]} more than once. Join its runs with +, as in 5-7+6.")
         columns += [(found[1], run.start, run.stop) for run in runs]
     return tuple(columns)
+
+
+def columns_text(columns: Columns) -> str:
+    """As `--columns` takes them."""
+    names = dict.fromkeys(name for name, _, _ in columns)
+    return ",".join(f"{name}={runs_text(runs_of(name, columns))}" for name in names)
+
+
+def runs_of(action: str, columns: Columns) -> list[range]:
+    return [range(start, end) for own, start, end in columns if own == action]
+
+
+def runs_text(runs: Sequence[range]) -> str:
+    return "+".join(f"{run.start + 1}-{run.stop}" if run[1:] else str(run.stop) for run in runs)
 
 
 def _run(text: str) -> range:

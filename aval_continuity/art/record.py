@@ -59,6 +59,7 @@ class SourceRecord(_Record, frozen=True):
     digest: str
     units: dict[str, UnitRecord]
     line: int = 0
+    columns: int = 0
     still: Literal["first", "last"] | None = None
     once: bool = False
     returns: bool = False
@@ -125,7 +126,7 @@ def source_record(
     )
     name, line = tuple(map(_storable, loop.name)), (loop.still_of[0] if loop.still_of else loop).line
     return SourceRecord(
-        tuple(art), name, frames, digest, dict(units), line, still, manner.once, manner.returns
+        tuple(art), name, frames, digest, dict(units), line, loop.columns, still, manner.once, manner.returns
     )
 
 

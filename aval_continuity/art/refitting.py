@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from aval_continuity.art.conforming import SAME_SPEED
 from aval_continuity.art.loop import Loop
+from aval_continuity.art.options import Options, columns_text
 from aval_continuity.art.rate import Pace, long_enough, pace_of
 from aval_continuity.errors import UsageError
 from aval_continuity.words import some
@@ -19,6 +20,15 @@ def require_canvas(loops: Sequence[Loop], canvas: tuple[int, int]) -> None:
                 f"{loop.origin} is {width}×{height}, which is {fault} than the project's {wanted}, and AVAL "
                 f"only scales down. Export it at {wanted}, or start a new project with init."
             )
+
+
+def require_columns(loop: Loop, before: int, options: Options) -> None:
+    """On a sheet that has another number of columns than `before`, any action may have moved."""
+    if before and loop.columns not in (0, before):
+        raise UsageError(
+            f"{loop.origin}: the sheet had {before} cells for each facing, and now has {loop.columns}. "
+            f"Say where the actions lie with --columns, which was {columns_text(options.columns)}."
+        )
 
 
 def pace_in(

@@ -39,12 +39,7 @@ from aval_continuity.report.init_text import render_new_project
 @click.option(
     "--only", default="", metavar="NAME,...", help="Take only loops with one of these in their name."
 )
-@click.option(
-    "--columns",
-    default="",
-    metavar="NAME=A-B,...",
-    help="The columns of each action on a sheet, counted from 1. + joins runs: walk=2-4+3.",
-)
+@shared.columns_option
 @click.option(
     "--once", default="", metavar="NAME,...", help="Actions that play once, and then return to rest."
 )

@@ -53,6 +53,12 @@ baseline_option = click.option(
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="Threads to use.  [default: one a core]"
 )
+columns_option = click.option(
+    "--columns",
+    default="",
+    metavar="NAME=A-B,...",
+    help="The columns of each action on a sheet, counted from 1. + joins runs: walk=2-4+3.",
+)
 cuts_option = click.option(
     "--cuts",
     metavar="A,B,C,D[,END]",

@@ -31,17 +31,19 @@ def update(
     art: PathLike | Sequence[PathLike] = (),
     *,
     cuts: str | Sequence[int] | None = None,
+    columns: str | Sequence[str] = (),
     jobs: int | None = None,
     progress: "Progress | None" = None,
 ) -> Update:
     """Replace each source whose art has changed, follow its length in ranges and portals, and check.
 
     Without `art`, it is read from where it was last time. All is changed or nothing, and no file is deleted.
-    `cuts` are those of a new take, as for `init`.
+    `cuts` are those of a new take, and `columns` those of a new sheet, as for `init`.
     Raises what `check` does, `OutputError`, or `UsageError` if it cannot tell which art is which.
     """
     # Imported late: reading a project must not cost the start-up of PyAV, OpenCV and numba.
     from aval_continuity.art.embedder import Embedder
+    from aval_continuity.art.options import parse_columns
     from aval_continuity.art.project_sheet import CONTACT_SHEET, write_contact_sheet
     from aval_continuity.art.takes import parse_cuts
     from aval_continuity.operations.update_art import new_art
@@ -59,7 +61,7 @@ def update(
             raise OutputError(
                 f"{folder}: cannot write there: {error.strerror}. Nothing was changed."
             ) from error
-        found = new_art(project, given, scratch, notes)
+        found = new_art(project, given, parse_columns(columns), scratch, notes)
         if starts and sum(len(new.units) > 1 for new in found.changed.values()) != 1:
             raise UsageError("--cuts is for one new take, and the art that has changed is not that")
         after, kept, moves, aside = project, None, {}, {}

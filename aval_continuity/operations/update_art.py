@@ -7,13 +7,15 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
 from aval_continuity.art.delivery import read_loops
 from aval_continuity.art.loop import Loop
 from aval_continuity.art.matching import Known, known_by_file, matched
-from aval_continuity.art.options import Options
+from aval_continuity.art.options import Columns, Options
 from aval_continuity.art.playing import Manner
 from aval_continuity.art.record import ArtRecord, Place, digest_of, load_record
-from aval_continuity.art.refitting import pace_in, require_canvas
+from aval_continuity.art.refitting import pace_in, require_canvas, require_columns
 from aval_continuity.art.sources import write_source
 from aval_continuity.errors import UsageError
 from aval_continuity.media.movie import source_length
@@ -55,16 +57,24 @@ class NewArt(NamedTuple):
     chosen: Collection[str]
 
 
-def new_art(project: Project, given: Sequence[Path], scratch: Path, notes: list[str]) -> NewArt:
-    """Raises `UsageError` unless it is plain which art is which, and that it fits the project."""
+def new_art(
+    project: Project, given: Sequence[Path], columns: Columns, scratch: Path, notes: list[str]
+) -> NewArt:
+    """Raises `UsageError` unless it is plain which art is which, and that it fits the project.
+
+    `columns`, if any, replace those that the art was last read with.
+    """
     stored = load_record(project)
     if not given and not (stored and stored.sources):
         raise UsageError(
             f"{project.art_path} is not there to say where the art is. Name it: update PROJECT ART..."
         )
     record = stored or ArtRecord(1, Options(), project.frame_rate.as_integer_ratio(), {})
+    record = structs.replace(record, options=replace(record.options, columns=columns)) if columns else record
     units = _units_by_art(project, record)
     found = dict(_deliveries(project, record, list(units), given, notes))
+    for name in () if columns else (name for name in found if name in record.sources):
+        require_columns(found[name][1], record.sources[name].columns, record.options)
     loops = list(dict.fromkeys(loop.still_of[0] if loop.still_of else loop for _, loop in found.values()))
     require_canvas(loops, (project.width, project.height))
     was, fps = Fraction(*record.rate), record.fps and Fraction(*record.fps)
@@ -84,7 +94,7 @@ def new_art(project: Project, given: Sequence[Path], scratch: Path, notes: list[
         is_known = known is not None and digest == known.digest
         if not (is_in_place or is_known) or present == "" or frame_rate != project.frame_rate:
             changed[name] = renders[name]
-            if known and present not in ("", digest, known.digest):
+            if known and present and present not in (digest, known.digest):
                 notes.append(
                     f"The project's own copy of {name} had been changed. That is not in the new art."
                 )

@@ -18,6 +18,12 @@ def update_notes(before: Project, after: Project, art: NewArt) -> Iterator[str]:
         units = [unit for unit in after.units.values() if unit.source == name]
         if outside := left_out((min(u.start for u in units), max(u.end for u in units)), new.frames):
             yield f"Left out of {new.loop.origin}: {outside}."
+    canvas = after.width, after.height
+    if larger := [new.loop for new in art.changed.values() if new.loop.size != canvas]:
+        yield (
+            f"Scaled down to the project's {after.width}×{after.height}, so that a wider margin would shrink "
+            f"the subject: {some([f'{loop.origin} ({loop.size_text})' for loop in larger])}."
+        )
     if unused := list(_unused(before, after, art)):
         yield (
             f"No longer used by this project, and left where it is: {some(unused)}. What was mended "
