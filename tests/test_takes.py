@@ -154,9 +154,30 @@ def test_a_long_take_that_drifts_is_not_taken_for_a_way_in():
     assert not is_a_way_in(Embeddings(drifting(path([0] * 150, 30), 0.5), np.ones(150)), Fraction(24))
 
 
-def test_one_loop_that_drifts_is_still_one_loop():
-    embeddings = Embeddings(drifting(path([0] * 150, 30), 0.2), np.ones(150))
+@pytest.mark.parametrize(("period", "steps"), [(30, 0.2), (8, 0.005), (16, 0.01)])
+def test_one_loop_that_drifts_is_still_one_loop(period, steps):
+    embeddings = Embeddings(drifting(path([0] * 150, period), steps), np.ones(150))
     assert list(ways_to_split(embeddings, Fraction(24), [], asked=False, plays_for_ever=False)) == []
+
+
+@pytest.mark.parametrize(("hold", "first"), [(2, 0), (2, 1), (3, 0)])
+def test_a_swing_on_twos_is_not_closed_where_its_pose_comes_again(hold, first):
+    way = [n / 7 for n in range(1, 7)]
+    levels = np.array([0] * 24 + way + [1] * 24 + way[::-1] + [0] * 3)
+    swing = (path(levels, 12) + path(levels, -12)) / 2
+    vectors = swing.repeat(hold, axis=0)[first:]
+    embeddings = Embeddings(vectors, np.ones(len(vectors)))
+    found = next(ways_to_split(embeddings, Fraction(24), [], asked=False, plays_for_ever=False))
+    assert [len(range(*found[role])) % (12 * hold) for role in ("rest", "active")] == [0, 0]
+    assert {(end + first) % hold for _, end in found.values()} == {0}
+
+
+def test_loops_get_whole_turns_and_the_way_out_gives_up_its_cycles_of_rest():
+    way = [n / 11 for n in range(1, 11)]
+    vectors = path([0] * 30 + way + [1] * 30 + way[::-1] + [0] * 20, 10)
+    rest, active = Rest(range(29), True, 0), Rest(range(40, 71), True, 0)
+    whole = with_whole_cycles(Split(None, rest, range(29, 40), active, range(71, 100), False), vectors)
+    assert (whole.rest.frames, whole.active.frames, whole.leave) == (range(30), range(40, 70), range(70, 80))
 
 
 def test_the_frame_from_which_the_take_goes_on_is_a_portal_though_another_seems_nearer(tmp_path):
@@ -207,14 +228,14 @@ def test_the_orbs_take(tmp_path):
     assert (made.report.problems, visits(made.path, *EVENTS)) == ((), ROUND_TRIP)
 
 
-def test_the_way_out_ends_where_it_comes_to_a_still():
+def test_the_ways_start_and_end_where_a_still_does():
     ramp = np.linspace(0, 1, 12)
     levels = np.concatenate([np.zeros(20), ramp, np.ones(24), ramp[::-1], np.zeros(30)])
     vectors = path(levels, 12) * levels[:, None].astype(np.float32)
     vectors[:20] += 0.0001  # a codec's noise, which the return does not share
-    rests = Rest(range(20), False, 0), Rest(range(32, 56), True, 0)
-    split = Split(None, rests[0], range(20, 32), rests[1], range(56, 98), False)
-    assert with_whole_cycles(split, vectors).leave.stop in (67, 68)
+    rests = Rest(range(16), False, 0), Rest(range(32, 56), True, 0)
+    whole = with_whole_cycles(Split(None, rests[0], range(16, 32), rests[1], range(56, 98), False), vectors)
+    assert whole.enter.start in (20, 21) and whole.leave.stop in (67, 68)
 
 
 def test_any_frame_of_a_grainy_still_is_an_exit():

@@ -158,7 +158,7 @@ def test_copies_that_still_have_the_old_ranges_are_named(site, cli):
     assert any(f": {site / 'expanded.json'}. " in note for note in update(site).notes)
     write_clips(site.parent / "art", {"rest": "idle"}, parts((3, 2), side=96))
     assert cli("expand", site, "-o", site / "expanded.json", "--force").code == 0
-    assert update(site).notes == ()  # new pictures alone leave a copy as good as it was
+    assert not any("Out of date" in note for note in update(site).notes)  # by new pictures alone
 
 
 def test_a_copy_in_another_folder_still_finds_the_art(site, tmp_path):
@@ -182,7 +182,7 @@ def test_a_new_take_is_cut_where_the_user_says(tmp_path, cli):
     init(write_take(tmp_path / "take.mov", parts())[0], tmp_path / "site")
     assert "one new take" in cli("update", tmp_path / "site", "--cuts", "0,16,32,48").err
     take, _ = write_take(tmp_path / "second go.mov", parts((4, 3)))
-    assert "each unit" in cli("update", tmp_path / "site", take, "--cuts", "0,16,32,88").err
+    assert "no part for hover-out" in cli("update", tmp_path / "site", take, "--cuts", "0,16,32,88").err
     assert cli("update", tmp_path / "site", take, "--cuts", "8,32,48,72").code == 0
     ranges = [(unit.start, unit.end) for unit in load_project(tmp_path / "site").units.values()]
     assert sorted(ranges) == [(8, 32), (32, 48), (48, 72), (72, 88)]

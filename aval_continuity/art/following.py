@@ -32,8 +32,11 @@ def ranges_to_try(
     spans: Spans = {unit.id: (unit.start, unit.end) for unit in units}
     kept = [spans] * (old == new)
     if len(set(spans.values())) > 1:
-        if ways := kept + _split(units, embedded, rate):
+        splits = _splits(units, embedded, rate)
+        if ways := kept + [spans for parts in splits if (spans := _spans_of(units, parts))]:
             return ways
+        if splits:
+            raise _lacking(units, splits[0], f"{origin} seems to have")
         raise UsageError(
             f"{origin} has {new} frames, and had {old}. It holds {some(list(spans))}, and nothing says where "
             "they now lie. Export it at the old length; or, if it is a hover's take, give --cuts."
@@ -55,18 +58,24 @@ def ranges_to_try(
 
 def ranges_at_cuts(units: Sequence[Unit], cuts: Sequence[int], frames: int, origin: str) -> Spans:
     """Raises `UsageError` unless the `cuts` give each unit its part of a take of so many `frames`."""
-    if not (spans := _spans_of(units, ranges_at(cuts, frames))):
-        raise UsageError(
-            f"--cuts does not give a range to each unit of {origin}: {some([u.id for u in units])}"
-        )
-    return spans
+    if spans := _spans_of(units, parts := ranges_at(cuts, frames)):
+        return spans
+    raise _lacking(units, parts, f"--cuts gives {origin}")
 
 
-def _split(units: Sequence[Unit], embedded: Callable[[], Embeddings], rate: Fraction) -> list[Spans]:
+def _lacking(units: Sequence[Unit], parts: Ranges, subject: str) -> UsageError:
+    roles = _roles_of(units)
+    lacking = [unit.id for unit in units if roles.get(unit.id) not in parts]
+    return UsageError(
+        f"{subject} no part for {some(lacking)}, and update removes no units. Say where each starts with "
+        "--cuts; or, for other parts than the project has, run init again."
+    )
+
+
+def _splits(units: Sequence[Unit], embedded: Callable[[], Embeddings], rate: Fraction) -> list[Ranges]:
     if not _roles_of(units):
         return []
-    ways = islice(ways_to_split(embedded(), rate, [], asked=True, plays_for_ever=False), _MOST_SPLITS)
-    return [spans for way in ways if (spans := _spans_of(units, way))]
+    return [*islice(ways_to_split(embedded(), rate, [], asked=True, plays_for_ever=False), _MOST_SPLITS)]
 
 
 def _roles_of(units: Sequence[Unit]) -> dict[str, Role]:

@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import chain, islice, pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
 from aval_continuity.art.drift import without_drift
+from aval_continuity.art.holds import picture_starts
 from aval_continuity.art.whole_cycles import with_whole_cycles
 from aval_continuity.errors import UsageError
 from aval_continuity.features.closure import shots
 from aval_continuity.features.images import Image
-from aval_continuity.features.joins import FAINT
+from aval_continuity.features.joins import FAINT, pace
 from aval_continuity.features.made_loop import made_length
 from aval_continuity.features.take_split import Rest, Split, splits_of
 from aval_continuity.measure.embeddings import Embeddings
@@ -29,6 +31,7 @@ _DWELLS = Threshold(0.6, "seconds")
 _CLOSES = Threshold(0.5, "of a loop's scale, for the gap of one that lasts so long")
 _EXACT = Threshold(0.25, "of a loop's scale, for the gap of a shorter one")
 A_TAKE = Threshold(4, "seconds, beyond which a clip is seldom a mere way in")
+_UNDER_WAY = Threshold(2.5, "times the pace at which its loops drift, for a take to be on its way in")
 _ONE_WAY = Threshold(0.7, "of the furthest that a clip gets from its start, for where it ends")
 
 
@@ -64,27 +67,31 @@ def ways_to_split(
     embeddings: Embeddings, rate: Fraction, notes: list[str], *, asked: bool, plays_for_ever: bool
 ) -> Iterator[Ranges]:
     """Best first. Unless a switch was `asked` for, there are none if the clip could well be one loop."""
+    starts = picture_starts(embeddings.vectors)
+    frames = partial(_ranges, starts.tolist())
+    rate *= Fraction(len(starts) - 1, len(embeddings.vectors))
+    embeddings = Embeddings(embeddings.vectors[starts[:-1]], embeddings.contrasts[starts[:-1]])
     is_plain = partial(_is_plain, embeddings=embeddings, rate=rate, plays_for_ever=plays_for_ever)
     searches: list[_Search] = []
     for search in _searches(embeddings):
         searches.append(search)
-        if is_plain(search.best):
+        if is_plain(search):
             break
     if not searches:
         return
-    plain = is_plain(searches[-1].best)
+    plain = is_plain(searches[-1])
     vectors, best, splits = searches[-1] if plain else min(searches, key=lambda each: each.best.gap)
     if not asked and not plain:
         if best.leave and not best.recurs:
             notes.append(
-                f"It may rest twice, at {_listed(best.rest)} and {_listed(best.active)}. "
+                f"It may rest twice, at {[*frames(best)['rest']]} and {[*frames(best)['active']]}. "
                 "If it is a take of a hover, give --as hover, or --cuts."
             )
         return
     others = (split for split in islice(splits, _MOST_OTHERS) if split.is_like(best))
     widened = partial(with_whole_cycles, vectors=vectors)
     given: list[Ranges] = []
-    for ranges in map(_ranges, chain([widened(best), best], map(widened, others))):
+    for ranges in map(frames, chain([widened(best), best], map(widened, others))):
         if ranges not in given:
             given.append(ranges)
             yield ranges
@@ -102,10 +109,13 @@ def _searches(embeddings: Embeddings) -> Iterator[_Search]:
     yield from search(without_drift(embeddings.vectors))
 
 
-def _is_plain(split: Split, embeddings: Embeddings, rate: Fraction, plays_for_ever: bool) -> bool:
+def _is_plain(search: _Search, embeddings: Embeddings, rate: Fraction, plays_for_ever: bool) -> bool:
     """Many a loop has a pause or a flourish in it. A take dwells in each state, and does so once."""
+    split = search.best
     rests = split.rest, split.active
     if split.recurs or not all(_is_dwelt_in(rest, rate) for rest in rests):
+        return False
+    if _only_drifts(split, search.vectors):
         return False
     both_move = all(rest.moves for rest in rests)
     if split.leave:
@@ -114,6 +124,17 @@ def _is_plain(split: Split, embeddings: Embeddings, rate: Fraction, plays_for_ev
         embeddings.vectors, plays_for_ever=plays_for_ever
     )
     return is_one_way and all(rest.gap < _EXACT for rest in rests)
+
+
+def _only_drifts(split: Split, vectors: Image) -> bool:
+    """Whether one cycle plays on through the way in, and changes there no faster than in the loops."""
+    loops = split.rest.frames, split.active.frames
+    lag, last = min(map(len, loops)), len(vectors) - 1
+    frames = np.arange(split.enter.start - lag, split.enter.stop)
+    on_the_way = pace(np.linalg.norm(vectors[frames + lag] - vectors[frames], axis=1)) / lag
+    ends = ((min(loop.stop, last), len(loop)) for loop in loops)
+    at_rest = fmean(np.linalg.norm(vectors[end] - vectors[end - length]) / length for end, length in ends)
+    return on_the_way < _UNDER_WAY * at_rest
 
 
 def _is_dwelt_in(rest: Rest, rate: Fraction) -> bool:
@@ -134,10 +155,7 @@ def goes_one_way(embeddings: Embeddings) -> bool:
     return bool(apart[-1] > max(_ONE_WAY * apart.max(), 1.5 * steps.max(initial=0), FAINT))
 
 
-def _ranges(split: Split) -> Ranges:
+def _ranges(starts: Sequence[int], split: Split) -> Ranges:
+    """`starts` has the first frame of each of the split's pictures."""
     spans = split.intro, split.rest.frames, split.enter, split.active.frames, split.leave
-    return {role: (span.start, span.stop) for role, span in zip(ROLES, spans, strict=True) if span}
-
-
-def _listed(rest: Rest) -> list[int]:
-    return [rest.frames.start, rest.frames.stop]
+    return {role: (starts[s.start], starts[s.stop]) for role, s in zip(ROLES, spans, strict=True) if s}

@@ -32,16 +32,20 @@ def with_whole_cycles(split: Split, vectors: Image) -> Split:
     rest, active, leave = split.rest.frames, split.active.frames, split.leave
     means = [vectors[loop.start : loop.stop].mean(axis=0) for loop in (rest, active)]
     most = _STRAYS * float(np.linalg.norm(means[0] - means[1]))
+    room = range(rest.start, active.start - LEAST_FRAMES)
     if split.rest.moves:
-        room = range(rest.start, active.start - LEAST_FRAMES)
-        rest = _widest(rest, room, vectors, most, slides=False)
+        rest = _widest(_in_whole_turns(rest, room, vectors), room, vectors, most, slides=False)
         if leave:
             rest, leave = _latest(rest, room, leave, vectors, most)
-    elif leave:
-        leave = _until_it_stands(leave, vectors[rest.start], vectors, most)
-    if split.active.moves:
-        room = range(rest.stop + LEAST_FRAMES, leave.stop - LEAST_FRAMES if leave else active.stop)
-        active = _widest(active, room, vectors, most, slides=True)
+            leave = _until_it_loops(leave, rest, vectors, most)
+    else:
+        rest = _while_it_stands(rest, room, vectors)
+        leave = leave and _until_it_stands(leave, vectors[rest.start], vectors, most)
+    room = range(rest.stop + LEAST_FRAMES, leave.stop - LEAST_FRAMES if leave else active.stop)
+    if not split.active.moves:
+        active = _while_it_stands(active, room, vectors)
+    else:
+        active = _widest(_in_whole_turns(active, room, vectors), room, vectors, most, slides=True)
     return split._replace(
         intro=split.intro and range(rest.start),
         rest=split.rest._replace(frames=rest),
@@ -49,6 +53,19 @@ def with_whole_cycles(split: Split, vectors: Image) -> Split:
         active=split.active._replace(frames=active),
         leave=leave and range(active.stop, leave.stop),
     )
+
+
+def _in_whole_turns(loop: range, room: range, vectors: Image) -> range:
+    """Several turns of a motion that is slow, or pauses, close as well when they are a few frames short."""
+    own = vectors[loop.start : loop.stop]
+    lags = range(SHORTEST - 1, 2 * len(own) // 3 + 2)
+    apart = np.array([pace(_apart(own[lag:], own[:-lag])) for lag in lags if lag < len(own)])
+    slack = _SAME_CYCLE * pace(_apart(own, own.mean(axis=0)))
+    for before, here, after, period in zip(apart, apart[1:], apart[2:], lags[1:], strict=False):
+        if here < min(slack, before, after):
+            whole = range(loop.start, loop.start + round(len(loop) / period) * period)
+            return whole if whole.stop <= room.stop else loop
+    return loop
 
 
 def _widest(loop: range, room: range, vectors: Image, most: float, *, slides: bool) -> range:
@@ -97,6 +114,24 @@ def _latest(rest: range, room: range, leave: range, vectors: Image, most: float)
     if (dropped >= max(slack, _NOISY * seam)).any():
         return rest, leave
     return range(rest.start + later, rest.stop + later), range(leave.start, leave.stop - sooner)
+
+
+def _until_it_loops(leave: range, rest: range, vectors: Image, most: float) -> range:
+    """Less each whole cycle of the resting loop that it ends with."""
+    own = vectors[rest.start : rest.stop]
+    reach = pace(_apart(own, own.mean(axis=0)))
+    cycle = own[-_period(own, _SAME_CYCLE * reach) :]
+    while len(shorter := leave[: -len(cycle)]) >= LEAST_FRAMES:
+        if _apart(vectors[shorter.stop : leave.stop], cycle).max() >= min(_GOES_ON * reach, most):
+            break
+        leave = shorter
+    return leave
+
+
+def _while_it_stands(still: range, room: range, vectors: Image) -> range:
+    """A way that started with the still's own picture would be a pause to AVAL, from any of its frames."""
+    moved = _apart(vectors[still.stop : room.stop], vectors[still[-1]]) > FAINT
+    return range(still.start, still.stop + int(np.append(moved, True).argmax()))[:LONGEST]
 
 
 def _until_it_stands(leave: range, still: Image, vectors: Image, most: float) -> range:
