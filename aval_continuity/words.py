@@ -2,7 +2,8 @@
 
 import difflib
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
 
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MOST_CANDIDATES = 256  # a hint is not worth a slow search through an oversized file
@@ -43,3 +44,9 @@ def natural(text: str) -> list[tuple[int, str]]:
 def printable(text: str) -> str:
     """Spell out what could drive a terminal, reorder a line, or not be encoded. Line feeds stay."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def spans(numbers: Iterable[int]) -> list[str]:
+    """`0 to 4` for each run of them."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda each: each[1] - each[0]))
+    return [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]

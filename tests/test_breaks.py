@@ -233,3 +233,8 @@ def test_one_mistake_in_eight_loops_is_one_problem_whose_id_has_no_size(tmp_path
         [("stall:within:facing.walk", 8)]
     ] * 2
     assert cli("check", tmp_path / "1").out.startswith("1 problem at ")
+
+
+def test_art_on_fives_is_told_why_aval_warns(tmp_path):
+    (problem,) = check(save_loop(tmp_path, [frame for frame in stride(length=8) for _ in range(5)])).problems
+    assert (problem.finding.code, "lower the frame rate" in problem.finding.fix) == ("jump", True)

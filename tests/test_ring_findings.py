@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from aval_continuity import check, fix
-from aval_continuity.remedies import DropFrames
+from aval_continuity.remedies import AddFrames, DropFrames
 from tests.characters import SIDE, causes, ring_clips, save_ring, stride
 from tests.drawings import over
 from tests.retouching import expose, transform
-from tests.support import HARD_CUT
+from tests.support import FACINGS, HARD_CUT
 
 MIDDLE = (SIDE / 2, SIDE / 2)
 AROUND_SE = {f"facing.walk.{step}" for step in ("e.se", "se.e", "se.s", "s.se")}
@@ -228,3 +228,19 @@ def test_a_facing_is_not_retimed_by_a_ring_in_which_several_disagree(tmp_path):
     fixes = fix(save_ring(tmp_path / "in", clips), tmp_path / "out")
     assert not fixes.changes
     assert any("several facings" in offer.doubt for offer in fixes.offers)
+
+
+@pytest.mark.parametrize(("facing", "first", "frames"), [(2, 4, 1), (0, 7, 1), (5, 3, 2)])
+def test_frames_that_one_facing_has_lost_inside_are_found_by_the_others(tmp_path, facing, first, frames):
+    clips = ring_clips()
+    clips[facing] = np.delete(clips[facing], range(first, first + frames), axis=0)
+    (problem,) = named(check(save_ring(tmp_path, clips)))
+    unit = f"walk_{FACINGS[facing]}.body"
+    assert problem.finding.remedy == AddFrames(unit=unit, before=first, frames=frames, exact=True)
+
+
+def test_a_facing_at_twice_the_speed_gets_a_note(tmp_path):
+    clips = ring_clips()
+    clips[2] = clips[2][::2]
+    notes = check(save_ring(tmp_path, clips)).notes
+    assert any(note.startswith("walk_e.body has 6 frames") for note in notes)

@@ -15,6 +15,7 @@ from aval_continuity.mending.painter import Painter
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.mending.pixels import within
 from aval_continuity.project import Point, Project, Seam, Unit, list_seams
+from aval_continuity.project.links import facings_of_actions
 from aval_continuity.project.seams import inside_seam_named
 from aval_continuity.remedies import ReplaceFrames
 from aval_continuity.results import Code, Finding, Report
@@ -173,10 +174,10 @@ class Situation:
     def picture(self, point: Point) -> Picture:
         return self.cut(point)[point.index]
 
-    def rings_of(self, unit: str) -> list[list[Unit]]:
-        """The bodies of each ring that has it."""
-        rings = map(self.project.bodies_of, self.project.rings)
-        return [bodies for bodies in rings if unit in (body.id for body in bodies)]
+    def actions_of(self, unit: str) -> list[list[Unit]]:
+        """All the facings of each ring, or other action, that has it."""
+        actions = facings_of_actions(self.project, list(self.seams))
+        return [bodies for bodies in actions if unit in (body.id for body in bodies)]
 
     def played(self, unit: str, frame: int) -> Picture | None:
         """Beyond the ends of a unit that plays once, it is what the unit is joined to."""

@@ -44,6 +44,10 @@ def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
             yield mend(
                 [first, second], lambda cut: cut.reordered(order), done, stage=Stage.REBUILD, doubt=doubt
             )
+        case remedies.OrderFrames():
+            done = f"Put the frames of {unit.id} in order."
+            doubt = "that is only the smoothest order, and may run backwards" * (not remedy.exact)
+            yield mend(every, lambda cut: cut.reordered(remedy.order), done, doubt=doubt)
         case remedies.ReverseFrames():
             done = f"Reversed the frames of {unit.id}."
             yield mend(
@@ -63,7 +67,7 @@ def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
 
 def _unrest(situation: Situation, cut: Cut) -> str:
     """A facing is timed by its ring, which is no guide if several more of them are out of step."""
-    others = {body.id for bodies in situation.rings_of(cut.unit.id) for body in bodies} - {cut.unit.id}
+    others = {body.id for bodies in situation.actions_of(cut.unit.id) for body in bodies} - {cut.unit.id}
     odd = others & {f.unit for f in situation.findings if f.code in ("phase", "reversal", "mismatch")}
     return "several facings of its ring disagree, so the fault may be another's" * (len(odd) > 1)
 

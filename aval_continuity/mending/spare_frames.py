@@ -36,7 +36,7 @@ def catches_up(situation: Situation, cut: Cut, run: range) -> bool | None:
 
     None where one step already changes the picture as much as two, however much fine detail is left out.
     """
-    if _most_of_its_ring(situation, cut, lambda body: body.length == len(cut) - len(run)):
+    if _most_facings(situation, cut, lambda body: body.length == len(cut) - len(run)):
         return False
     reach = max(len(run) + 2, 3)
     before, after = (
@@ -55,8 +55,8 @@ def catches_up(situation: Situation, cut: Cut, run: range) -> bool | None:
 
 def doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: range) -> str:
     """None if nothing is lost, since the frames play again right beside; or if they are plainly strays."""
-    if _keeps_time_with_its_ring(situation, finding, cut):
-        return "it is as long as the rest of its ring, and would fall out of step"
+    if _keeps_time(situation, finding, cut):
+        return "it is as long as the other facings, and would fall out of step"
     reach = len(run) + _NEAR
     sides = [
         [picture for frame in frames if (picture := situation.played(cut.unit.id, frame))]
@@ -93,14 +93,14 @@ def _makes_no_headway(view: View, sides: Sequence[Sequence[Picture]], own: Seque
     return any(idle_steps(distances(each)).any() for each in blurred)
 
 
-def _keeps_time_with_its_ring(situation: Situation, finding: Finding, cut: Cut) -> bool:
-    """Whether most of the ring's bodies are as long, and have no such finding."""
+def _keeps_time(situation: Situation, finding: Finding, cut: Cut) -> bool:
+    """Whether most facings of its action are as long, and have no such finding."""
     alike = {f.unit for f in situation.findings if f.code == finding.code}
-    return _most_of_its_ring(situation, cut, lambda body: body.length == len(cut) and body.id not in alike)
+    return _most_facings(situation, cut, lambda body: body.length == len(cut) and body.id not in alike)
 
 
-def _most_of_its_ring(situation: Situation, cut: Cut, are: Callable[[Unit], bool]) -> bool:
-    return any(2 * sum(map(are, bodies)) > len(bodies) for bodies in situation.rings_of(cut.unit.id))
+def _most_facings(situation: Situation, cut: Cut, are: Callable[[Unit], bool]) -> bool:
+    return any(2 * sum(map(are, bodies)) > len(bodies) for bodies in situation.actions_of(cut.unit.id))
 
 
 def doubt_of_exchanging(situation: Situation, old: Cut, new: Cut, frames: Sequence[int]) -> str:

@@ -9,6 +9,7 @@ from aval_continuity.machine import threads_for
 from aval_continuity.project import Project, ProjectLike, load_playable
 from aval_continuity.project.aval_notes import opacity_notes
 from aval_continuity.project.expansion import refusal_notes
+from aval_continuity.project.links import facings_of_actions
 from aval_continuity.project.seams import inside_seam_named
 from aval_continuity.results import Report
 from aval_continuity.results.approvals.standing import apply_approvals
@@ -78,7 +79,7 @@ def examine(
     from aval_continuity.operations.seam_thumbnails import arrange_versions, collect_mended, frames_to_show
     from aval_continuity.operations.signing import signed
     from aval_continuity.operations.workspace import afresh
-    from aval_continuity.verdict.status import notes_on_cuts
+    from aval_continuity.verdict.status import notes_on_cuts, notes_on_lengths
 
     jobs = threads_for(jobs)
     if project.bundle:
@@ -93,6 +94,7 @@ def examine(
             collect_mended(source)
             thumbnails = arrange_versions([source], collector, jobs, measurer.seen)
         notes = [*project.notes, *source.measured.notes, *notes_on_cuts(source.results)]
+        notes += notes_on_lengths(facings_of_actions(project, source.seams), source.results)
         notes += [*opacity_notes(project, source.measured.transparent), *refusal_notes(project)]
         results = signed(source.results, source.seams, source.measured)
         return Examination(build_report(project, results, notes, source.measured.sources), thumbnails)

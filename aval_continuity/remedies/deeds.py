@@ -1,12 +1,11 @@
 """What `fix` says that it has done."""
 
 from collections.abc import Collection, Sequence
-from itertools import groupby
 
 from aval_continuity.project import Unit
 from aval_continuity.remedies import kinds
 from aval_continuity.remedies.sentences import way
-from aval_continuity.words import count, listing
+from aval_continuity.words import count, listing, spans
 
 
 def frames_of(unit: Unit, first: int, frames: int) -> str:
@@ -21,11 +20,7 @@ def frames_among(unit: Unit, frames: Collection[int]) -> str:
 
 def numbered(frames: Collection[int]) -> str:
     """`frames 0 to 4 and 9`."""
-    runs = [
-        [frame for _, frame in run] for _, run in groupby(enumerate(sorted(frames)), lambda n: n[1] - n[0])
-    ]
-    spans = [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
-    return f"frame{'s' * (len(frames) > 1)} {listing(spans)}"
+    return f"frame{'s' * (len(frames) > 1)} {listing(spans(sorted(frames)))}"
 
 
 def ranged(unit: Unit, start: int, end: int) -> str:

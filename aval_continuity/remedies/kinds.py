@@ -57,6 +57,13 @@ class SwapFrames(_OfUnit, frozen=True, tag="swap-frames"):
         return {self.first: self.second, self.second: self.first}.get(frame, frame)
 
 
+class OrderFrames(_OfUnit, frozen=True, tag="order-frames"):
+    """Play the frames in this order. Unless it is `exact`, it is only the smoothest, either way round."""
+
+    order: tuple[int, ...]
+    exact: bool
+
+
 class ReverseFrames(_OfUnit, frozen=True, tag="reverse-frames"):
     """Put the unit's frames in the reverse order."""
 
@@ -187,6 +194,7 @@ Remedy = (
     | DropFrames
     | ReplaceFrames
     | SwapFrames
+    | OrderFrames
     | ReverseFrames
     | AddFrames
     | StartAt

@@ -82,6 +82,8 @@ def slots_of(unit: Unit, remedies: Sequence[Remedy]) -> list[Slot]:
                 slots = sorted([*slots, *[Slot(before - 0.5, None)] * frames], key=lambda slot: slot.place)
             case kinds.SwapFrames():
                 slots = [s if s.frame is None else Slot(s.place, remedy.shown_at(s.frame)) for s in slots]
+            case kinds.OrderFrames(order=order):
+                slots = [s if s.frame is None else Slot(s.place, order[s.frame]) for s in slots]
             case kinds.ReverseFrames():
                 slots = [
                     Slot(slot.place, other.frame) for slot, other in zip(slots, slots[::-1], strict=True)

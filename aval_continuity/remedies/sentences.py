@@ -10,7 +10,7 @@ from aval_continuity.project.misplaced import frames_to_move
 from aval_continuity.project.schema import PngSource
 from aval_continuity.remedies import kinds
 from aval_continuity.remedies.kinds import Remedy
-from aval_continuity.words import count, listing
+from aval_continuity.words import count, listing, spans
 
 MAY_BE_THE_ENCODER = (
     " But not every encoding shows it, so compression may be the cause: "
@@ -37,6 +37,9 @@ def fix_for(remedy: Remedy, project: Project) -> str:
         case kinds.SwapFrames():
             both = [source_frames(project, unit, at, at + 1) for at in (remedy.first, remedy.second)]
             return f"Exchange {listing(both)}."
+        case kinds.OrderFrames(order=order):
+            frames = source_frames(project, unit, 0, unit.length)
+            return f"Put {frames} in this order, counting from 0: {', '.join(spans(order))}."
         case kinds.ReverseFrames():
             return f"Put {source_frames(project, unit, 0, unit.length)} in the reverse order."
         case kinds.AddFrames():

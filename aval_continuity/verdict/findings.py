@@ -8,13 +8,13 @@ from msgspec import structs
 
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Point, Project, Ring, Seam, Unit
+from aval_continuity.project.links import linked_actions
 from aval_continuity.project.seams import inside_seam
 from aval_continuity.remedies import MovePortal, Remedy, Trim
 from aval_continuity.remedies.sentences import at_source_size, fix_for, fix_for_edits, renumbering
 from aval_continuity.results import Finding
 from aval_continuity.verdict import also_shown, aval_rule
-from aval_continuity.verdict.actions.judge import judge_actions
-from aval_continuity.verdict.actions.links import linked_actions, turns_round
+from aval_continuity.verdict.actions.judge import judge_actions, turns_round
 from aval_continuity.verdict.causes import glitch, jump, pulse, stall
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
@@ -35,6 +35,7 @@ def find_all(
     alone = [unit for unit in project.units.values() if unit not in in_rings]
     verdicts = [_of_ring(footage, ring, cuts[ring.id]) for ring in project.rings]
     verdicts += [_of_loop(footage, unit) for unit in alone if unit.loops]
+    verdicts += joins.orderings
     footage.do_all([*verdicts, *joins.scorings])
     for task in verdicts:
         log.add(task.work())
@@ -49,6 +50,7 @@ def find_all(
     log.add(list(also_shown.at_bad_frames(log, seams)))
     _word_fixes(log, project, joins.opened_by_creeps(log))
     _apply_avals_rule(log, measured, seams, cuts)
+    _word_holds(log, footage, seams)
     log.add(list(also_shown.at_hard_cuts(log, seams)))
     return log
 
@@ -133,6 +135,16 @@ def _apply_avals_rule(
         others = [cut for edge, cut in in_ring if seam.edge and edge != seam.edge.id]
         if finding := jump.find(seam, figures[seam.id], others):
             log.add([(seam, finding)])
+
+
+def _word_holds(log: FindingLog, footage: Footage, seams: Sequence[Seam]) -> None:
+    """At seams where nothing is wrong but that AVAL's rule fails."""
+    for seam in (seam for seam in seams if not seam.is_cut):
+        if [finding.code for finding in log.findings[seam.id]] != [jump.CAUSE.code]:
+            continue
+        if jump.is_between_holds(aval_rule.kindest(footage.measured, seam)):
+            here = footage.context(seam, *footage.clips(seam.way))
+            log.findings[seam.id] = [jump.as_habit(finding, here) for finding in log.findings[seam.id]]
 
 
 def _stirred_by(log: FindingLog, measured: Measurements, seam: Seam) -> list[Finding]:

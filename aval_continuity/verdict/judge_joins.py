@@ -17,6 +17,7 @@ from aval_continuity.verdict.causes import mismatch, phase, reversal
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplained
+from aval_continuity.verdict.misnumbered import sorted_as_text
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import JOINS, StepContext
 from aval_continuity.verdict.trial.blame import Blame
@@ -36,6 +37,12 @@ class JoinJudge:
         self._footage, self._seams = footage, seams
         self._clips = lru_cache(_GRIDS)(partial(_on_one_grid, footage))
         self._suspects: dict[Seam, StepContext] = {}  # the first few, so that they need not be scored again
+
+    @lazy
+    def orderings(self) -> list[Task[list[Found]]]:
+        """Of each unit that plays once. They share its first window with its scoring, so they come first."""
+        clips = (unit for unit in self._footage.project.units.values() if not unit.loops)
+        return [self._footage.task("order", [unit], partial(self._misnumbered, unit)) for unit in clips]
 
     @lazy
     def scorings(self) -> list[Task[_Scores]]:
@@ -64,7 +71,9 @@ class JoinJudge:
         """Adds to `log`, which has what is known of the loops, the rings, and the units that are `empty`."""
         log.add([(s, f) for s in self._seams if s.units & empty for f in log.about(*s.units & empty)])
         told = empty | {*self._settle_reversed(log)}
-        steps = {seam: strength for seam, strength in self._scored.items() if told.isdisjoint(seam.units)}
+        # Between actions whose facings disagree, no remedy is worth a try.
+        spins = {seam for seam, finding in log.entries if finding.code == mismatch.CAUSE.code}
+        steps = {s: n for s, n in self._scored.items() if told.isdisjoint(s.units) and s not in spins}
         if any(strength is not None for strength in steps.values()):
             units = sorted({unit for seam in steps for unit in seam.units}, key=lambda unit: unit.id)
             known = log.about(*units)
@@ -140,6 +149,9 @@ class JoinJudge:
         for unit, frames in restarted(broken, self._seams, self._context, is_sound):
             finding = phase.of_loop(unit, frames)
             yield from ((seam, finding) for seam in broken if unit in seam.units)
+
+    def _misnumbered(self, unit: Unit) -> list[Found]:
+        return [found] if (found := sorted_as_text(self._clips(frozenset([unit]))[unit])) else []
 
     def _inner_breaks(self, unit: Unit) -> _Scores:
         return inner_breaks(self._clips(frozenset([unit]))[unit])

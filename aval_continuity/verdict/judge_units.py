@@ -14,6 +14,7 @@ from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes import glitch, mismatch
 from aval_continuity.verdict.finding_log import Found
 from aval_continuity.verdict.footage import Footage
+from aval_continuity.verdict.misnumbered import sorted_as_text
 from aval_continuity.verdict.rings.siblings import RingEvidence
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import StepContext
@@ -31,6 +32,8 @@ def inner_breaks(clip: ReducedClip, priors: Mapping[int, float] | None = None) -
 
 
 def judge_loop(footage: Footage, clip: ReducedClip, ring: RingEvidence | None = None) -> list[Found]:
+    if misnumbered := sorted_as_text(clip):
+        return [misnumbered]
     cycle, priors, rests = ring or RingEvidence(None, {}, False)
 
     def plain(seam: Seam) -> StepContext:
@@ -50,7 +53,7 @@ def judge_loop(footage: Footage, clip: ReducedClip, ring: RingEvidence | None = 
     left = list(map(ledger.now, ledger.broken()))
     retimed = [remedy for remedy in ledger.applied if not isinstance(remedy, remedies.Retouch)]
     is_tangled = len(left) + len(retimed) > 1 or glitch.is_in_disorder(ledger.now(loop.seam))
-    if is_tangled and (shuffled := glitch.out_of_order(loop, footage.project)):
+    if is_tangled and (shuffled := glitch.out_of_order(loop)):
         return [(loop.seam, shuffled)]
     return [*placed(ledger.found), *unexplained(left, footage.project)]
 

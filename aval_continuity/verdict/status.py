@@ -1,10 +1,11 @@
 """Give each seam its status."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import mode
 
 from aval_continuity.measure.measurements import Measurements
-from aval_continuity.project import Point, Seam
+from aval_continuity.project import Point, Seam, Unit
 from aval_continuity.results import AvalVerdict, Finding, SeamResult, Side
 from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.disturbance import Disturbances
@@ -50,6 +51,19 @@ def notes_on_cuts(results: Sequence[SeamResult]) -> list[str]:
         "picture more than the motion around it does, and about as much as the ring's other turns."
         for ring, cuts in excused.items()
     ]
+
+
+def notes_on_lengths(actions: Iterable[Sequence[Unit]], results: Sequence[SeamResult]) -> Iterator[str]:
+    """For a facing that alone has another length than the rest of its action, and no finding to say why."""
+    blamed = {finding.unit for seam in results for finding in seam.findings}
+    for bodies in actions:
+        usual = mode(body.length for body in bodies)
+        odd = [body for body in bodies if body.length != usual]
+        if len(odd) == 1 and len(bodies) > 2 and odd[0].id not in blamed:
+            yield (
+                f"{odd[0].id} has {count(odd[0].length, 'frame')}, and the other {len(bodies) - 1} facings "
+                f"have {usual}. Unless it is meant to take another time, export it again."
+            )
 
 
 def _side(point: Point) -> Side:

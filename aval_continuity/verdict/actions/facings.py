@@ -7,8 +7,8 @@ import numpy as np
 
 from aval_continuity.features.figure import Figure
 from aval_continuity.features.images import Values, distances
+from aval_continuity.project.links import Link
 from aval_continuity.thresholds import Threshold
-from aval_continuity.verdict.actions.links import Link
 from aval_continuity.verdict.causes import mismatch
 from aval_continuity.verdict.finding_log import Found
 
@@ -25,7 +25,7 @@ def disagreements(links: Sequence[Link], ours: Sequence[Figure], theirs: Sequenc
     if not (moved := [at for at, like in enumerate(order) if at != like]):
         return []
     finding = mismatch.of_facings([(links[at].other, links[order[at]].loop) for at in moved])
-    return [(seam, finding) for at in moved for seam in links[at].seams if seam.is_cut]
+    return [(seam, finding) for at in moved for seam in links[at].seams]
 
 
 def _better_order(apart: Values) -> list[int]:

@@ -9,13 +9,14 @@ import numpy as np
 from msgspec import structs
 
 from aval_continuity import remedies
-from aval_continuity.features.figure import Figure
+from aval_continuity.features.figure import Figure, figure_of
+from aval_continuity.features.subject_grid import scattered
 from aval_continuity.features.tone import tone_error
 from aval_continuity.project import Unit
+from aval_continuity.project.links import Link
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.actions.facings import disagreements
-from aval_continuity.verdict.actions.links import Link, figures_of
 from aval_continuity.verdict.actions.looks import Misfit, as_a_whole, by_its_ends
 from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes import colour
@@ -30,6 +31,7 @@ _Offers = dict[Misfit, tuple[Cause, Hypothesis]]
 
 _LOOP, _OTHER = 0, 1  # the sides of a link
 _SIDES_WITH = Threshold(0.7, "of a third action's difference from a loop, that it may have from the other")
+_SAMPLED = 6  # frames that stand for a body
 _LEAST = 4  # facings at which two actions are joined, for them to be compared as wholes
 
 
@@ -40,6 +42,12 @@ def judge_actions(footage: Footage, log: FindingLog, actions: Sequence[Sequence[
         units = [*dict.fromkeys(unit for link in links for unit in (*link.cut.way, *thirds[link]))]
         known = log.about(*units)
         log.add(footage.once(("actions", *links, *known), units, _Comparison(footage, thirds, known).found))
+
+
+def turns_round(remedy: remedies.Remedy, actions: Sequence[Sequence[Link]]) -> bool:
+    """Whether it reverses an action that starts and ends at rest. One cut short would then seem whole."""
+    returning = (link.other.id for links in actions for link in links if link.ending)
+    return isinstance(remedy, remedies.ReverseFrames) and remedy.unit in returning
 
 
 def _thirds(link: Link, actions: Sequence[Sequence[Link]]) -> list[Unit]:
@@ -59,7 +67,7 @@ class _Comparison:
     def found(self) -> list[Found]:
         links, clips = self._links, self._facings()
         misfits: list[Misfit] = []
-        if figures := figures_of(clips):
+        if figures := _figures_of(clips):
             ours, theirs = figures[::2], figures[1::2]
             if found := disagreements(links, ours, theirs):
                 return found
@@ -105,10 +113,17 @@ class _Comparison:
         """Whether third actions are far more like the other action than like the loop."""
         gaps = np.zeros(2)
         for misfit, (cause, _) in offers.items():
-            figures = figures_of(self._clips([*misfit.link.cut.way, *self._thirds[misfit.link]]))
+            figures = _figures_of(self._clips([*misfit.link.cut.way, *self._thirds[misfit.link]]))
             for third in figures[2:]:
                 gaps += list(map(partial(_apart, cause, third), figures[:2]))
         return bool(gaps[_OTHER] < _SIDES_WITH * gaps[_LOOP])
+
+
+def _figures_of(clips: Sequence[ReducedClip]) -> list[Figure]:
+    """Of all, or of none. An action that plays once may fall or spin, so only its start counts."""
+    samples = (scattered(clip.frames, _SAMPLED) if clip.unit.loops else clip.frames[:1] for clip in clips)
+    found = [figure_of(list(map(clip.features, frames))) for clip, frames in zip(clips, samples, strict=True)]
+    return list(filter(None, found)) if all(found) else []
 
 
 def _first_offers(misfits: Sequence[Misfit], side: int) -> _Offers:

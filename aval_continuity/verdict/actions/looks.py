@@ -15,9 +15,9 @@ from aval_continuity.features.figure import Figure
 from aval_continuity.features.images import DARK, GAMMA, LUMA, Image, Values
 from aval_continuity.features.registration import Movement
 from aval_continuity.project import Point, Unit
+from aval_continuity.project.links import Link
 from aval_continuity.remedies import Remedy
 from aval_continuity.thresholds import Threshold
-from aval_continuity.verdict.actions.links import Link
 from aval_continuity.verdict.causes import colour, scale
 from aval_continuity.verdict.causes.estimates.extents import Extent
 from aval_continuity.verdict.causes.estimates.gaps import Reference, move_gap, tone_gap

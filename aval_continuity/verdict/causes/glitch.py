@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from aval_continuity import remedies
-from aval_continuity.project import Point, Project, Unit
+from aval_continuity.project import Point, Unit
 from aval_continuity.project.seams import inside_seam, loop_seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.remedies.deeds import numbered
-from aval_continuity.remedies.sentences import source_frames
 from aval_continuity.results import Finding, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
@@ -135,7 +134,7 @@ def is_in_disorder(loop: StepContext) -> bool:
     return loop.exists and (loop.window.scores.strays > 0.5).sum() > max(loop.window.size / 3, 3)
 
 
-def out_of_order(loop: StepContext, project: Project) -> Finding | None:
+def out_of_order(loop: StepContext) -> Finding | None:
     """If the loop's frames would play with no break in another order."""
     window, unit = loop.window, loop.source.unit
     if not window.cyclic:
@@ -146,12 +145,10 @@ def out_of_order(loop: StepContext, project: Project) -> Finding | None:
         return None
     if Window([window.shots[at] for at in order], cyclic=True).scores.strengths.max() >= 0:
         return None
-    numbers = ", ".join(map(str, order))
-    message = f"The frames of {unit.id} are out of order. They play smoothly as {numbers}, or backwards."
-    fix = f"Put {source_frames(project, unit, 0, unit.length)} in that order."
-    return CAUSE.finding(
-        message, fix, unit.id, Size(sum(at != frame for at, frame in enumerate(order)), "frames")
-    )
+    message = f"The frames of {unit.id} are out of order."
+    size = Size(sum(at != frame for at, frame in enumerate(order)), "frames")
+    remedy = remedies.OrderFrames(unit=unit.id, order=tuple(order), exact=False)
+    return CAUSE.finding(message, "If it then plays backwards, reverse it.", unit.id, size, remedy=remedy)
 
 
 def covers(finding: Finding, point: Point) -> bool:
@@ -164,6 +161,8 @@ def covers(finding: Finding, point: Point) -> bool:
             return (point.index - first) % point.unit.length < frames
         case remedies.SwapFrames(first=first, second=second):
             return point.index in (first, second)
+        case remedies.OrderFrames(order=order):
+            return order[point.index] != point.index
         case remedies.Trim(start=start, end=end):
             return not start <= point.index < point.unit.length + end
     return False

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from statistics import median
 
+import numpy as np
 from msgspec import structs
 
 from aval_continuity.project import Seam
+from aval_continuity.project.seams import WINDOW
 from aval_continuity.results import Finding, Metrics, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.cause import Cause
 from aval_continuity.verdict.phrases import crossing
+from aval_continuity.verdict.steps.context import StepContext
 
 _IN_LINE = Threshold(2.0, "times the median change across the ring's other cuts")
+_HABIT = 2  # other steps as large
 
 
 def find(seam: Seam, figures: Metrics, other_cuts: Sequence[Metrics]) -> Finding | None:
@@ -49,6 +53,22 @@ def as_noise(finding: Finding) -> Finding:
     fix = (
         "The frames differ only in faint noise, which few would see. "
         "Export the clips at a higher quality, or approve it."
+    )
+    return structs.replace(finding, fix=fix)
+
+
+def is_between_holds(figures: Metrics) -> bool:
+    return max(aval_rule.yardsticks(figures)) <= aval_rule.FLOOR
+
+
+def as_habit(finding: Finding, here: StepContext) -> Finding:
+    """Where the pictures are held for all of AVAL's window, its rule fails even an ordinary step."""
+    others = np.delete(here.window.paces, here.step)
+    if (aval_rule.LIMIT * others > here.window.paces[here.step]).sum() < _HABIT:
+        return finding
+    fix = (
+        f"The step is like others nearby, but AVAL sees only {WINDOW} frames on each side, and the pictures "
+        "are held so long. Approve it; or lower the frame rate, as init's --fps does, to shorten the holds."
     )
     return structs.replace(finding, fix=fix)
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from aval_continuity import remedies
+from aval_continuity.project import Seam
 from aval_continuity.remedies import Remedy
-from aval_continuity.results import Size
+from aval_continuity.results import Finding, Size
 from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes.estimates.paths import apart_in
 from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
@@ -34,10 +35,19 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
         )
 
 
+def by_its_ring(seam: Seam, before: int, frames: int) -> Finding:
+    remedy = remedies.AddFrames(unit=seam.entry.unit.id, before=before, frames=frames, exact=True)
+    message = _message(seam, f"{count(frames, 'frame')} that the other facings have")
+    return CAUSE.named(Hypothesis(remedy, message, Size(frames, "frames")))
+
+
 def _offer(here: StepContext, frames: int, ways: Iterable[Remedy], *, exact: bool) -> Iterator[Hypothesis]:
-    amount = "at least " * (not exact) + count(frames, "frame")
-    message = f"Motion lurches ahead {crossing(here.seam)}, skipping {amount}."
+    message = _message(here.seam, "at least " * (not exact) + count(frames, "frame"))
     return (Hypothesis(remedy, message, Size(frames, "frames")) for remedy in ways)
+
+
+def _message(seam: Seam, amount: str) -> str:
+    return f"Motion lurches ahead {crossing(seam)}, skipping {amount}."
 
 
 def _least_missing(here: StepContext) -> int:

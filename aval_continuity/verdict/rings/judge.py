@@ -18,6 +18,7 @@ from aval_continuity.verdict.judge_units import judge_loop, mended
 from aval_continuity.verdict.rings.backdrops import elsewhere
 from aval_continuity.verdict.rings.detector import Arc, RingDetector, figure_for
 from aval_continuity.verdict.rings.diagnosis import SECOND_FAULT, diagnose_cut, diagnose_state
+from aval_continuity.verdict.rings.lost_frames import lost_frames
 from aval_continuity.verdict.rings.siblings import evidence_for
 
 _BARE = Threshold(0.03, "of the usual area of a ring's subject: any less is no picture", "geometry")
@@ -31,7 +32,8 @@ def judge_ring(footage: Footage, ring: Ring, cuts: Sequence[Seam]) -> list[Found
         if state in empty:
             log.add([glitch.no_picture(clip.unit)])
         elif clip.unit.loops:
-            log.add(judge_loop(footage, clip, evidence))
+            lost = lost_frames(clip, clips)
+            log.add([lost] if lost else judge_loop(footage, clip, evidence))
     if cuts:
         known = {clip.unit: log.about(clip.unit) for clip in clips}
         # A body whose loop is broken in some unknown way is one problem already, and no guide.

@@ -4,13 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from aval_continuity.features.figure import Figure, figure_of
-from aval_continuity.features.subject_grid import scattered
-from aval_continuity.project import Project, Seam, Unit
-from aval_continuity.remedies import Remedy, ReverseFrames
-from aval_continuity.verdict.steps.clip import ReducedClip
-
-_SAMPLED = 6  # frames that stand for a body
+from aval_continuity.project.model import Project, Unit
+from aval_continuity.project.seams import Seam
 
 
 class Link(NamedTuple):
@@ -61,14 +56,12 @@ def linked_actions(project: Project, seams: Sequence[Seam]) -> list[list[Link]]:
     return sorted(actions.values(), key=lambda links: links[0].other.loops)
 
 
-def turns_round(remedy: Remedy, actions: Sequence[Sequence[Link]]) -> bool:
-    """Whether it reverses an action that starts and ends at rest. One cut short would then seem whole."""
-    returning = (link.other.id for links in actions for link in links if link.ending)
-    return isinstance(remedy, ReverseFrames) and remedy.unit in returning
-
-
-def figures_of(clips: Sequence[ReducedClip]) -> list[Figure]:
-    """Of all, or of none. An action that plays once may fall or spin, so only its start counts."""
-    samples = (scattered(clip.frames, _SAMPLED) if clip.unit.loops else clip.frames[:1] for clip in clips)
-    found = [figure_of(list(map(clip.features, frames))) for clip, frames in zip(clips, samples, strict=True)]
-    return list(filter(None, found)) if all(found) else []
+def facings_of_actions(project: Project, seams: Sequence[Seam]) -> list[list[Unit]]:
+    """The bodies of each ring, and of each action that has none, but is entered from a ring's facings."""
+    rings = [project.bodies_of(ring) for ring in project.rings]
+    entered = (
+        [*{link.other: None for link in links}]
+        for links in linked_actions(project, seams)
+        if any(links[0].loop in bodies for bodies in rings)
+    )
+    return [*{frozenset(bodies): bodies for bodies in (*entered, *rings)}.values()]

@@ -1,0 +1,60 @@
+"""Frames that were put together in the order of their names as text: 1, 10, 11, 2."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from aval_continuity import remedies
+from aval_continuity.project import Unit
+from aval_continuity.project.seams import inside_seam, loop_seam
+from aval_continuity.results import Size
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.causes import glitch
+from aval_continuity.verdict.causes.estimates.paths import apart_in
+from aval_continuity.verdict.finding_log import Found
+from aval_continuity.verdict.steps.clip import ReducedClip
+from aval_continuity.verdict.steps.proofs import VISIBLE
+from aval_continuity.verdict.steps.window import Window
+
+_SHORTER = Threshold(0.7, "of the steps that the order of the numbers does away with, for its own")
+_LEAST = 11  # frames; of ten, only one would be out of its place
+
+
+def sorted_as_text(clip: ReducedClip) -> Found | None:
+    """They may have been counted from 0 or from 1."""
+    unit = clip.unit
+    if unit.length < _LEAST:
+        return None
+    if (window := clip.window_at(0 if unit.loops else 1)[0]).scores.strengths.max() < 0:
+        return None  # a motion that goes there and back may be shorter in another order
+    shares = {order: _left_by(order, window, unit) for order in (_by_number(unit.length, n) for n in (0, 1))}
+    if shares[order := min(shares, key=shares.__getitem__)] >= _SHORTER:
+        return None
+    message = (
+        f"The frames of {unit.id} are out of order, as if their names were sorted as text: 1, 10, 11, 2."
+    )
+    finding = glitch.CAUSE.finding(
+        message,
+        "Numbers of one length, such as 001, prevent that.",
+        unit.id,
+        Size(sum(at != frame for at, frame in enumerate(order)), "frames"),
+        remedy=remedies.OrderFrames(unit=unit.id, order=order, exact=True),
+    )
+    first = next(at for at, frame in enumerate(order) if at != frame)
+    return loop_seam(unit) if unit.loops else inside_seam(unit, first), finding
+
+
+def _by_number(length: int, first: int) -> tuple[int, ...]:
+    return tuple(np.argsort(sorted(range(first, first + length), key=str)).tolist())
+
+
+def _left_by(order: Sequence[int], window: Window, unit: Unit) -> float:
+    """Within the window: the mean of the steps that it brings, over that of those that it removes."""
+    apart, places = apart_in(window), {shot.frame: at for at, shot in enumerate(window.shots)}
+    old, new = ({*pairwise([*each, *each[: unit.loops]])} for each in (range(len(order)), order))
+    removed, brought = (
+        [apart[places[a], places[b]] for a, b in steps if a in places and b in places]
+        for steps in (old - new, new - old)
+    )
+    return float(np.mean(brought) / np.mean(removed)) if brought and max(removed) > VISIBLE else np.inf
