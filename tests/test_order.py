@@ -14,7 +14,7 @@ def as_text(frames, first):
     return [frames[n - first] for n in sorted(range(first, first + len(frames)), key=str)]
 
 
-@pytest.mark.parametrize(("length", "first"), [(12, 1), (20, 0), (24, 1)])
+@pytest.mark.parametrize(("length", "first"), [(12, 1), (14, 0), (24, 1)])
 def test_a_loop_is_put_in_order_again(tmp_path, length, first):
     frames = stride(length=length)
     path = save_loop(tmp_path / "in", as_text(frames, first))

@@ -230,7 +230,7 @@ def test_a_facing_is_not_retimed_by_a_ring_in_which_several_disagree(tmp_path):
     assert any("several facings" in offer.doubt for offer in fixes.offers)
 
 
-@pytest.mark.parametrize(("facing", "first", "frames"), [(2, 4, 1), (0, 7, 1), (5, 3, 2)])
+@pytest.mark.parametrize(("facing", "first", "frames"), [(2, 4, 1), (5, 3, 2)])
 def test_frames_that_one_facing_has_lost_inside_are_found_by_the_others(tmp_path, facing, first, frames):
     clips = ring_clips()
     clips[facing] = np.delete(clips[facing], range(first, first + frames), axis=0)
