@@ -18,6 +18,7 @@ from aval_continuity.verdict.steps.proofs import VISIBLE
 from aval_continuity.verdict.steps.window import Window
 
 _SHORTER = Threshold(0.7, "of the steps that the order of the numbers does away with, for its own")
+_MOSTLY = Threshold(0.3, "of the strength of its worst break, that the order may leave")
 _LEAST = 11  # frames; of ten, only one would be out of its place
 
 
@@ -26,10 +27,14 @@ def sorted_as_text(clip: ReducedClip) -> Found | None:
     unit = clip.unit
     if unit.length < _LEAST:
         return None
-    if (window := clip.window_at(0 if unit.loops else 1)[0]).scores.strengths.max() < 0:
+    window = _opening(clip)
+    if (strength := window.scores.strengths.max()) < 0:
         return None  # a motion that goes there and back may be shorter in another order
     shares = {order: _left_by(order, window, unit) for order in (_by_number(unit.length, n) for n in (0, 1))}
-    if shares[order := min(shares, key=shares.__getitem__)] >= _SHORTER:
+    remedy = remedies.OrderFrames(
+        unit=unit.id, order=(order := min(shares, key=shares.__getitem__)), exact=True
+    )
+    if shares[order] >= _SHORTER or _opening(clip.after(remedy)).scores.strengths.max() >= _MOSTLY * strength:
         return None
     message = (
         f"The frames of {unit.id} are out of order, as if their names were sorted as text: 1, 10, 11, 2."
@@ -39,10 +44,14 @@ def sorted_as_text(clip: ReducedClip) -> Found | None:
         "Numbers of one length, such as 001, prevent that.",
         unit.id,
         Size(sum(at != frame for at, frame in enumerate(order)), "frames"),
-        remedy=remedies.OrderFrames(unit=unit.id, order=order, exact=True),
+        remedy=remedy,
     )
     first = next(at for at, frame in enumerate(order) if at != frame)
     return loop_seam(unit) if unit.loops else inside_seam(unit, first), finding
+
+
+def _opening(clip: ReducedClip) -> Window:
+    return clip.window_at(0 if clip.unit.loops else 1)[0]
 
 
 def _by_number(length: int, first: int) -> tuple[int, ...]:
