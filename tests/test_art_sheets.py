@@ -54,12 +54,6 @@ def test_unnamed_facings_are_ordered_by_likeness(walk, tmp_path):
     assert "likeness" in notes[-1] and "guess" in notes[-1]
 
 
-def test_left_and_right_are_opposite_on_a_sheet_that_has_them_side_by_side(walk, tmp_path):
-    loops = read_loops([write_sheet(tmp_path / "a.png", walk[[0, 2, 6, 4]])], Options(by="rows"), [])
-    (action,) = actions_of(loops, None, [])
-    assert {action.loops["e"], action.loops["w"]} == {loops[1], loops[2]}
-
-
 def test_a_ground_that_is_not_quite_clear_still_has_gutters(walk, tmp_path):
     hazy = walk.copy()
     ground = hazy[..., 3] == 0

@@ -46,25 +46,9 @@ def guess_facings(loops: Sequence[Loop]) -> list[str]:
             raise UsageError(f"{loop.origin} shows too little to tell which way it faces. Give --facings.")
         figures.append(figure)
     order, gain = RingOrder(figures, True, float(np.median([figure.height for figure in figures]))).best()
-    mirrored = portrait_distances(figures)[1]
-    order = _of_four(mirrored) if len(loops) == 4 else order if gain > _SMOOTHER else sorted(order)
-    order = _from_north(order, mirrored)
+    order = _from_north(order if gain > _SMOOTHER else sorted(order), portrait_distances(figures)[1])
     ring = compass.RINGS[len(loops)][0]
     return [ring[order.index(position)] for position in range(len(loops))]
-
-
-def _of_four(mirrored: Values) -> list[int]:
-    """Any order of four is about as smooth. But two are each other's mirror image, and those lie opposite."""
-    orders = [0, 1, 2, 3], [0, 1, 3, 2], [0, 2, 1, 3]
-    return min(orders, key=lambda order: min(_misfits(_turns(order), mirrored)))
-
-
-def _turns(order: list[int]) -> list[list[int]]:
-    return [order[start:] + order[:start] for start in range(len(order))]
-
-
-def _misfits(turns: list[list[int]], mirrored: Values) -> Values:
-    return np.array([mirrored[turn, np.roll(turn[::-1], 1)].mean() for turn in turns])
 
 
 def _from_north(order: list[int], mirrored: Values) -> list[int]:
@@ -72,7 +56,8 @@ def _from_north(order: list[int], mirrored: Values) -> list[int]:
 
     Art that came in order keeps its start, unless another is clearly better.
     """
-    misfits = _misfits(turns := _turns(order), mirrored)
+    turns = [order[start:] + order[:start] for start in range(len(order))]
+    misfits = np.array([mirrored[turn, np.roll(turn[::-1], 1)].mean() for turn in turns])
     if order == sorted(order) and misfits.min() > _BETTER_MIRROR * misfits[0]:
         return order
     best = int(misfits.argmin())
