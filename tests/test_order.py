@@ -24,6 +24,13 @@ def test_a_loop_is_put_in_order_again(tmp_path, length, first):
     assert np.array_equal(frames_of(tmp_path / "out"), frames)
 
 
+@pytest.mark.parametrize("order", [[0, 1, 2, 4, 3, 5, 6, 7, 6, 5, 4, 3, 2, 1], [*range(8), 0, 1, 2]])
+def test_other_faults_of_order_are_not_taken_for_it(tmp_path, order):
+    poses = stride(length=32 if len(order) > 11 else 8)
+    problems = check(save_loop(tmp_path, [poses[n] for n in order])).problems
+    assert problems and not any("sorted as text" in problem.finding.message for problem in problems)
+
+
 def test_a_clip_of_a_hover_is_one_problem_with_its_joins(tmp_path):
     art = parts()
     write_clips(tmp_path / "art", art=art | {"enter": as_text(art["enter"], 1)})

@@ -36,7 +36,7 @@ def test_a_shuffled_loop_is_given_its_order(tmp_path):
     (finding,) = problems(save_loop(tmp_path, [frames[at] for at in order]))
     right = np.argsort(order).tolist()
     assert finding.code == "glitch"
-    assert any(", ".join(map(str, way)) in finding.message for way in (right, [0, *right[:0:-1]]))
+    assert list(finding.remedy.order) in (list(right), [0, *right[:0:-1]])
 
 
 @pytest.mark.parametrize(

@@ -239,6 +239,13 @@ def test_frames_that_one_facing_has_lost_inside_are_found_by_the_others(tmp_path
     assert problem.finding.remedy == AddFrames(unit=unit, before=first, frames=frames, exact=True)
 
 
+def test_a_lost_frame_does_not_hide_a_bad_one(tmp_path):
+    clips = ring_clips()
+    clips[2] = np.delete(clips[2], 4, axis=0)
+    clips[2][8, 30:38, 30:38] = 255, 0, 255, 255
+    assert "glitch" in {problem.finding.code for problem in named(check(save_ring(tmp_path, clips)))}
+
+
 def test_a_facing_at_twice_the_speed_gets_a_note(tmp_path):
     clips = ring_clips()
     clips[2] = clips[2][::2]

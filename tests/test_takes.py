@@ -11,7 +11,7 @@ from aval_continuity.art.embedder import Embedder
 from aval_continuity.art.options import Options
 from aval_continuity.art.switch import Wishes, switch_of
 from aval_continuity.art.takes import is_a_way_in, ways_to_split
-from aval_continuity.art.whole_cycles import with_whole_cycles
+from aval_continuity.art.whole_cycles import with_whole_cycles, with_whole_stills
 from aval_continuity.features.exits import exit_gaps, likely_exits
 from aval_continuity.features.joins import Joins
 from aval_continuity.features.take_split import Rest, Split, splits_of
@@ -235,7 +235,7 @@ def test_the_ways_start_and_end_where_a_still_does():
     vectors[:20] += 0.0001  # a codec's noise, which the return does not share
     rests = Rest(range(16), False, 0), Rest(range(32, 56), True, 0)
     whole = with_whole_cycles(Split(None, rests[0], range(16, 32), rests[1], range(56, 98), False), vectors)
-    assert whole.enter.start in (20, 21) and whole.leave.stop in (67, 68)
+    assert with_whole_stills(whole, vectors).enter.start in (20, 21) and whole.leave.stop in (67, 68)
 
 
 def test_any_frame_of_a_grainy_still_is_an_exit():

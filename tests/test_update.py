@@ -210,6 +210,8 @@ def test_a_sheet_with_more_columns_is_not_cut_at_the_old_ones(tmp_path):
     made.write_sheet(sheet, longer)
     with pytest.raises(UsageError, match=r"had 3 cells .* now has 4\. .* which was walk=1-3\+2\."):
         update(tmp_path / "hero")
+    with pytest.raises(UsageError, match="the actions that it had"):
+        update(tmp_path / "hero", columns="run=2-4")
     done = update(tmp_path / "hero", columns="walk=2-4")
     assert np.array_equal(visible(played(done.path)["walk_w"]), art[FOUR.index("w")])
     assert "Left out of knight.png, as not in --columns: column 1." in done.notes

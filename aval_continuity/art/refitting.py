@@ -1,11 +1,13 @@
 """A new render's size and rate, held against those of the project that it goes into."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from aval_continuity.art.conforming import SAME_SPEED
 from aval_continuity.art.loop import Loop
-from aval_continuity.art.options import Options, columns_text
+from aval_continuity.art.names import words
+from aval_continuity.art.options import Columns, Options, columns_text
 from aval_continuity.art.rate import Pace, long_enough, pace_of
 from aval_continuity.errors import UsageError
 from aval_continuity.words import some
@@ -29,6 +31,15 @@ def require_columns(loop: Loop, before: int, options: Options) -> None:
             f"{loop.origin}: the sheet had {before} cells for each facing, and now has {loop.columns}. "
             f"Say where the actions lie with --columns, which was {columns_text(options.columns)}."
         )
+
+
+def with_columns(options: Options, columns: Columns) -> Options:
+    old, new = ({tuple(words(name)) for name, _, _ in each} for each in (options.columns, columns))
+    if not old:
+        raise UsageError("--columns is for a project that init made with --columns")
+    if old != new:
+        raise UsageError(f"--columns must have the actions that it had: {columns_text(options.columns)}")
+    return replace(options, columns=columns)
 
 
 def pace_in(

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from aval_continuity.art.drift import without_drift
-from aval_continuity.art.holds import picture_starts
-from aval_continuity.art.whole_cycles import with_whole_cycles
+from aval_continuity.art.holds import in_frames, picture_starts
+from aval_continuity.art.whole_cycles import with_whole_cycles, with_whole_stills
 from aval_continuity.errors import UsageError
 from aval_continuity.features.closure import shots
 from aval_continuity.features.images import Image
@@ -67,10 +67,6 @@ def ways_to_split(
     embeddings: Embeddings, rate: Fraction, notes: list[str], *, asked: bool, plays_for_ever: bool
 ) -> Iterator[Ranges]:
     """Best first. Unless a switch was `asked` for, there are none if the clip could well be one loop."""
-    starts = picture_starts(embeddings.vectors)
-    frames = partial(_ranges, starts.tolist())
-    rate *= Fraction(len(starts) - 1, len(embeddings.vectors))
-    embeddings = Embeddings(embeddings.vectors[starts[:-1]], embeddings.contrasts[starts[:-1]])
     is_plain = partial(_is_plain, embeddings=embeddings, rate=rate, plays_for_ever=plays_for_ever)
     searches: list[_Search] = []
     for search in _searches(embeddings):
@@ -84,14 +80,15 @@ def ways_to_split(
     if not asked and not plain:
         if best.leave and not best.recurs:
             notes.append(
-                f"It may rest twice, at {[*frames(best)['rest']]} and {[*frames(best)['active']]}. "
+                f"It may rest twice, at {_listed(best.rest)} and {_listed(best.active)}. "
                 "If it is a take of a hover, give --as hover, or --cuts."
             )
         return
     others = (split for split in islice(splits, _MOST_OTHERS) if split.is_like(best))
     widened = partial(with_whole_cycles, vectors=vectors)
     given: list[Ranges] = []
-    for ranges in map(frames, chain([widened(best), best], map(widened, others))):
+    firsts = (whole := widened(best)), with_whole_stills(whole, vectors), best
+    for ranges in map(_ranges, chain(firsts, map(widened, others))):
         if ranges not in given:
             given.append(ranges)
             yield ranges
@@ -99,11 +96,16 @@ def ways_to_split(
 
 def _searches(embeddings: Embeddings) -> Iterator[_Search]:
     """Of the take as it is, and then without its drift, under which a slow loop does not seem to close."""
-    cuts = [shot.start for shot in shots(*embeddings)[1:]]
+    starts = picture_starts(embeddings.vectors)
+    cuts = [
+        shot.start for shot in shots(embeddings.vectors[starts[:-1]], embeddings.contrasts[starts[:-1]])[1:]
+    ]
 
     def search(vectors: Image | None) -> Iterator[_Search]:
-        if vectors is not None and (best := next(splits := splits_of(vectors, cuts), None)):
-            yield _Search(vectors, best, splits)
+        if vectors is not None:
+            splits = (in_frames(split, starts) for split in splits_of(vectors[starts[:-1]], cuts))
+            if best := next(splits, None):
+                yield _Search(vectors, best, splits)
 
     yield from search(embeddings.vectors)
     yield from search(without_drift(embeddings.vectors))
@@ -155,7 +157,10 @@ def goes_one_way(embeddings: Embeddings) -> bool:
     return bool(apart[-1] > max(_ONE_WAY * apart.max(), 1.5 * steps.max(initial=0), FAINT))
 
 
-def _ranges(starts: Sequence[int], split: Split) -> Ranges:
-    """`starts` has the first frame of each of the split's pictures."""
+def _ranges(split: Split) -> Ranges:
     spans = split.intro, split.rest.frames, split.enter, split.active.frames, split.leave
-    return {role: (starts[s.start], starts[s.stop]) for role, s in zip(ROLES, spans, strict=True) if s}
+    return {role: (span.start, span.stop) for role, span in zip(ROLES, spans, strict=True) if span}
+
+
+def _listed(rest: Rest) -> list[int]:
+    return [rest.frames.start, rest.frames.stop]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from aval_continuity.features.images import Image
 from aval_continuity.features.joins import FAINT, pace
 from aval_continuity.features.take_rests import LONGEST, SHORTEST
-from aval_continuity.features.take_split import Split
+from aval_continuity.features.take_split import Rest, Split
 from aval_continuity.project.starter import LEAST_FRAMES
 from aval_continuity.thresholds import Threshold
 
@@ -32,20 +32,33 @@ def with_whole_cycles(split: Split, vectors: Image) -> Split:
     rest, active, leave = split.rest.frames, split.active.frames, split.leave
     means = [vectors[loop.start : loop.stop].mean(axis=0) for loop in (rest, active)]
     most = _STRAYS * float(np.linalg.norm(means[0] - means[1]))
-    room = range(rest.start, active.start - LEAST_FRAMES)
     if split.rest.moves:
+        room = range(rest.start, active.start - LEAST_FRAMES)
         rest = _widest(_in_whole_turns(rest, room, vectors), room, vectors, most, slides=False)
         if leave:
             rest, leave = _latest(rest, room, leave, vectors, most)
             leave = _until_it_loops(leave, rest, vectors, most)
-    else:
-        rest = _while_it_stands(rest, room, vectors)
-        leave = leave and _until_it_stands(leave, vectors[rest.start], vectors, most)
-    room = range(rest.stop + LEAST_FRAMES, leave.stop - LEAST_FRAMES if leave else active.stop)
-    if not split.active.moves:
-        active = _while_it_stands(active, room, vectors)
-    else:
+    elif leave:
+        leave = _until_it_stands(leave, vectors[rest.start], vectors, most)
+    if split.active.moves:
+        room = range(rest.stop + LEAST_FRAMES, leave.stop - LEAST_FRAMES if leave else active.stop)
         active = _widest(_in_whole_turns(active, room, vectors), room, vectors, most, slides=True)
+    return _recut(split, rest, active, leave)
+
+
+def with_whole_stills(split: Split, vectors: Image) -> Split:
+    """A way that starts with a still's own picture is a pause to AVAL, from any frame of that still."""
+
+    def whole(loop: Rest, way: range | None) -> range:
+        if loop.moves or not way:
+            return loop.frames
+        moved = _apart(vectors[way.start : way.stop - LEAST_FRAMES], vectors[loop.frames[-1]]) > FAINT
+        return range(loop.frames.start, way.start + int(np.append(moved, True).argmax()))[:LONGEST]
+
+    return _recut(split, whole(split.rest, split.enter), whole(split.active, split.leave), split.leave)
+
+
+def _recut(split: Split, rest: range, active: range, leave: range | None) -> Split:
     return split._replace(
         intro=split.intro and range(rest.start),
         rest=split.rest._replace(frames=rest),
@@ -126,12 +139,6 @@ def _until_it_loops(leave: range, rest: range, vectors: Image, most: float) -> r
             break
         leave = shorter
     return leave
-
-
-def _while_it_stands(still: range, room: range, vectors: Image) -> range:
-    """A way that started with the still's own picture would be a pause to AVAL, from any of its frames."""
-    moved = _apart(vectors[still.stop : room.stop], vectors[still[-1]]) > FAINT
-    return range(still.start, still.stop + int(np.append(moved, True).argmax()))[:LONGEST]
 
 
 def _until_it_stands(leave: range, still: Image, vectors: Image, most: float) -> range:

@@ -15,7 +15,7 @@ from aval_continuity.art.matching import Known, known_by_file, matched
 from aval_continuity.art.options import Columns, Options
 from aval_continuity.art.playing import Manner
 from aval_continuity.art.record import ArtRecord, Place, digest_of, load_record
-from aval_continuity.art.refitting import pace_in, require_canvas, require_columns
+from aval_continuity.art.refitting import pace_in, require_canvas, require_columns, with_columns
 from aval_continuity.art.sources import write_source
 from aval_continuity.errors import UsageError
 from aval_continuity.media.movie import source_length
@@ -70,7 +70,7 @@ def new_art(
             f"{project.art_path} is not there to say where the art is. Name it: update PROJECT ART..."
         )
     record = stored or ArtRecord(1, Options(), project.frame_rate.as_integer_ratio(), {})
-    record = structs.replace(record, options=replace(record.options, columns=columns)) if columns else record
+    record = structs.replace(record, options=with_columns(record.options, columns)) if columns else record
     units = _units_by_art(project, record)
     found = dict(_deliveries(project, record, list(units), given, notes))
     for name in () if columns else (name for name in found if name in record.sources):

@@ -32,8 +32,6 @@ def inner_breaks(clip: ReducedClip, priors: Mapping[int, float] | None = None) -
 
 
 def judge_loop(footage: Footage, clip: ReducedClip, ring: RingEvidence | None = None) -> list[Found]:
-    if misnumbered := sorted_as_text(clip):
-        return [misnumbered]
     cycle, priors, rests = ring or RingEvidence(None, {}, False)
 
     def plain(seam: Seam) -> StepContext:
@@ -51,11 +49,19 @@ def judge_loop(footage: Footage, clip: ReducedClip, ring: RingEvidence | None = 
     ledger = Ledger(suspects | inside, [], context_of)
     Blame(ledger, footage.is_noise).settle()
     left = list(map(ledger.now, ledger.broken()))
+    if (left or not _is_one_slip(ledger.applied)) and (misnumbered := sorted_as_text(clip)):
+        return [misnumbered]
     retimed = [remedy for remedy in ledger.applied if not isinstance(remedy, remedies.Retouch)]
     is_tangled = len(left) + len(retimed) > 1 or glitch.is_in_disorder(ledger.now(loop.seam))
     if is_tangled and (shuffled := glitch.out_of_order(loop)):
         return [(loop.seam, shuffled)]
     return [*placed(ledger.found), *unexplained(left, footage.project)]
+
+
+def _is_one_slip(applied: Sequence[remedies.Remedy]) -> bool:
+    """One remedy that needs no new frames is likelier than another order for them all."""
+    slips = remedies.SwapFrames, remedies.Trim, remedies.DropFrames
+    return len(applied) == 1 and isinstance(applied[0], slips)
 
 
 def _echoes(loop: StepContext) -> dict[int, float]:

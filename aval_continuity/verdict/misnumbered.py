@@ -8,7 +8,6 @@ import numpy as np
 from aval_continuity import remedies
 from aval_continuity.project import Unit
 from aval_continuity.project.seams import inside_seam, loop_seam
-from aval_continuity.results import Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes import glitch
 from aval_continuity.verdict.causes.estimates.paths import apart_in
@@ -39,13 +38,7 @@ def sorted_as_text(clip: ReducedClip) -> Found | None:
     message = (
         f"The frames of {unit.id} are out of order, as if their names were sorted as text: 1, 10, 11, 2."
     )
-    finding = glitch.CAUSE.finding(
-        message,
-        "Numbers of one length, such as 001, prevent that.",
-        unit.id,
-        Size(sum(at != frame for at, frame in enumerate(order)), "frames"),
-        remedy=remedy,
-    )
+    finding = glitch.of_order(remedy, message, "Numbers of one length, such as 001, prevent that.")
     first = next(at for at, frame in enumerate(order) if at != frame)
     return loop_seam(unit) if unit.loops else inside_seam(unit, first), finding
 
@@ -66,4 +59,8 @@ def _left_by(order: Sequence[int], window: Window, unit: Unit) -> float:
         [apart[places[a], places[b]] for a, b in steps if a in places and b in places]
         for steps in (old - new, new - old)
     )
-    return float(np.mean(brought) / np.mean(removed)) if brought and max(removed) > VISIBLE else np.inf
+    if not brought or max(removed) < VISIBLE:
+        return np.inf
+    # It may only bring together the two showings of each pose, in a motion that goes there and back.
+    is_stalled = min(brought) < glitch.COPY * np.mean(brought) and not window.has_holds
+    return np.inf if is_stalled else float(np.mean(brought) / np.mean(removed))

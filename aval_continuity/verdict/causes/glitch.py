@@ -23,7 +23,7 @@ _PLAINLY = Threshold(0.6, "chance that a frame does not belong, for it to be tri
 _CARD = Threshold(0.1, "of how far the footage moves meanwhile, within which a stretch is one still picture")
 _BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
 _SHORTER = Threshold(0.9, "of the path through a loop's frames, that another order must get below")
-_COPY = Threshold(0.2, "of the mean step, between a frame and another that it is a copy of")
+COPY = Threshold(0.2, "of the mean step, between a frame and another that it is a copy of")
 _BRIEF = 4  # frames; for longer, a film may cut away to another shot and back
 
 
@@ -141,14 +141,19 @@ def out_of_order(loop: StepContext) -> Finding | None:
         return None
     order = shortest_round(apart := apart_in(window))
     steps = apart[order, np.roll(order, -1)]
-    if steps.sum() > _SHORTER * apart[window.starts, window.ends].sum() or steps.min() < _COPY * steps.mean():
+    if steps.sum() > _SHORTER * apart[window.starts, window.ends].sum() or steps.min() < COPY * steps.mean():
         return None
     if Window([window.shots[at] for at in order], cyclic=True).scores.strengths.max() >= 0:
         return None
-    message = f"The frames of {unit.id} are out of order."
-    size = Size(sum(at != frame for at, frame in enumerate(order)), "frames")
     remedy = remedies.OrderFrames(unit=unit.id, order=tuple(order), exact=False)
-    return CAUSE.finding(message, "If it then plays backwards, reverse it.", unit.id, size, remedy=remedy)
+    return of_order(
+        remedy, f"The frames of {unit.id} are out of order.", "If it then plays backwards, reverse it."
+    )
+
+
+def of_order(remedy: remedies.OrderFrames, message: str, advice: str) -> Finding:
+    size = Size(sum(at != frame for at, frame in enumerate(remedy.order)), "frames")
+    return CAUSE.finding(message, advice, remedy.unit, size, remedy=remedy)
 
 
 def covers(finding: Finding, point: Point) -> bool:

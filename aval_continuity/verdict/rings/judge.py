@@ -31,9 +31,10 @@ def judge_ring(footage: Footage, ring: Ring, cuts: Sequence[Seam]) -> list[Found
     for state, clip, evidence in zip(ring.states, clips, evidence_for(clips, cycles), strict=True):
         if state in empty:
             log.add([glitch.no_picture(clip.unit)])
+        elif clip.unit.loops and (lost := lost_frames(clip, clips)):
+            log.add([lost, *judge_loop(footage, mended(clip, [lost[1]]))])
         elif clip.unit.loops:
-            lost = lost_frames(clip, clips)
-            log.add([lost] if lost else judge_loop(footage, clip, evidence))
+            log.add(judge_loop(footage, clip, evidence))
     if cuts:
         known = {clip.unit: log.about(clip.unit) for clip in clips}
         # A body whose loop is broken in some unknown way is one problem already, and no guide.
