@@ -18,6 +18,7 @@ from aval_continuity.verdict.steps.window import Window
 
 _SHORTER = Threshold(0.7, "of the steps that the order of the numbers does away with, for its own")
 _MOSTLY = Threshold(0.3, "of the strength of its worst break, that the order may leave")
+_COPY = Threshold(0.1, "of the least step that there was, for a new one to be between two copies")
 _LEAST = 11  # frames; of ten, only one would be out of its place
 
 
@@ -30,9 +31,8 @@ def sorted_as_text(clip: ReducedClip) -> Found | None:
     if (strength := window.scores.strengths.max()) < 0:
         return None  # a motion that goes there and back may be shorter in another order
     shares = {order: _left_by(order, window, unit) for order in (_by_number(unit.length, n) for n in (0, 1))}
-    remedy = remedies.OrderFrames(
-        unit=unit.id, order=(order := min(shares, key=shares.__getitem__)), exact=True
-    )
+    order = min(shares, key=shares.__getitem__)
+    remedy = remedies.OrderFrames(unit=unit.id, order=order, exact=True)
     if shares[order] >= _SHORTER or _opening(clip.after(remedy)).scores.strengths.max() >= _MOSTLY * strength:
         return None
     message = (
@@ -52,15 +52,14 @@ def _by_number(length: int, first: int) -> tuple[int, ...]:
 
 
 def _left_by(order: Sequence[int], window: Window, unit: Unit) -> float:
-    """Within the window: the mean of the steps that it brings, over that of those that it removes."""
+    """Within the window: the steps that it brings over those that it removes, in the mean and at worst."""
     apart, places = apart_in(window), {shot.frame: at for at, shot in enumerate(window.shots)}
     old, new = ({*pairwise([*each, *each[: unit.loops]])} for each in (range(len(order)), order))
-    removed, brought = (
-        [apart[places[a], places[b]] for a, b in steps if a in places and b in places]
-        for steps in (old - new, new - old)
+    removed, brought, before = (
+        np.array([apart[places[a], places[b]] for a, b in steps if a in places and b in places])
+        for steps in (old - new, new - old, old)
     )
-    if not brought or max(removed) < VISIBLE:
-        return np.inf
     # It may only bring together the two showings of each pose, in a motion that goes there and back.
-    is_stalled = min(brought) < glitch.COPY * np.mean(brought) and not window.has_holds
-    return np.inf if is_stalled else float(np.mean(brought) / np.mean(removed))
+    if not brought.size or removed.max() < VISIBLE or brought.min() < _COPY * before.min():
+        return np.inf
+    return float(max(brought.mean() / removed.mean(), brought.max() / removed.max()))

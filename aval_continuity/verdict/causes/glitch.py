@@ -23,7 +23,7 @@ _PLAINLY = Threshold(0.6, "chance that a frame does not belong, for it to be tri
 _CARD = Threshold(0.1, "of how far the footage moves meanwhile, within which a stretch is one still picture")
 _BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
 _SHORTER = Threshold(0.9, "of the path through a loop's frames, that another order must get below")
-COPY = Threshold(0.2, "of the mean step, between a frame and another that it is a copy of")
+_COPY = Threshold(0.2, "of the mean step, between a frame and another that it is a copy of")
 _BRIEF = 4  # frames; for longer, a film may cut away to another shot and back
 
 
@@ -141,7 +141,7 @@ def out_of_order(loop: StepContext) -> Finding | None:
         return None
     order = shortest_round(apart := apart_in(window))
     steps = apart[order, np.roll(order, -1)]
-    if steps.sum() > _SHORTER * apart[window.starts, window.ends].sum() or steps.min() < COPY * steps.mean():
+    if steps.sum() > _SHORTER * apart[window.starts, window.ends].sum() or steps.min() < _COPY * steps.mean():
         return None
     if Window([window.shots[at] for at in order], cyclic=True).scores.strengths.max() >= 0:
         return None

@@ -4,7 +4,7 @@ from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.features.images import Image, straight
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.steps.context import Pair, StepContext
-from aval_continuity.verdict.steps.proofs import VISIBLE
+from aval_continuity.verdict.steps.proofs import STILL, VISIBLE
 
 EXACT = Threshold(0.45, "of the difference between two pictures that should be one, that a retouch may leave")
 _STEADY = Threshold(0.8, "of one pair's difference, for the other's: what is meant grows", "geometry")
@@ -12,13 +12,17 @@ _SHARED = Threshold(
     0.7, "of the larger subject, that both must cover for those cells alone to be compared", "geometry"
 )
 _MOST_CELLS = 3000
+_HELD = 3  # frames, at most
 
 
 def unlike_twins(here: StepContext) -> list[Pair]:
     """Two pairs of frames that should each be one picture, and differ alike; or none."""
-    pairs = here.twins(2)
+    pairs = here.twins(_HELD + 1)
+    # On twos, the next pair is the first over again, and would agree with it about anything.
+    moved = (pair for pair in pairs[1:] if max(map(FrameFeatures.apart_from, pair, pairs[0])) > STILL)
+    pairs = [pairs[0], next(moved, pairs[1])] if len(pairs) > 1 else []
     gaps = [a.apart_from(b) for a, b in pairs]
-    return pairs if len(pairs) == 2 and min(gaps) > max(VISIBLE, _STEADY * max(gaps)) else []
+    return pairs if pairs and min(gaps) > max(VISIBLE, _STEADY * max(gaps)) else []
 
 
 def keeps_backdrop(here: StepContext) -> bool:
