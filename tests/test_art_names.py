@@ -184,3 +184,9 @@ def test_durations_past_the_limits_are_refused(milliseconds):
 
 def test_deeds_are_no_facings_however_many_they_are():
     assert list(read(["slash", "swing", "throw", "taunt"])) == ["slash", "swing", "throw", "taunt"]
+
+
+def test_a_side_view_is_said_to_be_no_facing():
+    notes = []
+    actions_of([loop(f"idle_{way}") for way in ("up", "down", "side")], None, notes)
+    assert any("side is not a facing: idle_side" in note for note in notes)

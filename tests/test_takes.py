@@ -17,9 +17,9 @@ from aval_continuity.features.joins import Joins
 from aval_continuity.features.take_split import Rest, Split, splits_of
 from aval_continuity.measure.embeddings import Embeddings
 from aval_continuity.operations.portals import with_sound_exits
-from tests.characters import stride
+from tests.characters import picture
 from tests.deliveries import write_animation, write_clip
-from tests.drawings import scaled
+from tests.retouching import transform
 from tests.support import CORPUS, needs_corpus
 from tests.switches import CYCLE, dial, parts, visits, write_take
 from tests.test_hover import EVENTS, ROUND_TRIP, compiles_as_it_is
@@ -250,9 +250,12 @@ def test_any_frame_of_a_grainy_still_is_an_exit():
 
 
 def test_the_first_step_of_a_zoom_on_twos_is_no_fault_of_size(tmp_path):
-    poses, sizes = stride(length=8), 1 + 0.25 * np.array([0.06, 0.2, 0.4, 0.6, 0.8, 0.94, 1, 1])
-    way = [scaled(pose, size) for pose, size in zip(poses, sizes, strict=True)]
-    pictures = [*poses, *way, *(scaled(pose, 1.25) for pose in poses)]
+    eased = (1 - np.cos(np.pi * np.arange(1, 7) / 7)) / 2
+    levels = [0] * 12 + [*eased] + [1] * 12
+    pictures = [
+        transform([picture(150, 0)], 0.7 + 0.25 * level, (48, 60), (0, 2 * np.sin(np.pi * n / 6)))[0]
+        for n, level in enumerate(levels)
+    ]
     take = write_clip(tmp_path / "take.mov", np.repeat(pictures, 2, axis=0), rate=24)
-    report = init(take, tmp_path / "out", cuts="0,16,32,48").report
+    report = init(take, tmp_path / "out", cuts="0,24,36,60").report
     assert "scale" not in {problem.finding.code for problem in report.problems}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from aval_continuity.art.facing_guess import guess_facings
 from aval_continuity.art.groups import Group, groups_of
 from aval_continuity.art.loop import Loop
-from aval_continuity.art.names import ids_for
+from aval_continuity.art.names import has_words, ids_for
 from aval_continuity.art.playing import Manner, Manners
 from aval_continuity.errors import UsageError
 from aval_continuity.project import compass, limits
@@ -40,6 +40,12 @@ def actions_of(
         raise UsageError(
             f"--facings has {len(facings)}, but the art has {count(len(loops), 'loop')}: "
             f"{some([loop.origin for loop in loops])}."
+        )
+    lone = (group.loops[0] for group in groups if rings and len(group.loops) == 1)
+    if sides := [loop.origin for loop in lone if has_words(loop.name, "side")]:
+        notes.append(
+            f"Taken for an action, since side is not a facing: {some(sides)}. If it is one, name it left or "
+            "right, and add a mirrored copy for the other."
         )
     names = ids_for([group.name for group in groups])
     plays = (manners or Manners()).of({name: group.loops for name, group in zip(names, groups, strict=True)})
