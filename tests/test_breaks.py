@@ -238,3 +238,10 @@ def test_one_mistake_in_eight_loops_is_one_problem_whose_id_has_no_size(tmp_path
 def test_art_on_fives_is_told_why_aval_warns(tmp_path):
     (problem,) = check(save_loop(tmp_path, [frame for frame in stride(length=8) for _ in range(5)])).problems
     assert (problem.finding.code, "lower the frame rate" in problem.finding.fix) == ("jump", True)
+
+
+@pytest.mark.parametrize(("kept", "remedy"), [(16, remedies.Trim), (13, remedies.ReplaceFrames)])
+def test_empty_cells_after_a_whole_cycle_are_spare(tmp_path, kept, remedy):
+    frames = stride(facing=135, length=16)[:kept]
+    (problem,) = check(save_loop(tmp_path, [*frames, *[np.zeros_like(frames[0])] * 3])).problems
+    assert isinstance(problem.finding.remedy, remedy)

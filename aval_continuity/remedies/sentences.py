@@ -33,7 +33,8 @@ def fix_for(remedy: Remedy, project: Project) -> str:
             end = remedy.first + remedy.frames
             runs = [(remedy.first, min(end, unit.length)), *[(0, end - unit.length)] * (end > unit.length)]
             frames = listing([source_frames(project, unit, *run) for run in runs])
-            return f"Render or export {frames} again.{_late_cut(project, unit, remedy)}"
+            otherwise = _late_cut(project, unit, remedy) or _spare(project, unit, remedy)
+            return f"Render or export {frames} again.{otherwise}"
         case kinds.SwapFrames():
             both = [source_frames(project, unit, at, at + 1) for at in (remedy.first, remedy.second)]
             return f"Exchange {listing(both)}."
@@ -203,6 +204,14 @@ def _late_cut(project: Project, unit: Unit, remedy: kinds.ReplaceFrames) -> str:
         return ""
     cut = unit.start + remedy.first
     return f" But if {way.id} is under way there, move the cut between the two to frame {cut}, or sooner."
+
+
+def _spare(project: Project, unit: Unit, remedy: kinds.ReplaceFrames) -> str:
+    """At an end of a loop, a title card or a rest pose is hard to tell from a bad frame, unless by a ring."""
+    is_at_an_end = (remedy.first == 0) != (remedy.first + remedy.frames == unit.length)
+    if project.encoding or project.rings or not (unit.loops and is_at_an_end):
+        return ""
+    return " But if that is no part of the cycle, leave it out of the range."
 
 
 def _start_at(project: Project, unit: Unit, remedy: kinds.StartAt) -> str:

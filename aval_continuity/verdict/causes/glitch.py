@@ -24,6 +24,7 @@ _CARD = Threshold(0.1, "of how far the footage moves meanwhile, within which a s
 _BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
 _SHORTER = Threshold(0.9, "of the path through a loop's frames, that another order must get below")
 _COPY = Threshold(0.2, "of the mean step, between a frame and another that it is a copy of")
+_PADDED = Threshold(0.5, "of the way from one step to as many as are empty, by ratio", "geometry")
 _BRIEF = 4  # frames; for longer, a film may cut away to another shot and back
 
 
@@ -105,6 +106,7 @@ def _remedies(here: StepContext, shots: list[Shot], into: int) -> Iterator[Remed
     )
     # They are spare if the ring or another unit's range says so, or if the two sides join in one step.
     is_spare = here.spare == frames or (unit, range(first, first + frames)) in here.overlaps
+    is_spare = is_spare or (first + frames == unit.length and _is_padding(window, shots, into))
     beside = [window.apart(step, step + 1) for step in (into - 1, into + frames + 1) if window.has(step)]
     joins = beside and window.apart(into, into + frames + 1) < 1.15 * min(beside) > 0.01
     # Where one step already leaves no overlap, two look no larger, and nothing can be told.
@@ -121,10 +123,25 @@ def _remedies(here: StepContext, shots: list[Shot], into: int) -> Iterator[Remed
     yield remedies.ReplaceFrames(unit=unit.id, first=first, frames=frames)
 
 
+def _is_padding(window: Window, shots: list[Shot], into: int) -> bool:
+    """Empty cells fill up a sheet's last row. Without them, the motion goes on in about one step."""
+    after, unit = into + len(shots) + 1, shots[0].unit
+    if not (unit.loops and window.cyclic and _are_blank(shots) and unit.length > 2 * len(shots) + 2):
+        return False
+    one, all_ = (
+        window.apart(into - lag, into) + window.apart(after, after + lag) for lag in (1, len(shots) + 1)
+    )
+    return bool(2 * window.apart(into, after) < one ** (1 - _PADDED) * max(all_, one) ** _PADDED)
+
+
+def _are_blank(shots: list[Shot]) -> bool:
+    return all(np.ptp(shot.features.image, axis=(0, 1)).max() < _BLANK for shot in shots)
+
+
 def _message(shots: list[Shot], symptom: str) -> str:
     frames = numbered([shot.frame for shot in shots]).capitalize()
     subject = f"{frames} of {shots[0].unit.id} {'do' if shots[1:] else 'does'} not belong"
-    if all(np.ptp(shot.features.image, axis=(0, 1)).max() < _BLANK for shot in shots):
+    if _are_blank(shots):
         return f"{subject}: the picture vanishes."
     return f"{subject}: the {symptom} jumps, and then comes back."
 
