@@ -12,7 +12,8 @@ from aval_continuity.verdict import judge_units
 from tests import drawings
 from tests.characters import ring_clips, save_ring, stride
 from tests.drawings import blank, button, cycle, found, over, replaced, save_loop, save_pair, scaled
-from tests.support import document, save, use_video, write_video
+from tests.support import CORPUS, document, needs_corpus, save, use_video, write_video
+from training.art.library import sheet_rows
 
 GLITCH = [("glitch", "a.body")]
 
@@ -245,3 +246,12 @@ def test_empty_cells_after_a_whole_cycle_are_spare(tmp_path, kept, remedy):
     frames = stride(facing=135, length=16)[:kept]
     (problem,) = check(save_loop(tmp_path, [*frames, *[np.zeros_like(frames[0])] * 3])).problems
     assert isinstance(problem.finding.remedy, remedy)
+
+
+@needs_corpus
+def test_a_sprite_that_flickers_anyway_may_not_vanish(tmp_path):
+    (frames,) = sheet_rows(CORPUS.with_name("art") / "hedgewars/grave_coffin.webp", (32, 21))
+    frames = [np.pad(frame, ((6, 6), (6, 6), (0, 0))) for frame in frames]
+    assert not found(save_loop(tmp_path / "sound", frames))
+    gone = replaced(frames, range(4, 7), np.zeros_like)
+    assert found(save_loop(tmp_path / "gone", gone)) == {"a.body:inside@4": GLITCH}

@@ -16,12 +16,12 @@ from aval_continuity.verdict.causes.estimates.paths import apart_in, best_partne
 from aval_continuity.verdict.causes.estimates.symptoms import plainest, unusual_region
 from aval_continuity.verdict.finding_log import Found
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
+from aval_continuity.verdict.steps.proofs import is_blank
 from aval_continuity.verdict.steps.window import Shot, Window
 
 _STRAY = Threshold(0.3, "chance that a frame does not belong, for it to be tried as one")
 _PLAINLY = Threshold(0.6, "chance that a frame does not belong, for it to be tried first")
 _CARD = Threshold(0.1, "of how far the footage moves meanwhile, within which a stretch is one still picture")
-_BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
 _SHORTER = Threshold(0.9, "of the path through a loop's frames, that another order must get below")
 _COPY = Threshold(0.2, "of the mean step, between a frame and another that it is a copy of")
 _PADDED = Threshold(0.5, "of the way from one step to as many as are empty, by ratio", "geometry")
@@ -135,7 +135,7 @@ def _is_padding(window: Window, shots: list[Shot], into: int) -> bool:
 
 
 def _are_blank(shots: list[Shot]) -> bool:
-    return all(np.ptp(shot.features.image, axis=(0, 1)).max() < _BLANK for shot in shots)
+    return all(is_blank(shot.features) for shot in shots)
 
 
 def _message(shots: list[Shot], symptom: str) -> str:

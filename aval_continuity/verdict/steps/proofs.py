@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.features.headway import idle_steps
 from aval_continuity.features.steps.order import HELD, holds_in
 from aval_continuity.features.steps.run import FrameRun
@@ -17,6 +18,8 @@ FROZEN = 0.02  # of the fastest step nearby: the depth of a hold in which nothin
 _BRISK = Threshold(0.45, "of the median moving step, for the steps on both sides of a freeze", "geometry")
 _EASING = Threshold(0.62, "of the next step out, for a step that eases into a rest", "geometry")
 _LEAP = Threshold(1.25, "times the last step of a clip, for the step into a standstill", "geometry")
+_BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
+_WHOLE = Threshold(0.75, "of the usual picture, that must show beside a blank one for it to be no fade")
 _LONG = 36  # steps; a shorter loop may be a row of poses, one of which is held
 _LEAST_STEPS = 8  # that move; among fewer, one picture that is shown twice is timing
 
@@ -88,6 +91,31 @@ def stops_dead(run: FrameRun) -> bool:
     *before, across = run.paces[run.seam - 3 : run.seam + 1].tolist()
     after = run.paces[run.seam + 1 : run.seam + 4].max()
     return bool(max(after, STILL) < HELD[1] / 2 * np.mean(before) and across > _LEAP * before[-1] > STILL)
+
+
+def is_blank(frame: FrameFeatures) -> bool:
+    return bool(np.ptp(frame.image, axis=(0, 1)).max() < _BLANK)
+
+
+def vanishing(run: FrameRun) -> range:
+    """The frames for which a moving loop's whole picture is gone, once and without fading. They may wrap.
+
+    A still one may be a lamp that blinks.
+    """
+    if not run.cyclic or run.size < _LEAST_STEPS or run.spans.max() > 1:
+        return range(0)
+    largest = int(run.paces.argmax())
+    if (blank := next((n for n in (largest, run.ends[largest]) if is_blank(run.frames[n])), None)) is None:
+        return range(0)
+    shown = run.tables[0][blank]
+    is_gone, usual = shown < STILL, np.median(shown[shown >= STILL]) if shown.max() >= STILL else np.inf
+    firsts, length = np.flatnonzero(is_gone & ~np.roll(is_gone, 1)), int(is_gone.sum())
+    if len(firsts) != 1 or 2 * length >= run.size:
+        return range(0)
+    frames = range(int(firsts[0]), int(firsts[0]) + length)
+    is_abrupt = shown.take([frames.start - 1, frames.stop], mode="wrap").min() > _WHOLE * usual
+    moves = run.paces[~is_gone & ~is_gone[run.ends]].max() > VISIBLE
+    return frames if is_abrupt and moves else range(0)
 
 
 def eases_into(run: FrameRun, step: int) -> bool:

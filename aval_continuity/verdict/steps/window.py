@@ -10,7 +10,7 @@ from aval_continuity.features.lazy import lazy
 from aval_continuity.features.steps.order import HELD
 from aval_continuity.features.steps.run import FrameRun
 from aval_continuity.project import Unit
-from aval_continuity.verdict.steps.proofs import FROZEN, STILL, holds_of, repeats, stops_dead
+from aval_continuity.verdict.steps.proofs import FROZEN, STILL, holds_of, repeats, stops_dead, vanishing
 from aval_continuity.verdict.steps.scorer import CODES, Scores, score
 
 _PROVED = 2  # the least strength of a break that is proved
@@ -49,6 +49,11 @@ class Window(FrameRun):
         if self.seam is not None and stops_dead(self) and scores.strengths[self.seam] < _PROVED:
             # What the scorer makes of a break that it does not see is no guide to a remedy.
             scores.strengths[self.seam], scores.chances[self.seam] = _PROVED, np.equal(CODES, "skip")
+        if gone := vanishing(self):
+            ends = np.mod([gone.start - 1, gone.stop - 1], self.size)
+            if scores.strengths[ends].max() < 0:
+                scores.strengths[ends], scores.chances[ends] = _PROVED, np.equal(CODES, "glitch")
+                scores.strays[(np.array(gone) - 1) % self.size] = 1
         holds = holds_of(self, FROZEN)
         # Frames that seem stray or lost may only be frozen, if there was motion before them.
         for hold in holds if len(holds) == 1 and self.has(holds[0].first - 1) else ():
