@@ -4,6 +4,7 @@ import threading
 from typing import Any, cast
 
 import av
+import av.filter
 import cv2
 import numpy as np
 from av.video.plane import VideoPlane

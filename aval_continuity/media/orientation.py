@@ -3,6 +3,7 @@
 import struct
 
 import av
+import av.filter
 from av.sidedata.sidedata import Type
 
 from aval_continuity.media.tags import buffer_options, make_usable

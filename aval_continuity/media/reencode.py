@@ -64,11 +64,7 @@ class VideoForm(NamedTuple):
 
     def options(self, coarser: Coarsening) -> dict[str, str]:
         if not self.can_be_coarser:
-            return (
-                {"profile": self.profile, "qscale": "1", "quant_mat": "hq"}
-                if self.encoder == "prores_ks"
-                else {}
-            )
+            return {"profile": self.profile, "quant_mat": "hq"} if self.encoder == "prores_ks" else {}
         name, bits = self.encoder[3:7], av.VideoFormat(self.pixels).components[0].bits
         # x264's scale moves with depth.
         quantiser = _QUANTISER + coarser.steps + 6 * (bits - 8) * (name == "x264")

@@ -56,7 +56,7 @@ def encoded(frames: Frames, crf: int, rng: Random) -> Frames:
     file, colours = io.BytesIO(), in_yuv(frames)
     with av.open(file, "w", "h264") as container:
         stream = container.add_stream("libx264", 24, options=options | {"g": str(rng.choice([4, 7, 250]))})
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         for colour in [*colours, None]:
             container.mux(stream.encode(colour))
     file.seek(0)
