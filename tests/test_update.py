@@ -158,7 +158,8 @@ def test_copies_that_still_have_the_old_ranges_are_named(site, cli):
     assert any(f": {site / 'expanded.json'}. " in note for note in update(site).notes)
     write_clips(site.parent / "art", {"rest": "idle"}, parts((3, 2), side=96))
     assert cli("expand", site, "-o", site / "expanded.json", "--force").code == 0
-    assert not any("Out of date" in note for note in update(site).notes)  # by new pictures alone
+    (note,) = update(site).notes  # new pictures alone leave a copy as good as it was
+    assert note.startswith("Scaled down")
 
 
 def test_a_copy_in_another_folder_still_finds_the_art(site, tmp_path):

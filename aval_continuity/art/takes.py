@@ -97,13 +97,12 @@ def ways_to_split(
 def _searches(embeddings: Embeddings) -> Iterator[_Search]:
     """Of the take as it is, and then without its drift, under which a slow loop does not seem to close."""
     starts = picture_starts(embeddings.vectors)
-    cuts = [
-        shot.start for shot in shots(embeddings.vectors[starts[:-1]], embeddings.contrasts[starts[:-1]])[1:]
-    ]
+    firsts = starts[:-1]
+    cuts = [shot.start for shot in shots(embeddings.vectors[firsts], embeddings.contrasts[firsts])[1:]]
 
     def search(vectors: Image | None) -> Iterator[_Search]:
         if vectors is not None:
-            splits = (in_frames(split, starts) for split in splits_of(vectors[starts[:-1]], cuts))
+            splits = (in_frames(split, starts) for split in splits_of(vectors[firsts], cuts))
             if best := next(splits, None):
                 yield _Search(vectors, best, splits)
 

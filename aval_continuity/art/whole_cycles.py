@@ -73,7 +73,7 @@ def _in_whole_turns(loop: range, room: range, vectors: Image) -> range:
     own = vectors[loop.start : loop.stop]
     lags = range(SHORTEST - 1, 2 * len(own) // 3 + 2)
     apart = np.array([pace(_apart(own[lag:], own[:-lag])) for lag in lags if lag < len(own)])
-    slack = _SAME_CYCLE * pace(_apart(own, own.mean(axis=0)))
+    slack = _SAME_CYCLE * _reach(own)
     for before, here, after, period in zip(apart, apart[1:], apart[2:], lags[1:], strict=False):
         if here < min(slack, before, after):
             whole = range(loop.start, loop.start + round(len(loop) / period) * period)
@@ -84,7 +84,7 @@ def _in_whole_turns(loop: range, room: range, vectors: Image) -> range:
 def _widest(loop: range, room: range, vectors: Image, most: float, *, slides: bool) -> range:
     """The most cycles that fit in the `room`: from jolt to jolt if it can be, and otherwise in its phase."""
     own = vectors[loop.start : loop.stop]
-    reach = pace(_apart(own, own.mean(axis=0)))
+    reach = _reach(own)
     period = _period(own, _SAME_CYCLE * reach)
 
     def repeating(frames: NDArray[np.int_]) -> int:
@@ -112,7 +112,7 @@ def _latest(rest: range, room: range, leave: range, vectors: Image, most: float)
     That must then end earlier in the cycle, which it can only if it has come to rest by there.
     """
     own, following = vectors[rest.start : rest.stop], vectors[rest.stop : room.stop]
-    period = _period(own, _SAME_CYCLE * pace(_apart(own, own.mean(axis=0))))
+    period = _period(own, _SAME_CYCLE * _reach(own))
     if 2 * len(following) < period:
         return rest, leave
     apart = _apart(following, own[np.arange(len(following)) % len(rest)])
@@ -132,7 +132,7 @@ def _latest(rest: range, room: range, leave: range, vectors: Image, most: float)
 def _until_it_loops(leave: range, rest: range, vectors: Image, most: float) -> range:
     """Less each whole cycle of the resting loop that it ends with."""
     own = vectors[rest.start : rest.stop]
-    reach = pace(_apart(own, own.mean(axis=0)))
+    reach = _reach(own)
     cycle = own[-_period(own, _SAME_CYCLE * reach) :]
     while len(shorter := leave[: -len(cycle)]) >= LEAST_FRAMES:
         if _apart(vectors[shorter.stop : leave.stop], cycle).max() >= min(_GOES_ON * reach, most):
@@ -147,6 +147,11 @@ def _until_it_stands(leave: range, still: Image, vectors: Image, most: float) ->
     noise = min(float(_apart(own[-1:], still)[0]), most) + FAINT
     moving = int(np.flatnonzero(_apart(own, own[-1]) > noise).max(initial=0))
     return leave[: max(moving + 2, LEAST_FRAMES)]
+
+
+def _reach(loop: Image) -> float:
+    """How far it strays from its mean."""
+    return pace(_apart(loop, loop.mean(axis=0)))
 
 
 def _period(loop: Image, slack: float) -> int:
