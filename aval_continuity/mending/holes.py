@@ -1,6 +1,6 @@
 """A run of bad frames, what its neighbours say should be there, and how far they can be believed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import cv2
@@ -26,6 +26,12 @@ _DAMAGED = Threshold(2, "times a guess's error there, for a pixel to count as da
 _BLANK = Threshold(0.1, "of the contrast of its neighbours, below which a frame shows nothing", "visible")
 
 Frames = Mapping[int, Picture]
+
+
+def is_blank(image: Image, beside: Iterable[Image]) -> bool:
+    """Whether it is one colour, where those beside it are not."""
+    own, *others = (np.ptp(softened(each, 1.5), axis=(0, 1)).max() for each in (image, *beside))
+    return bool(own < _BLANK * min(others, default=0))
 
 
 class _Trial(NamedTuple):
@@ -99,10 +105,7 @@ class Hole:
 
     @lazy
     def is_blank(self) -> bool:
-        """Whether a frame is one colour, where those beside it are not."""
-        images = *self.sides, self.view[self.own[self.run.start]]
-        *ends, frame = (np.ptp(softened(image, 1.5), axis=(0, 1)).max() for image in images)
-        return bool(frame < _BLANK * min(ends))
+        return is_blank(self.view[self.own[self.run.start]], self.sides)
 
     @lazy
     def _usual(self) -> float:

@@ -12,6 +12,7 @@ from aval_continuity.features.headway import idle_steps
 from aval_continuity.features.images import distances
 from aval_continuity.mending import meant
 from aval_continuity.mending.draft import Cut
+from aval_continuity.mending.holes import is_blank
 from aval_continuity.mending.mends import Situation
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.mending.pixels import softened
@@ -68,7 +69,8 @@ def doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ran
     largest = max(steps[0] + steps[1], default=0)
     if finding.code == "glitch":
         nearest = min((view.apart(picture, other) for picture in own for other in kept), default=0)
-        if nearest <= _STRAY * largest:
+        beside = [view[side[0]] for side in sides if side]
+        if nearest <= _STRAY * largest and not all(is_blank(view[each], beside) for each in own):
             return "those frames may be meant"
         return meant.flash(view[own[0]], view[kept[0]])
     # They play again in the same order, just before or just after; or they are one picture held.
@@ -78,10 +80,10 @@ def doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ran
         return "those frames are no copies, so something would be lost"
     if finding.code != "stall":
         return ""
-    beside = max((side[0] for side in steps if side), default=0)
+    step = max((side[0] for side in steps if side), default=0)
     moving = [[each for each in side if view.apart(each, own[0]) >= _COPY * largest][:1] for side in sides]
     turns = any(view.apart(a, b) < _COPY * largest for a, b in zip(*moving, strict=False))
-    return meant.hold(run, len(cut), beside, largest, turns=turns)
+    return meant.hold(run, len(cut), step, largest, turns=turns)
 
 
 def _makes_no_headway(view: View, sides: Sequence[Sequence[Picture]], own: Sequence[Picture]) -> bool:

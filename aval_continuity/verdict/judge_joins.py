@@ -25,7 +25,7 @@ from aval_continuity.verdict.trial.diagnosis import RETOUCHES, breaks
 from aval_continuity.verdict.trial.drift import ByLoop, is_a_creep, match_drifts
 from aval_continuity.verdict.trial.ledger import Ledger
 from aval_continuity.verdict.trial.mismatches import mismatches
-from aval_continuity.verdict.trial.misplaced import exchanged, restarted, reversed_loops
+from aval_continuity.verdict.trial.misplaced import pairings, restarted, reversed_loops
 
 _Scores = Mapping[Seam, float | None]  # strengths, or None for a seam that is beyond suspicion
 
@@ -119,9 +119,10 @@ class JoinJudge:
     ) -> tuple[ByLoop, list[Found]]:
         """The findings of those `loops` that their joins show in another light; and all the new ones."""
         project, suspects = self._footage.project, {s: n for s, n in steps.items() if n is not None}
-        swaps = dict(self._misplaced([s for s in suspects if suspects[s] >= 0 and s.kind != "inside"]))
+        misplaced = [*self._misplaced([s for s in suspects if suspects[s] >= 0 and s.kind != "inside"])]
+        told = {seam for seam, _ in misplaced}
         ledger = Ledger(
-            {seam: suspects[seam] for seam in suspects if seam not in swaps},
+            {seam: suspects[seam] for seam in suspects if seam not in told},
             [seam for seam in steps if seam not in suspects],
             lambda seam: self._context(seam).knowing(suspects),
         )
@@ -134,19 +135,21 @@ class JoinJudge:
         inside = [here for here in broken if here.within_unit and here.source.unit.kind != "one-shot"]
         left = mismatches([here for here in broken if not here.within_unit], steps, known, project)
         found = [(seam, finding) for seam, finding in placed(ledger.found) if _may_be_a_fault(seam, finding)]
-        return revised, [*swaps.items(), *found, *unexplained(inside, project), *left]
+        return revised, [*misplaced, *found, *unexplained(inside, project), *left]
 
     def _misplaced(self, broken: Sequence[Seam]) -> Iterator[Found]:
-        def is_sound(seam: Seam) -> bool:
+        def context_of(seam: Seam) -> StepContext:
+            """It may be one that the project does not have, for which AVAL has no figures."""
             clips = self._clips(seam.units)
-            return not StepContext(
-                seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=-JOINS
-            ).is_broken
+            return StepContext(seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=-JOINS)
 
-        for pair, others in exchanged(broken, self._seams, is_sound):
-            finding = mismatch.of_exchange(*pair, others, self._footage.project)
-            yield from ((seam, finding) for seam in broken if seam.units & set(pair))
-        for unit, frames in restarted(broken, self._seams, self._context, is_sound):
+        for clips, others, backwards in pairings(broken, self._seams, context_of):
+            if backwards:
+                yield from ((s, reversal.of_clip(unit)) for unit in clips for s in broken if unit in s.units)
+            else:
+                finding = mismatch.of_exchange(*clips, others, self._footage.project)
+                yield from ((seam, finding) for seam in broken if seam.units & set(clips))
+        for unit, frames in restarted(broken, self._seams, context_of):
             finding = phase.of_loop(unit, frames)
             yield from ((seam, finding) for seam in broken if unit in seam.units)
 

@@ -2,7 +2,6 @@
 
 import argparse
 import tempfile
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,17 +10,14 @@ import numpy as np
 from aval_continuity import check, fix
 from benchmarks.accuracy.cases import Case
 from benchmarks.accuracy.fixing import Result, faults_in, result_of, workers
+from benchmarks.accuracy.hovers import CODEC, SoundHover, sound_hovers
 from benchmarks.accuracy.projects import write_project
 from benchmarks.accuracy.runs import add_art_options
 from benchmarks.accuracy.scoring import NO_CAUSE, share
 from benchmarks.timing import print_table
-from training.art import library, scenes
-from training.art.loops import cycle_of, footage_of
 from training.art.scenes import Scene
-from training.encoding import Codec
-from training.pictures import Frames, Picture, Random, recoloured, warped
+from training.pictures import Frames, Random, recoloured, warped
 
-_CODEC = Codec("libx264", {"crf": "17", "preset": "veryfast", "threads": "1"})
 _OF_A_FILM = 6  # hovers
 _CHANCES = {"colour": 0.75, "scale": 0.5, "offset": 0.25}  # of each way, for a clip that drifts
 
@@ -40,16 +36,10 @@ class Outcome(NamedTuple):
     result: Result
 
 
-def hover_of(path: Path, artwork: library.Artwork, stranger: Picture, rng: Random) -> Hover:
-    footage = footage_of(artwork, rng)
-    if footage.smooth:
-        sound = scenes.hover_from_rest(footage, rng)
-    else:
-        sound = scenes.hover_in_motion(cycle_of(footage, rng, 16), rng, stranger)
-    sound = scenes.staged(sound, rng, stranger, opaque=True).flattened()
-    drifted, drifts = _drifted(sound, rng)
-    spoilt, right = write_project(path, drifted, _CODEC), path.with_suffix(".sound.json")
-    return Hover(Case(artwork.name, "hover", True, spoilt, write_project(right, sound, _CODEC)), drifts)
+def hover_of(path: Path, sound: SoundHover) -> Hover:
+    drifted, drifts = _drifted(sound.scene, sound.rng)
+    right = write_project(path.with_suffix(".sound.json"), sound.scene, CODEC)
+    return Hover(Case(sound.art, "hover", True, write_project(path, drifted, CODEC), right), drifts)
 
 
 def _drifted(scene: Scene, rng: Random) -> tuple[Scene, frozenset[tuple[str, str]]]:
@@ -97,16 +87,8 @@ def outcome_of(hover: Hover) -> Outcome:
 
 
 def hovers_in(folder: Path, options: argparse.Namespace) -> list[Hover]:
-    art = library.load(options.folders, options.part)
-    art = [each for each in art if options.flawed or each.name not in library.FLAWED]
-    chosen = [each for each in art if not each.is_film][:: options.every]
-    chosen += [each for each in art if each.is_film] * _OF_A_FILM
-    hovers = []
-    for number, artwork in enumerate(chosen):
-        rng = np.random.default_rng([options.seed, zlib.crc32(artwork.name.encode()), number])
-        stranger = art[rng.integers(len(art))].takes[0][0]
-        hovers.append(hover_of(folder / f"{number}.json", artwork, stranger, rng))
-    return hovers
+    sound = sound_hovers(options, _OF_A_FILM)
+    return [hover_of(folder / f"{number}.json", each) for number, each in enumerate(sound)]
 
 
 def print_outcomes(outcomes: list[Outcome]) -> None:

@@ -12,11 +12,12 @@ from aval_continuity.remedies.deeds import numbered
 from aval_continuity.results import Finding, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
+from aval_continuity.verdict.causes.estimates.fades import fade_at
 from aval_continuity.verdict.causes.estimates.paths import apart_in, best_partner, shortest_round
 from aval_continuity.verdict.causes.estimates.symptoms import plainest, unusual_region
 from aval_continuity.verdict.finding_log import Found
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
-from aval_continuity.verdict.steps.proofs import is_blank
+from aval_continuity.verdict.steps.proofs import VISIBLE, is_blank
 from aval_continuity.verdict.steps.window import Shot, Window
 
 _STRAY = Threshold(0.3, "chance that a frame does not belong, for it to be tried as one")
@@ -45,6 +46,13 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
             for remedy in _remedies(here, shots, into):
                 message = _message(shots, plainest(window, here.step)[0])
                 yield Hypothesis(remedy, message, Size(frames, "frames"), unusual_region(window, here.step))
+
+
+def proved(here: StepContext) -> Iterator[Hypothesis]:
+    if here.is_broken and here.is_whole and (fade := fade_at(here)):
+        first, frames = min(shot.frame for shot in fade.shots), len(fade.shots)
+        remedy = remedies.ReplaceFrames(unit=fade.shots[0].unit.id, first=first, frames=frames)
+        yield Hypothesis(remedy, fade.sentence, Size(frames, "frames"))
 
 
 def _strays(window: Window, shot: int) -> float:
@@ -104,34 +112,44 @@ def _remedies(here: StepContext, shots: list[Shot], into: int) -> Iterator[Remed
         if abs(shots[0].frame - shots[-1].frame) < frames
         else shots[0].frame
     )
-    # They are spare if the ring or another unit's range says so, or if the two sides join in one step.
+    is_at_an_end = first == 0 or first + frames == unit.length
     is_spare = here.spare == frames or (unit, range(first, first + frames)) in here.overlaps
-    is_spare = is_spare or (first + frames == unit.length and _is_padding(window, shots, into))
-    beside = [window.apart(step, step + 1) for step in (into - 1, into + frames + 1) if window.has(step)]
-    joins = beside and window.apart(into, into + frames + 1) < 1.15 * min(beside) > 0.01
-    # Where one step already leaves no overlap, two look no larger, and nothing can be told.
-    tells = window.has(into - 2, into - 1) and window.apart(into - 2, into) > 1.35 * window.apart(
-        into - 1, into
-    )
-    if is_spare or (
-        joins and tells and here.cycle is None and frames == 1 and max(beside) < 1.25 * min(beside)
-    ):
-        if first + frames == unit.length or first == 0:
+    if _are_blank(shots) and (first + frames == unit.length or (first == 0 and here.cycle is None)):
+        is_spare = is_spare or _is_padding(window, into, frames)
+    if is_spare or (here.cycle is None and frames == 1 and _is_slipped_in(window, into)):
+        if is_at_an_end:
             yield remedies.Trim(unit=unit.id, start=0 if first else frames, end=-frames if first else 0)
         elif first + frames < unit.length:
             yield remedies.DropFrames(unit=unit.id, first=first, frames=frames)
     yield remedies.ReplaceFrames(unit=unit.id, first=first, frames=frames)
 
 
-def _is_padding(window: Window, shots: list[Shot], into: int) -> bool:
-    """Empty cells fill up a sheet's last row. Without them, the motion goes on in about one step."""
-    after, unit = into + len(shots) + 1, shots[0].unit
-    if not (unit.loops and window.cyclic and _are_blank(shots) and unit.length > 2 * len(shots) + 2):
+def _is_slipped_in(window: Window, into: int) -> bool:
+    """Whether steady motion goes from the frame before this one to the frame after in one step."""
+    beside = [window.apart(step, step + 1) for step in (into - 1, into + 2) if window.has(step)]
+    if not window.has(into - 2, into - 1) or max(beside) >= 1.25 * min(beside):
+        return False
+    # Where one step already leaves no overlap, two look no larger, and nothing can be told.
+    tells = window.apart(into - 2, into) > 1.35 * window.apart(into - 1, into)
+    return tells and window.apart(into, into + 2) < 1.15 * min(beside) > 0.01
+
+
+def _is_padding(window: Window, into: int, frames: int) -> bool:
+    """Empty cells fill up a sheet's last row, and an export may run past the end of its timeline.
+
+    Without them, the motion goes on in about one step. If only one side is in view, its joins must tell.
+    """
+    after = into + frames + 1
+    if not window.has(into, after - 1):
+        return True
+    room = window.size - frames - 1 if window.cyclic else min(into, window.size - after)
+    if room < 2:
         return False
     one, all_ = (
-        window.apart(into - lag, into) + window.apart(after, after + lag) for lag in (1, len(shots) + 1)
+        (window.apart(into - lag, into) + window.apart(after, after + lag)) / 2
+        for lag in (1, min(frames + 1, room // (1 + window.cyclic)))
     )
-    return bool(2 * window.apart(into, after) < one ** (1 - _PADDED) * max(all_, one) ** _PADDED)
+    return bool(window.apart(into, after) < max(one ** (1 - _PADDED) * max(all_, one) ** _PADDED, VISIBLE))
 
 
 def _are_blank(shots: list[Shot]) -> bool:
@@ -197,4 +215,6 @@ def no_picture(unit: Unit) -> Found:
     return loop_seam(unit) if unit.loops else inside_seam(unit, 0), finding
 
 
-CAUSE = Cause("glitch", "A few frames do not belong, or a unit has no picture.", harm=9, at_step=at_step)
+CAUSE = Cause(
+    "glitch", "A few frames do not belong, or a unit has no picture.", harm=9, at_step=at_step, proved=proved
+)

@@ -50,9 +50,18 @@ def _offer(here: StepContext, frames: int, ways: Iterable[Remedy]) -> Iterator[H
 def _backwards(here: StepContext) -> Iterator[Hypothesis]:
     """A clip that plays once, and whose other end is the one that belongs here."""
     for unit in (clip.unit for clip in (here.source, here.target) if not (clip.unit.loops or clip.applied)):
-        after = here.after(remedy := remedies.ReverseFrames(unit=unit.id))
-        if after.difference < BELONGS * here.difference:
-            yield Hypothesis(remedy, f"{unit.id} runs backwards: it starts where it should end.")
+        offer = _of_clip(unit)
+        if here.after(offer.remedy).difference < BELONGS * here.difference:
+            yield offer
+
+
+def _of_clip(unit: Unit) -> Hypothesis:
+    message = f"{unit.id} runs backwards: it starts where it should end."
+    return Hypothesis(remedies.ReverseFrames(unit=unit.id), message)
+
+
+def of_clip(unit: Unit) -> Finding:
+    return CAUSE.named(_of_clip(unit))
 
 
 def fits_backwards(here: StepContext) -> set[int]:

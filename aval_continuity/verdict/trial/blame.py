@@ -76,10 +76,12 @@ class Blame:
             for seams in (ledger.open, ledger.sound)
         )
         broken = [other for other in opened if ledger.now(other).is_broken]
+        # A portal changes no art and no other seam. But it cannot mend a clip that two units enter badly.
+        is_shared = any(other.entry == seam.entry and other.way != seam.way for other in broken)
         for option in explain(trials):
             ours = option.remedies
-            if best is None and isinstance(ours[0], remedies.MovePortal):
-                return option  # it changes no art, and no other seam
+            if best is None and isinstance(ours[0], remedies.MovePortal) and not is_shared:
+                return option
             if any(map(self._repeats, ours)) or any(map(self.objects, ours)):
                 continue
             touched = [other for other in opened + sound if any(touches(remedy, other) for remedy in ours)]

@@ -1,22 +1,34 @@
 """Sound footage in the wrong place: exchanged clips, and loops that start elsewhere or run backwards."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 from aval_continuity.project import Point, Seam, Unit
+from aval_continuity.project.schema import Direction
 from aval_continuity.verdict.causes.reversal import BELONGS
 from aval_continuity.verdict.steps.context import StepContext
 
+_FOLLOWED = 3  # frames
 _MOST_CLIPS = 8  # that are tried against each other
 
 
-def exchanged(
-    broken: Sequence[Seam], joins: Sequence[Seam], is_sound: Callable[[Seam], bool]
-) -> Iterator[tuple[tuple[Unit, Unit], list[Unit]]]:
-    """Each has both its ends among the `broken` joins, and an exchange leaves all their `joins` sound.
+class Pairing(NamedTuple):
+    """Two `clips` that are in each other's places, or that both run `backwards`. They join the `others`."""
 
-    Each pair comes with the other units that it is joined to.
+    clips: tuple[Unit, Unit]
+    others: list[Unit]
+    backwards: bool
+
+
+def pairings(
+    broken: Sequence[Seam], joins: Sequence[Seam], context_of: Callable[[Seam], StepContext]
+) -> Iterator[Pairing]:
+    """Each clip has both its ends among the `broken` joins, and the change leaves all their `joins` sound.
+
     Two that are joined only to one clip would as well meet it if that ran backwards, which is one change.
     """
     left = {seam.origin.unit for seam in broken}
@@ -26,32 +38,39 @@ def exchanged(
     taken = set[Unit]()
     for pair in combinations(clips[:_MOST_CLIPS], 2):
         ours = {s.way: s for s in joins if s.units & set(pair)}
-        trials = (
-            replace(s, origin=_other(s.origin, pair), entry=_other(s.entry, pair)) for s in ours.values()
-        )
         others = list(dict.fromkeys(unit for way in ours for unit in way if unit not in pair))
-        is_simpler = len(others) == 1 and others[0] in clips
-        if taken.isdisjoint(pair) and not is_simpler and all(map(is_sound, trials)):
+        if not taken.isdisjoint(pair) or (len(others) == 1 and others[0] in clips):
+            continue
+        exchanged, backwards = (
+            _gap(context_of(_changed(seam, partial(change, pair))) for seam in ours.values())
+            for change in (_other, _backwards)
+        )
+        if min(exchanged, backwards) < math.inf:
             taken.update(pair)
-            yield pair, others
+            yield Pairing(pair, others, backwards < BELONGS * exchanged)
+
+
+def _gap(joins: Iterable[StepContext]) -> float:
+    """How far they are from going on as their loops would. It is infinite if one is broken."""
+    total = 0.0
+    for here in joins:
+        if here.is_broken:
+            return math.inf
+        total += sum(a.apart_from(b) for a, b in here.twins(_FOLLOWED) or [here.pair])
+    return total
 
 
 def restarted(
-    broken: Sequence[Seam],
-    joins: Sequence[Seam],
-    context_of: Callable[[Seam], StepContext],
-    is_sound: Callable[[Seam], bool],
+    broken: Sequence[Seam], joins: Sequence[Seam], context_of: Callable[[Seam], StepContext]
 ) -> Iterator[tuple[Unit, int]]:
     """Loops that are `broken` on the way in and on the way out, and are sound if they start so much later."""
     left = {seam.origin.unit for seam in broken}
     ways_in = {seam.entry.unit: seam for seam in broken if seam.entry.unit.loops and seam.entry.unit in left}
     for unit, way_in in ways_in.items():
-        ours = (seam for seam in joins if unit in seam.units)
-        if (frames := _better_start(context_of(way_in))) and all(
-            is_sound(replace(s, origin=_later(s.origin, unit, frames), entry=_later(s.entry, unit, frames)))
-            for s in ours
-        ):
-            yield unit, frames
+        if frames := _better_start(context_of(way_in)):
+            trials = (_changed(s, partial(_later, unit, frames)) for s in joins if unit in s.units)
+            if not any(context_of(seam).is_broken for seam in trials):
+                yield unit, frames
 
 
 def reversed_loops(joins: Sequence[Seam], fits: Callable[[Seam], set[int]]) -> Iterator[tuple[Unit, int]]:
@@ -77,12 +96,23 @@ def _better_start(here: StepContext) -> int:
     return gaps.index(min(gaps)) if min(gaps) < BELONGS * gaps[0] else 0
 
 
-def _later(point: Point, unit: Unit, frames: int) -> Point:
+def _changed(seam: Seam, change: Callable[[Point], Point]) -> Seam:
+    return replace(seam, origin=change(seam.origin), entry=change(seam.entry))
+
+
+def _later(unit: Unit, frames: int, point: Point) -> Point:
     return replace(point, index=(point.index + frames) % unit.length) if point.unit is unit else point
 
 
-def _other(point: Point, pair: tuple[Unit, Unit]) -> Point:
+def _other(pair: tuple[Unit, Unit], point: Point) -> Point:
     if point.unit not in pair:
         return point
     unit = pair[1 - pair.index(point.unit)]
     return replace(point, unit=unit, index=point.index and unit.length - 1)
+
+
+def _backwards(pair: tuple[Unit, Unit], point: Point) -> Point:
+    if point.unit not in pair:
+        return point
+    way: Direction = "reverse" if point.direction == "forward" else "forward"
+    return Point(point.unit, point.unit.length - 1 - point.index, way)

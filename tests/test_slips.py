@@ -1,0 +1,69 @@
+"""Slips from an editor's timeline, in a hover: spare frames, fades, handles, and clips that run backwards."""
+
+import numpy as np
+import pytest
+
+from aval_continuity import check, fix, remedies
+from tests.mending import error, frames_of, mended
+from tests.test_exports import studio
+from tests.test_fix_joins import hover, save_hover
+
+BLACK, WHITE = (0, 0, 0, 255), (255, 255, 255, 255)
+
+
+def findings(folder, clips):
+    found = (f for seam in check(save_hover(folder, clips)).seams for f in seam.findings)
+    return {finding for finding in found if finding.code != "jump"}
+
+
+def faded(frames, matte, shares):
+    shares = np.pad(shares, (0, len(frames) - len(shares)), constant_values=1)
+    return [(f * s + np.multiply(matte, 1 - s)).astype(np.uint8) for f, s in zip(frames, shares, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("role", "start", "end"), [("out", 0, 3), ("in", 0, 9), ("in", 1, 0), ("idle", 2, 0)]
+)
+def test_black_frames_beyond_a_clips_ends_are_cut_off(tmp_path, role, start, end):
+    sound = hover(studio())
+    black = np.full_like(sound[role][0], BLACK)
+    save_hover(tmp_path / "in", sound | {role: [black] * start + list(sound[role]) + [black] * end})
+    (change,) = mended(tmp_path).changes
+    assert change.remedy == remedies.Trim(unit=f"{role}.body", start=start, end=-end)
+
+
+def test_black_frames_in_place_of_a_loops_last_are_not_cut_off(tmp_path):
+    sound = hover(studio())
+    (finding,) = findings(tmp_path, sound | {"idle": faded(sound["idle"][::-1], BLACK, [0, 0])[::-1]})
+    assert finding.remedy == remedies.ReplaceFrames(unit="idle.body", first=10, frames=2)
+
+
+@pytest.mark.parametrize(
+    ("role", "matte", "way", "words"),
+    [
+        ("idle", BLACK, 1, "idle.body cuts to black as it starts, and fades in over 5 frames"),
+        ("out", WHITE, -1, "In its last 5 frames out.body fades to white"),
+    ],
+)
+def test_a_fade_that_was_left_on_a_clip_is_named_and_not_changed_unasked(tmp_path, role, matte, way, words):
+    sound = hover(studio())
+    clips = sound | {role: faded(sound[role][::way], matte, np.arange(5) / 5)[::way]}
+    (finding,) = findings(tmp_path / "in", clips)
+    assert words in finding.message
+    assert (finding.remedy.first, finding.remedy.frames) == (0 if way == 1 else 7, 5)
+    assert not fix(tmp_path / "in", tmp_path / "out").changes
+
+
+def test_handles_are_cut_off_the_clip_that_has_them(tmp_path):
+    sound = hover(studio())
+    save_hover(tmp_path / "in", sound | {"in": [*sound["idle"][-4:], *sound["in"], *sound["hover"][:4]]})
+    assert {change.unit for change in mended(tmp_path).changes} == {"in.body"}
+    assert error(frames_of(tmp_path / "out", "in.body"), sound["in"]) == 0
+
+
+def test_two_ways_that_both_run_backwards_are_turned_round(tmp_path):
+    sound = hover(studio())
+    found = findings(tmp_path, sound | {role: sound[role][::-1] for role in ("in", "out")})
+    assert {f.remedy for f in found} == {
+        remedies.ReverseFrames(unit=f"{role}.body") for role in ("in", "out")
+    }
