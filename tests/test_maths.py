@@ -36,7 +36,9 @@ def test_quantiles_of_a_block():
     assert quantiles(np.array([[0, 0, 1, 1, 1, 1, 0]]), [0.25, 0.5])[0] == pytest.approx([3, 4])
 
 
-@pytest.mark.parametrize("movement", [Movement(3.5, -2), Movement(-1, 1, 0.06), Movement(0, 0, -0.04)])
+@pytest.mark.parametrize(
+    "movement", [Movement(3.5, -2), Movement(-1, 1, 0.06), Movement(0, 0, -0.04), Movement(1, 0, 0.06, -0.06)]
+)
 def test_registration_finds_a_known_movement(movement):
     image = softened(premultiplied(stride()[0]), 0.7)
     assert register(image, movement.apply(image)) == pytest.approx(movement, abs=0.05)

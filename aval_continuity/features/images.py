@@ -60,16 +60,17 @@ def largest_change(a: Image, b: Image) -> Image:
 def warped(
     image: Image,
     shift: ArrayLike,
-    factor: float = 1,
+    factor: ArrayLike = 1,
     anchor: tuple[float, float] = (0, 0),
     method: int = cv2.INTER_LANCZOS4,
 ) -> Image:
     """Scaled about `anchor`, and then moved. All are in cells, counted from the first cell's corner.
 
-    OpenCV's cubic `method` takes a picture up to half as far again, for a small part of a cell.
+    `factor` may differ across and down. OpenCV's cubic `method` takes a picture up to half as far again, for
+    a small part of a cell.
     """
-    offsets = np.add(shift, (1 - factor) * (np.array(anchor) - 0.5))
-    matrix = np.array([[factor, 0, offsets[0]], [0, factor, offsets[1]]])
+    factors = np.multiply(factor, (1, 1))
+    matrix = np.column_stack([np.diag(factors), shift + (1 - factors) * np.subtract(anchor, 0.5)])
     moved = cv2.warpAffine(image, matrix, image.shape[1::-1], None, method, cv2.BORDER_REPLICATE)
     return np.asarray(moved, np.float32).clip(0, 1)
 

@@ -13,6 +13,7 @@ from aval_continuity.mending.correction import (
     MOVE_TERMS,
     TONE_TERMS,
     Correction,
+    move_of,
     move_terms,
     tone_terms,
 )
@@ -49,7 +50,8 @@ class Aspect(NamedTuple):
     def move(cls, view: View) -> "Aspect":
         points = view.corner + view.size * (np.indices((2, 2)).reshape(2, -1).T * 0.4 + 0.3)
         side = float(view.size.max())
-        usual = np.vstack([_ZOOMS * np.append(1, -points.mean(axis=0)), _SHIFTS * side * np.eye(3)[1:]])
+        zoom = move_of((2, 2), -points.mean(axis=0))
+        usual = np.vstack([_ZOOMS * zoom, _SHIFTS * side * np.eye(MOVE_TERMS)[1:3]])
         pixel = max(0.3, side / 1500)
         return cls("move", ("offset", "scale"), points, np.full(4, 1 / 4), move_terms, pixel, usual, 3)
 
@@ -91,15 +93,18 @@ class Aspect(NamedTuple):
     def terms_for(self, gap: Values) -> int:
         """How many of its numbers it takes to undo this. A curve costs time to draw."""
         if self.name == "move":
-            return MOVE_TERMS
+            return MOVE_TERMS if gap[-1] else MOVE_TERMS - 1
         burns = (self.carried(gap)[:_COLOURS] >= 1).any()
         return TONE_TERMS if burns or gap[MATRIX_TERMS:].any() else MATRIX_TERMS
 
-    def simpler(self, numbers: Values) -> Values:
-        """A move without its change of size."""
+    def simpler(self, numbers: Values) -> list[Values]:
+        """A move by whole pixels; without its change of size; with an even one; and with one of one side."""
         if self.name != "move":
-            return numbers
-        return np.append(0, numbers[0] * self.probes.mean(axis=0) + numbers[1:])
+            return []
+        middle, (across, down) = self.probes.mean(axis=0), Correction.of(numbers).factors
+        shift = self.terms(middle[None])[0] @ numbers
+        sizes = np.array([(1, 1), ((across + down) / 2,) * 2, (across, 1), (1, down)])
+        return [move_of((1, 1), shift.round()), *(move_of(own, shift + (1 - own) * middle) for own in sizes)]
 
     def weighted(self, effects: Values) -> Values:
         return np.asarray((effects.T * np.sqrt(self.weights)).T)

@@ -7,18 +7,19 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from aval_continuity import remedies
 from aval_continuity.features import tone
 from aval_continuity.features.images import Values
 
-MOVE_TERMS, MATRIX_TERMS, CURVE_TERMS, TONE_TERMS = 3, 12, 14, 17
+MOVE_TERMS, MATRIX_TERMS, CURVE_TERMS, TONE_TERMS = 4, 12, 14, 17
 KNEE = 0.95  # the value above which a grade may bend, since what is burnt out stands for anything brighter
 CUBE = np.indices((4, 4, 4)).reshape(3, -1).T * 0.27 + 0.1  # colours of every kind
 
 
 class Correction(NamedTuple):
-    """`move` is g, x and y: a point p of the canvas goes to `p + g * p + (x, y)`.
+    """`move` is g, x, y and s: a point p of the canvas goes to `p + (g + s, g - s) * p + (x, y)`.
 
     `tone` has a 3×4 matrix, which adds its product with (red, green, blue, 1) to a colour. Then it has two
     numbers, which add so much of `v * log(v)` and `v * log(v) ** 2` to each value v: the first terms of
@@ -36,8 +37,7 @@ class Correction(NamedTuple):
     @classmethod
     def for_remedy(cls, remedy: remedies.Retouch, share: float) -> "Correction":
         if isinstance(remedy, remedies.Shift | remedies.Scale):
-            factor, x, y = remedy.movement(share)
-            return cls.of((factor - 1, x, y))
+            return cls.of(move_of(*remedy.movement(share)))
         assert isinstance(remedy, remedies.Grade)
         colours = np.indices((12, 12, 12)).reshape(3, -1).T / 12 + 0.01
         graded = tone.Grade(*remedy.terms).of_colours(colours.astype(np.float32), share)
@@ -57,14 +57,29 @@ class Correction(NamedTuple):
         """What it multiplies lengths by, or differences of colour."""
         return (1 + self.move[0]) * (1 + sum(self.tone[:MATRIX_TERMS:5]) / 3)
 
+    @property
+    def factors(self) -> Values:
+        """What it multiplies widths and heights by."""
+        growth, _, _, stretch = self.move
+        return np.array([1 + growth + stretch, 1 + growth - stretch])
+
+    def shift_of_middle(self, canvas: tuple[int, int]) -> Values:
+        return np.asarray(move_terms(np.divide([canvas], 2))[0] @ self.move)
+
     def of_colours(self, colours: Values) -> Values:
         """They are not clipped."""
         return colours + tone_terms(colours) @ self.tone
 
 
+def move_of(factors: ArrayLike, shift: ArrayLike) -> Values:
+    """The numbers that scale about the canvas's corner, and then move. Each is across and down."""
+    across, down = np.subtract(factors, 1)
+    return np.hstack([(across + down) / 2, shift, (across - down) / 2])
+
+
 def move_terms(points: Values) -> Values:
-    """For points (n, 2), what each number of a move adds: (n, 2, 3)."""
-    return np.concatenate([points[..., None], np.broadcast_to(np.eye(2), (len(points), 2, 2))], axis=2)
+    """For points (n, 2), what each number of a move adds: (n, 2, 4)."""
+    return np.dstack([points, np.broadcast_to(np.eye(2), (len(points), 2, 2)), points * (1, -1)])
 
 
 def tone_terms(colours: Values) -> Values:

@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 
 from aval_continuity.features.images import LEVEL, LUMA, Image, Values, largest_change, straight
 from aval_continuity.features.registration import Movement, register
-from aval_continuity.mending.correction import CURVE_TERMS, MATRIX_TERMS, TONE_TERMS, Correction, tone_terms
+from aval_continuity.mending.correction import (
+    CURVE_TERMS,
+    MATRIX_TERMS,
+    TONE_TERMS,
+    Correction,
+    move_of,
+    tone_terms,
+)
 from aval_continuity.mending.morph import best_flow, flow, sampled
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.mending.pixels import (
@@ -91,8 +98,8 @@ def move_between(view: View, first: Picture, second: Picture) -> Values:
 
 
 def _on_canvas(movement: Movement, view: View, image: Image) -> Values:
-    growth, centre = float(np.expm1(movement.zoom)), view.corner + view.size / 2
-    return np.append(growth, np.multiply(movement[:2], view.size[0] / image.shape[1]) - growth * centre)
+    shift, centre = np.multiply(movement[:2], view.size[0] / image.shape[1]), view.corner + view.size / 2
+    return move_of(movement.factors, shift + (1 - movement.factors) * centre)
 
 
 def _coarse_movement(a: Image, b: Image) -> Movement:
@@ -131,8 +138,7 @@ def _levelled(a: Image, b: Image) -> Image:
 
 def _resized(movement: Movement, side: int, image: Image) -> Movement:
     """From a picture of at most that side to this one."""
-    ratio = max(max(image.shape[:2]) / side, 1)
-    return Movement(movement.x * ratio, movement.y * ratio, movement.zoom)
+    return movement.resized(max(max(image.shape[:2]) / side, 1))
 
 
 def _movement(a: Image, b: Image) -> Movement:
@@ -147,14 +153,12 @@ def _movement(a: Image, b: Image) -> Movement:
 
 def _best(a: Image, b: Image, found: list[Movement]) -> Movement:
     """By absolute differences, which a part that moves on its own sways least."""
-    plausible = [movement for movement in found if abs(movement.zoom) <= _LARGEST_ZOOM]
+    plausible = [movement for movement in found if movement.growth <= _LARGEST_ZOOM]
     return min(plausible, key=lambda movement: cv2.norm(movement.apply(a), b, cv2.NORM_L1))
 
 
 def _refined(a: Image, b: Image, start: Movement) -> Movement:
-    more = register(softened(start.apply(a), 0.6), softened(b, 0.6))
-    factor = float(np.exp(np.clip(more.zoom, -2, 2)))
-    return Movement(start.x * factor + more.x, start.y * factor + more.y, start.zoom + more.zoom)
+    return start.then(register(softened(start.apply(a), 0.6), softened(b, 0.6)))
 
 
 def _tone(ours: Image, theirs: Image) -> Values:

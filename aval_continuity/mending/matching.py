@@ -173,7 +173,7 @@ class _Graph:
         sizes = [
             (move.size(move.numbers(each.first)), tone.size(tone.numbers(each.first))) for each in openings
         ]
-        moves = [(each.first.move, each.last.move) for each in group]
+        moves = [(each.first, each.last) for each in group]
         canvas = project.width, project.height
         return meant.openings(sizes) or max(meant.beat(*own) or meant.travel(*own, canvas) for own in moves)
 
@@ -296,9 +296,7 @@ def _span_ends(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:
 
 def _tidied(aspect: Aspect, numbers: Values) -> Correction:
     """A move that is all but a shift by whole pixels becomes one, and so needs no resampling."""
-    simplest = aspect.simpler(numbers)
-    near = max(aspect.least / 2, 0.08 * aspect.size(numbers))
-    ways = (simplest.round(), simplest) if aspect.name == "move" else ()
+    near, ways = max(aspect.least / 2, 0.08 * aspect.size(numbers)), aspect.simpler(numbers)
     return aspect.correction(next((way for way in ways if aspect.size(way - numbers) < near), numbers))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from aval_continuity.features.images import LEVEL, LUMA, Image, Values
+from aval_continuity.mending.correction import Correction
 from aval_continuity.mending.pixels import softened
 from aval_continuity.thresholds import Threshold
 
@@ -93,10 +94,9 @@ def lasting_grade(size: float, saturation: float, *, is_inside: bool) -> str:
     return "" if 1 / _GREYED < saturation < _GREYED else "so great a change of colour may be meant"
 
 
-def travel(first: Sequence[float], last: Sequence[float], canvas: tuple[int, int]) -> str:
+def travel(first: Correction, last: Correction, canvas: tuple[int, int]) -> str:
     """By the moves at a unit's ends, at the middle of the canvas."""
-    growth, *shift = np.subtract(last, first)
-    pixels = np.linalg.norm(shift + growth * np.divide(canvas, 2))
+    pixels = np.linalg.norm(last.shift_of_middle(canvas) - first.shift_of_middle(canvas))
     return "to go so far by degrees may be its motion" * bool(pixels > _TRAVELS * min(canvas))
 
 
@@ -113,6 +113,6 @@ def effect(gains: Sequence[float], saturation: float, hue: float) -> str:
     return "a hurt or a glow may be meant" * is_tinted
 
 
-def beat(first: Sequence[float], last: Sequence[float]) -> str:
+def beat(first: Correction, last: Correction) -> str:
     """By the moves at a unit's ends: it starts far larger or smaller. A drift is slighter, and grows."""
-    return _BEAT * (abs(first[0]) > _BEATS and not any(last))
+    return _BEAT * bool(np.abs(first.factors - 1).max() > _BEATS and not any(last.move))

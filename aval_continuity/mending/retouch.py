@@ -54,8 +54,7 @@ def levelled(pixels: Original, gains: Sequence[float], lifts: Sequence[float]) -
 
 def matrix_of(correction: Correction, scale: float) -> Values:
     """For OpenCV, in a picture that has `scale` pixels to one of the canvas."""
-    growth, x, y = correction.move
-    return in_pixels(np.array([[1 + growth, 0, x], [0, 1 + growth, y]]), scale)
+    return in_pixels(np.column_stack([np.diag(correction.factors), correction.move[1:3]]), scale)
 
 
 def in_pixels(matrix: Values, scale: float) -> Values:
@@ -67,7 +66,7 @@ def in_pixels(matrix: Values, scale: float) -> Values:
 def moved(pixels: Original, matrix: Values, *, repeats: bool = False) -> Original:
     """Whole pixels are copied, and not resampled. A whole scene always `repeats` its edge."""
     repeats = repeats or fills_canvas(pixels)
-    if np.allclose(matrix, matrix.round(), atol=1e-6) and abs(matrix[0, 0]) == 1:
+    if np.allclose(matrix, matrix.round(), atol=1e-6) and (np.abs(matrix.diagonal()) == 1).all():
         return _warped(pixels, matrix.round(), cv2.INTER_NEAREST, repeats)
     if is_opaque(pixels):
         return _warped(pixels, matrix, cv2.INTER_CUBIC, repeats)

@@ -286,8 +286,11 @@ def _change(
     code: Code = "colour"
     cropped = None
     if each.moves:
-        code = "scale" if any(end.move[0] for end in ends.values()) else "offset"
-        amounts = [deeds.movement(end.move, painter.canvas) for end in ends.values()]
+        code = "scale" if any((end.factors != 1).any() for end in ends.values()) else "offset"
+        amounts = [
+            deeds.movement(end.factors.tolist(), end.shift_of_middle(painter.canvas).tolist())
+            for end in ends.values()
+        ]
         pixels = {frame: painter.draw(cut[frame]) for frame in ends}
         scale = painter.scale(pixels[each.frames[0]])
         lost = max(retouch.overhang(pixels[n], retouch.matrix_of(end, scale)) for n, end in ends.items())

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from aval_continuity.project import Unit
 from aval_continuity.remedies import kinds
-from aval_continuity.remedies.sentences import way
+from aval_continuity.remedies.sentences import to_size, way
 from aval_continuity.words import count, listing, spans
 
 
@@ -58,11 +58,12 @@ def corrected(code: str, frames: str, first: str, last: str | None = None) -> st
     return f"{deed} by degrees: {first} in the first frame, and {last} in the last."
 
 
-def movement(move: Sequence[float], canvas: tuple[int, int]) -> str:
-    """For a move that takes a point p to `p + growth * p + (x, y)`."""
-    growth, x, y = move
-    shift = way(*(round(own + growth * side / 2, 1) for own, side in zip((x, y), canvas, strict=True)))
-    return listing([f"to {100 * (1 + growth):.1f}%"] * bool(growth) + [f"by {shift}"] * bool(shift))
+def movement(factors: Sequence[float], shift: Sequence[float]) -> str:
+    """Each is across and down. The `shift` is that of the canvas's middle."""
+    moved = way(*(round(pixels, 1) for pixels in shift))
+    return listing(
+        [to_size(*factors)] * any(factor != 1 for factor in factors) + [f"by {moved}"] * bool(moved)
+    )
 
 
 def grading(levels: float, stops: float) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 _Matrix = Literal["BT.709", "BT.601"]
+_Pair = tuple[float, float]
 
 _MOST_SATURATION = 8
 
@@ -124,27 +125,25 @@ class Shift(Retouch, frozen=True, tag="shift"):
     x: float
     y: float
 
-    def movement(self, share: float) -> tuple[float, float, float]:
-        """The factor that multiplies a point's place on the canvas, and the x and y that are then added."""
-        return 1, self.x * share, self.y * share
+    def movement(self, share: float) -> tuple[_Pair, _Pair]:
+        """What multiplies a point's place on the canvas, and what is then added: each across and down."""
+        return (1, 1), (self.x * share, self.y * share)
 
 
 class Scale(Retouch, frozen=True, tag="scale"):
-    """Scale the picture by `factor` about the point `anchor`, and then move it."""
+    """Scale the picture by `factor` about the point `anchor`, and its width by `aspect` too. Then move it."""
 
     factor: float
     anchor: tuple[float, float]
     x: float = 0
     y: float = 0
+    aspect: float = 1
 
-    def movement(self, share: float) -> tuple[float, float, float]:
+    def movement(self, share: float) -> tuple[_Pair, _Pair]:
         """As for `Shift`."""
-        factor = self.factor**share
-        return (
-            factor,
-            self.x * share + (1 - factor) * self.anchor[0],
-            self.y * share + (1 - factor) * self.anchor[1],
-        )
+        across, down = (self.factor * self.aspect) ** share, self.factor**share
+        left, top = self.anchor
+        return (across, down), (self.x * share + (1 - across) * left, self.y * share + (1 - down) * top)
 
 
 class Grade(Retouch, frozen=True, tag="grade"):

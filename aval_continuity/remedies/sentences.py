@@ -237,13 +237,20 @@ def _fix_for_order(remedy: kinds.Reorder, project: Project) -> str:
     return f"In {home}, set the states of ring {remedy.ring} to [{states}]."
 
 
+def to_size(across: float, down: float) -> str:
+    sides = {"width": f"{across:.1%}", "height": f"{down:.1%}"}
+    if sides["width"] == sides["height"]:
+        return f"to {down:.1%}"
+    return "to " + listing([f"{size} in {side}" for side, size in sides.items() if size != f"{1:.1%}"])
+
+
 def instruction(remedy: kinds.Retouch, frames: str) -> str:
     match remedy:
         case kinds.Shift():
             action = f"Move {frames} by {way(remedy.x, remedy.y)}"
         case kinds.Scale():
             x, y = remedy.anchor
-            action = f"Scale {frames} to {100 * remedy.factor:.1f}% about the point ({x:g}, {y:g})"
+            action = f"Scale {frames} {to_size(*remedy.movement(1)[0])} about the point ({x:g}, {y:g})"
             action += f", and then move them {way(remedy.x, remedy.y)}" * bool(remedy.x or remedy.y)
         case kinds.Grade() if remedy.is_hopeless:
             return f"Export {frames} again in colour: too little is left to bring back."

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from aval_continuity import Finding, Report
+from aval_continuity import Finding, Report, remedies
 from aval_continuity.results import SeamResult
 from benchmarks.accuracy.cases import Case, Truth
 
 NO_CAUSE = {"jump", "mismatch", "pulse"}  # these say that something is wrong, or is noisy, and not what
+_STRETCH = "stretch"
 
 
 class Given(NamedTuple):
@@ -46,7 +47,9 @@ class Score(NamedTuple):
 
     def _is_right(self, given: Given) -> bool:
         truth = self.case.truth
-        return truth is not None and given.code in truth.codes and given.unit in truth.units
+        if truth is None or given.unit not in truth.units:
+            return False
+        return truth.operation == "squash" if given.code == _STRETCH else given.code in truth.codes
 
 
 def scored(case: Case, reports: Mapping[Path, Report]) -> Score:
@@ -55,12 +58,18 @@ def scored(case: Case, reports: Mapping[Path, Report]) -> Score:
         {_name(seam, finding) for seam, finding in _findings(reports[case.sound])} if case.truth else set()
     )
     given = [
-        Given(finding.code, finding.unit, case.truth is not None and _is_at(seam, case.truth))
+        Given(_code(finding), finding.unit, case.truth is not None and _is_at(seam, case.truth))
         for seam, finding in _findings(report)
         if _name(seam, finding) not in known
     ]
     warned = sum(seam.aval.status == "review" for seam in report.seams)
     return Score(case, tuple(dict.fromkeys(given)), len(report.seams), report.summary.review, warned)
+
+
+def _code(finding: Finding) -> str:
+    """A `scale` that changes the picture's shape is right for a squash, and for no other damage."""
+    is_stretch = isinstance(finding.remedy, remedies.Scale) and finding.remedy.aspect != 1
+    return _STRETCH if is_stretch else finding.code
 
 
 def _findings(report: Report) -> Iterator[tuple[SeamResult, Finding]]:

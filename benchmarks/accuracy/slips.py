@@ -32,7 +32,7 @@ _BESIDE = {
 
 
 class Slip(NamedTuple):
-    """`make` gives the clips that it changes. Each should get one of the `codes`, with this kind of remedy."""
+    """`make` gives the clips that it changes. Each should get one of the `codes`, and such a remedy."""
 
     make: Callable[[_Clips, Random], _Clips]
     codes: Container[str]

@@ -48,15 +48,15 @@ function isOpaque({ context, stage }) {
  * @param {Move} remedy
  * @param {Job} job
  */
-function move({ x, y, factor = 1, anchor = [0, 0] }, job) {
+function move({ x, y, factor = 1, aspect = 1, anchor = [0, 0] }, job) {
   const { context, stage, share } = job;
   const source = blank(context.canvas);
   source.drawImage(context.canvas, 0, 0);
-  const zoom = factor ** share;
-  const [left, top] = [anchor[0] - stage.view.x, anchor[1] - stage.view.y].map((side) => side * (1 - zoom));
+  const [across, down] = [(factor * aspect) ** share, factor ** share];
+  const [left, top] = [(anchor[0] - stage.view.x) * (1 - across), (anchor[1] - stage.view.y) * (1 - down)];
   // Opaque footage keeps its old picture behind, so that no hole opens at its edges.
   if (!isOpaque(job)) context.clearRect(0, 0, stage.width, stage.height);
-  context.setTransform(zoom, 0, 0, zoom, (left + x * share) * stage.scale, (top + y * share) * stage.scale);
+  context.setTransform(across, 0, 0, down, (left + x * share) * stage.scale, (top + y * share) * stage.scale);
   context.drawImage(source.canvas, 0, 0);
   context.resetTransform();
 }

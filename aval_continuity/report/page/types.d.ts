@@ -7,7 +7,7 @@ type Size = { width: number; height: number };
 type Box = Size & { x: number; y: number };
 
 type Remedy = { kind: string; subjectOnly?: boolean };
-type Move = Remedy & { x: number; y: number; factor?: number; anchor?: [number, number] };
+type Move = Remedy & { x: number; y: number; factor?: number; aspect?: number; anchor?: [number, number] };
 type Grade = Remedy & {
   gains: number[];
   lift: number;

@@ -19,8 +19,8 @@ def retouched(frame: FrameFeatures, remedy: remedies.Retouch, number: int) -> Fr
         case _ if not share:
             return frame
         case remedies.Shift() | remedies.Scale():
-            factor, *offset = remedy.movement(share)
-            shift = (np.add(offset, np.multiply((grid.left, grid.top), factor - 1))) / grid.cell
+            factor, offset = map(np.array, remedy.movement(share))
+            shift = (offset + (grid.left, grid.top) * (factor - 1)) / grid.cell
             corners = np.array([[0, 0], [grid.columns, grid.rows]])
             image, loss = (
                 warped(image, shift, factor),

@@ -34,7 +34,8 @@ class Gap(NamedTuple):
 class Reference(NamedTuple):
     """Each join has a grid of its own, so moves are compared on the canvas.
 
-    One is three numbers in pixels: how far `centre` goes across and down, and how much `radius` grows.
+    One is four numbers in pixels: how far `centre` goes across and down, and the zoom and the stretch of
+    `radius`.
     """
 
     centre: Values
@@ -45,13 +46,17 @@ class Reference(NamedTuple):
         return cls(_centre_of(grid), grid.height * grid.cell / 2)
 
     def numbers(self, movement: Movement, grid: Grid) -> Values:
-        shift = np.multiply(movement[:2], grid.cell) + movement.zoom * (self.centre - _centre_of(grid))
-        return np.append(shift, movement.zoom * self.radius)
+        shift = np.multiply(movement[:2], grid.cell) + self._swept(movement, grid)
+        return np.append(shift, np.multiply(movement[2:], self.radius))
 
     def movement(self, numbers: Values, grid: Grid) -> Movement:
-        zoom = float(numbers[2]) / self.radius
-        x, y = ((numbers[:2] - zoom * (self.centre - _centre_of(grid))) / grid.cell).tolist()
-        return Movement(x, y, zoom)
+        scaling = Movement(0, 0, *(numbers[2:] / self.radius).tolist())
+        x, y = ((numbers[:2] - self._swept(scaling, grid)) / grid.cell).tolist()
+        return scaling._replace(x=x, y=y)
+
+    def _swept(self, movement: Movement, grid: Grid) -> Values:
+        """How far its scaling about the grid's centre takes this one."""
+        return np.asarray(np.log(movement.factors) * (self.centre - _centre_of(grid)))
 
 
 def _centre_of(grid: Grid) -> Values:

@@ -41,7 +41,7 @@ def movements(here: StepContext, *, zoom: bool) -> list[Movement]:
         [movement_between(here, a, b, zoom=zoom) for a, b in pairs if a and b] or [Movement()], axis=0
     )
     found = [Movement(*np.subtract(across, beside).tolist()), across]
-    return [movement for movement in found if abs(movement.zoom) < _MOST_ZOOM]
+    return [movement for movement in found if movement.growth < _MOST_ZOOM]
 
 
 def movement_between(here: StepContext, a: FrameFeatures, b: FrameFeatures, *, zoom: bool) -> Movement:
