@@ -1,9 +1,11 @@
-"""Slips from an editor's timeline, in a hover: spare frames, fades, handles, and clips that run backwards."""
+"""Slips from an editor's timeline: spare frames, fades, handles, and clips that are stretched or turned."""
 
+import cv2
 import numpy as np
 import pytest
 
 from aval_continuity import check, fix, remedies
+from tests.drawings import cycle, save_loop, spinner
 from tests.mending import error, frames_of, mended
 from tests.test_exports import studio
 from tests.test_fix_joins import hover, save_hover
@@ -22,7 +24,7 @@ def faded(frames, matte, shares):
 
 
 @pytest.mark.parametrize(
-    ("role", "start", "end"), [("out", 0, 3), ("in", 0, 9), ("in", 1, 0), ("idle", 2, 0)]
+    ("role", "start", "end"), [("out", 0, 3), ("in", 0, 9), ("in", 1, 0), ("idle", 3, 0)]
 )
 def test_black_frames_beyond_a_clips_ends_are_cut_off(tmp_path, role, start, end):
     sound = hover(studio())
@@ -54,6 +56,13 @@ def test_a_fade_that_was_left_on_a_clip_is_named_and_not_changed_unasked(tmp_pat
     assert not fix(tmp_path / "in", tmp_path / "out").changes
 
 
+def test_a_fade_over_most_of_a_clip_is_blamed_on_that_clip(tmp_path):
+    sound = hover(studio())
+    (finding,) = findings(tmp_path, sound | {"hover": faded(sound["hover"], BLACK, np.arange(10) / 10)})
+    assert (finding.code, finding.unit) == ("mismatch", "hover.body")
+    assert "without the fade" in finding.fix
+
+
 def test_handles_are_cut_off_the_clip_that_has_them(tmp_path):
     sound = hover(studio())
     save_hover(tmp_path / "in", sound | {"in": [*sound["idle"][-4:], *sound["in"], *sound["hover"][:4]]})
@@ -67,3 +76,34 @@ def test_two_ways_that_both_run_backwards_are_turned_round(tmp_path):
     assert {f.remedy for f in found} == {
         remedies.ReverseFrames(unit=f"{role}.body") for role in ("in", "out")
     }
+
+
+@pytest.mark.parametrize(
+    ("role", "size", "words"), [("in", (96, 100), "% taller"), ("hover", (102, 96), "% wider")]
+)
+def test_a_clip_that_is_stretched_one_way_is_named_so_and_scaled_back(tmp_path, role, size, words):
+    sound, (left, top) = hover(), np.subtract(size, 96) // 2
+    stretched = [
+        cv2.resize(f, size, interpolation=cv2.INTER_CUBIC)[top:, left:][:96, :96] for f in sound[role]
+    ]
+    (finding,) = findings(tmp_path / "in", sound | {role: stretched})
+    assert f"{words} than" in finding.message
+    assert " and " not in finding.message
+    assert finding.remedy.movement(1)[0] == pytest.approx(np.divide(96, size), abs=0.005)
+    mended(tmp_path)
+    assert error(frames_of(tmp_path / "out", f"{role}.body"), sound[role]) < error(stretched, sound[role]) / 3
+
+
+def test_a_mirrored_clip_is_called_that(tmp_path):
+    sound = hover()
+    (finding,) = findings(tmp_path, sound | {"hover": [frame[:, ::-1] for frame in sound["hover"]]})
+    assert finding.message == "hover.body meets none of the units that it is joined to: it is mirrored."
+
+
+@pytest.mark.parametrize(("pace", "period"), [(4 / 5, 5), (5 / 6, 6), (1 / 2, None), (1, None)])
+def test_frames_that_repeat_at_even_intervals_get_a_note(tmp_path, pace, period):
+    frames = cycle(spinner, 20)
+    notes = check(save_loop(tmp_path, [frames[int(n * pace + 1e-6)] for n in range(round(20 / pace))])).notes
+    assert [f"one frame in {period} is" in note for note in notes if "judder" in note] == [True] * bool(
+        period
+    )

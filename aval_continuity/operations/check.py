@@ -93,7 +93,7 @@ def examine(
         if pictures:
             collect_mended(source)
             thumbnails = arrange_versions([source], collector, jobs, measurer.seen)
-        notes = [*project.notes, *source.measured.notes, *notes_on_cuts(source.results)]
+        notes = [*project.notes, *source.notes, *notes_on_cuts(source.results)]
         notes += notes_on_lengths(facings_of_actions(project, source.seams), source.results)
         notes += [*opacity_notes(project, source.measured.transparent), *refusal_notes(project)]
         results = signed(source.results, source.seams, source.measured)

@@ -64,7 +64,7 @@ def examine_compiled(project: Project, pictures: bool, jobs: int, progress: Prog
         else:
             results = signed(results, judged[0].seams, judged[0].measured)
         thumbnails = arrange_versions(judged, collector, jobs) if pictures else None
-    notes = [*project.notes, *judged[0].measured.notes]
+    notes = [*project.notes, *judged[0].notes]
     notes += [] if project.encoding else notes_on_cuts(judged[0].results)
     sources = [source for version in judged for source in version.measured.sources]
     return Examination(build_report(project, results, notes, sources), thumbnails)

@@ -30,6 +30,7 @@ class Judging:
     measurer: Measurer
     seams: list[Seam] = field(default_factory=list)
     results: list[SeamResult] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     _looking: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -106,6 +107,7 @@ class Judging:
             pulses.judge_noise(log, self.project, self.measured, seam, renewal)
         self.seams = seams + [seam for seam in inside if log.findings[seam.id]]
         self.results = results_of(self.seams, log.findings, self.measured)
+        self.notes = [*self.measured.notes, *log.notes]
 
     def _find_all(self, seams: Sequence[Seam]) -> FindingLog:
         return find_all(self.project, seams, self.measured, self._is_noise)

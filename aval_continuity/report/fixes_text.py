@@ -7,11 +7,14 @@ from aval_continuity.remedies.deeds import numbered
 from aval_continuity.report.names import headline
 from aval_continuity.report.shell import shell_word
 from aval_continuity.report.text import explain, heading, join_sections, paragraph
+from aval_continuity.results import Report
 from aval_continuity.results.fixes import ChangedUnit, Fixes, Offer
 from aval_continuity.words import count, listing
 
+_BLENDABLE = "mismatch", "skip", "pulse", "jump"
 
-def render_fixes(fixes: Fixes, width: int | None = None) -> str:
+
+def render_fixes(fixes: Fixes, width: int | None = None, *, blended: bool) -> str:
     def section(title: str, sentences: Iterable[str | None]) -> list[str]:
         lines = [paragraph(sentence, 2, width, 2) for sentence in sentences if sentence]
         return [heading(title), *lines] if lines else []
@@ -31,9 +34,16 @@ def render_fixes(fixes: Fixes, width: int | None = None) -> str:
         ),
         [heading(f"Now: {headline(fixes.report)}")],
         *(list(explain(problem, problem.seams, width)) for problem in fixes.report.problems),
-        section("Notes", fixes.report.notes),
+        section("Notes", [*fixes.report.notes, None if blended else _of_blending(fixes.report)]),
     ]
     return join_sections(sections)
+
+
+def _of_blending(report: Report) -> str | None:
+    """A cut is never blended, and nor is a step inside a unit."""
+    seams = (s for s in report.seams if s.status == "review" and not s.cut and s.kind != "inside")
+    left = sum(all(finding.code in _BLENDABLE for finding in seam.findings) for seam in seams)
+    return f"--blend 6 may close {count(left, 'seam')} of these, with frames that it makes." if left else None
 
 
 def frames_changed(unit: ChangedUnit) -> str:

@@ -11,11 +11,12 @@ Found = tuple[Seam, Finding]
 
 
 class FindingLog:
-    """`findings` is by seam id, and `seams` has the seams that those are at."""
+    """`findings` is by seam id, and `seams` has the seams that those are at. `notes` are at none."""
 
     def __init__(self) -> None:
         self.findings: dict[str, list[Finding]] = defaultdict(list)
         self.seams: dict[str, Seam] = {}
+        self.notes: list[str] = []
 
     def add(self, found: Iterable[Found]) -> None:
         for seam, finding in found:

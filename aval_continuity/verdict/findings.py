@@ -18,6 +18,7 @@ from aval_continuity.verdict.actions.judge import judge_actions, turns_round
 from aval_continuity.verdict.causes import glitch, jump, pulse, stall
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
+from aval_continuity.verdict.judder import judder_in, notes_on_judder
 from aval_continuity.verdict.judge_joins import JoinJudge
 from aval_continuity.verdict.judge_units import judge_loop
 from aval_continuity.verdict.rings.judge import judge_ring, ring_objections
@@ -36,7 +37,9 @@ def find_all(
     verdicts = [_of_ring(footage, ring, cuts[ring.id]) for ring in project.rings]
     verdicts += [_of_loop(footage, unit) for unit in alone if unit.loops]
     verdicts += joins.orderings
-    footage.do_all([*verdicts, *joins.scorings])
+    judders = {unit: _of_judder(footage, unit) for unit in alone}
+    footage.do_all([*judders.values(), *verdicts, *joins.scorings])
+    log.notes += notes_on_judder({unit: task.work() for unit, task in judders.items()})
     for task in verdicts:
         log.add(task.work())
     blank = [unit for unit in alone if footage.shows_nothing(unit)]
@@ -84,9 +87,13 @@ def _of_ring(footage: Footage, ring: Ring, cuts: Sequence[Seam]) -> Task[list[Fo
 
 def _of_loop(footage: Footage, unit: Unit) -> Task[list[Found]]:
     def judge() -> list[Found]:
-        return [] if footage.shows_nothing(unit) else judge_loop(footage, footage.clips([unit])[0])
+        return [] if footage.shows_nothing(unit) else judge_loop(footage, footage.clip(unit))
 
     return footage.task("loop", [unit], judge)
+
+
+def _of_judder(footage: Footage, unit: Unit) -> Task[int | None]:
+    return footage.task("judder", [unit], lambda: judder_in(footage.clip(unit)))
 
 
 def _word_fixes(log: FindingLog, project: Project, opened: Mapping[Finding, Seam]) -> None:

@@ -36,6 +36,7 @@ class Footage:
         self.project, self.measured, self.is_noise = project, measured, is_noise
         self._rasters = Rasters(measured.sketch, _RASTERS)
         self._blank: dict[Unit, bool] = {}
+        self._last: ReducedClip | None = None
 
     def once(self, name: Hashable, units: Sequence[Unit], judge: Callable[[], T]) -> T:
         """Call `judge`, which looks at these units alone; or, if they are as it last saw them, repeat it."""
@@ -61,6 +62,12 @@ class Footage:
         places = (measured.places[key] for key in keys)
         grid = SubjectGrid((measured.width, measured.height), keys, places, self._rasters, turning=turning)
         return [ReducedClip(unit, grid) for unit in units]
+
+    def clip(self, unit: Unit) -> ReducedClip:
+        """On a grid of its own. Tasks for one unit come together, and share it."""
+        if self._last is None or self._last.unit is not unit:
+            (self._last,) = self.clips([unit])
+        return self._last
 
     def context(self, seam: Seam, source: ReducedClip, target: ReducedClip) -> StepContext:
         figures = None if seam.kind == "inside" else aval_rule.metrics(self.measured, seam.origin, seam.entry)

@@ -179,7 +179,8 @@ class JoinJudge:
 
 def _on_one_grid(footage: Footage, units: frozenset[Unit]) -> dict[Unit, ReducedClip]:
     ordered = sorted(units, key=lambda unit: unit.id)
-    return dict(zip(ordered, footage.clips(ordered), strict=True))
+    clips = footage.clips(ordered) if len(ordered) > 1 else map(footage.clip, ordered)
+    return dict(zip(ordered, clips, strict=True))
 
 
 def _may_be_a_fault(seam: Seam, finding: Finding) -> bool:

@@ -27,13 +27,13 @@ def sorted_as_text(clip: ReducedClip) -> Found | None:
     unit = clip.unit
     if unit.length < _LEAST:
         return None
-    window = _opening(clip)
+    window = clip.opening
     if (strength := window.scores.strengths.max()) < 0:
         return None  # a motion that goes there and back may be shorter in another order
     shares = {order: _left_by(order, window, unit) for order in (_by_number(unit.length, n) for n in (0, 1))}
     order = min(shares, key=shares.__getitem__)
     remedy = remedies.OrderFrames(unit=unit.id, order=order, exact=True)
-    if shares[order] >= _SHORTER or _opening(clip.after(remedy)).scores.strengths.max() >= _MOSTLY * strength:
+    if shares[order] >= _SHORTER or clip.after(remedy).opening.scores.strengths.max() >= _MOSTLY * strength:
         return None
     message = (
         f"The frames of {unit.id} are out of order, as if their names were sorted as text: 1, 10, 11, 2."
@@ -41,10 +41,6 @@ def sorted_as_text(clip: ReducedClip) -> Found | None:
     finding = glitch.of_order(remedy, message, "Numbers of one length, such as 001, prevent that.")
     first = next(at for at, frame in enumerate(order) if at != frame)
     return loop_seam(unit) if unit.loops else inside_seam(unit, first), finding
-
-
-def _opening(clip: ReducedClip) -> Window:
-    return clip.window_at(0 if clip.unit.loops else 1)[0]
 
 
 def _by_number(length: int, first: int) -> tuple[int, ...]:

@@ -26,6 +26,7 @@ _CARD = Threshold(0.1, "of how far the footage moves meanwhile, within which a s
 _SHORTER = Threshold(0.9, "of the path through a loop's frames, that another order must get below")
 _COPY = Threshold(0.2, "of the mean step, between a frame and another that it is a copy of")
 _PADDED = Threshold(0.5, "of the way from one step to as many as are empty, by ratio", "geometry")
+_FALSE_START = 2  # blank frames; a loop often starts at a rest, which would hide that it lacks so few
 _BRIEF = 4  # frames; for longer, a film may cut away to another shot and back
 
 
@@ -49,10 +50,11 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
 
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
-    if here.is_broken and here.is_whole and (fade := fade_at(here)):
-        first, frames = min(shot.frame for shot in fade.shots), len(fade.shots)
-        remedy = remedies.ReplaceFrames(unit=fade.shots[0].unit.id, first=first, frames=frames)
-        yield Hypothesis(remedy, fade.sentence, Size(frames, "frames"))
+    """A fade over most of a clip is not a few bad frames, and is left to `mismatch`."""
+    fade = fade_at(here) if here.is_broken else None
+    if fade and 2 * len(fade.frames) <= fade.unit.length + 1:
+        remedy = remedies.ReplaceFrames(unit=fade.unit.id, first=fade.frames.start, frames=len(fade.frames))
+        yield Hypothesis(remedy, fade.sentence, Size(remedy.frames, "frames"))
 
 
 def _strays(window: Window, shot: int) -> float:
@@ -114,7 +116,8 @@ def _remedies(here: StepContext, shots: list[Shot], into: int) -> Iterator[Remed
     )
     is_at_an_end = first == 0 or first + frames == unit.length
     is_spare = here.spare == frames or (unit, range(first, first + frames)) in here.overlaps
-    if _are_blank(shots) and (first + frames == unit.length or (first == 0 and here.cycle is None)):
+    may_start_later = not unit.loops or (here.cycle is None and frames > _FALSE_START)
+    if _are_blank(shots) and (first + frames == unit.length or (first == 0 and may_start_later)):
         is_spare = is_spare or _is_padding(window, into, frames)
     if is_spare or (here.cycle is None and frames == 1 and _is_slipped_in(window, into)):
         if is_at_an_end:

@@ -6,8 +6,10 @@ from aval_continuity.project import Project, Unit
 from aval_continuity.remedies.sentences import source_frames
 from aval_continuity.results import Finding, Size
 from aval_continuity.verdict.cause import Cause
+from aval_continuity.verdict.causes.estimates.fades import fade_at
 from aval_continuity.verdict.causes.estimates.symptoms import (
     TRANSPARENCY,
+    flip_of,
     is_opaque,
     plainest,
     softer_side,
@@ -32,6 +34,10 @@ _NAMES = {
 
 
 def at_step(here: StepContext, blamed: Unit, project: Project) -> Finding:
+    if fade := fade_at(here):
+        frames = source_frames(project, fade.unit, fade.frames.start, fade.frames.stop)
+        fix = f"Export {frames} again without the fade. If it is meant, approve it."
+        return CAUSE.finding(fade.sentence, fix, fade.unit.id, Size(len(fade.frames), "frames"))
     seam, (symptom, ratio) = here.seam, plainest(here.window, here.step)
     message, size = f"The two sides do not meet {crossing(seam)}", None
     if (ratio := round(ratio, 1)) > 1:
@@ -58,7 +64,9 @@ def of_unit(unit: Unit, joins: Sequence[StepContext], project: Project) -> Findi
     reason = f"the {symptom} changes at least {ratio:g}× as much there as in any step nearby"
     frames = source_frames(project, unit, 0, unit.length)
     fix = f"Check that {frames} are the right footage, made as the rest was."
-    if symptom == TRANSPARENCY:
+    if (flips := set(map(flip_of, joins))) != {None} and len(flips) == 1:
+        reason = f"it is {flips.pop()}"
+    elif symptom == TRANSPARENCY:
         is_flat = is_opaque(joins[0].pair[joins[0].target.unit is unit])
         reason = (
             "it has no transparency, and they have" if is_flat else "it has transparency, and they have none"

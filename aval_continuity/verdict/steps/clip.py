@@ -94,6 +94,11 @@ class ReducedClip:
             )
         return self._windows[first], self._windows[first].step_into(position - first)
 
+    @property
+    def opening(self) -> Window:
+        """The window with its first frames."""
+        return self.window_at(0 if self.unit.loops else 1)[0]
+
     def inner_strengths(self) -> Iterator[tuple[int, float]]:
         """Of the step into each frame but the first. Where frames are yet to be made, there is none."""
         for position, (place, frame) in enumerate(self.slots):

@@ -1,15 +1,16 @@
 """A fade to or from a flat colour, that was left on one end of a clip."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from aval_continuity.features.frame_features import FrameFeatures
-from aval_continuity.features.images import LUMA
+from aval_continuity.project import Unit
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.steps.context import StepContext
-from aval_continuity.verdict.steps.window import Shot
+from aval_continuity.words import count
 
 _OF_IT = "of the picture across the seam"
 _FAINT = Threshold(0.25, f"{_OF_IT}, that a fade leaves there; with more, a grade can undo it", "geometry")
@@ -20,35 +21,43 @@ _LONGEST = 60  # frames
 
 
 class Fade(NamedTuple):
-    """Its `shots` lead away from the seam. If it is `leaving`, they play before that."""
+    """`matte` is the name of what the picture fades to. If it is `leaving`, it does so before the seam."""
 
-    shots: list[Shot]
+    unit: Unit
+    frames: range
+    matte: str
     leaving: bool
 
     @property
     def sentence(self) -> str:
-        first = self.shots[0]
-        *colour, alpha = first.features.image.mean(axis=(0, 1)).tolist()
-        luma = float(np.dot(colour, LUMA))
-        matte = "nothing" if alpha < _FAINT else "black" if luma < _FAINT else "a flat colour"
-        matte = "white" if min(colour) > 1 - _FAINT else matte
-        name, frames = first.unit.id, len(self.shots)
+        name, frames = self.unit.id, count(len(self.frames), "frame")
         if self.leaving:
-            return f"In its last {frames} frames {name} fades to {matte}, and the picture then snaps back."
-        return f"{name} cuts to {matte} as it starts, and fades in over {frames} frames."
+            return f"In its last {frames} {name} fades to {self.matte}, and the picture then snaps back."
+        return f"{name} cuts to {self.matte} as it starts, and fades in over {frames}."
 
 
 def fade_at(here: StepContext) -> Fade | None:
+    if not (here.at_seam and here.is_whole):
+        return None
     before, after = map(_depth, here.pair)
-    if min(before, after) >= _FAINT * (whole := max(before, after)):
+    leaving, whole = before < after, max(before, after)
+    point = here.seam.origin if leaving else here.seam.entry
+    if min(before, after) >= _FAINT * whole or 0 < point.index < point.unit.length - 1:
         return None
-    leaving = before < after
-    length = min(len((here.source if leaving else here.target).slots), _LONGEST)
-    shots = here.leading_up(length)[::-1] if leaving else here.leading_on(length)
-    shares = list(_rising(_depth(shot.features) / whole for shot in shots if shot))
-    if shares[-1] < _BACK or not any(_FAINT < share < _WHOLE for share in shares[:-1]) or not all(shots):
+    clip = here.source if leaving else here.target
+    length = min(len(clip.slots), _LONGEST)
+    shots = [*takewhile(bool, here.leading_up(length)[::-1] if leaving else here.leading_on(length))]
+    *faded, last = _rising(_depth(shot.features) / whole for shot in shots if shot)
+    if last < _BACK or max(faded, default=0) <= _FAINT:
         return None
-    return Fade([shot for shot in shots[: len(shares) - 1] if shot], leaving)
+    frames = sorted(shot.frame for shot in shots[: len(faded)] if shot)
+    return Fade(clip.unit, range(frames[0], frames[-1] + 1), _matte_of(here.pair[not leaving]), leaving)
+
+
+def _matte_of(frame: FrameFeatures) -> str:
+    *colour, alpha = frame.image.mean(axis=(0, 1)).tolist()
+    names = {"nothing": alpha < _FAINT, "black": max(colour) < _FAINT, "white": min(colour) > 1 - _FAINT}
+    return next((name for name, fits in names.items() if fits), "a flat colour")
 
 
 def _depth(frame: FrameFeatures) -> float:

@@ -34,13 +34,18 @@ def exact_movement(here: StepContext) -> Movement | None:
 
 
 def movements(here: StepContext, *, zoom: bool) -> list[Movement]:
-    """Each takes the side before the step to the side after: less the motion beside it, and then as it is."""
+    """Each takes the side before the step to the side after: less the motion beside it, and then as it is.
+
+    Motion hides a stretch, so one that twins show comes first.
+    """
     across = movement_between(here, *here.pair, zoom=zoom)
     pairs = [(here.features(tick), here.features(tick + 1)) for tick in (-1, 1)]
     beside = np.mean(
         [movement_between(here, a, b, zoom=zoom) for a, b in pairs if a and b] or [Movement()], axis=0
     )
-    found = [Movement(*np.subtract(across, beside).tolist()), across]
+    of_twins = (movement_between(here, a, b, zoom=True) for a, b in here.twins(1) if zoom)
+    found = [movement for movement in of_twins if movement.stretch]
+    found += [Movement(*np.subtract(across, beside).tolist()), across]
     return [movement for movement in found if movement.growth < _MOST_ZOOM]
 
 

@@ -11,6 +11,7 @@ from aval_continuity.features.steps.scales import largest_other, usual
 from aval_continuity.features.steps.surprise import change_maps
 from aval_continuity.project import Point
 from aval_continuity.results import Region
+from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.steps.window import Window
 
@@ -28,6 +29,7 @@ _NAMES = {
 _WORDS = [_NAMES[measure] for measure in MEASURES]
 _OF_OUTLINE = np.isin(_WORDS, ("position", "size or outline", "outline", "opacity"))
 TRANSPARENCY = "transparency"
+_FLIPS = {"mirrored": 1, "upside down": 0, "turned half round": -1}
 _NOISE = 0.04  # sRGB, added to a place's other changes
 _SPARED = 2  # of a place's largest changes are no precedent: they may be a bad frame's two steps
 
@@ -57,6 +59,13 @@ def softer_side(here: StepContext) -> Point | None:
         return None
     before, after = (frame.traits.sharpness for frame in here.pair)
     return here.seam.origin if before < after else here.seam.entry
+
+
+def flip_of(here: StepContext) -> str | None:
+    """How one side is turned over, if the two would then nearly meet."""
+    a, b = (frame.coarse for frame in here.pair)
+    apart = {name: cv2.norm(cv2.flip(a, axis), b) for name, axis in _FLIPS.items()}
+    return next((name for name in apart if apart[name] < EXACT * cv2.norm(a, b)), None)
 
 
 def is_opaque(frame: FrameFeatures) -> bool:
