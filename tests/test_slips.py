@@ -56,7 +56,7 @@ def test_a_fade_that_was_left_on_a_clip_is_named_and_not_changed_unasked(tmp_pat
     assert not fix(tmp_path / "in", tmp_path / "out").changes
 
 
-def test_a_fade_over_most_of_a_clip_is_blamed_on_that_clip(tmp_path):
+def test_a_fade_over_nearly_all_of_a_clip_is_blamed_on_that_clip(tmp_path):
     sound = hover(studio())
     (finding,) = findings(tmp_path, sound | {"hover": faded(sound["hover"], BLACK, np.arange(10) / 10)})
     assert (finding.code, finding.unit) == ("mismatch", "hover.body")

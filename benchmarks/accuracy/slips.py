@@ -66,7 +66,7 @@ def _padded(frames: Frames, rng: Random) -> Frames:
 
 
 def _faded(frames: Frames, rng: Random) -> Frames:
-    matte, length = _matte(frames[0], rng), min(int(rng.integers(4, 13)), max(len(frames) // 2, 2))
+    matte, length = _matte(frames[0], rng), min(int(rng.integers(4, 13)), max(len(frames) * 2 // 3, 2))
     shares = 1 - np.arange(len(frames))[::-1] / length
     return [mixed(frame, matte, max(part, 0)) for frame, part in zip(frames, shares.tolist(), strict=True)]
 

@@ -37,12 +37,8 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
         shots = [window.shot(into + offset) for offset in range(1, frames + 1)]
         if not 0 < 2 * frames <= window.size + 1 or len({shot.unit.id for shot in shots}) > 1:
             continue
-        if (
-            frames > _BRIEF
-            and not here.within_unit
-            and (shots[0].unit.loops or frames >= shots[0].unit.length)
-        ):
-            continue  # a loop's own steps show such a run better; and a whole clip does not come back
+        if frames > _BRIEF and not here.within_unit and not _comes_back(window, shots, into):
+            continue
         if frames <= _BRIEF or shots[0].unit.kind != "one-shot" or _is_a_card(window, into, frames):
             for remedy in _remedies(here, shots, into):
                 message = _message(shots, plainest(window, here.step)[0])
@@ -50,11 +46,17 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
 
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
-    """A fade over most of a clip is not a few bad frames, and is left to `mismatch`."""
+    """A fade over nearly all of a clip is not a few bad frames, and is left to `mismatch`."""
     fade = fade_at(here) if here.is_broken else None
-    if fade and 2 * len(fade.frames) <= fade.unit.length + 1:
+    if fade and 3 * len(fade.frames) <= 2 * fade.unit.length:
         remedy = remedies.ReplaceFrames(unit=fade.unit.id, first=fade.frames.start, frames=len(fade.frames))
         yield Hypothesis(remedy, fade.sentence, Size(remedy.frames, "frames"))
+
+
+def _comes_back(window: Window, shots: list[Shot], into: int) -> bool:
+    """Whether a long run at a join is seen to end within its clip. A loop's own steps show one better."""
+    unit = shots[0].unit
+    return not unit.loops and len(shots) < unit.length and window.has(into, into + len(shots))
 
 
 def _strays(window: Window, shot: int) -> float:

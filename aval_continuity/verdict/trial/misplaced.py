@@ -11,6 +11,7 @@ from aval_continuity.project import Point, Seam, Unit
 from aval_continuity.project.schema import Direction
 from aval_continuity.verdict.causes.reversal import BELONGS
 from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.trial.diagnosis import NEARER
 
 _FOLLOWED = 3  # frames
 _MOST_CLIPS = 8  # that are tried against each other
@@ -63,13 +64,18 @@ def _gap(joins: Iterable[StepContext]) -> float:
 def restarted(
     broken: Sequence[Seam], joins: Sequence[Seam], context_of: Callable[[Seam], StepContext]
 ) -> Iterator[tuple[Unit, int]]:
-    """Loops that are `broken` on the way in and on the way out, and are sound if they start so much later."""
-    left = {seam.origin.unit for seam in broken}
-    ways_in = {seam.entry.unit: seam for seam in broken if seam.entry.unit.loops and seam.entry.unit in left}
+    """Loops that are `broken` on the way in and on the way out, and are sound if they start so much later.
+
+    The way out must draw nearer too. Where each clip only ends on the next one's first frame, it does not.
+    """
+    ways_out = {seam.origin.unit: seam for seam in broken}
+    ways_in = {s.entry.unit: s for s in broken if s.entry.unit.loops and s.entry.unit in ways_out}
     for unit, way_in in ways_in.items():
         if frames := _better_start(context_of(way_in)):
-            trials = (_changed(s, partial(_later, unit, frames)) for s in joins if unit in s.units)
-            if not any(context_of(seam).is_broken for seam in trials):
+            later, way_out = partial(_later, unit, frames), ways_out[unit]
+            before, after = (context_of(seam).difference for seam in (way_out, _changed(way_out, later)))
+            trials = (context_of(_changed(seam, later)) for seam in joins if unit in seam.units)
+            if after < NEARER * before and not any(here.is_broken for here in trials):
                 yield unit, frames
 
 
