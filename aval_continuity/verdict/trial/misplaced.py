@@ -52,13 +52,18 @@ def pairings(
 
 
 def _gap(joins: Iterable[StepContext]) -> float:
-    """How far they are from going on as their loops would. It is infinite if one is broken."""
+    """It is infinite if one is broken."""
     total = 0.0
     for here in joins:
         if here.is_broken:
             return math.inf
-        total += sum(a.apart_from(b) for a, b in here.twins(_FOLLOWED) or [here.pair])
+        total += _astray(here)
     return total
+
+
+def _astray(here: StepContext) -> float:
+    """How far a join is from going on as its loop would."""
+    return sum(a.apart_from(b) for a, b in here.twins(_FOLLOWED) or [here.pair])
 
 
 def restarted(
@@ -73,7 +78,7 @@ def restarted(
     for unit, way_in in ways_in.items():
         if frames := _better_start(context_of(way_in)):
             later, way_out = partial(_later, unit, frames), ways_out[unit]
-            before, after = (context_of(seam).difference for seam in (way_out, _changed(way_out, later)))
+            before, after = (_astray(context_of(seam)) for seam in (way_out, _changed(way_out, later)))
             trials = (context_of(_changed(seam, later)) for seam in joins if unit in seam.units)
             if after < NEARER * before and not any(here.is_broken for here in trials):
                 yield unit, frames
