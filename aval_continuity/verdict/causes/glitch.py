@@ -123,10 +123,15 @@ def _remedies(here: StepContext, shots: list[Shot], into: int) -> Iterator[Remed
         is_spare = is_spare or _is_padding(window, into, frames)
     if is_spare or (here.cycle is None and frames == 1 and _is_slipped_in(window, into)):
         if is_at_an_end:
-            yield remedies.Trim(unit=unit.id, start=0 if first else frames, end=-frames if first else 0)
+            yield without_end(unit, range(first, first + frames))
         elif first + frames < unit.length:
             yield remedies.DropFrames(unit=unit.id, first=first, frames=frames)
     yield remedies.ReplaceFrames(unit=unit.id, first=first, frames=frames)
+
+
+def without_end(unit: Unit, frames: range) -> remedies.Trim:
+    start, end = (0, -len(frames)) if frames.start else (len(frames), 0)
+    return remedies.Trim(unit=unit.id, start=start, end=end)
 
 
 def _is_slipped_in(window: Window, into: int) -> bool:

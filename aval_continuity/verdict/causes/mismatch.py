@@ -1,8 +1,8 @@
 """`mismatch`: something is broken, and no remedy that we can try mends it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from aval_continuity.project import Project, Unit
+from aval_continuity.project import Project, Ring, Unit
 from aval_continuity.remedies.sentences import source_frames
 from aval_continuity.results import Finding, Size
 from aval_continuity.verdict.cause import Cause
@@ -114,18 +114,45 @@ def of_backdrop(ring: RingDetector, states: Sequence[int]) -> Finding:
     )
 
 
+def of_sheet(ring: Ring, bodies: Sequence[Unit]) -> Finding:
+    message = (
+        f"The subject spins on the spot in each loop of ring {ring.id}, and does not turn from one to the "
+        "next, as when a sheet's rows are taken for its columns."
+    )
+    fix = "Cut the sheet the other way: init has --by rows and --by columns. If it is meant, approve it."
+    return CAUSE.finding(message, fix, bodies[0].id)
+
+
+def of_copies(ring: RingDetector, copies: Mapping[int, int], project: Project) -> Finding:
+    """Each state is given with its original. The pictures may not say which of the two that is."""
+    own, others = ([ring.clips[state].unit for state in each] for each in (copies, copies.values()))
+    names, originals = (listing([body.id for body in each]) for each in (own, others))
+    if own[1:]:
+        message = f"{names} show the same facings as {originals}, so the subject turns the wrong way there."
+    elif own == others:
+        message = f"Two states of the ring have the same body, {names}."
+    else:
+        message = f"{names} shows the same facing as {originals}, and so does not fit its place in the ring."
+    copy, original = (source_frames(project, body, 0, body.length) for body in (own[0], others[0]))
+    rest = ", and so for the rest" * bool(own[1:])
+    fix = (
+        f"Check whether {copy} or {original} show the wrong facing{rest}. "
+        "A side that is made from the other must be mirrored. If the copy is meant, approve its cuts."
+    )
+    return CAUSE.finding(message, fix, own[0].id)
+
+
 def of_state(ring: RingDetector, state: int, project: Project) -> Finding:
     body = ring.clips[state].unit
     measure = max(ring.oddness, key=lambda name: ring.oddness[name].strengths[state])
-    if measure == "copy":
-        other = ring.clips[int(ring.oddness[measure].sizes[state])].unit
-        message = f"{body.id} shows the same facing as {other.id}, and so does not fit its place in the ring."
-        if other is body:
-            message = f"Two states of the ring have the same body, {body.id}."
-    else:
-        message = f"{body.id} does not fit its ring, above all in {_NAMES.get(measure, measure)}."
+    measure = "mirror" if ring.strength_in(state, "mirror") >= 1 else measure  # which changes the rest too
+    message = f"{body.id} does not fit its ring, above all in {_NAMES.get(measure, measure)}."
+    if measure == "pace":
+        amount = "more" if ring.oddness[measure].sizes[state] > 0 else "less"
+        message = f"{body.id} moves far {amount} than the rest of its ring."
     frames = source_frames(project, body, 0, body.length)
-    fix = f"Check that {frames} show the right facing, made as the others were. If so, approve its cuts."
+    fix = f"Check that {frames} show the right facing, whole, and made as the others were."
+    fix += " If so, approve its cuts."
     return CAUSE.finding(message, fix, body.id)
 
 

@@ -69,7 +69,8 @@ def in_ring(ring: RingDetector, state: int) -> Iterator[Hypothesis]:
     remedy = _remedy(frames, grid, factors, centre, (-x / grid.cell, -y / grid.cell))
     # Nobody scales a figure about its head. One that is off only below has lost a shadow, or gained one.
     head = grid.in_pixels(figure.across[0], figure.down[0])
-    if math.dist(remedy.anchor, head) > _AT_ITS_HEAD * figure.height * grid.cell:
+    is_off_below = math.dist(remedy.anchor, head) <= _AT_ITS_HEAD * figure.height * grid.cell
+    if not (is_off_below or (remedy.factor > 1 and ring.bends_outline(state, remedy))):
         yield Hypothesis(remedy, message, size, Region(*grid.on_canvas(figure.box)))
 
 

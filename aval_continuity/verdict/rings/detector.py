@@ -109,6 +109,19 @@ class RingDetector:
         return Layout(len(self.clips), self.ring.cyclic, axis, self.trusted)
 
     @lazy
+    def _misfits(self) -> Misfits:
+        return Misfits(self.figures, self.layout, self._portraits)
+
+    @property
+    def copies(self) -> dict[int, int]:
+        """Each with its original."""
+        return self._misfits.copies() if len(self.trusted) > _LEAST_TO_MODEL else {}
+
+    def bends_outline(self, state: int, remedy: Remedy) -> bool:
+        """Whether a change of size moves the parts that were in place, as when the rest is only cut off."""
+        return self._misfits.is_bent(state, self.after(remedy).figures[state])
+
+    @lazy
     def elsewhere(self) -> dict[int, Grade]:
         return backdrops.elsewhere(self.clips)
 
@@ -139,7 +152,7 @@ class RingDetector:
         found = {"stride": Oddness(np.zeros(states), np.array([lead.strength for lead in self.leads]))}
         if len(self.trusted) < _LEAST_TO_MODEL:
             return found
-        misfits = Misfits(self.figures, self.layout, self._portraits)
+        misfits = self._misfits
         outlined = ("across", "down", "size", "lean") * (not self.grid.has_outline)
         found |= {name: self._trait(name) for name in TRAITS if name not in outlined}
         # Blacks also rise where a facing hides its darkest part, or is blurred.
@@ -151,7 +164,7 @@ class RingDetector:
             found["position"] = Oddness(np.zeros(states), both * _DIAGONAL)
         order, strength = self.best_order
         found["order"] = Oddness(np.zeros(states), strength * (np.array(order) != np.arange(states)))
-        return found | {"picture": misfits.unlike(), "copy": misfits.copy(), "mirror": misfits.mirrored()}
+        return found | {"picture": misfits.unlike(), "mirror": misfits.mirrored()}
 
     @lazy
     def strengths(self) -> Values:

@@ -33,8 +33,6 @@ def diagnose_cut(ring: RingDetector, seam: Seam) -> Finding | None:
 
 def diagnose_state(ring: RingDetector, state: int) -> list[Finding]:
     """For the state that fits its ring worst: one finding, or a move and a grade if neither does alone."""
-    if ring.strength_in(state, "copy"):  # any retouch would hide that, and none would mend it
-        return []
     offers = [(cause, offer) for cause in all_causes() for offer in cause.in_ring(ring, state)]
     trials = (
         (cause.named(offer), _left_by(ring, state, offer.remedy, ring.after(offer.remedy)))

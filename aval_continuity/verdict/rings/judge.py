@@ -8,6 +8,7 @@ from msgspec import structs
 
 from aval_continuity import remedies
 from aval_continuity.project import Project, Ring, Seam
+from aval_continuity.project.seams import loop_seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
@@ -19,6 +20,7 @@ from aval_continuity.verdict.rings.backdrops import elsewhere
 from aval_continuity.verdict.rings.detector import Arc, RingDetector, figure_for
 from aval_continuity.verdict.rings.diagnosis import SECOND_FAULT, diagnose_cut, diagnose_state
 from aval_continuity.verdict.rings.lost_frames import lost_frames
+from aval_continuity.verdict.rings.sheets import is_read_across, with_one_remedy
 from aval_continuity.verdict.rings.siblings import evidence_for
 
 _BARE = Threshold(0.03, "of the usual area of a ring's subject: any less is no picture", "geometry")
@@ -26,23 +28,31 @@ _BARE = Threshold(0.03, "of the usual area of a ring's subject: any less is no p
 
 def judge_ring(footage: Footage, ring: Ring, cuts: Sequence[Seam]) -> list[Found]:
     unmended, log = _as_it_is(footage, ring), FindingLog()
-    clips, empty = unmended.clips, unmended.doubted
-    cycles = [unmended.strides.usual_length(position) for position in range(len(clips))]
-    for state, clip, evidence in zip(ring.states, clips, evidence_for(clips, cycles), strict=True):
-        if state in empty:
-            log.add([glitch.no_picture(clip.unit)])
-        elif clip.unit.loops and (lost := lost_frames(clip, clips)):
-            log.add([lost, *judge_loop(footage, mended(clip, [lost[1]]))])
-        elif clip.unit.loops:
-            log.add(judge_loop(footage, clip, evidence))
+    clips, empty, bodies = unmended.clips, unmended.doubted, footage.project.bodies_of(ring)
+    if is_read_across(unmended):
+        finding = mismatch.of_sheet(ring, bodies)
+        return [(seam, finding) for seam in (*map(loop_seam, bodies), *cuts)]
+    log.add(with_one_remedy([*_judge_loops(footage, unmended)], clips))
     if cuts:
         known = {clip.unit: log.about(clip.unit) for clip in clips}
         # A body whose loop is broken in some unknown way is one problem already, and no guide.
-        bodies = zip(ring.states, clips, strict=True)
-        broken = {state for state, clip in bodies if not all(f.remedy for f in known[clip.unit])}
+        states = zip(ring.states, bodies, strict=True)
+        broken = {state for state, body in states if not all(f.remedy for f in known[body])}
         clips = [mended(clip, known[clip.unit]) for clip in clips]
         log.add(_judge_cuts(RingDetector(ring, ring.states, clips, empty | broken), cuts, footage.project))
     return log.entries
+
+
+def _judge_loops(footage: Footage, ring: RingDetector) -> Iterator[Found]:
+    clips = ring.clips
+    cycles = [ring.strides.usual_length(position) for position in range(len(clips))]
+    for state, clip, evidence in zip(ring.states, clips, evidence_for(clips, cycles), strict=True):
+        if state in ring.doubted:
+            yield glitch.no_picture(clip.unit)
+        elif clip.unit.loops and (lost := lost_frames(clip, clips)):
+            yield from (lost, *judge_loop(footage, mended(clip, [lost[1]])))
+        elif clip.unit.loops:
+            yield from judge_loop(footage, clip, evidence)
 
 
 def ring_objections(footage: Footage, log: FindingLog) -> Callable[[Remedy], bool]:
@@ -81,6 +91,9 @@ def _as_it_is(footage: Footage, ring: Ring) -> RingDetector:
 def _judge_cuts(ring: RingDetector, cuts: Sequence[Seam], project: Project) -> Iterator[Found]:
     # Where the author has made up for a late start with a portal, the pictures say so, and the cut is sound.
     timed = [seam for seam in cuts if not ring.favours(seam)]
+    if copies := ring.copies:
+        yield from _around(ring, [*copies], mismatch.of_copies(ring, copies, project), cuts)
+        ring = reduce(RingDetector.doubting, copies, ring)
     if arc := _odd_arc(ring):
         yield from _around(ring, arc.states, mismatch.of_arc(ring, arc), cuts)
         ring = reduce(RingDetector.doubting, arc.states, ring)

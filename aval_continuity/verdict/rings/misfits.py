@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from aval_continuity.features.figure import Figure
-from aval_continuity.features.images import Values, distances
+from aval_continuity.features.images import Values, distances, row_sums
 from aval_continuity.features.ring_profile import Layout
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.rings.traits import Oddness
@@ -17,6 +18,9 @@ _UNLIKE_BY_HEIGHT = Threshold(1.55, "times the largest other cut, between a stat
 _ALIKE_BY_HEIGHT = Threshold(0.015, "RMS between two states' layers, added to that cut", "visible")
 _LEAST_CUTS = 10  # to go by; in a small ring or an open one, a state may have no near neighbour
 _FLIPPED = Threshold(2, "times as like its twin as like the mirror image of its twin")
+_TURNED = Threshold(1.25, "times as far from its neighbours as its mirror image is")
+_BENT = Threshold(1.3, "times as unlike the ring, height for height, after a change of size")
+_PRESENT = 0.1  # of a figure's widest row
 _COPY = Threshold(0.15, "of the smallest other distance between two states, for one to be a copy")
 
 
@@ -57,21 +61,37 @@ class Misfits:
         return [apart[a, b] for a in self.layout.trusted for b in self._neighbours(a) if state not in (a, b)]
 
     def mirrored(self) -> Oddness:
-        """Two states that should be each other's mirror image face the same way, and no other two do."""
-        (apart, flipped), strengths = self.portraits, np.zeros(self.layout.states)
-        twins = {
-            (a, b)
-            for a in self.layout.trusted
-            if (b := self.layout.twin(a)) in self.layout.trusted and b and a < b
-        }
-        alike = {
-            pair: float(np.log((flipped[pair] + _ALIKE / 3) / (apart[pair] + _ALIKE / 3))) for pair in twins
-        }
-        if len(alike) > 1:
-            *others, pair = sorted(alike, key=alike.__getitem__)
-            if np.median([alike[other] for other in others]) < 0:
-                strengths[min(pair, key=self._leans_with_ring)] = max(alike[pair] / np.log(_FLIPPED), 0)
-        return Oddness(np.zeros_like(strengths), strengths)
+        """The state whose mirror image would do most to meet its neighbours, and to make the sides match."""
+        apart, flipped = np.add(self.portraits, _ALIKE / 3)
+        gains, now = np.zeros(self.layout.states), self._lopsidedness(flipped)
+        for state in self.layout.trusted:
+            if near := self._neighbours(state):
+                is_own = np.arange(self.layout.states) == state
+                then = self._lopsidedness(np.where(is_own ^ is_own[:, None], apart, flipped))
+                nearer = np.log(apart[state, near].sum() / flipped[state, near].sum())
+                gains[state] = nearer / np.log(_TURNED) + (now - then) / np.log(_FLIPPED)
+        return Oddness(np.zeros_like(gains), gains.clip(0) * (np.arange(len(gains)) == gains.argmax()))
+
+    def _lopsidedness(self, flipped: Values) -> float:
+        """The sum of the logarithms for each two twins, about the axis that makes it least."""
+        states, trusted = self.layout.states, np.array(self.layout.trusted)
+        twins = ((np.arange(states) if self.layout.cyclic else np.array([-1]))[:, None] - trusted) % states
+        logs = np.log(flipped[trusted, twins] / self.portraits[1].mean())
+        return float(logs.sum(axis=1, where=np.isin(twins, trusted)).min() / 2)
+
+    def is_bent(self, state: int, changed: Figure) -> bool:
+        """Whether the state, if `changed`, is less like the ring at the heights where it has anything now."""
+        rows = [row_sums(figure.picture) for figure in self.figures]
+        first, *_, last = np.flatnonzero(rows[state][:, 3] > _PRESENT * rows[state][:, 3].max()).repeat(2)
+        twins = [other for other in self.layout.trusted if state != other == self.layout.twin(state)]
+        models = [
+            np.mean([rows[n] for n in each], axis=0) for each in (self._neighbours(state), twins) if each
+        ]
+        now, then = (
+            min((np.abs(own - model)[first + 1 : last].sum() for model in models), default=0)
+            for own in (rows[state], row_sums(changed.picture))
+        )
+        return bool(then > _BENT * now)
 
     def _leans_with_ring(self, state: int) -> float:
         """Positive if its parts lie to the same sides as its neighbours' do."""
@@ -82,27 +102,28 @@ class Misfits:
 
         return sum(float(sides(state) @ sides(other)) for other in self._neighbours(state))
 
-    def copy(self) -> Oddness:
-        """Too little change: one pair of states is the same, and no other is.
+    def copies(self) -> dict[int, int]:
+        """States that are the same as another, each with that one, where the rest are not.
 
-        Its size is the original's position.
+        If all of them pair off, the subject is alike from both ends, or is drawn at half as many facings.
         """
-        found = Oddness(np.zeros(self.layout.states), np.zeros(self.layout.states))
         apart = distances(np.array([figure.picture for figure in self.figures]))
-        pairs = sorted(
-            ((a, b) for a in self.layout.trusted for b in self.layout.trusted if a < b),
-            key=lambda pair: apart[pair],
+        pairs = sorted(combinations(self.layout.trusted, 2), key=apart.__getitem__)
+        counts = range((len(self.layout.trusted) - 1) // 2, 0, -1)
+        same = next((pairs[:n] for n in counts if apart[pairs[n - 1]] < _COPY * apart[pairs[n]]), [])
+        if len(same) == 1:
+            return dict([self._copy_first(same[0])])
+        return {copy: original for original, copy in sorted(same, key=max)}
+
+    def _copy_first(self, pair: tuple[int, int]) -> tuple[int, int]:
+        likeness, mirrored = self.portraits
+
+        def fit(state: int) -> float:
+            twin = self.layout.twin(state)
+            near = [likeness[state, other] for other in self._neighbours(state) if other not in pair]
+            return -float(np.mean(near or [0]) + (mirrored[state, twin] if twin is not None else 0))
+
+        copy, original = sorted(
+            pair, key=self._leans_with_ring if self.layout.twin(pair[0]) == pair[1] else fit
         )
-        if len(self.layout.trusted) > 3 and apart[pairs[0]] < _COPY * apart[pairs[1]]:
-            likeness, mirrored = self.portraits
-
-            def misfit(state: int) -> float:
-                twin = self.layout.twin(state)
-                near = [likeness[state, other] for other in self._neighbours(state) if other not in pairs[0]]
-                return float(np.mean(near or [0]) + (mirrored[state, twin] if twin is not None else 0))
-
-            original, copy = sorted(pairs[0], key=misfit)
-            if self.layout.twin(original) == copy:
-                copy, original = sorted(pairs[0], key=self._leans_with_ring)
-            found.sizes[copy], found.strengths[copy] = original, np.inf
-        return found
+        return copy, original
