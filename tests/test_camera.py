@@ -98,3 +98,9 @@ def test_a_grade_that_keeps_the_mean_colour_is_told_by_what_it_does_change():
     colours = np.random.default_rng(0).uniform(0.2, 0.8, (500, 3)).astype(np.float32)
     grade = remedies.Grade(unit="a", range=(0, 1), gains=(1.01, 1, 1), lift=0, gamma=1, saturation=0.8)
     assert described("all", grade, colours)[0] == "25% higher in saturation"
+
+
+def test_a_grade_that_hardly_changes_the_saturation_is_told_by_its_exposure():
+    colours = np.random.default_rng(0).uniform(0.2, 0.8, (500, 3)).astype(np.float32)
+    grade = remedies.Grade(unit="a", range=(0, 1), gains=(1.06,) * 3, lift=0, gamma=1, saturation=0.996)
+    assert described("saturation", grade, colours)[0] == "0.08 stops darker"

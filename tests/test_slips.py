@@ -100,6 +100,15 @@ def test_a_mirrored_clip_is_called_that(tmp_path):
     assert finding.message == "hover.body meets none of the units that it is joined to: it is mirrored."
 
 
+@pytest.mark.parametrize(("axis", "words"), [(1, "top and bottom"), (2, "right and left")])
+def test_a_clip_with_black_bars_is_said_to_have_them(tmp_path, axis, words):
+    sound = hover()
+    boxed = np.array(sound["in"])
+    boxed.swapaxes(0, axis)[np.r_[:20, -20:0]] = BLACK
+    (finding,) = findings(tmp_path, sound | {"in": list(boxed)})
+    assert finding.message.startswith(f"in.body has bars of about 20 pixels along its {words} edges")
+
+
 @pytest.mark.parametrize(("pace", "period"), [(4 / 5, 5), (5 / 6, 6), (1 / 2, None), (1, None)])
 def test_frames_that_repeat_at_even_intervals_get_a_note(tmp_path, pace, period):
     frames = cycle(spinner, 20)

@@ -293,6 +293,6 @@ def _grading(remedy: kinds.Grade) -> str:
         )
     elif stops[0]:
         steps.append(f"change the exposure by {stops[0]:+.2f} stops")
-    steps += [f"set the saturation to {remedy.saturation:.0%}"] * (remedy.saturation != 1)
+    steps += [f"set the saturation to {remedy.saturation:.0%}"] * (round(remedy.saturation, 2) != 1)
     steps += [f"turn the hue by {remedy.hue:+.0f}°"] * bool(remedy.hue)
     return "; then ".join(steps)

@@ -23,7 +23,8 @@ def described(kind: str, remedy: remedies.Grade, colours: Image) -> tuple[str, S
     """`kind` is the family of grades that the remedy was fitted in."""
     mended = tone.Grade(*remedy.terms).of_colours(colours)
     shift = float(np.sqrt(np.square((colours - mended).mean(axis=0)).mean()))
-    if kind == "saturation":
+    lighter = abs(float((colours - mended).mean(axis=0) @ LUMA))
+    if kind == "saturation" and abs(remedy.saturation - 1) * _chroma(colours) >= lighter:
         return _spread(kind, remedy.saturation)
     gain = remedy.gains[1] ** (1 / GAMMA)
     if kind == "contrast" and abs(gain - 1) > shift:  # or it is mostly a lift
@@ -52,13 +53,15 @@ def _beyond(shift: float, colours: Image, mended: Image) -> tuple[str, float] | 
     """Contrast or saturation, with its factor, if either changes by more than the mean colour's `shift`."""
 
     def spreads(colours: Image) -> dict[str, float]:
-        luma = colours @ LUMA
-        chroma = np.sqrt(np.square(colours - luma[:, None]).mean())
-        return {"contrast": float(luma.std()), "saturation": float(chroma)}
+        return {"contrast": float((colours @ LUMA).std()), "saturation": _chroma(colours)}
 
     now, right = spreads(colours), spreads(mended)
     kind = max(now, key=lambda kind: abs(now[kind] - right[kind]))
     return (kind, right[kind] / max(now[kind], LEVEL)) if abs(now[kind] - right[kind]) > shift else None
+
+
+def _chroma(colours: Image) -> float:
+    return float(np.sqrt(np.square(colours - (colours @ LUMA)[:, None]).mean()))
 
 
 def _spread(kind: str, factor: float) -> tuple[str, Size]:

@@ -6,6 +6,7 @@ from aval_continuity.project import Project, Ring, Unit
 from aval_continuity.remedies.sentences import source_frames
 from aval_continuity.results import Finding, Size
 from aval_continuity.verdict.cause import Cause
+from aval_continuity.verdict.causes.estimates.bars import Bars, bars_at
 from aval_continuity.verdict.causes.estimates.fades import fade_at
 from aval_continuity.verdict.causes.estimates.symptoms import (
     TRANSPARENCY,
@@ -38,6 +39,8 @@ def at_step(here: StepContext, blamed: Unit, project: Project) -> Finding:
         frames = source_frames(project, fade.unit, fade.frames.start, fade.frames.stop)
         fix = f"Export {frames} again without the fade. If it is meant, approve it."
         return CAUSE.finding(fade.sentence, fix, fade.unit.id, Size(len(fade.frames), "frames"))
+    if bars := bars_at(here):
+        return _of_bars(bars, project)
     seam, (symptom, ratio) = here.seam, plainest(here.window, here.step)
     message, size = f"The two sides do not meet {crossing(seam)}", None
     if (ratio := round(ratio, 1)) > 1:
@@ -57,6 +60,8 @@ def at_step(here: StepContext, blamed: Unit, project: Project) -> Finding:
 
 def of_unit(unit: Unit, joins: Sequence[StepContext], project: Project) -> Finding | None:
     """For one that is broken at all its `joins`, if something stands out at each."""
+    if (bars := bars_at(joins[0])) and bars.unit is unit:
+        return _of_bars(bars, project)
     symptoms, ratios = zip(*(plainest(here.window, here.step) for here in joins), strict=True)
     if (ratio := round(min(ratios), 1)) <= 1:
         return None
@@ -78,6 +83,13 @@ def of_unit(unit: Unit, joins: Sequence[StepContext], project: Project) -> Findi
     return CAUSE.finding(
         message, f"{fix} If the jumps are meant, approve them.", unit.id, Size(ratio, "ratio"), region
     )
+
+
+def _of_bars(bars: Bars, project: Project) -> Finding:
+    message = f"{bars.unit.id} has {bars.words}, unlike what it is joined to."
+    frames = source_frames(project, bars.unit, 0, bars.unit.length)
+    fix = f"Export {frames} again so that the picture fills the canvas, or crop all the clips alike."
+    return CAUSE.finding(message, fix, bars.unit.id, Size(bars.pixels, "pixels"))
 
 
 def of_exchange(first: Unit, second: Unit, others: Sequence[Unit], project: Project) -> Finding:
