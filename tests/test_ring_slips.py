@@ -5,6 +5,7 @@ import pytest
 
 from aval_continuity import check, remedies
 from tests.characters import ring_clips, save_ring
+from tests.drawings import cycle, spinner
 from tests.support import FACINGS
 
 
@@ -17,6 +18,11 @@ def test_a_sheet_that_was_read_by_columns_is_one_problem_that_says_so(tmp_path, 
     sheet = np.array(ring_clips(length))
     (problem,) = problems(tmp_path, list(sheet.swapaxes(0, 1).reshape(sheet.shape)))
     assert "rows are taken for its columns" in problem.finding.message
+
+
+@pytest.mark.parametrize("length", [8, 12])
+def test_a_thing_that_spins_alike_in_every_state_is_sound(tmp_path, length):
+    assert not problems(tmp_path, [cycle(spinner, length)] * 8)
 
 
 def test_a_side_that_was_copied_and_not_mirrored_is_one_problem(tmp_path):

@@ -65,7 +65,7 @@ def _deed(finding: Finding, seam: SeamResult, *, in_ring: bool) -> Hashable:
             return finding.unit if finding.code == "glitch" else finding.code
         case remedies.AddFrames(exact=True) if seam.kind == "loop":
             return remedies.AddFrames, remedy.frames
-        case remedies.Reencode() | remedies.AddFrames() if seam.kind == "loop":
+        case remedies.AddFrames() if seam.kind == "loop":
             return type(remedy)
         case remedies.Retouch(ramp="start" | "end") if seam.kind == "loop" and in_ring:
             return type(remedy)
@@ -77,8 +77,8 @@ def _identify(finding: Finding, seam: SeamResult, within: str | None, rings: dic
     match finding.remedy:
         case remedies.MovePortal(unit=unit):  # which code a wrong portal gets depends on its frame
             return f"portals:{seam.ring or unit}"
-        case remedies.Reencode() if finding.encodings:  # one setting is at fault, whatever the unit
-            return f"{finding.code}:encoding"
+        case remedies.Reencode():  # one setting is at fault, whatever the unit
+            return f"{finding.code}:{'encoding' if finding.encodings else 'source'}"
         case remedies.Reorder(ring=ring):
             return f"{finding.code}:{ring}"
     if within and finding.code != "mismatch":  # with no cause, there is no telling that two are one mistake

@@ -20,10 +20,11 @@ from aval_continuity.verdict.finding_log import Found
 from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
-from aval_continuity.verdict.steps.proofs import VISIBLE
+from aval_continuity.verdict.steps.proofs import STILL, VISIBLE
 
 _TURNS = Threshold(1.5, "times as much as the bodies turn, for the same frames taken the other way")
-_WORTH_A_LOOK = 0.8  # the same, before each picture is centred
+_ROUGHER = Threshold(1.5, "times the usual step of the loops, for that of the frames taken the other way")
+_WORTH_A_LOOK = 0.8  # times as much, before each picture is centred
 _LEAST = 4  # facings, and frames in each
 
 
@@ -39,9 +40,12 @@ def is_read_across(ring: RingDetector) -> bool:
         return False
     frames = [clip.features(frame) for clip in ring.clips for frame in clip.frames]
     coarse = np.array([frame.coarse for frame in frames])
-    rows, columns = (coarse.reshape(*shape, *coarse.shape[1:]) for shape in ((states, -1), (-1, states)))
-    if _turning(columns.mean(axis=0)) <= _WORTH_A_LOOK * _turning(rows.mean(axis=1)):
+    rows = coarse.reshape(states, -1, *coarse.shape[1:])
+    columns = coarse.reshape(-1, states, *coarse.shape[1:]).swapaxes(0, 1)
+    if _turning(columns.mean(axis=1)) <= _WORTH_A_LOOK * _turning(rows.mean(axis=1)):
         return False
+    if not STILL < _usual_step(columns) < _ROUGHER * _usual_step(rows):
+        return False  # it may be one thing that is meant to go round, in each state
     others = [figure_of(frames[first::states]) for first in range(states)]
     now, then = (_turning(np.array([f.portrait for f in each if f])) for each in (ring.figures, others))
     return then > max(_TURNS * now, VISIBLE)
@@ -50,6 +54,10 @@ def is_read_across(ring: RingDetector) -> bool:
 def _turning(pictures: Image) -> float:
     """How much they differ in how they are lopsided, as an RMS."""
     return float(np.sqrt((pictures - pictures[:, :, ::-1]).var(axis=0).mean()))
+
+
+def _usual_step(loops: Image) -> float:
+    return float(np.median(np.sqrt(np.square(np.diff(loops, axis=1)).sum(axis=(2, 3, 4)))))
 
 
 def with_one_remedy(found: Sequence[Found], clips: Sequence[ReducedClip]) -> list[Found]:
