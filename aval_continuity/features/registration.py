@@ -11,6 +11,8 @@ from aval_continuity.thresholds import Threshold
 
 _LEAST_SIDE = 12  # cells, of the coarsest level
 _ITERATIONS = 8
+_UNKNOWN = 1e6  # the residual where nothing is known, which is so large that it has no weight
+_BLUR = 2  # cells, over which an edge is spread
 _OUTLIER = 0.06  # a residual this large counts half: it is a limb, not the whole picture
 _STRETCHED = Threshold(0.8, "of the difference that an even zoom leaves, for a stretch to be believed")
 _LEAST_STRETCH = Threshold(0.003, "natural logarithm of size", "visible")
@@ -69,11 +71,32 @@ def register(a: Image, b: Image, start: tuple[float, float] = (0, 0), *, zoom: b
 
     starts, left = {(0.0, 0.0), start if np.hypot(*start) > 2 else (0.0, 0.0)}, levels[-1].left
     even = min((refined(Movement(x, y), 2 + zoom) for x, y in starts), key=left)
-    if not zoom:
+    # One step tells whether there is a stretch to look for.
+    if not zoom or abs(levels[-1].refined(even, 4, 1).stretch) < _LEAST_STRETCH / 2:
         return even
     stretched = refined(even, 4)
-    is_better = abs(stretched.stretch) > _LEAST_STRETCH and left(stretched) < _STRETCHED * left(even)
+    is_better = abs(stretched.stretch) > _LEAST_STRETCH and leaves(stretched, even, a, b) < _STRETCHED
     return stretched if is_better else even
+
+
+def leaves(movement: Movement, other: Movement, a: Image, b: Image) -> float:
+    """How far one movement of `a` is from `b`, over how far the other is; without the rim or finest noise."""
+    box = _covered(b, movement, other, rim=_BLUR)
+    misses = ((each.apply(a, cv2.INTER_LINEAR) - b)[box] for each in (movement, other))
+    ours, theirs = (cv2.norm(cv2.blur(miss, (3, 3)), cv2.NORM_L1) for miss in misses)
+    return ours / theirs if theirs else 1
+
+
+def _covered(image: Image, *movements: Movement, rim: int = 0) -> tuple[slice, slice]:
+    """The rows and columns that none leaves bare. What belongs there is unknown, and may be a border."""
+
+    def along(axis: int, side: int) -> slice:
+        ends = [((1 - float(each.factors[axis])) * side / 2, each[axis]) for each in movements]
+        bare = (max(0, *(shrunk + way * shift for shrunk, shift in ends)) for way in (1, -1))
+        first, last = (min(max(round(cells + min(cells, _BLUR)), rim), side // 3) for cells in bare)
+        return slice(first, side - last)
+
+    return along(1, image.shape[0]), along(0, image.shape[1])
 
 
 def _halved(image: Image) -> Image:
@@ -100,11 +123,13 @@ class _Level:
     def left(self, movement: Movement) -> float:
         return cv2.norm(self._moved(movement), self._b, cv2.NORM_L1)
 
-    def refined(self, movement: Movement, numbers: int) -> Movement:
+    def refined(self, movement: Movement, numbers: int, iterations: int = _ITERATIONS) -> Movement:
         """Only its first so many `numbers` change."""
         slopes = self._slopes[:numbers]
-        for _ in range(_ITERATIONS):
-            residual = (self._moved(movement) - self._b).ravel()[self._busy]
+        for _ in range(iterations):
+            box, misses = _covered(self._b, movement.resized(self._ratio)), np.full_like(self._b, _UNKNOWN)
+            misses[box] = (self._moved(movement) - self._b)[box]
+            residual = misses.ravel()[self._busy]
             weighted = slopes / (1 + np.square(residual / _OUTLIER))
             step = np.zeros(len(movement))
             step[:numbers] = np.linalg.solve(

@@ -175,7 +175,8 @@ class _Graph:
         ]
         moves = [(each.first, each.last) for each in group]
         canvas = project.width, project.height
-        return meant.openings(sizes) or max(meant.beat(*own) or meant.travel(*own, canvas) for own in moves)
+        doubts = (meant.beat(*own) or meant.travel(*own, canvas) or meant.reshaping(*own) for own in moves)
+        return meant.openings(sizes) or max(doubts)
 
     def _match(self, aspect: Aspect, refused: Sequence[Drift] = ()) -> Match:
         """The ends that the `refused` drifts would change stay as they are, and no other is the reference."""

@@ -28,6 +28,7 @@ _TINTED = Threshold(1.3, "times another, for a gain or a saturation to give an a
 _TURNED = Threshold(15, "degrees of hue, for the same", "visible")
 _BEATS = Threshold(0.06, "of its size, by which a unit may start off and be taken for a drift")
 _TRAVELS = Threshold(0.25, "of the canvas, beyond which a slow move is no drift", "geometry")
+_RESHAPED = Threshold(0.006, "of its width over its height, by which a picture changes shape", "visible")
 _FLASH = "a flash may be meant"
 _BEAT = "a beat that starts sharply and dies away may be meant"
 APPEARS = "what appears there may be meant"
@@ -98,6 +99,12 @@ def travel(first: Correction, last: Correction, canvas: tuple[int, int]) -> str:
     """By the moves at a unit's ends, at the middle of the canvas."""
     pixels = np.linalg.norm(last.shift_of_middle(canvas) - first.shift_of_middle(canvas))
     return "to go so far by degrees may be its motion" * bool(pixels > _TRAVELS * min(canvas))
+
+
+def reshaping(first: Correction, last: Correction) -> str:
+    """By the moves at a unit's ends. A wrong export stretches all its frames alike; a pose does not."""
+    before, after = (np.divide(*end.factors) for end in (first, last))
+    return "a change of shape by degrees may be its motion" * bool(abs(after - before) > _RESHAPED)
 
 
 def openings(sizes: Sequence[tuple[float, float]]) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.features.images import DARK, LEVEL, LUMA, Image, median
-from aval_continuity.features.registration import Movement, register
+from aval_continuity.features.registration import Movement, leaves, register
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes.estimates.sides import EXACT, keeps_backdrop, unlike_twins
 from aval_continuity.verdict.steps.context import StepContext
@@ -28,9 +28,14 @@ def exact_movement(here: StepContext) -> Movement | None:
     if not pairs:
         return None
     movement = movement_between(here, *unlike_twins(here)[0], zoom=True)
-    return (
-        movement if all(cv2.norm(movement.apply(a), b) < EXACT * cv2.norm(a, b) for a, b in pairs) else None
-    )
+
+    def is_exact(a: Image, b: Image) -> bool:
+        """A stretch has been weighed already, and moves little but the rim, where it crops."""
+        if movement.stretch and leaves(movement, Movement(), a, b) < EXACT:
+            return True
+        return cv2.norm(movement.apply(a), b) < EXACT * cv2.norm(a, b)
+
+    return movement if all(is_exact(a, b) for a, b in pairs) else None
 
 
 def movements(here: StepContext, *, zoom: bool) -> list[Movement]:
