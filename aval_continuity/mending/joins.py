@@ -93,6 +93,7 @@ class JoinReader:
         self, painter: Painter, draft: Draft, seams: Sequence[Seam], broken: Collection[Seam]
     ) -> None:
         self._draft, self._seams, self._broken = draft, seams, broken
+        self._jumps = [{seam.origin, seam.entry} for seam in broken if seam.kind == "inside"]
         ends = list(dict.fromkeys(picture for seam in seams for picture in draft.across(seam)))
         # In their order, since going back in a video means decoding it again.
         near = {(p.unit.id, p.index + n) for s in seams for p in (s.origin, s.entry) for n in _NEAR}
@@ -157,10 +158,12 @@ class JoinReader:
             yield Reading(origin, entry, np.dot(_BACK, gaps[: len(_BACK)]), errors, noise, aspect)
 
     def _run(self, point: Point, ticks: Iterable[int]) -> list[Point]:
-        """The frames that play so long after a point, as far as its unit has them."""
+        """The frames that play so long after a point, as far as its unit has them without a jump."""
         cut, way = self._draft.cuts[point.unit.id], 1 if point.direction == "forward" else -1
         frames = (point.index + way * tick for tick in ticks)
-        return [Point(point.unit, frame % len(cut)) for frame in frames if cut.has(frame)]
+        run = [Point(point.unit, frame % len(cut)) for frame in frames if cut.has(frame)]
+        steps = ({a, b} for a, b in pairwise(run))
+        return run[: next((at for at, step in enumerate(steps, 1) if step in self._jumps), None)]
 
     def _picture(self, point: Point) -> Picture:
         return self._draft.cuts[point.unit.id][point.index]

@@ -9,6 +9,7 @@ from itertools import chain, pairwise, starmap
 from aval_continuity import remedies
 from aval_continuity.features.images import Values
 from aval_continuity.features.lazy import lazy
+from aval_continuity.features.run_up import GIVEN
 from aval_continuity.mending import meant
 from aval_continuity.mending.aspects import Aspect
 from aval_continuity.mending.correction import Correction
@@ -150,6 +151,7 @@ class _Graph:
 
     def _meant_at(self, closed: Sequence[tuple[Seam, Aspect]]) -> str:
         """Why the gaps at these seams may be an effect, if they may."""
+        closed = [(seam, aspect) for seam, aspect in closed if not self._snaps_at(seam, aspect)]
         seams = {seam for seam, _ in closed}
         inside = Counter(seam.entry.unit for seam in seams if seam.kind == "inside")
         undone = {unit for seam in seams if seam.kind != "inside" for unit in seam.units}
@@ -161,13 +163,19 @@ class _Graph:
                 return look
         return ""
 
+    def _snaps_at(self, seam: Seam, aspect: Aspect) -> bool:
+        """Whether `check` has seen a drift go back there, to the frame that a generator was given."""
+        ramps = (own for own in self._named(aspect) if own.ramp and seam.touches(own.unit))
+        return seam.kind == "inside" and any(seam.entry.index == r.range[r.ramp == "end"] for r in ramps)
+
     def _meant_by(self, group: Sequence[CorrectedRun]) -> str:
         """Why what these undo may be an effect, if it may."""
         project, (move, tone) = self.situation.project, self.joins.aspects
         openings = [
             each
             for each in group
-            if (each.frames.start, each.last) == (0, Correction())
+            if each.frames.start <= GIVEN
+            and each.last == Correction()
             and 2 * len(each.frames) < project.units[each.unit].length
         ]
         sizes = [
@@ -290,7 +298,7 @@ def _span_ends(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:
     for finding in situation.findings:
         if finding.code in CODES and isinstance(remedy := finding.remedy, remedies.Retouch):
             unit = situation.project.units[remedy.unit]
-            jumps = () if remedy.ramp else remedy.range
+            jumps = [remedy.range[remedy.ramp == "end"]] if remedy.ramp else remedy.range
             ends |= {inside_seam(unit, end): (finding,) for end in jumps if 0 < end < unit.length}
     return ends
 

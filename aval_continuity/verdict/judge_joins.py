@@ -5,6 +5,7 @@ Only a clip's joins can show which of its frames are the odd ones, so the two ar
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial, reduce
 
 from aval_continuity import remedies
@@ -121,10 +122,16 @@ class JoinJudge:
         project, suspects = self._footage.project, {s: n for s, n in steps.items() if n is not None}
         misplaced = [*self._misplaced([s for s in suspects if suspects[s] >= 0 and s.kind != "inside"])]
         told = {seam for seam, _ in misplaced}
+        met = _met_at_both_ends(steps)
+
+        def context_of(seam: Seam) -> StepContext:
+            here = self._context(seam).knowing(suspects)
+            return replace(here, joins_meet=True) if seam.units <= met and not here.at_seam else here
+
         ledger = Ledger(
             {seam: suspects[seam] for seam in suspects if seam not in told},
             [seam for seam in steps if seam not in suspects],
-            lambda seam: self._context(seam).knowing(suspects),
+            context_of,
         )
         ledger.adopt([f for f in known if f.remedy and not isinstance(f.remedy, remedies.StartAt)])
         Blame(ledger, self._footage.is_noise, objects).settle_plainly()
@@ -181,6 +188,12 @@ def _on_one_grid(footage: Footage, units: frozenset[Unit]) -> dict[Unit, Reduced
     ordered = sorted(units, key=lambda unit: unit.id)
     clips = footage.clips(ordered) if len(ordered) > 1 else map(footage.clip, ordered)
     return dict(zip(ordered, clips, strict=True))
+
+
+def _met_at_both_ends(steps: _Scores) -> set[Unit]:
+    joins = [seam for seam in steps if not seam.is_within_unit]
+    parted = {unit for seam in joins if (steps[seam] or -1) >= 0 for unit in seam.units}
+    return ({seam.origin.unit for seam in joins} & {seam.entry.unit for seam in joins}) - parted
 
 
 def _may_be_a_fault(seam: Seam, finding: Finding) -> bool:

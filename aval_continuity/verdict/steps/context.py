@@ -33,6 +33,7 @@ class StepContext:
     `prior` the strength that the rest of the project adds to this step's, or takes from it. If it `rests`,
     most of them show their first pose again at their ends. `jumps` are the frames, anywhere inside its
     units, whose step in is broken. `overlaps` are frames at their ends that are another unit's other end.
+    For a step inside a clip, `joins_meet` says that the clip has joins at both ends, and all are sound.
     """
 
     seam: Seam
@@ -44,6 +45,7 @@ class StepContext:
     rests: bool = False
     jumps: tuple[Point, ...] = ()
     overlaps: Container[tuple[Unit, range]] = ()
+    joins_meet: bool = False
 
     @property
     def grid(self) -> Grid:

@@ -14,8 +14,10 @@ from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes import all_causes, colour, glitch, offset, scale
+from aval_continuity.verdict.causes.estimates import snaps
 from aval_continuity.verdict.causes.estimates.extents import Extent
 from aval_continuity.verdict.causes.estimates.gaps import Reference, move_gap, tone_gap
+from aval_continuity.verdict.causes.estimates.movement import movements
 from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
@@ -95,7 +97,7 @@ class Trials:
         Each hides the other from the scorer. The grade is measured on the frames as they are moved.
         """
         here = self._here
-        if here.rests or not here.is_broken or not may_be_retouched(here):
+        if here.rests or not here.is_broken or not (may_be_retouched(here) or _snaps(here)):
             return
         twins = here.twins(2)
         if not (tone_gap(here, twins).is_clear and move_gap(here, twins, Reference.of(here.grid)).is_clear):
@@ -212,7 +214,20 @@ def breaks(before: float, after: float) -> bool:
 
 
 def _proofs(here: StepContext, cause: Cause) -> Iterable[Hypothesis]:
-    return cause.proved(here) if here.at_seam else ()
+    return cause.proved(here) if here.at_seam else _snapping(here, cause)
+
+
+def _snapping(here: StepContext, cause: Cause) -> Iterator[Hypothesis]:
+    """Such a drift is seen frame by frame. The scorer may take its snap for a bad frame, or a skip."""
+    if cause is colour.CAUSE and (extent := snaps.of_colour(here)):
+        yield from colour.offers(here, [extent])
+    if cause in (offset.CAUSE, scale.CAUSE) and (extent := snaps.of_movement(here)):
+        for movement in movements(here, zoom=True):
+            yield from (offer for own, offer in undoing(here, movement, extent) if own is cause)
+
+
+def _snaps(here: StepContext) -> bool:
+    return bool(snaps.of_colour(here) or snaps.of_movement(here))
 
 
 def _hypotheses(here: StepContext, causes: Sequence[Cause]) -> Offers:
@@ -234,7 +249,7 @@ def _before_any_proof(here: StepContext, causes: Sequence[Cause]) -> Cause | Non
     likeliest = max(causes, key=lambda cause: here.chance(cause.code))
     hidden = (glitch.CAUSE,) if here.within_unit else (glitch.CAUSE, colour.CAUSE, offset.CAUSE, scale.CAUSE)
     is_sure = here.chance(likeliest.code) >= _SURE and here.is_broken and not here.rests
-    return likeliest if is_sure and likeliest in hidden else None
+    return likeliest if is_sure and likeliest in hidden and not _snaps(here) else None
 
 
 def _breaks_more(here: StepContext, after: StepContext) -> bool:

@@ -14,6 +14,7 @@ from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes import colour, mismatch
 from aval_continuity.verdict.causes.estimates.extents import Extent
 from aval_continuity.verdict.causes.estimates.gaps import Gap, Reference, move_gap, tone_gap
+from aval_continuity.verdict.causes.estimates.movement import exact_movement
 from aval_continuity.verdict.steps.context import Pair, StepContext
 from aval_continuity.verdict.trial.diagnosis import (
     RETOUCHES,
@@ -125,6 +126,9 @@ class _Matching:
         for suspect, numbers in found.items():
             for here in (self._before[seam] for seam in self._showing(suspect)[:1]):
                 movement = reference.movement(suspect.effect(here.seam) * numbers, here.grid)
+                is_alone = not any(other.effect(here.seam) for other in found if other != suspect)
+                if is_alone and (exact := exact_movement(here)) and exact.stretch:
+                    movement = exact  # motion hides a stretch at the other seams, and would average it away
                 offers = undoing(here, movement, Extent.all_of(*suspect, here))
                 self._retouches += starmap(_Retouch, offers)
 

@@ -80,6 +80,14 @@ class Extent(NamedTuple):
     def sentence(self, here: StepContext, state: str) -> str:
         """`state` says how these frames differ from the other side, as in `8% larger`."""
         name, frames = self.unit.id, self.end - self.first - 1
+        if self.ramp == "start" and self.first:
+            return (
+                f"At frame {self.first} {name} is suddenly {state}, and it takes {frames} frames to settle."
+            )
+        if self.ramp == "end" and self.end < self.unit.length:
+            return (
+                f"{name} creeps for {frames} frames until it is {state}, and snaps back at frame {self.end}."
+            )
         if self.ramp == "start" and self.is_partial:
             return f"{name} starts {state} than what leads into it, and takes {frames} frames to settle."
         if self.ramp and self.is_partial:
