@@ -165,8 +165,9 @@ class _Graph:
 
     def _snaps_at(self, seam: Seam, aspect: Aspect) -> bool:
         """Whether `check` has seen a drift go back there, to the frame that a generator was given."""
-        ramps = (own for own in self._named(aspect) if own.ramp and seam.touches(own.unit))
-        return seam.kind == "inside" and any(seam.entry.index == r.range[r.ramp == "end"] for r in ramps)
+        unit, named = seam.entry.unit, self._named(aspect)
+        snaps = (own.snap(unit.length) for own in named if own.unit == unit.id)
+        return seam.kind == "inside" and seam.entry.index in snaps
 
     def _meant_by(self, group: Sequence[CorrectedRun]) -> str:
         """Why what these undo may be an effect, if it may."""
@@ -298,7 +299,7 @@ def _span_ends(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:
     for finding in situation.findings:
         if finding.code in CODES and isinstance(remedy := finding.remedy, remedies.Retouch):
             unit = situation.project.units[remedy.unit]
-            jumps = [remedy.range[remedy.ramp == "end"]] if remedy.ramp else remedy.range
+            jumps = [remedy.snap(unit.length) or 0] if remedy.ramp else remedy.range
             ends |= {inside_seam(unit, end): (finding,) for end in jumps if 0 < end < unit.length}
     return ends
 

@@ -8,6 +8,8 @@ from aval_continuity.mending.mends import SLIGHT, Complaint, Mend, Situation, St
 from aval_continuity.mending.pictures import Picture
 from aval_continuity.project import Seam
 from aval_continuity.project.aval_notes import new_refusal
+from aval_continuity.project.seams import WINDOW
+from aval_continuity.remedies import Retouch
 from aval_continuity.results import Finding
 
 _LAPSE = "it would change the approved seam {}"
@@ -40,6 +42,7 @@ def objections(mends: Sequence[Mend], before: Situation, after: Situation) -> It
         if any(mend.stage == Stage.RETOUCH for mend in _nearest(mends, before, before, seam)):
             # Noise that stood out already may cross the line once a clip is brighter.
             old.add(Complaint(before.site(seam), "pulse"))
+    old.update(*(_hidden(mend, before, after) for mend in mends))
     excused = set[Hashable]().union(*(_excused(mend, before, after, steps) for mend in mends))
     for complaint, seam, finding in (each for each in after.complaints if each[0].site not in excused):
         if complaint in aims:
@@ -54,6 +57,17 @@ def _noisy(situation: Situation) -> Iterator[Seam]:
     for seam, result in zip(situation.seams, situation.report.seams, strict=True):
         if (figures := result.aval.metrics) and figures.boundary_rms > _STANDS_OUT * figures.neighbor_p95:
             yield seam
+
+
+def _hidden(mend: Mend, before: Situation, after: Situation) -> Iterator[Complaint]:
+    """AVAL holds a seam against the steps near it. So a snap among those hides what its own frames show."""
+    found = (finding.remedy for finding in mend.findings if isinstance(finding.remedy, Retouch))
+    snaps = [(own.unit, at) for own in found if (at := own.snap(len(before.draft.cuts[own.unit])))]
+    steps = set(map(after.draft.across, after.seams))
+    for seam in (seam for seam in before.seams if before.draft.across(seam) in steps):
+        ends = seam.origin, seam.entry
+        if any(p.unit.id == unit and abs(p.index - at) < WINDOW for p in ends for unit, at in snaps):
+            yield from (Complaint(before.site(seam), code) for code in SLIGHT)
 
 
 def _excused(mend: Mend, before: Situation, after: Situation, steps: set[Step]) -> set[Hashable]:

@@ -110,6 +110,11 @@ class Retouch(_OfUnit, frozen=True, kw_only=True):
         """Whether it grows over only some frames of a unit so long."""
         return self.range != (0, length) and bool(self.ramp)
 
+    def snap(self, length: int) -> int | None:
+        """The frame after the jump at a ramp's full end, if that lies inside a unit so long."""
+        frame = self.range[self.ramp == "end"]
+        return frame if self.ramp and 0 < frame < length else None
+
     def share(self, frame: int) -> float:
         """How much of the change this frame gets."""
         first, end = self.range

@@ -214,7 +214,10 @@ def breaks(before: float, after: float) -> bool:
 
 
 def _proofs(here: StepContext, cause: Cause) -> Iterable[Hypothesis]:
-    return cause.proved(here) if here.at_seam else _snapping(here, cause)
+    if here.at_seam:
+        return cause.proved(here)
+    # A retouched window is softened, so any retouch may seem to mend a jump in sharpness.
+    return (h for h in _snapping(here, cause) if here.after(h.remedy).difference < NEARER * here.difference)
 
 
 def _snapping(here: StepContext, cause: Cause) -> Iterator[Hypothesis]:
