@@ -1,13 +1,14 @@
 """Measure and judge one set of pictures: a project's sources, or one encoding."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from aval_continuity.features.lazy import lazy
 from aval_continuity.measure.close_calls import measure_as_aval
-from aval_continuity.measure.close_ups import close_ups
+from aval_continuity.measure.close_ups import CloseUps, close_ups
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import plan_for
 from aval_continuity.measure.run import Measurer, Progress
@@ -18,9 +19,12 @@ from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.codecs import pulses
 from aval_continuity.verdict.codecs.codec_noise import Renewal
 from aval_continuity.verdict.codecs.same_motion import Motion
+from aval_continuity.verdict.codecs.sharp_ends import SharpEnd, frames_near, sharp_ends_at
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.findings import find_all, found_again, word_source_sizes
 from aval_continuity.verdict.status import results_of
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -110,10 +114,18 @@ class Judging:
         self.notes = [*self.measured.notes, *log.notes]
 
     def _find_all(self, seams: Sequence[Seam]) -> FindingLog:
-        return find_all(self.project, seams, self.measured, self._is_noise)
+        return find_all(self.project, seams, self.measured, self._is_noise, self._sharp_ends)
 
     def _is_noise(self, seam: Seam) -> bool:
         return pulses.is_noise(self.measured, lambda seam: self._renewals([seam])[0], seam)
+
+    def _sharp_ends(self, seam: Seam) -> list[SharpEnd]:
+        """An encoding starts on a key frame, whichever that is."""
+        return (
+            []
+            if self.project.encoding or self._is_noise(seam)
+            else self._looks([seam], sharp_ends_at, frames_near)[0]
+        )
 
     def _measure(self, inside: Sequence[Seam]) -> None:
         if inside:
@@ -121,15 +133,24 @@ class Judging:
             self.measurer.run(plan_for(inside))
 
     def _renewals(self, seams: Sequence[Seam]) -> list[Renewal | None]:
+        return self._looks(seams, pulses.renewal_at, pulses.frames_around)
+
+    def _looks(
+        self,
+        seams: Sequence[Seam],
+        look: Callable[[Seam, CloseUps], T],
+        frames: Callable[[Seam], list[FrameKey]],
+    ) -> list[T]:
         measured, measurer = self.measured, self.measurer
-        names = [(Renewal, seam.origin, seam.entry) for seam in seams]
+        names = [(look, seam.origin, seam.entry) for seam in seams]
         with self._looking:  # both threads may ask
             known = measured.conclusions
             new = {name: seam for name, seam in zip(names, seams, strict=True) if name not in known}
-            with close_ups(self.project, _around(new.values()), measurer.decoded, measurer.jobs) as close_up:
+            keys = {key for seam in new.values() for key in frames(seam)}
+            with close_ups(self.project, keys, measurer.decoded, measurer.jobs) as close_up:
                 for name, seam in new.items():
                     units = seam.way
-                    measured.remember(name, units, pulses.renewal_at(seam, close_up))
+                    measured.remember(name, units, look(seam, close_up))
         return [measured.conclusions[name] for name in names]
 
 

@@ -16,6 +16,7 @@ from aval_continuity.results import Finding
 from aval_continuity.verdict import also_shown, aval_rule
 from aval_continuity.verdict.actions.judge import judge_actions, turns_round
 from aval_continuity.verdict.causes import glitch, jump, pulse, stall
+from aval_continuity.verdict.codecs.sharp_ends import SharpEnd, name_sharp_ends
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judder import judder_in, notes_on_judder
@@ -26,7 +27,11 @@ from aval_continuity.verdict.steps.scorer import stored_weights
 
 
 def find_all(
-    project: Project, seams: Sequence[Seam], measured: Measurements, is_noise: Callable[[Seam], bool]
+    project: Project,
+    seams: Sequence[Seam],
+    measured: Measurements,
+    is_noise: Callable[[Seam], bool],
+    sharp_ends: Callable[[Seam], list[SharpEnd]],
 ) -> FindingLog:
     stored_weights()  # now, while this may only be waiting for frames
     footage, log = Footage(project, measured, is_noise), FindingLog()
@@ -50,6 +55,7 @@ def find_all(
     judge_actions(footage, log, actions)
     spoils_ring = ring_objections(footage, log)
     joins.settle(log, empty, lambda remedy: spoils_ring(remedy) or turns_round(remedy, actions))
+    name_sharp_ends(log, measured, seams, sharp_ends)
     log.add(list(also_shown.at_bad_frames(log, seams)))
     _word_fixes(log, project, joins.opened_by_creeps(log))
     _apply_avals_rule(log, measured, seams, cuts)

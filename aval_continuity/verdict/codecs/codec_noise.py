@@ -27,7 +27,7 @@ _STAYS_PUT = Threshold(0.6, "pixels that nearly all the renewed blocks may move,
 _OUTLASTS = Threshold(0.6, "of the change, that may outlast the blur")
 _DRIFT = Threshold(2, "levels RMS that may outlast the blur anyhow: a codec rounds flat colours", "geometry")
 _CAST = Threshold(2, "levels by which the mean colour, or the mean alpha, may change")
-_SHARPER = Threshold(1.25, "times as much fine detail on one side as on the other")
+SHARPER = Threshold(1.25, "times as much fine detail on one side as on the other")
 _SPOT = Threshold(3, "times the noise, that the change in any one place may be after the blur")
 
 
@@ -144,7 +144,7 @@ def _stays(step: Step, beside: Sequence[Step], renewed: Blocks) -> bool:
         return cv2.norm(image, cv2.GaussianBlur(image, (2 * _RIM + 1,) * 2, 1), cv2.NORM_L2, within)
 
     details = sorted(map(detail, step))
-    if details[1] > _SHARPER * details[0]:
+    if details[1] > SHARPER * details[0]:
         return False
     excess = travel(step) - _STAYS_PUT
     return excess <= 0 or any(travel(other) >= excess for other in beside)
