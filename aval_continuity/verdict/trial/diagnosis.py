@@ -79,9 +79,9 @@ class Trials:
         return (diagnosis for diagnosis in self.single(suits) if diagnosis.left < 0)
 
     def every(self) -> Iterator[Diagnosis]:
-        """Two together are tried only if no one alone is clean."""
+        """Two together are tried only if no one alone is clean. To replace the frame of a snap always is."""
         yield from self.single()
-        if not any(self.clean()):
+        if not any(self.clean(lambda remedy: isinstance(remedy, RETOUCHES) or not _snaps(self._here))):
             yield from self._compound()
 
     def _left(self, hypothesis: Hypothesis) -> float | None:
