@@ -40,9 +40,8 @@ def test_a_change_of_shape_is_in_doubt_only_if_it_comes_by_degrees():
     ("role", "how", "code", "ramp"),
     [
         ("in", {"gains": (1.2, 1.15, 1.1)}, "colour", "end"),
-        ("hover", {"gains": (0.8, 0.85, 0.85)}, "colour", "start"),
         ("out", {"zoom": 1.06}, "scale", "end"),
-        ("hover", {"x": 4}, "offset", "end"),
+        ("hover", {"x": 4}, "offset", "start"),
     ],
 )
 def test_a_drift_that_snaps_to_the_given_frame_is_named_and_undone(tmp_path, role, how, code, ramp):

@@ -40,7 +40,8 @@ def sharp_ends_at(seam: Seam, close_up: Callable[[FrameKey], Picture]) -> list[S
         return []
     kept = [side[is_sharp] for side, is_sharp in zip(sides, sharp, strict=True)]
     steps = [(sides[at][0], kept[1 - at]) for at in (0, 1) if sharp[at]]
-    if not all(cv2.norm(*kept) < NEARER * cv2.norm(*step) and _differ_finely(*step) for step in steps):
+    left = cv2.norm(kept[0], kept[1])
+    if not all(left < NEARER * cv2.norm(*step) and _differ_finely(*step) for step in steps):
         return []
     return [SharpEnd(points[at], details[at][0] / details[at][-1]) for at in (0, 1) if sharp[at]]
 

@@ -225,7 +225,8 @@ def _snapping(here: StepContext, cause: Cause) -> Iterator[Hypothesis]:
     if cause is colour.CAUSE and (extent := snaps.of_colour(here)):
         yield from colour.offers(here, [extent])
     if cause in (offset.CAUSE, scale.CAUSE) and (extent := snaps.of_movement(here)):
-        for movement in movements(here, zoom=True):
+        # A change of shape by degrees is the subject's own.
+        for movement in (each for each in movements(here, zoom=True) if not each.stretch):
             yield from (offer for own, offer in undoing(here, movement, extent) if own is cause)
 
 
