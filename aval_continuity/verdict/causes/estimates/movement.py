@@ -13,6 +13,7 @@ from aval_continuity.verdict.causes.estimates.sides import EXACT, keeps_backdrop
 from aval_continuity.verdict.steps.context import StepContext
 
 _MOST_ZOOM = Threshold(0.75, "natural logarithm of size", "geometry")
+_SLIGHT = Threshold(0.2, "of a stretch of one side, below which that of the other is motion", "geometry")
 _SAMPLED, _LEAST_CELLS = 3, 20  # one cell in so many; and how many of those must be lit
 
 
@@ -61,7 +62,14 @@ def movement_between(here: StepContext, a: FrameFeatures, b: FrameFeatures, *, z
         x = y = 0
     else:
         (x, y), _ = cv2.phaseCorrelate(*(_windowed(frame.image) for frame in (a, b)))
-    return register(*_comparable(here, a, b, (x, y)), (x, y), zoom=zoom)
+    return _one_sided(register(*_comparable(here, a, b, (x, y)), (x, y), zoom=zoom))
+
+
+def _one_sided(movement: Movement) -> Movement:
+    """A wrong export changes one side. A slight change in the other is the subject's, and is in both."""
+    if abs(abs(movement.zoom) - abs(movement.stretch)) >= _SLIGHT * movement.growth:
+        return movement
+    return movement._replace(zoom=float(np.copysign(movement.stretch, movement.zoom)))
 
 
 def _windowed(image: Image) -> Image:
