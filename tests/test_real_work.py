@@ -257,3 +257,9 @@ def test_a_bad_frame_in_a_still_loop_is_no_stall_as_well(tmp_path):
     report = check(save_loop(tmp_path, frames))
     (problem,) = report.problems
     assert (problem.finding.code, set(problem.seams)) == ("glitch", {"a.body:loop", "a.body:inside@2"})
+
+
+@needs_corpus
+def test_the_pulses_of_several_clips_are_one_problem():
+    (problem,) = check(CORPUS.parent / "hover/rabbit").problems
+    assert (problem.id, len({finding.unit for finding in problem.findings}) > 1) == ("pulse:source", True)

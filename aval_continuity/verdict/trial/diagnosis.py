@@ -14,11 +14,11 @@ from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes import all_causes, colour, glitch, offset, scale
-from aval_continuity.verdict.causes.estimates import snaps
 from aval_continuity.verdict.causes.estimates.extents import Extent
 from aval_continuity.verdict.causes.estimates.gaps import Reference, move_gap, tone_gap
 from aval_continuity.verdict.causes.estimates.movement import movements
 from aval_continuity.verdict.causes.estimates.sides import EXACT
+from aval_continuity.verdict.causes.estimates.snaps import snaps_at
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
 
@@ -222,16 +222,16 @@ def _proofs(here: StepContext, cause: Cause) -> Iterable[Hypothesis]:
 
 def _snapping(here: StepContext, cause: Cause) -> Iterator[Hypothesis]:
     """Such a drift is seen frame by frame. The scorer may take its snap for a bad frame, or a skip."""
-    if cause is colour.CAUSE and (extent := snaps.of_colour(here)):
+    if cause is colour.CAUSE and (extent := snaps_at(here).colour):
         yield from colour.offers(here, [extent])
-    if cause in (offset.CAUSE, scale.CAUSE) and (extent := snaps.of_movement(here)):
+    if cause in (offset.CAUSE, scale.CAUSE) and (extent := snaps_at(here).movement):
         # A change of shape by degrees is the subject's own.
         for movement in (each for each in movements(here, zoom=True) if not each.stretch):
             yield from (offer for own, offer in undoing(here, movement, extent) if own is cause)
 
 
 def _snaps(here: StepContext) -> bool:
-    return bool(snaps.of_colour(here) or snaps.of_movement(here))
+    return any(snaps_at(here))
 
 
 def _hypotheses(here: StepContext, causes: Sequence[Cause]) -> Offers:

@@ -4,7 +4,8 @@ A video generator copies the first or the last frame that it was given, however 
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from numpy.linalg import norm
 
@@ -19,15 +20,22 @@ from aval_continuity.verdict.causes.estimates.sides import EXACT, colours_of, ke
 from aval_continuity.verdict.steps.context import StepContext
 
 
-@lru_cache(1)  # more than one cause asks
-def of_colour(here: StepContext) -> Extent | None:
-    return _seen(here, lambda a, b: usual_change(*colours_of(a, b, keeps_backdrop(here))))
+class Snaps(NamedTuple):
+    colour: Extent | None
+    movement: Extent | None
 
 
-@lru_cache(1)
-def of_movement(here: StepContext) -> Extent | None:
-    numbers = Reference.of(here.grid).numbers
-    return _seen(here, lambda a, b: numbers(movement_between(here, a, b, zoom=True), here.grid))
+_SEEN: WeakKeyDictionary[StepContext, Snaps] = WeakKeyDictionary()  # more than one cause asks
+
+
+def snaps_at(here: StepContext) -> Snaps:
+    if here not in _SEEN:
+        numbers = Reference.of(here.grid).numbers
+        _SEEN[here] = Snaps(
+            _seen(here, lambda a, b: usual_change(*colours_of(a, b, keeps_backdrop(here)))),
+            _seen(here, lambda a, b: numbers(movement_between(here, a, b, zoom=True), here.grid)),
+        )
+    return _SEEN[here]
 
 
 def _seen(here: StepContext, change: Callable[[FrameFeatures, FrameFeatures], Values]) -> Extent | None:
