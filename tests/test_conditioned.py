@@ -12,7 +12,7 @@ from aval_continuity.mending.correction import Correction, move_of
 from aval_continuity.project import list_seams
 from aval_continuity.remedies import Trim
 from aval_continuity.verdict.codecs.sharp_ends import sharp_ends_at
-from tests.drawings import blank, disc, save_loop, scenery
+from tests.drawings import blank, disc, save_loop, save_pair, scenery
 from tests.mending import error, frames_of
 from tests.test_fix_joins import hover, save_hover, spoilt
 
@@ -51,12 +51,26 @@ def test_a_drift_that_snaps_to_the_given_frame_is_named_and_undone(tmp_path, rol
     )
     frames = spoilt(sound[role], **how, amounts=amounts)
     save_hover(tmp_path / "in", sound | {role: frames})
-    fixes = fix(tmp_path / "in", tmp_path / "out")
+    fixes = fix(tmp_path / "in", tmp_path / "out", accept=["all"])
     (change,) = fixes.changes
     assert not fixes.report.problems
     assert (change.code, change.unit) == (code, f"{role}.body")
     assert (change.remedy.range, change.remedy.ramp) == (span, ramp)
     assert error(frames_of(tmp_path / "out", change.unit), sound[role]) < error(frames, sound[role]) / 3
+
+
+@pytest.mark.parametrize(("roles", "gain"), [(["in"], 1.2), (["in", "out"], 1.2), (["in", "out"], 2.5)])
+def test_only_slight_snaps_in_several_clips_are_undone_unasked(tmp_path, roles, gain):
+    clips = hover()
+    clips |= {role: spoilt(clips[role], gains=(gain,) * 3, amounts=TO_THE_LAST) for role in roles}
+    changed = {change.unit for change in fix(save_hover(tmp_path / "in", clips), tmp_path / "out").changes}
+    assert changed == ({"in.body", "out.body"} if (len(roles), gain) == (2, 1.2) else set())
+
+
+def test_a_snap_is_not_shared_with_the_loop_that_follows(tmp_path):
+    still, bridge = [disc(blank(), 48, 48, 20)] * 8, [disc(blank(), 48 - 12 * n, 48, 20) for n in TO_THE_LAST]
+    fixes = fix(save_pair(tmp_path / "in", still, still, bridge), tmp_path / "out", accept=["all"])
+    assert {unit.unit for unit in fixes.units} == {"between"}
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,10 @@ def test_a_side_that_is_the_mirror_image_of_the_other_is_sound(tmp_path):
     assert not problems(tmp_path, clips[:5] + west)
 
 
+def test_the_four_diagonals_are_not_mirrored(tmp_path):
+    assert not problems(tmp_path, ring_clips(name="idler")[1::2])
+
+
 def test_a_ring_that_is_drawn_at_half_its_facings_has_no_copy(tmp_path):
     clips = ring_clips()
     found = problems(tmp_path, [clips[at // 2 * 2] for at in range(8)])

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from aval_continuity import check, fix, remedies
-from tests.drawings import cycle, save_loop, spinner
+from tests.drawings import blank, cycle, disc, pendulum, save_loop, spinner
 from tests.mending import error, frames_of, mended
 from tests.test_exports import studio
 from tests.test_fix_joins import hover, save_hover
@@ -32,6 +32,11 @@ def test_black_frames_beyond_a_clips_ends_are_cut_off(tmp_path, role, start, end
     save_hover(tmp_path / "in", sound | {role: [black] * start + list(sound[role]) + [black] * end})
     (change,) = mended(tmp_path).changes
     assert change.remedy == remedies.Trim(unit=f"{role}.body", start=start, end=-end)
+
+
+def test_a_still_picture_that_blinks_is_left_so(tmp_path):
+    save_loop(tmp_path / "in", [disc(blank(), 48, 48, 20)] * 12 + [blank()] * 4)
+    assert not fix(tmp_path / "in", tmp_path / "out").changes
 
 
 def test_black_frames_in_place_of_a_loops_last_are_not_cut_off(tmp_path):
@@ -116,3 +121,8 @@ def test_frames_that_repeat_at_even_intervals_get_a_note(tmp_path, pace, period)
     assert [f"one frame in {period} is" in note for note in notes if "judder" in note] == [True] * bool(
         period
     )
+
+
+def test_two_like_frames_where_a_swing_turns_back_are_no_judder(tmp_path):
+    notes = check(save_loop(tmp_path, [pendulum(n / 10) for n in range(30)])).notes
+    assert not [note for note in notes if "judder" in note]

@@ -151,7 +151,12 @@ class _Graph:
 
     def _meant_at(self, closed: Sequence[tuple[Seam, Aspect]]) -> str:
         """Why the gaps at these seams may be an effect, if they may."""
-        closed = [(seam, aspect) for seam, aspect in closed if not self._snaps_at(seam, aspect)]
+        snaps = [(seam, aspect) for seam, aspect in closed if seam in self._snaps(aspect)]
+        tones = [own.size(self.joins.readings(s, own)[0].gap) for s, own in snaps if own.name == "tone"]
+        everywhere = {seam.entry.unit for aspect in self.joins.aspects for seam in self._snaps(aspect)}
+        if snaps and (effect := meant.snaps(len(everywhere), max(tones, default=0))):
+            return effect
+        closed = [each for each in closed if each[0] not in self._snaps(each[1])]
         seams = {seam for seam, _ in closed}
         inside = Counter(seam.entry.unit for seam in seams if seam.kind == "inside")
         undone = {unit for seam in seams if seam.kind != "inside" for unit in seam.units}
@@ -163,11 +168,10 @@ class _Graph:
                 return look
         return ""
 
-    def _snaps_at(self, seam: Seam, aspect: Aspect) -> bool:
-        """Whether `check` has seen a drift go back there, to the frame that a generator was given."""
-        unit, named = seam.entry.unit, self._named(aspect)
-        snaps = (own.snap(unit.length) for own in named if own.unit == unit.id)
-        return seam.kind == "inside" and seam.entry.index in snaps
+    def _snaps(self, aspect: Aspect) -> set[Seam]:
+        """Where `check` has seen a drift go back to the frame that a generator was given."""
+        named = ((self.situation.project.units[own.unit], own) for own in self._named(aspect))
+        return {inside_seam(unit, at) for unit, own in named if (at := own.snap(unit.length))}
 
     def _meant_by(self, group: Sequence[CorrectedRun]) -> str:
         """Why what these undo may be an effect, if it may."""
@@ -237,6 +241,8 @@ class _Graph:
     def _drifts(self, unit: str, aspect: Aspect, *, is_free: bool) -> Iterator[Drift]:
         """The whole of it, or a part between two jumps, may be off all through, or by degrees."""
         situation, cut = self.situation, self.situation.draft.cuts[unit]
+        if any(seam.touches(unit) for seam in self._snaps(aspect)):
+            return  # its given frames are right, so it has only the run-up that was named
         named = list(map(_stretch_of, self._named(aspect)))
         jumps = sorted(s.entry.index for s in self.broken if s.kind == "inside" and s.touches(unit))
         # A white backdrop is the page's own, and would turn into a grey box.

@@ -23,6 +23,7 @@ _DIP = Threshold(0.75, "of the light of their neighbours, for several frames to 
 _PUNCH = Threshold(0.03, "of its size, by which a frame must differ to be a punch", "visible")
 _BRISK = Threshold(0.5, "of the largest step nearby, for motion not to have eased into a hold")
 _SWITCHED = Threshold(12 / 255, "from 0 to 1, for a jump of colour within a unit to be an effect", "visible")
+_STRAYS = Threshold(36 / 255, "from 0 to 1, beyond which a colour that snaps back is an effect", "visible")
 _GREYED = Threshold(2.5, "times the saturation, for two sides to be two looks", "visible")
 _TINTED = Threshold(1.3, "times another, for a gain or a saturation to give an action a look", "visible")
 _TURNED = Threshold(15, "degrees of hue, for the same", "visible")
@@ -31,6 +32,7 @@ _TRAVELS = Threshold(0.25, "of the canvas, beyond which a slow move is no drift"
 _RESHAPED = Threshold(0.006, "of its width over its height, by which a picture changes shape", "visible")
 _FLASH = "a flash may be meant"
 _BEAT = "a beat that starts sharply and dies away may be meant"
+BLINK = "a still picture that comes and goes may be a blink"
 APPEARS = "what appears there may be meant"
 STAYS = "a change that comes within a clip, and stays, may be meant"
 
@@ -93,6 +95,11 @@ def lasting_grade(size: float, saturation: float, *, is_inside: bool) -> str:
     if is_inside and size > _SWITCHED:
         return "a light that comes and goes may be meant"
     return "" if 1 / _GREYED < saturation < _GREYED else "so great a change of colour may be meant"
+
+
+def snaps(units: int, colour: float) -> str:
+    """By how many units have one, and the greatest in colour. A generator strays a little in each clip."""
+    return "a change that builds up and drops may be meant" * (units == 1 or colour > _STRAYS)
 
 
 def travel(first: Correction, last: Correction, canvas: tuple[int, int]) -> str:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from aval_continuity.features.headway import idle_steps
-from aval_continuity.features.images import distances
+from aval_continuity.features.images import LEVEL, distances
 from aval_continuity.mending import meant
 from aval_continuity.mending.draft import Cut
 from aval_continuity.mending.holes import is_blank
@@ -70,7 +70,10 @@ def doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ran
     if finding.code == "glitch":
         nearest = min((view.apart(picture, other) for picture in own for other in kept), default=0)
         beside = [view[side[0]] for side in sides if side]
-        if nearest <= _STRAY * largest and not all(is_blank(view[each], beside) for each in own):
+        are_blank = all(is_blank(view[each], beside) for each in own)
+        if are_blank and cut.unit.loops and largest < LEVEL:
+            return meant.BLINK
+        if nearest <= _STRAY * largest and not are_blank:
             return "those frames may be meant"
         return meant.flash(view[own[0]], view[kept[0]])
     # They play again in the same order, just before or just after; or they are one picture held.

@@ -21,13 +21,16 @@ _LEAST = 3  # repeats
 
 
 def judder_in(clip: ReducedClip) -> int | None:
-    """One frame in how many is a repeat, wherever it moves."""
+    """One frame in how many is a repeat, wherever it moves on. Where it turns back, two may be alike."""
     if clip.unit.length <= _LEAST * _PERIODS.start:
         return None
     window = clip.opening
     steps = np.arange(0 if window.seam is None or window.cyclic else window.seam + 1, window.size)
-    beside = window.paces[window.steps_at((-1, 1))].min(axis=0)
-    steps = steps[beside[steps] > STILL]
+    beside, faster = np.sort(window.paces[window.steps_at((-1, 1))], axis=0)
+    across = np.array(
+        [window.has(at - 1, at + 1) and window.apart(at - 1, at + 2) for at in range(window.size)]
+    )
+    steps = steps[((beside > STILL) & (across > faster))[steps]]
     repeats = steps[window.paces[steps] < _REPEAT * beside[steps]]
     for period in _PERIODS if len(repeats) >= _LEAST else ():
         hits, beats = (np.bincount(each % period, minlength=period) for each in (repeats, steps))

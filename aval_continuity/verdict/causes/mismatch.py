@@ -138,9 +138,9 @@ def of_sheet(ring: Ring, bodies: Sequence[Unit]) -> Finding:
 def of_copies(ring: RingDetector, copies: Mapping[int, int], project: Project) -> Finding:
     """Each state is given with its original. The pictures may not say which of the two that is."""
     own, others = ([ring.clips[state].unit for state in each] for each in (copies, copies.values()))
-    names, originals = (listing([body.id for body in each]) for each in (own, others))
+    names, originals = (listing([*{body.id: 0 for body in each}]) for each in (own, others))
     if own[1:]:
-        message = f"{names} show the same facings as {originals}, so the subject turns the wrong way there."
+        message = f"{names} show the same facings as {originals}, and so do not fit the ring."
     elif own == others:
         message = f"Two states of the ring have the same body, {names}."
     else:

@@ -109,17 +109,17 @@ class RingDetector:
         return Layout(len(self.clips), self.ring.cyclic, axis, self.trusted)
 
     @lazy
-    def _misfits(self) -> Misfits:
+    def misfits(self) -> Misfits:
         return Misfits(self.figures, self.layout, self._portraits)
 
     @property
     def copies(self) -> dict[int, int]:
         """Each with its original."""
-        return self._misfits.copies() if len(self.trusted) > _LEAST_TO_MODEL else {}
+        return self.misfits.copies() if len(self.trusted) > _LEAST_TO_MODEL else {}
 
     def bends_outline(self, state: int, remedy: Remedy) -> bool:
         """Whether a change of size moves the parts that were in place, as when the rest is only cut off."""
-        return self._misfits.is_bent(state, self.after(remedy).figures[state])
+        return self.misfits.is_bent(state, self.after(remedy).figures[state])
 
     @lazy
     def elsewhere(self) -> dict[int, Grade]:
@@ -152,7 +152,7 @@ class RingDetector:
         found = {"stride": Oddness(np.zeros(states), np.array([lead.strength for lead in self.leads]))}
         if len(self.trusted) < _LEAST_TO_MODEL:
             return found
-        misfits = self._misfits
+        misfits = self.misfits
         outlined = ("across", "down", "size", "lean") * (not self.grid.has_outline)
         found |= {name: self._trait(name) for name in TRAITS if name not in outlined}
         # Blacks also rise where a facing hides its darkest part, or is blurred.

@@ -19,6 +19,7 @@ _ALIKE_BY_HEIGHT = Threshold(0.015, "RMS between two states' layers, added to th
 _LEAST_CUTS = 10  # to go by; in a small ring or an open one, a state may have no near neighbour
 _FLIPPED = Threshold(2, "times as like its twin as like the mirror image of its twin")
 _TURNED = Threshold(1.25, "times as far from its neighbours as its mirror image is")
+_TWO_SIDED = Threshold(0.7, "of the distance to its own mirror image, for that to its twin's")
 _BENT = Threshold(1.3, "times as unlike the ring, height for height, after a change of size")
 _PRESENT = 0.1  # of a figure's widest row
 _COPY = Threshold(0.15, "of the smallest other distance between two states, for one to be a copy")
@@ -61,16 +62,26 @@ class Misfits:
         return [apart[a, b] for a in self.layout.trusted for b in self._neighbours(a) if state not in (a, b)]
 
     def mirrored(self) -> Oddness:
-        """The state whose mirror image would do most to meet its neighbours, and to make the sides match."""
+        """The state whose mirror image would do most to meet its neighbours, and to make the sides match.
+
+        An open ring may have only one side.
+        """
         apart, flipped = np.add(self.portraits, _ALIKE / 3)
         gains, now = np.zeros(self.layout.states), self._lopsidedness(flipped)
-        for state in self.layout.trusted:
-            if near := self._neighbours(state):
-                is_own = np.arange(self.layout.states) == state
-                then = self._lopsidedness(np.where(is_own ^ is_own[:, None], apart, flipped))
-                nearer = np.log(apart[state, near].sum() / flipped[state, near].sum())
-                gains[state] = nearer / np.log(_TURNED) + (now - then) / np.log(_FLIPPED)
+        between = [state for state in self.layout.trusted if len(self._neighbours(state)) == 2]
+        for state in between if self.layout.states > 3 else ():
+            near = [other for other in self._neighbours(state) if other != self.layout.twin(state)]
+            is_own = np.arange(self.layout.states) == state
+            evener = now - self._lopsidedness(np.where(is_own ^ is_own[:, None], apart, flipped))
+            gains[state] = np.log(apart[state, near].sum() / flipped[state, near].sum()) / np.log(_TURNED)
+            gains[state] += (evener if self.layout.cyclic else min(evener, 0)) / np.log(_FLIPPED)
         return Oddness(np.zeros_like(gains), gains.clip(0) * (np.arange(len(gains)) == gains.argmax()))
+
+    def has_two_sides(self) -> bool:
+        """Whether the states are far more like their twins' mirror images than like their own."""
+        flipped, states = self.portraits[1] + _ALIKE / 3, np.arange(self.layout.states)
+        twins = [self.layout.twin(state) or 0 for state in states.tolist()]
+        return bool(flipped[states, twins].mean() < _TWO_SIDED * flipped[states, states].mean())
 
     def _lopsidedness(self, flipped: Values) -> float:
         """The sum of the logarithms for each two twins, about the axis that makes it least."""
@@ -113,7 +124,7 @@ class Misfits:
         same = next((pairs[:n] for n in counts if apart[pairs[n - 1]] < _COPY * apart[pairs[n]]), [])
         if len(same) == 1:
             return dict([self._copy_first(same[0])])
-        return {copy: original for original, copy in sorted(same, key=max)}
+        return {b: min(a for a, other in same if other == b) for _, b in sorted(same, key=max)}
 
     def _copy_first(self, pair: tuple[int, int]) -> tuple[int, int]:
         likeness, mirrored = self.portraits

@@ -38,6 +38,8 @@ def is_read_across(ring: RingDetector) -> bool:
     is_whole = ring.ring.cyclic and ring.grid.has_outline and _LEAST <= len(ring.trusted) == states
     if not (is_whole and len(lengths) == 1 and _LEAST <= min(lengths) <= LONGEST):
         return False
+    if ring.misfits.has_two_sides():
+        return False
     frames = [clip.features(frame) for clip in ring.clips for frame in clip.frames]
     coarse = np.array([frame.coarse for frame in frames])
     rows = coarse.reshape(states, -1, *coarse.shape[1:])
