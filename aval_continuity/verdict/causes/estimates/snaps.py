@@ -43,6 +43,8 @@ def _seen(here: StepContext, change: Callable[[FrameFeatures, FrameFeatures], Va
     unit, jump = here.source.unit, here.seam.entry.index
     if here.at_seam or min(jump, unit.length - jump) > GIVEN or not (here.is_whole and here.is_broken):
         return None
+    if not (unit.loops or here.joins_meet):
+        return None  # nothing vouches for the frames beyond the jump, which may be strays
     leaving = 2 * jump > unit.length
     ours, theirs = here.pair if leaving else here.pair[::-1]
 
@@ -50,7 +52,7 @@ def _seen(here: StepContext, change: Callable[[FrameFeatures, FrameFeatures], Va
         return change(ours, here.source.features(jump - 1 - frames if leaving else jump + frames))
 
     length, gap = jump if leaving else unit.length - jump, change(ours, theirs)
-    ends_meet = norm(change_at(length - 1) - gap) < EXACT * norm(gap) if unit.loops else here.joins_meet
+    ends_meet = not unit.loops or norm(change_at(length - 1) - gap) < EXACT * norm(gap)
     is_alone = bool(ends_meet) and all(other.index == jump for other in here.jumps)
     if not (frames := creep(length, gap, change_at, is_alone=is_alone)):
         return None
