@@ -3,6 +3,7 @@
 import shlex
 from typing import get_args
 
+import cv2
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -18,6 +19,7 @@ from tests.drawings import save_pair
 from tests.pages.support import STILL, captions, make_page, pixels, press, screen, settle
 from tests.scenes import save_meadow
 from tests.support import ROOT, body, document, edge, orbit, ring_document, save
+from tests.test_fix_joins import hover, save_hover
 
 
 def test_every_view_and_the_keyboard(visit, fixture_page):
@@ -117,6 +119,23 @@ def test_a_retouch_brings_back_the_sound_picture_and_its_region_is_marked(visit,
     marked = screen(page)
     page.evaluate("import('main.js').then(({ viewer }) => (viewer.seam.findings = [], viewer.draw()))")
     assert screen(page) != marked
+
+
+def test_a_stretch_is_undone_one_way(visit, tmp_path):
+    clips = hover()
+    taller = [cv2.resize(frame, (96, 104), interpolation=cv2.INTER_CUBIC)[4:100] for frame in clips["hover"]]
+    page = visit(make_page(save_hover(tmp_path, clips | {"hover": taller}), tmp_path), **STILL)
+    page.click('#seams a[href^="#in.hover:"]')
+    settle(page)
+    press(page, ".")
+    errors = []
+    for _ in range(2):
+        zoom = (shown := pixels(page)).shape[0] // 96
+        errors.append(
+            np.abs(shown[::zoom, ::zoom] - clips["hover"][0][..., 2::-1].astype(float))[8:-8].mean()
+        )
+        press(page, "f")
+    assert errors[1] < errors[0] / 2
 
 
 def test_a_fault_inside_a_unit_is_on_its_timeline_and_can_be_opened_once_fixed(visit, cli, tmp_path):
