@@ -54,6 +54,8 @@ def fix(
             Output(folder / PAGE, REPORT).write(
                 render_fix_page(name, fixes, shown, float(project.frame_rate))
             )
-    text = render_fixes(fixes, shared.terminal_width(), blended=blend is not None)
-    shared.emit(to_json(fixes) if format_name == "json" else text)
+    if format_name == "json":
+        shared.emit(to_json(fixes))
+    else:
+        shared.emit(render_fixes(fixes, shared.terminal_width(), blended=blend is not None))
     shared.tell(f"Wrote {output}" + f". See each change, before and after, in {output / PAGE}" * bool(shown))

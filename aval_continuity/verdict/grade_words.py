@@ -22,8 +22,8 @@ def likely_cause(remedy: remedies.Grade) -> str:
 def described(kind: str, remedy: remedies.Grade, colours: Image) -> tuple[str, Size]:
     """`kind` is the family of grades that the remedy was fitted in."""
     mended = tone.Grade(*remedy.terms).of_colours(colours)
-    shift = float(np.sqrt(np.square((colours - mended).mean(axis=0)).mean()))
-    lighter = abs(float((colours - mended).mean(axis=0) @ LUMA))
+    change = (colours - mended).mean(axis=0)
+    shift, lighter = float(np.sqrt(np.square(change).mean())), abs(float(change @ LUMA))
     if kind == "saturation" and abs(remedy.saturation - 1) * _chroma(colours) >= lighter:
         return _spread(kind, remedy.saturation)
     gain = remedy.gains[1] ** (1 / GAMMA)

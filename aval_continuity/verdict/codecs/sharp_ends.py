@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import cv2
 
-from aval_continuity import remedies
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Point, Seam
 from aval_continuity.project.seams import WINDOW, FrameKey, inside_seam
@@ -109,5 +108,5 @@ def _finding(end: SharpEnd) -> Finding:
         f"Frame {frame} of {unit} is sharper than the rest, with {end.times:.1f}× the fine detail. "
         "It may be the picture that a generator was given."
     )
-    remedy = remedies.Trim(unit=unit, start=int(not frame), end=-bool(frame))
+    remedy = glitch.without_end(end.point.unit, range(frame, frame + 1))
     return glitch.CAUSE.finding(message, "", unit, Size(1, "frames"), remedy=remedy)
