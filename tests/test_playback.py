@@ -34,6 +34,7 @@ def spell(played):
             "c5 c6 c7 | b0 b1 b2",
         ),
         (TURN, remedies.ReverseFrames(unit=C), "c2 c1 c0 | d0 d1 d2"),
+        (TURN, remedies.SwapUnits(unit="walk_d.body", other="walk_b.body"), "c5 c6 c7 | b0 b1 b2"),
         (INSIDE, remedies.DropFrames(unit=C, first=3, frames=2), "c0 c1 c2 | c5 c6 c7"),
         (INSIDE, remedies.SwapFrames(unit=C, first=3, second=4), "c0 c1 c2 | c4 c3 c5"),
         (INSIDE, remedies.AddFrames(unit=C, before=3, frames=1, exact=True), "c0 c1 c2 | c2~c3 c3 c4"),

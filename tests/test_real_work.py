@@ -127,6 +127,7 @@ def test_two_bridges_in_each_others_places(tmp_path):
     path.write_text(json.dumps(document))
     (finding,) = problems(path)
     assert (finding.code, "in each other's places" in finding.message) == ("mismatch", True)
+    assert {finding.remedy.unit, finding.remedy.other} == {enter["id"], leave["id"]}
 
 
 def save_hover(folder, draw):

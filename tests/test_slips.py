@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from aval_continuity import check, fix, remedies
+from aval_continuity import check, fix, load_project, remedies
 from tests.drawings import blank, cycle, disc, pendulum, save_loop, spinner
 from tests.mending import error, frames_of, mended
 from tests.test_exports import studio
@@ -73,6 +73,14 @@ def test_handles_are_cut_off_the_clip_that_has_them(tmp_path):
     save_hover(tmp_path / "in", sound | {"in": [*sound["idle"][-4:], *sound["in"], *sound["hover"][:4]]})
     assert {change.unit for change in mended(tmp_path).changes} == {"in.body"}
     assert error(frames_of(tmp_path / "out", "in.body"), sound["in"]) == 0
+
+
+def test_two_ways_in_each_others_places_change_places_and_no_frame_is_redrawn(tmp_path):
+    sound = hover(studio())
+    save_hover(tmp_path / "in", sound | {"in": sound["out"], "out": sound["in"]})
+    assert {change.unit for change in mended(tmp_path).changes} == {"in.body", "out.body"}
+    assert all(error(frames_of(tmp_path / "out", f"{role}.body"), sound[role]) == 0 for role in sound)
+    assert load_project(tmp_path / "out").sources == load_project(tmp_path / "in").sources
 
 
 def test_two_ways_that_both_run_backwards_are_turned_round(tmp_path):

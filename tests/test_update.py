@@ -12,7 +12,7 @@ import pytest
 from aval_continuity import OutputError, UsageError, check, init, load_project, update
 from aval_continuity.art.record import carry_record
 from aval_continuity.mending.sequences import save_sequence
-from aval_continuity.project.editing import with_footage, with_portals, with_ranges
+from aval_continuity.project.editing import with_portals, with_ranges, with_sources
 from aval_continuity.project.schema import PngSource
 from aval_continuity.project.starter import loops_document, project_text
 from tests import deliveries as made
@@ -135,9 +135,8 @@ def test_a_failure_part_of_the_way_puts_all_back(site, monkeypatch):
 def test_mended_frames_stay_until_their_art_changes_and_are_never_deleted(site):
     def mended(project):
         source = save_sequence(project, "hover-in", 16, parts()["enter"])
-        return with_footage(
-            project, replace(project.units["hover-in"], start=0, end=source.frame_count), source
-        )
+        unit = replace(project.units["hover-in"], source=source.id, start=0, end=source.frame_count)
+        return with_sources(project, [source], [unit], project.frame_rate)
 
     edit(site / "motion.json", mended)
     frames = contents(site / "fixed")

@@ -1,6 +1,6 @@
 """Mends that drop, add or reorder frames, or change only the project file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -44,6 +44,8 @@ def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
             yield mend(
                 [first, second], lambda cut: cut.reordered(order), done, stage=Stage.REBUILD, doubt=doubt
             )
+        case remedies.SwapUnits(other=other):
+            yield _moving(situation, (finding,), {unit.id: other, other: unit.id})
         case remedies.OrderFrames():
             done = f"Put the frames of {unit.id} in order."
             doubt = "that is only the smoothest order, and may run backwards" * (not remedy.exact)
@@ -111,15 +113,9 @@ def holding(still: Cut) -> Mend:
 
 def _reorderings(situation: Situation, finding: Finding, remedy: remedies.Reorder) -> Iterator[Mend]:
     """The art is moved if it can be. Where all the actions have one slip, their rings follow it."""
-    findings, cuts = tuple(f for f in situation.findings if f.remedy == remedy), situation.draft.cuts
+    findings = tuple(f for f in situation.findings if f.remedy == remedy)
     if moves := frames_to_move(situation.project, remedy.states):
-        new = [cuts[unit.id].showing(cuts[other.id]) for unit, other in moves.items()]
-        changes = tuple(
-            Change(finding.code, unit.id, None, f"Gave {unit.id} the frames of {other.id}.", None, None)
-            for unit, other in moves.items()
-        )
-        frames = {unit.id: range(unit.length) for unit in moves}
-        yield Mend(findings, changes, Stage.CUT, frames, partial(reduce, Draft.with_cut, new))
+        yield _moving(situation, findings, {unit.id: other.id for unit, other in moves.items()})
 
     def apply(draft: Draft) -> Draft:
         return replace(draft, orders={**draft.orders, remedy.ring: remedy.states})
@@ -127,6 +123,19 @@ def _reorderings(situation: Situation, finding: Finding, remedy: remedies.Reorde
     change = Change(finding.code, finding.unit, remedy, deeds.reordered(remedy), None, None)
     bodies = (situation.project.states[state].body for state in remedy.states)
     yield Mend(findings, (change,), Stage.CUT, {body.id: () for body in bodies}, apply)
+
+
+def _moving(situation: Situation, findings: tuple[Finding, ...], moves: Mapping[str, str]) -> Mend:
+    """Each unit is given with the one whose frames it is to have."""
+    cuts = situation.draft.cuts
+    new = [cuts[unit].showing(cuts[other]) for unit, other in moves.items()]
+    changes = tuple(
+        Change(findings[0].code, unit, None, f"Gave {unit} the frames of {other}.", None, None)
+        for unit, other in moves.items()
+    )
+    frames = {unit: range(len(cuts[unit])) for unit in moves}
+    borrows = frozenset(moves)
+    return Mend(findings, changes, Stage.CUT, frames, partial(reduce, Draft.with_cut, new), borrows=borrows)
 
 
 def _restarted(frames: int, kept: frozenset[str | None], cut: Cut) -> Cut:

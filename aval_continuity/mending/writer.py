@@ -24,7 +24,7 @@ from aval_continuity.mending.pictures import Delivered, Picture
 from aval_continuity.mending.sequences import FOLDER, free_name, sequence_named, write_frames
 from aval_continuity.project import Project, parse_project
 from aval_continuity.project.document import DEFAULT_NAME
-from aval_continuity.project.editing import with_footage, with_order, with_units
+from aval_continuity.project.editing import with_order, with_sources
 from aval_continuity.project.schema import PngSource, Source, Timing, VideoSource
 from aval_continuity.threads import ahead
 
@@ -48,16 +48,17 @@ class Writer:
 
     def project_of(self, draft: Draft) -> Project:
         """As it would be written."""
-        project, ranged = self._copy, []
+        project = self._copy
         for ring, states in draft.orders.items():
             project = with_order(project, ring, states)
+        units, sources = [], []
         for name, cut in draft.cuts.items():
             if numbers := cut.delivered:
-                ranged.append(replace(cut.unit, start=numbers.start, end=numbers.stop))
+                units.append(replace(cut.unit, start=numbers.start, end=numbers.stop))
             else:
-                unit = replace(cut.unit, start=0, end=len(cut))
-                project = with_footage(project, unit, self._source_for(name, len(cut)))
-        return with_units(project, ranged)
+                sources.append(self._source_for(name, len(cut)))
+                units.append(replace(cut.unit, source=sources[-1].id, start=0, end=len(cut)))
+        return with_sources(project, sources, units, project.frame_rate)
 
     def write(self, draft: Draft) -> Project:
         """All but the project file. Only the frames that differ from the last draft's are drawn."""

@@ -97,11 +97,6 @@ def with_order(project: Project, ring: str, states: Sequence[str]) -> Project:
     return parse_project(project.path, with_values(project.content, {("rings", index, "states"): states}))
 
 
-def with_footage(project: Project, unit: Unit, source: Source) -> Project:
-    """The unit's range is now in `source`."""
-    return with_sources(project, [source], [replace(unit, source=source.id)], project.frame_rate)
-
-
 def with_sources(
     project: Project, sources: Sequence[Source], changed: Sequence[Unit], rate: Fraction
 ) -> Project:

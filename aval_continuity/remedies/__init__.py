@@ -17,6 +17,7 @@ from aval_continuity.remedies.kinds import (
     Shift,
     StartAt,
     SwapFrames,
+    SwapUnits,
     Trim,
     Unpremultiply,
 )
@@ -38,6 +39,7 @@ __all__ = [
     "Shift",
     "StartAt",
     "SwapFrames",
+    "SwapUnits",
     "Trim",
     "Unpremultiply",
 ]

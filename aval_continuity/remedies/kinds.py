@@ -58,6 +58,12 @@ class SwapFrames(_OfUnit, frozen=True, tag="swap-frames"):
         return {self.first: self.second, self.second: self.first}.get(frame, frame)
 
 
+class SwapUnits(_OfUnit, frozen=True, tag="swap-units"):
+    """Give the unit the frames of `other`, and that one its own. Both play once."""
+
+    other: str
+
+
 class OrderFrames(_OfUnit, frozen=True, tag="order-frames"):
     """Play the frames in this order. Unless it is `exact`, it is only the smoothest, either way round."""
 
@@ -198,6 +204,7 @@ Remedy = (
     | DropFrames
     | ReplaceFrames
     | SwapFrames
+    | SwapUnits
     | OrderFrames
     | ReverseFrames
     | AddFrames

@@ -40,6 +40,9 @@ def played_across(
             if (body := _next_body(project, seam, remedy)) is None:
                 return None
             entry = Point(body, 0)
+        elif isinstance(remedy, kinds.SwapUnits):
+            pair = project.units[remedy.unit], project.units[remedy.other]
+            origin, entry = exchanged(pair, origin), exchanged(pair, entry)
     leaving, entering = _slots(origin, remedies), _slots(entry, remedies)
     if not all(any(slot.frame is not None for slot in slots) for slots in (leaving, entering)):
         return None
@@ -54,6 +57,14 @@ def played_across(
     played = _filled(before + _run(entry.unit, entering, start, start + _REACH))
     sides = played[: len(before)][-WINDOW:], played[len(before) :][:WINDOW]
     return sides if all(sides) else None
+
+
+def exchanged(pair: tuple[Unit, Unit], end: Point) -> Point:
+    """The same end of the other unit, if it is in one of the two."""
+    if end.unit not in pair:
+        return end
+    unit = pair[1 - pair.index(end.unit)]
+    return replace(end, unit=unit, index=end.index and unit.length - 1)
 
 
 def _next_body(project: Project, seam: Seam, remedy: kinds.Reorder) -> Unit | None:

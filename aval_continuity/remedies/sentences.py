@@ -38,6 +38,9 @@ def fix_for(remedy: Remedy, project: Project) -> str:
         case kinds.SwapFrames():
             both = [source_frames(project, unit, at, at + 1) for at in (remedy.first, remedy.second)]
             return f"Exchange {listing(both)}."
+        case kinds.SwapUnits(other=other):
+            ours, theirs = (source_frames(project, u, 0, u.length) for u in (unit, project.units[other]))
+            return f"Give {unit.id} {theirs}, and {other} {ours}."
         case kinds.OrderFrames(order=order):
             frames = source_frames(project, unit, 0, unit.length)
             return f"Put {frames} in this order, counting from 0: {', '.join(spans(order))}."

@@ -154,7 +154,7 @@ class JoinJudge:
             if backwards:
                 yield from ((s, reversal.of_clip(unit)) for unit in clips for s in broken if unit in s.units)
             else:
-                finding = mismatch.of_exchange(*clips, others, self._footage.project)
+                finding = mismatch.of_exchange(*clips, others)
                 yield from ((seam, finding) for seam in broken if seam.units & set(clips))
         for unit, frames in restarted(broken, self._seams, context_of):
             finding = phase.of_loop(unit, frames)

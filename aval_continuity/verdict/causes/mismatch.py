@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from aval_continuity.project import Project, Ring, Unit
+from aval_continuity.remedies import SwapUnits
 from aval_continuity.remedies.sentences import source_frames
 from aval_continuity.results import Finding, Size
 from aval_continuity.verdict.cause import Cause
@@ -92,14 +93,13 @@ def _of_bars(bars: Bars, project: Project) -> Finding:
     return CAUSE.finding(message, fix, bars.unit.id, Size(bars.pixels, "pixels"))
 
 
-def of_exchange(first: Unit, second: Unit, others: Sequence[Unit], project: Project) -> Finding:
+def of_exchange(first: Unit, second: Unit, others: Sequence[Unit]) -> Finding:
     """They are joined to the `others`."""
-    frames = [source_frames(project, unit, 0, unit.length) for unit in (first, second)]
     message = f"{first.id} and {second.id} are in each other's places: each fits where the other plays."
-    fix = f"Give {first.id} {frames[1]}, and {second.id} {frames[0]}."
+    fix = ""
     if len(others) == 2:  # the pictures cannot say which state is which
-        fix += f" But if {others[0].id} shows what {others[1].id} should, exchange those two instead."
-    return CAUSE.finding(message, fix, first.id)
+        fix = f"But if {others[0].id} shows what {others[1].id} should, exchange those two instead."
+    return CAUSE.finding(message, fix, first.id, remedy=SwapUnits(unit=first.id, other=second.id))
 
 
 def of_facings(alike: Sequence[tuple[Unit, Unit]]) -> Finding:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from aval_continuity.project import Point, Seam, Unit
 from aval_continuity.project.schema import Direction
+from aval_continuity.remedies.playback import exchanged
 from aval_continuity.verdict.causes.reversal import BELONGS
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.trial.diagnosis import NEARER
@@ -42,13 +43,13 @@ def pairings(
         others = list(dict.fromkeys(unit for way in ours for unit in way if unit not in pair))
         if not taken.isdisjoint(pair) or (len(others) == 1 and others[0] in clips):
             continue
-        exchanged, backwards = (
+        swapped, backwards = (
             _gap(context_of(_changed(seam, partial(change, pair))) for seam in ours.values())
-            for change in (_other, _backwards)
+            for change in (exchanged, _backwards)
         )
-        if min(exchanged, backwards) < math.inf:
+        if min(swapped, backwards) < math.inf:
             taken.update(pair)
-            yield Pairing(pair, others, backwards < BELONGS * exchanged)
+            yield Pairing(pair, others, backwards < BELONGS * swapped)
 
 
 def _gap(joins: Iterable[StepContext]) -> float:
@@ -113,13 +114,6 @@ def _changed(seam: Seam, change: Callable[[Point], Point]) -> Seam:
 
 def _later(unit: Unit, frames: int, point: Point) -> Point:
     return replace(point, index=(point.index + frames) % unit.length) if point.unit is unit else point
-
-
-def _other(pair: tuple[Unit, Unit], point: Point) -> Point:
-    if point.unit not in pair:
-        return point
-    unit = pair[1 - pair.index(point.unit)]
-    return replace(point, unit=unit, index=point.index and unit.length - 1)
 
 
 def _backwards(pair: tuple[Unit, Unit], point: Point) -> Point:
