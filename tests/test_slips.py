@@ -75,6 +75,17 @@ def test_handles_are_cut_off_the_clip_that_has_them(tmp_path):
     assert error(frames_of(tmp_path / "out", "in.body"), sound["in"]) == 0
 
 
+@pytest.mark.parametrize(("wobble", "growth"), [(0.1, 0.2), (0.3, 0.12)])
+def test_a_loop_that_squashes_as_it_moves_and_creeps_in_size_is_scaled_evenly(tmp_path, wobble, growth):
+    def jelly(time):
+        sides = 416 * np.exp(growth * time + wobble * np.sin(2 * np.pi * time) * np.array([1, -1]))
+        shape = (768, 768), np.rint(sides).astype(int).tolist(), 0, 0, 360
+        return cv2.ellipse(blank(), *shape, (220, 90, 30, 255), -1, cv2.LINE_AA, 4)
+
+    (problem,) = check(save_loop(tmp_path, cycle(jelly, 16))).problems
+    assert (problem.finding.code, problem.finding.remedy.aspect) == ("scale", 1)
+
+
 def test_two_ways_in_each_others_places_change_places_and_no_frame_is_redrawn(tmp_path):
     sound = hover(studio())
     save_hover(tmp_path / "in", sound | {"in": sound["out"], "out": sound["in"]})

@@ -45,10 +45,14 @@ def is_plain(movement: Movement, grid: Grid) -> bool:
 
 
 def offers(here: StepContext, movement: Movement, places: Iterable[Extent]) -> Iterator[Hypothesis]:
+    """A wrong export stretches all its frames alike. A change of shape by degrees is the subject's own."""
     grid, across = here.grid, np.array(movement[:2])
-    for extent in places if movement.growth >= _LEAST else ():
+    for extent in places:
+        own = movement._replace(stretch=0) if extent.ramp else movement
+        if own.growth < _LEAST:
+            continue
         share = extent.of_jump(here)
-        factors = movement.factors ** (share if extent.leaving else -share)
+        factors = own.factors ** (share if extent.leaving else -share)
         shift = across * (share if extent.leaving else -factors)
         state, size = _describe(1 / factors)
         remedy = _remedy(extent.frames, grid, factors, (grid.columns / 2, grid.rows / 2), shift)
