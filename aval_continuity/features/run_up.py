@@ -3,7 +3,7 @@
 A video generator hurries to the last frame that it was given, and settles after the first.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -25,7 +25,7 @@ def run_up(length: int, gap: Values, change_at: Callable[[int], Values]) -> int 
     if length < _SHORTEST:
         return None
     distances = DISTANCES[length > DISTANCES]
-    undone = np.array([change_at(n) for n in distances.tolist()]) @ gap / (gap @ gap + 1e-12)
+    undone = _undone(gap, map(change_at, distances.tolist()))
     lengths = np.array([*range(2, length // 3 + 1), length - 1, np.inf])
     misses = np.sqrt(np.square(np.minimum(distances / lengths[:, None], 1) - undone).mean(axis=1))
     best = int(misses[:-2].argmin())
@@ -41,8 +41,13 @@ def creep(length: int, gap: Values, change_at: Callable[[int], Values], *, is_al
     if length < _SHORTEST:
         return None
     distances = np.linspace(0, length - 1, _SHORTEST).round().astype(int)[1:]
-    undone = np.array([change_at(n) for n in distances.tolist()]) @ gap / (gap @ gap + 1e-12)
+    undone = _undone(gap, map(change_at, distances.tolist()))
     if np.sqrt(np.square(distances / (length - 1) - undone).mean()) < _FITS:
         return length - 1
     leans = is_alone and undone.min() > -_FITS and undone.max() > _FITS
     return run_up(length, gap, change_at) or (length - 1 if leans else None)
+
+
+def _undone(gap: Values, changes: Iterable[Values]) -> Values:
+    """The share of the gap that each closes."""
+    return np.asarray(np.array([*changes]) @ gap / (gap @ gap + 1e-12))

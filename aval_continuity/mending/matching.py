@@ -1,24 +1,24 @@
 """Mend jumps and creeps of colour, size and place, from what the pictures at each join show."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, pairwise, starmap
+from itertools import chain
 
 from aval_continuity import remedies
 from aval_continuity.features.images import Values
 from aval_continuity.features.lazy import lazy
-from aval_continuity.features.run_up import GIVEN
-from aval_continuity.mending import meant
+from aval_continuity.mending import effects
 from aval_continuity.mending.aspects import Aspect
 from aval_continuity.mending.correction import Correction
-from aval_continuity.mending.drifts import Drift, Stretch, through_takes
+from aval_continuity.mending.drifts import Drift
+from aval_continuity.mending.estimated import needs_a_table
 from aval_continuity.mending.joins import JoinReader, Reading
 from aval_continuity.mending.limits import harm_in
 from aval_continuity.mending.mends import Mend, Situation
-from aval_continuity.mending.retouching import CorrectedRun, needs_a_table, retouching
+from aval_continuity.mending.retouching import CorrectedRun, retouching
 from aval_continuity.mending.shots import Match, Undoing, likeliest
+from aval_continuity.mending.suspicions import Suspicions
 from aval_continuity.project import Seam
 from aval_continuity.project.seams import inside_seam
 from aval_continuity.results import Code, Finding
@@ -28,19 +28,6 @@ from aval_continuity.thresholds import Threshold
 CODES = ("colour", "offset", "scale", "mismatch", "jump")
 
 _RISK = Threshold(0.2, "chance that a match does more harm than good, from which it is only offered")
-_WHITE = 252  # levels
-
-# Each of these adds to the rarity of a drift.
-_ANY = Threshold(2.5, "nats, for any drift but a run-up, which has been seen frame by frame")
-_FADING = Threshold(2, "nats, for one that is greatest at the start, where a generator is at its truest")
-_REFERENCE = Threshold(3, "nats, for one at the start of the initial loop")
-_BRIEF = Threshold(-2, "nats, at most, for one in only a part of its unit")
-_BLAMED = Threshold(-3, "nats, for one that `check` has named in that unit")
-_AS_NAMED = Threshold(-1, "nats, if it has the very shape that was named")
-_UNNAMED = Threshold(1, "nats, if it has named none in that aspect")
-_NO_RETOUCH = Threshold(4, "nats, if it has named none in any")
-_UNSEEN = Threshold(3, "nats, for one in a unit whose seams all pass")
-_IN_A_RING = Threshold(3, "nats, for one in a facing that it has not blamed, since its cuts are not measured")
 
 
 def matchings(situation: Situation, jobs: int) -> Iterator[Mend]:
@@ -71,7 +58,9 @@ def _has_its_own_mend(finding: Finding, seams: Sequence[Seam]) -> bool:
     """Cuts are not measured here, and no estimate would better a remedy that is exact."""
     is_at_a_cut = finding.remedy is not None and any(seam.is_cut for seam in seams)
     is_a_matrix = isinstance(finding.remedy, remedies.Grade) and finding.remedy.matrix is not None
-    return is_at_a_cut or is_a_matrix or isinstance(finding.remedy, remedies.Unpremultiply | remedies.SwapUnits)
+    return (
+        is_at_a_cut or is_a_matrix or isinstance(finding.remedy, remedies.Unpremultiply | remedies.SwapUnits)
+    )
 
 
 def _near(broken: Collection[Seam], sound: Iterable[Seam]) -> list[Seam]:
@@ -130,10 +119,11 @@ class _Graph:
             }
             if findings := tuple(finding for finding in self.situation.findings if finding in found):
                 mend = retouching(self.situation, findings, group)
+                effect = effects.in_gaps(self.situation, self.joins, closed)
                 yield replace(
                     mend,
                     probes=(),
-                    doubt=self._meant_at(closed) or self._meant_by(group) or doubt,
+                    doubt=effect or effects.in_runs(self.situation.project, self.joins, group) or doubt,
                     objection=harm_in(self.situation.painter, mend.probes),
                 )
 
@@ -149,65 +139,18 @@ class _Graph:
             bow=bow,
         )
 
-    def _meant_at(self, closed: Sequence[tuple[Seam, Aspect]]) -> str:
-        """Why the gaps at these seams may be an effect, if they may."""
-        snaps = [(seam, aspect) for seam, aspect in closed if seam in self._snaps(aspect)]
-        tones = [own.size(self.joins.readings(s, own)[0].gap) for s, own in snaps if own.name == "tone"]
-        everywhere = {seam.entry.unit for aspect in self.joins.aspects for seam in self._snaps(aspect)}
-        if snaps and (effect := meant.snaps(len(everywhere), max(tones, default=0))):
-            return effect
-        closed = [each for each in closed if each[0] not in self._snaps(each[1])]
-        seams = {seam for seam, _ in closed}
-        inside = Counter(seam.entry.unit for seam in seams if seam.kind == "inside")
-        undone = {unit for seam in seams if seam.kind != "inside" for unit in seam.units}
-        if any(jumps % 2 and not unit.loops and unit not in undone for unit, jumps in inside.items()):
-            return meant.STAYS
-        for seam, tone in (each for each in closed if each[1].name == "tone"):
-            gap, is_inside = self.joins.readings(seam, tone)[0].gap, seam.kind == "inside"
-            if look := meant.lasting_grade(tone.size(gap), tone.saturation(gap), is_inside=is_inside):
-                return look
-        return ""
-
-    def _snaps(self, aspect: Aspect) -> set[Seam]:
-        """Where `check` has seen a drift go back to the frame that a generator was given."""
-        named = ((self.situation.project.units[own.unit], own) for own in self._named(aspect))
-        return {inside_seam(unit, at) for unit, own in named if (at := own.snap(unit.length))}
-
-    def _meant_by(self, group: Sequence[CorrectedRun]) -> str:
-        """Why what these undo may be an effect, if it may."""
-        project, (move, tone) = self.situation.project, self.joins.aspects
-        openings = [
-            each
-            for each in group
-            if each.frames.start <= GIVEN
-            and each.last == Correction()
-            and 2 * len(each.frames) < project.units[each.unit].length
-        ]
-        sizes = [
-            (move.size(move.numbers(each.first)), tone.size(tone.numbers(each.first))) for each in openings
-        ]
-        moves = [(each.first, each.last) for each in group]
-        canvas = project.width, project.height
-        doubts = (meant.beat(*own) or meant.travel(*own, canvas) or meant.reshaping(*own) for own in moves)
-        return meant.openings(sizes) or max(doubts)
-
     def _match(self, aspect: Aspect, refused: Sequence[Drift] = ()) -> Match:
         """The ends that the `refused` drifts would change stay as they are, and no other is the reference."""
         near, seams = _near(self.broken, self.sound), (*self.broken, *self.sound)
         readings = dict(zip(near, ahead(partial(self._readings, aspect), near, self.jobs), strict=True))
         units = dict.fromkeys(point.unit.id for seam in near for point in (seam.origin, seam.entry))
-        drifts = [drift for unit in units for drift in self._drifts(unit, aspect, is_free=bool(refused))]
         plain = (
             seam
             for seam in self.broken
             if seam.kind != "inside" and any(r.stands_out for r in readings[seam][:1])
         )
         seen = filter(None, (self.joins.run_up(seam, aspect) for seam in plain))
-        cuts = self.situation.draft.cuts
-        named = (_stretch_of(own) for own in self._named(aspect) if own.is_a_run_up(len(cuts[own.unit])))
-        for run_up in dict.fromkeys((*named, *seen)):
-            drifts.append(Drift((run_up,), self._rarity(run_up.unit, aspect)))
-        drifts += self._of_takes(aspect)
+        drifts = Suspicions(self.situation, aspect, self.broken).drifts(units, seen, is_free=bool(refused))
         kept = [(p.unit.id, p.index) for s in self.situation.approved for p in (s.origin, s.entry)]
         kept += [(s.unit, s.frames[n]) for d in refused for s in d.stretches for n in (0, -1) if s.ends[n]]
         return likeliest(
@@ -215,11 +158,6 @@ class _Graph:
             [each for seam in seams for each in readings.get(seam, [Reading.closed(seam, aspect)])],
             aspect,
         )
-
-    def _named(self, aspect: Aspect) -> list[remedies.Retouch]:
-        """By `check`."""
-        found = (finding.remedy for finding in self.situation.findings if finding.code in aspect.codes)
-        return [remedy for remedy in found if isinstance(remedy, remedies.Retouch)]
 
     def _readings(self, aspect: Aspect, seam: Seam) -> list[Reading]:
         """Across a join that lacks frames, or has some to spare, what has moved says nothing of a drift.
@@ -237,53 +175,6 @@ class _Graph:
             )
         ]
         return readings or [Reading.closed(seam, aspect)] * seam.is_within_unit
-
-    def _drifts(self, unit: str, aspect: Aspect, *, is_free: bool) -> Iterator[Drift]:
-        """The whole of it, or a part between two jumps, may be off all through, or by degrees."""
-        situation, cut = self.situation, self.situation.draft.cuts[unit]
-        if any(seam.touches(unit) for seam in self._snaps(aspect)):
-            return  # its given frames are right, so it has only the run-up that was named
-        named = list(map(_stretch_of, self._named(aspect)))
-        jumps = sorted(s.entry.index for s in self.broken if s.kind == "inside" and s.touches(unit))
-        # A white backdrop is the page's own, and would turn into a grey box.
-        is_white = aspect.name == "tone" and situation.painter.draw(cut[0])[0, 0].min() > _WHITE
-        for frames in dict.fromkeys(starmap(range, ((0, len(cut)), *pairwise([0, *jumps, len(cut)])))):
-            rarity = _ANY + self._rarity(unit, aspect) + _BRIEF * (1 - len(frames) / len(cut))
-            is_first = unit == situation.project.initial_state.body.id and 2 * len(frames) > len(cut)
-            reference, fading = (0, 0) if is_free else (_REFERENCE * is_first, _FADING)
-            shapes: dict[tuple[float, float], float] = {} if reference and is_white else {(1, 1): reference}
-            if len(frames) > 2:
-                shapes |= {(0, 1): 0, (1, 0): reference + fading}
-            for ends, more in shapes.items():
-                stretch = Stretch(unit, frames, ends)
-                more += _AS_NAMED * (stretch in named)
-                yield Drift((stretch,), rarity + more, bool(reference and ends[0]))
-
-    def _of_takes(self, aspect: Aspect) -> Iterator[Drift]:
-        """A ring's facings may share a sheet, but are no take."""
-        situation = self.situation
-        cut_between = {unit.id for seam in situation.seams if seam.is_cut for unit in seam.units}
-        for stretches in through_takes(situation.draft, situation.project.initial_state.body.id):
-            if cut_between.isdisjoint(each.unit for each in stretches):
-                yield Drift(stretches, _ANY + min(self._rarity(each.unit, aspect) for each in stretches))
-
-    def _rarity(self, unit: str, aspect: Aspect) -> float:
-        """By what `check` has found."""
-        findings = self.situation.findings
-        blamed = {finding.unit for finding in findings if finding.code in aspect.codes}
-        is_facing = any(seam.is_cut and seam.touches(unit) for seam in self.situation.seams)
-        return (
-            _BLAMED * (unit in blamed)
-            + _UNNAMED * (not blamed)
-            + _NO_RETOUCH * (not any(isinstance(finding.remedy, remedies.Retouch) for finding in findings))
-            + _UNSEEN * (not any(seam.touches(unit) for seam in self.broken))
-            + _IN_A_RING * (is_facing and unit not in blamed)
-        )
-
-
-def _stretch_of(remedy: remedies.Retouch) -> Stretch:
-    frames = range(*remedy.range)
-    return Stretch(remedy.unit, frames, (remedy.share(frames[0]), remedy.share(frames[-1])))
 
 
 def _one_each_way(situation: Situation) -> dict[Seam, tuple[Finding, ...]]:

@@ -1,7 +1,6 @@
-"""Corrections of whole runs of frames, as mends; and those that `check` itself has estimated."""
+"""Corrections of whole runs of frames, as mends."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from statistics import fmean
 from typing import NamedTuple
@@ -9,32 +8,27 @@ from typing import NamedTuple
 import numpy as np
 
 from aval_continuity import remedies
-from aval_continuity.features.backdrop import Backdrop
 from aval_continuity.features.images import GAMMA, LUMA
 from aval_continuity.features.subject_grid import scattered
 from aval_continuity.features.tone import tone_error
-from aval_continuity.mending import meant, retouch
-from aval_continuity.mending.colour_table import ColourTable
+from aval_continuity.mending import retouch
 from aval_continuity.mending.correction import Correction
 from aval_continuity.mending.draft import Draft
-from aval_continuity.mending.gaps import colours_in, regraded
+from aval_continuity.mending.gaps import colours_in
 from aval_continuity.mending.mends import SLIGHT, Mend, Probe, Situation, Stage
-from aval_continuity.mending.pictures import Corrected, Picture, Recoloured, Surround, Unpremultiplied
+from aval_continuity.mending.pictures import Corrected, Picture, Surround
 from aval_continuity.mending.surrounds import surround_of
 from aval_continuity.mending.views import View
-from aval_continuity.project import Point, Seam
+from aval_continuity.project import Point
 from aval_continuity.remedies import deeds
 from aval_continuity.results import Code, Finding
 from aval_continuity.results.fixes import Change
 from aval_continuity.thresholds import Threshold
 from aval_continuity.words import count
 
-_NEARER = Threshold(0.7, "of the difference across a step, that a retouch may leave and be certain")
-_NEARER_IN_A_RING = Threshold(0.97, "of the difference across a facing's cuts, most of which is the turn")
 _SHOWS = Threshold(0.5 / 255, "RMS, from 0 to 1, of a backdrop that has moved", "visible")
 _LEAST_GAIN = 0.1
-_BLACK = 3  # levels
-_SCENERY = 24  # frames from which a backdrop is told
+SCENERY = 24  # frames from which a backdrop is told
 
 
 class CorrectedRun(NamedTuple):
@@ -74,7 +68,7 @@ def retouching(
         subject = _retouching(
             situation, findings, [each._replace(spares_backdrop=each.moves) for each in retouches]
         )
-        one, other = (_apart(situation, finding, mend)[1] for mend in (whole, subject))
+        one, other = (apart_across(situation, finding, mend)[1] for mend in (whole, subject))
         if one**2 - other**2 > _SHOWS**2:
             return subject
     return whole
@@ -98,103 +92,11 @@ def _retouching(
         for each in retouches
     )
     is_even = not any(each.moves for each in retouches)
-    probes = tuple(_probes(situation, findings, apply(situation.draft), frames, is_even=is_even))
+    probes = tuple(probes_of(situation, findings, apply(situation.draft), frames, is_even=is_even))
     return Mend(findings, changes, Stage.RETOUCH, frames, apply, probes)
 
 
-def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouch) -> Mend:
-    """The remedy just as `check` gives it. Where matching could have confirmed that, it is in doubt."""
-    cut, frames = situation.draft.cuts[remedy.unit], range(*remedy.range)
-    if isinstance(remedy, remedies.Unpremultiply):
-        changes = dict.fromkeys(frames, Unpremultiplied)
-        done = deeds.unpremultiplied(remedy, cut.unit)
-        mend = Mend.of_cut(finding, cut, frames, lambda cut: cut.redone(changes), done, stage=Stage.RETOUCH)
-        if retouch.is_within_alpha(situation.painter.whole(cut[frames[0]])):
-            return mend
-    elif isinstance(remedy, remedies.Grade) and remedy.subject_only:
-        mend = _subject_graded(situation, finding, remedy)
-        if _left(situation, finding, mend) > 1:
-            return replace(mend, objection="only the subject differs, and no grade of its colours would help")
-    else:
-        alike = _of_one_setting(situation, finding, remedy)
-        mend = retouching(situation, tuple(alike), list(map(_run_of, alike.values())))
-    if doubt := _meant_between_actions(situation.findings[finding], remedy):
-        return replace(mend, doubt=doubt)
-    if isinstance(remedy, remedies.Grade) and remedy.matrix:  # it has no amount to doubt
-        return mend
-    is_turn = any(seam.is_cut for seam in situation.findings[finding])
-    is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
-    is_measured = not (is_turn or (is_special and remedy.is_even_over(len(cut))))
-    if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
-        return replace(mend, doubt="the motion there may be all that differs")
-    return mend
-
-
-def _of_one_setting(
-    situation: Situation, finding: Finding, remedy: remedies.Retouch
-) -> dict[Finding, remedies.Retouch]:
-    """All the facings of an action change, or none."""
-    if not any(seam.kind == "cut" for seam in situation.findings[finding]):
-        return {finding: remedy}
-    problem = next(problem for problem in situation.report.problems if finding in problem.findings)
-    return {f: f.remedy for f in problem.findings if isinstance(f.remedy, remedies.Retouch)}
-
-
-def _run_of(remedy: remedies.Retouch) -> CorrectedRun:
-    frames = range(*remedy.range)
-    first, last = (Correction.for_remedy(remedy, remedy.share(n)) for n in (frames[0], frames[-1]))
-    return CorrectedRun(remedy.unit, frames, first, last)
-
-
-def _meant_between_actions(seams: Sequence[Seam], remedy: remedies.Retouch) -> str:
-    """Why a difference at these seams may be meant, if no ring has found it, and it may."""
-    if any(seam.edge and seam.edge.ring for seam in seams) or not any(seam.is_cut for seam in seams):
-        return ""
-    if all(seam.origin.unit.loops for seam in seams):
-        return "a whole action may be meant to differ, and the amount is rough"
-    return (
-        meant.effect(remedy.gains, remedy.saturation, remedy.hue)
-        if isinstance(remedy, remedies.Grade)
-        else ""
-    )
-
-
-def needs_a_table(situation: Situation, remedy: remedies.Remedy | None) -> bool:
-    """To spare a backdrop, a matrix must wash the subject out; but any gain spares a black one."""
-    if not (isinstance(remedy, remedies.Grade) and remedy.subject_only):
-        return False
-    return bool(situation.painter.draw(situation.draft.cuts[remedy.unit][0])[0, 0, :3].max() > _BLACK)
-
-
-def _subject_graded(situation: Situation, finding: Finding, remedy: remedies.Grade) -> Mend:
-    """The matte only says which colours are the subject's. The grade is the same all over the picture."""
-    cut, frames = situation.draft.cuts[remedy.unit], range(*remedy.range)
-    chosen = [cut[n] for n in sorted(scattered(frames, _SCENERY))]
-    view, correction = View(situation.painter, chosen, whole=True), Correction.for_remedy(remedy, 1)
-    images = np.array([view[picture] for picture in chosen])
-    ours, backdrop = np.vstack(list(images)), Backdrop.behind(images)
-    cover = np.vstack([backdrop.matte(image) for image in images])[..., None] if backdrop else np.float32(1)
-    table = ColourTable.between(ours, ours + (regraded(ours, correction) - ours) * cover)
-    changes = {n: partial(Recoloured, table=table, share=remedy.share(n)) for n in frames if remedy.share(n)}
-    amounts = [
-        _grading(situation, cut[n], Correction.for_remedy(remedy, remedy.share(n)))
-        for n in (frames[0], frames[-1])
-    ]
-    subject = f"the colours of the subject of {deeds.frames_of(cut.unit, frames[0], len(frames))}"
-    done = deeds.corrected("colour", subject, *amounts[: 2 if remedy.ramp else 1])
-    mend = Mend.of_cut(finding, cut, frames, lambda cut: cut.redone(changes), done, stage=Stage.RETOUCH)
-    probes = _probes(
-        situation, (finding,), mend.apply(situation.draft), {remedy.unit: list(frames)}, is_even=False
-    )
-    return replace(mend, probes=tuple(probes))
-
-
-def _left(situation: Situation, finding: Finding, mend: Mend) -> float:
-    before, after = _apart(situation, finding, mend)
-    return after / (before + 1e-9)
-
-
-def _apart(situation: Situation, finding: Finding, mend: Mend) -> tuple[float, float]:
+def apart_across(situation: Situation, finding: Finding, mend: Mend) -> tuple[float, float]:
     """The difference across the steps that show the finding, before and after."""
     seams, drafts = situation.findings[finding][:8], (situation.draft, mend.apply(situation.draft))
     before, after = (list(map(draft.across, seams)) for draft in drafts)
@@ -211,7 +113,7 @@ def _apart(situation: Situation, finding: Finding, mend: Mend) -> tuple[float, f
 
 def _applied(draft: Draft, each: CorrectedRun, surround: Surround) -> Draft:
     cut = draft.cuts[each.unit]
-    scenery = tuple(cut[n] for n in scattered(range(len(cut)), _SCENERY)) if each.spares_backdrop else ()
+    scenery = tuple(cut[n] for n in scattered(range(len(cut)), SCENERY)) if each.spares_backdrop else ()
     changes: dict[int, Callable[[Picture], Picture]] = {
         frame: partial(
             Corrected,
@@ -238,7 +140,7 @@ def _surround(
     return surround_of(situation, draft, each.unit, ends, stays)
 
 
-def _probes(
+def probes_of(
     situation: Situation,
     aims: Sequence[Finding],
     after: Draft,
@@ -298,12 +200,12 @@ def _change(
             cropped = f"Up to {count(round(lost / scale), 'pixel')} of {each.unit} went off the canvas."
             cropped += " What was left bare was filled in." * bool(surround.edges)
     else:
-        amounts = [_grading(situation, cut[frame], end) for frame, end in ends.items()]
+        amounts = [grading_of(situation, cut[frame], end) for frame, end in ends.items()]
     named = (f.remedy for f in findings if f.code == code and f.unit == each.unit)
     return Change(code, each.unit, next(named, None), deeds.corrected(code, subject, *amounts), None, cropped)
 
 
-def _grading(situation: Situation, picture: Picture, correction: Correction) -> str:
+def grading_of(situation: Situation, picture: Picture, correction: Correction) -> str:
     before = colours_in([View(situation.painter, [picture], whole=True)[picture]], 200)
     after = correction.of_colours(before).clip(0, 1)
     stops = GAMMA * np.log2(((after @ LUMA).mean() + 1e-3) / ((before @ LUMA).mean() + 1e-3))

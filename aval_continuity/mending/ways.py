@@ -11,11 +11,11 @@ from aval_continuity.features.lazy import lazy
 from aval_continuity.mending import matching
 from aval_continuity.mending.blending import blends
 from aval_continuity.mending.draft import Cut
+from aval_continuity.mending.estimated import as_estimated, needs_a_table
 from aval_continuity.mending.mends import Mend, Situation
 from aval_continuity.mending.rebuilding import Rebuilder
 from aval_continuity.mending.recutting import dropping, recuts
 from aval_continuity.mending.repainting import repaints
-from aval_continuity.mending.retouching import as_estimated, needs_a_table
 from aval_continuity.mending.searching import other_portals, other_ranges, there_and_back, unplayed_frames
 from aval_continuity.mending.spare_frames import catches_up
 from aval_continuity.project import Seam
