@@ -8,13 +8,15 @@ import numpy as np
 
 from aval_continuity import remedies
 from aval_continuity.features.backdrop import Backdrop
+from aval_continuity.features.straightness import is_straight
 from aval_continuity.features.subject_grid import scattered
-from aval_continuity.mending import meant, retouch
+from aval_continuity.mending import meant
 from aval_continuity.mending.colour_table import ColourTable
 from aval_continuity.mending.correction import Correction
 from aval_continuity.mending.gaps import regraded
 from aval_continuity.mending.mends import Mend, Situation, Stage
 from aval_continuity.mending.pictures import Recoloured, Unpremultiplied
+from aval_continuity.mending.pixels import premultiplied
 from aval_continuity.mending.retouching import (
     SCENERY,
     CorrectedRun,
@@ -36,14 +38,9 @@ _BLACK = 3  # levels
 
 def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouch) -> Mend:
     """The remedy just as `check` gives it. Where matching could have confirmed that, it is in doubt."""
-    cut, frames = situation.draft.cuts[remedy.unit], range(*remedy.range)
     if isinstance(remedy, remedies.Unpremultiply):
-        changes = dict.fromkeys(frames, Unpremultiplied)
-        done = deeds.unpremultiplied(remedy, cut.unit)
-        mend = Mend.of_cut(finding, cut, frames, lambda cut: cut.redone(changes), done, stage=Stage.RETOUCH)
-        if retouch.is_within_alpha(situation.painter.whole(cut[frames[0]])):
-            return mend
-    elif isinstance(remedy, remedies.Grade) and remedy.subject_only:
+        return _unmatting(situation, finding, remedy)
+    if isinstance(remedy, remedies.Grade) and remedy.subject_only:
         mend = _subject_graded(situation, finding, remedy)
         if _left(situation, finding, mend) > 1:
             return replace(mend, objection="only the subject differs, and no grade of its colours would help")
@@ -55,11 +52,20 @@ def as_estimated(situation: Situation, finding: Finding, remedy: remedies.Retouc
     if isinstance(remedy, remedies.Grade) and remedy.matrix:  # it has no amount to doubt
         return mend
     is_turn = any(seam.is_cut for seam in situation.findings[finding])
-    is_special = remedy.subject_only or isinstance(remedy, remedies.Unpremultiply)
-    is_measured = not (is_turn or (is_special and remedy.is_even_over(len(cut))))
+    is_even = remedy.is_even_over(len(situation.draft.cuts[remedy.unit]))
+    is_measured = not (is_turn or (remedy.subject_only and is_even))
     if is_measured or _left(situation, finding, mend) > (_NEARER_IN_A_RING if is_turn else _NEARER):
         return replace(mend, doubt="the motion there may be all that differs")
     return mend
+
+
+def _unmatting(situation: Situation, finding: Finding, remedy: remedies.Unpremultiply) -> Mend:
+    cut, frames = situation.draft.cuts[remedy.unit], range(*remedy.range)
+    changes = dict.fromkeys(frames, partial(Unpremultiplied, matte=remedy.matte))
+    done = deeds.unpremultiplied(remedy, cut.unit)
+    mend = Mend.of_cut(finding, cut, frames, lambda cut: cut.redone(changes), done, stage=Stage.RETOUCH)
+    is_sound = is_straight(premultiplied(situation.painter.whole(cut[frames[0]])), remedy.matte)
+    return replace(mend, objection="its pixels show that its alpha is straight already" * is_sound)
 
 
 def _of_one_setting(

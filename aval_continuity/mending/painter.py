@@ -101,7 +101,7 @@ class Painter:
 
         match picture:
             case Unpremultiplied():
-                return retouch.unpremultiplied(base)
+                return retouch.unpremultiplied(base, picture.matte)
             case Morphed():
                 return morph(base, like_base(picture.other), picture.share)
             case Dissolved(other=other, ends=(own, goal)):

@@ -37,6 +37,7 @@ class Corrected:
 @dataclass(frozen=True)
 class Unpremultiplied:
     base: "Picture"
+    matte: tuple[int, int, int] = (0, 0, 0)
 
 
 @dataclass(frozen=True)

@@ -36,15 +36,10 @@ def graded(pixels: Original, correction: Correction) -> Original:
     return result if is_opaque(pixels) else np.where(pixels[..., 3:] > 0, result, pixels)
 
 
-def is_within_alpha(pixels: Original) -> bool:
-    """Whether no colour is above its alpha, but for rounding, as when it has been multiplied by that."""
-    shown = pixels[pixels[..., 3] > 0].astype(np.float32) / top_of(pixels)
-    soft = shown[shown[:, 3] < 0.5]
-    return len(soft) > 0 and bool(np.quantile(soft[:, :3].max(axis=1) - soft[:, 3], 0.99) < 3 * LEVEL)
-
-
-def unpremultiplied(pixels: Original) -> Original:
-    return from_premultiplied(as_fractions(pixels), pixels.dtype)
+def unpremultiplied(pixels: Original, matte: Sequence[int]) -> Original:
+    image = as_fractions(pixels)
+    image[..., :3] -= (1 - image[..., 3:]) * np.multiply(matte, LEVEL, dtype=np.float32)
+    return from_premultiplied(image, pixels.dtype)
 
 
 def levelled(pixels: Original, gains: Sequence[float], lifts: Sequence[float]) -> Original:

@@ -63,6 +63,8 @@ class Ways:
         match remedy := finding.remedy:
             case None | remedies.Reencode() | remedies.Grade(is_hopeless=True):
                 pass
+            case remedies.ReplaceFrames() if finding.code == "mismatch":  # all of it was exported wrongly
+                return
             case remedies.Repaint():
                 yield repaints(situation, finding, seam, remedy)
             case remedies.Retouch():

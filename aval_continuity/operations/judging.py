@@ -19,7 +19,6 @@ from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.codecs import pulses
 from aval_continuity.verdict.codecs.codec_noise import Renewal
 from aval_continuity.verdict.codecs.same_motion import Motion
-from aval_continuity.verdict.codecs.sharp_ends import SharpEnd, frames_near, sharp_ends_at
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.findings import find_all, found_again, word_source_sizes
 from aval_continuity.verdict.status import results_of
@@ -114,18 +113,15 @@ class Judging:
         self.notes = [*self.measured.notes, *log.notes]
 
     def _find_all(self, seams: Sequence[Seam]) -> FindingLog:
-        return find_all(self.project, seams, self.measured, self._is_noise, self._sharp_ends)
+        return find_all(self.project, seams, self.measured, self._is_noise, self._look)
 
     def _is_noise(self, seam: Seam) -> bool:
         return pulses.is_noise(self.measured, lambda seam: self._renewals([seam])[0], seam)
 
-    def _sharp_ends(self, seam: Seam) -> list[SharpEnd]:
-        """An encoding starts on a key frame, whichever that is."""
-        return (
-            []
-            if self.project.encoding or self._is_noise(seam)
-            else self._looks([seam], sharp_ends_at, frames_near)[0]
-        )
+    def _look(
+        self, seam: Seam, see: Callable[[Seam, CloseUps], T], frames: Callable[[Seam], list[FrameKey]]
+    ) -> T:
+        return self._looks([seam], see, frames)[0]
 
     def _measure(self, inside: Sequence[Seam]) -> None:
         if inside:

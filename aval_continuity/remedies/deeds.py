@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from aval_continuity.project import Unit
 from aval_continuity.remedies import kinds
-from aval_continuity.remedies.sentences import to_size, way
+from aval_continuity.remedies.sentences import matte_name, to_size, way
 from aval_continuity.words import count, listing, spans
 
 
@@ -46,7 +46,10 @@ def restarted(remedy: kinds.StartAt, unit: Unit) -> str:
 
 def unpremultiplied(remedy: kinds.Unpremultiply, unit: Unit) -> str:
     first, end = remedy.range
-    return f"Divided the colour of {frames_of(unit, first, end - first)} by its alpha."
+    frames = frames_of(unit, first, end - first)
+    if any(remedy.matte):
+        return f"Took the matte of {matte_name(remedy)} out of {frames}."
+    return f"Divided the colour of {frames} by its alpha."
 
 
 def corrected(code: str, frames: str, first: str, last: str | None = None) -> str:

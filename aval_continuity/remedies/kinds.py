@@ -183,7 +183,9 @@ class Grade(Retouch, frozen=True, tag="grade"):
 
 
 class Unpremultiply(Retouch, frozen=True, tag="unpremultiply"):
-    """Divide the colour by alpha."""
+    """Take away the share of the colour `matte`, in levels, that alpha leaves. Then divide by alpha."""
+
+    matte: tuple[int, int, int] = (0, 0, 0)
 
 
 class Repaint(Retouch, frozen=True, tag="repaint"):

@@ -16,6 +16,7 @@ MAY_BE_THE_ENCODER = (
     " But not every encoding shows it, so compression may be the cause: "
     "first check the project with --compiled."
 )
+_MATTES = {(255, 255, 255): "white", (0, 255, 0): "green", (0, 0, 255): "blue", (255, 0, 255): "magenta"}
 _VIDEO_RANGE = 255 / 219, -16 / 219  # the slope and lift that take limited range to full
 
 
@@ -265,11 +266,17 @@ def instruction(remedy: kinds.Retouch, frames: str) -> str:
                 f"In {frames}, change the {width}×{height} pixels at ({x}, {y}) and their rim, so that they "
                 "are the same on both sides of the seam."
             )
+        case kinds.Unpremultiply(matte=matte) if any(matte):
+            return f"Export {frames} again with straight (unmatted) alpha, not matted with a colour."
         case _:
             return f"Export {frames} again with straight (unmatted) alpha, not premultiplied."
     ends = ("first", "last") if remedy.ramp == "end" else ("last", "first")
     ramp = f", by degrees: not at all in the {ends[0]} frame, and fully in the {ends[1]}"
     return f"{action}{ramp if remedy.ramp else ''}."
+
+
+def matte_name(remedy: kinds.Unpremultiply) -> str:
+    return _MATTES.get(remedy.matte, "#{:02x}{:02x}{:02x}".format(*remedy.matte))
 
 
 def is_video_range(remedy: kinds.Grade) -> bool:

@@ -16,9 +16,9 @@ from aval_continuity.results import Finding
 from aval_continuity.verdict import also_shown, aval_rule
 from aval_continuity.verdict.actions.judge import judge_actions, turns_round
 from aval_continuity.verdict.causes import glitch, jump, pulse, stall
-from aval_continuity.verdict.codecs.sharp_ends import SharpEnd, name_sharp_ends
+from aval_continuity.verdict.codecs.sharp_ends import name_sharp_ends
 from aval_continuity.verdict.finding_log import FindingLog, Found
-from aval_continuity.verdict.footage import Footage, Task
+from aval_continuity.verdict.footage import Footage, Look, Task
 from aval_continuity.verdict.judder import judder_in, notes_on_judder
 from aval_continuity.verdict.judge_joins import JoinJudge
 from aval_continuity.verdict.judge_units import judge_loop
@@ -31,10 +31,10 @@ def find_all(
     seams: Sequence[Seam],
     measured: Measurements,
     is_noise: Callable[[Seam], bool],
-    sharp_ends: Callable[[Seam], list[SharpEnd]],
+    look: Look,
 ) -> FindingLog:
     stored_weights()  # now, while this may only be waiting for frames
-    footage, log = Footage(project, measured, is_noise), FindingLog()
+    footage, log = Footage(project, measured, is_noise, look), FindingLog()
     cuts = _cuts_of_rings(project, seams)
     joins = JoinJudge(footage, [s for s in seams if s.kind != "loop" and not s.is_cut])
     in_rings = {unit for ring in project.rings for unit in project.bodies_of(ring)}
@@ -55,7 +55,7 @@ def find_all(
     judge_actions(footage, log, actions)
     spoils_ring = ring_objections(footage, log)
     joins.settle(log, empty, lambda remedy: spoils_ring(remedy) or turns_round(remedy, actions))
-    name_sharp_ends(log, measured, seams, sharp_ends)
+    name_sharp_ends(log, footage, seams)
     log.add(list(also_shown.at_bad_frames(log, seams)))
     _word_fixes(log, project, joins.opened_by_creeps(log))
     _apply_avals_rule(log, measured, seams, cuts)

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import partial
 from itertools import permutations
-from typing import Any, Generic, NamedTuple, TypeVar, cast
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.sketch import FULL
 from aval_continuity.features.subject_grid import Rasters, SubjectGrid
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Project, Seam, Unit
-from aval_continuity.project.seams import frames_of
+from aval_continuity.project.seams import FrameKey, frames_of
 from aval_continuity.verdict import aval_rule
+from aval_continuity.verdict.codecs.codec_noise import Picture
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import JOINS, StepContext
 
@@ -20,6 +21,7 @@ _RASTERS = 320  # that are kept for the next grid with the same cells; each take
 _FLAT = FULL // 50  # within which a sketch is one colour
 
 T = TypeVar("T")
+CloseUps = Callable[[FrameKey], Picture]
 
 
 class Task(NamedTuple, Generic[T]):
@@ -29,11 +31,21 @@ class Task(NamedTuple, Generic[T]):
     work: Callable[[], T]
 
 
+class Look(Protocol):
+    """What `see` makes of a seam, from the `frames` near it at their full size. It is remembered."""
+
+    def __call__(
+        self, seam: Seam, see: Callable[[Seam, CloseUps], T], frames: Callable[[Seam], list[FrameKey]]
+    ) -> T: ...
+
+
 class Footage:
     """`is_noise` says whether a close look at a seam finds only that its noise is renewed."""
 
-    def __init__(self, project: Project, measured: Measurements, is_noise: Callable[[Seam], bool]) -> None:
-        self.project, self.measured, self.is_noise = project, measured, is_noise
+    def __init__(
+        self, project: Project, measured: Measurements, is_noise: Callable[[Seam], bool], look: Look
+    ) -> None:
+        self.project, self.measured, self.is_noise, self.look = project, measured, is_noise, look
         self._rasters = Rasters(measured.sketch, _RASTERS)
         self._blank: dict[Unit, bool] = {}
         self._last: ReducedClip | None = None
@@ -89,6 +101,10 @@ class Footage:
         if unit not in self._blank:
             self._blank[unit] = self._is_blank(unit)
         return self._blank[unit]
+
+    def is_clear_in_part(self, frame: FrameKey) -> bool:
+        cells, place = self.measured.sketch(frame)
+        return bool(cells[..., 3].min(initial=place.fill[3]) < FULL)
 
     def _is_blank(self, unit: Unit) -> bool:
         fills = {self.measured.places[key].fill for key in frames_of(unit)}

@@ -18,6 +18,7 @@ from aval_continuity.verdict.causes import mismatch, phase, reversal
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplained
+from aval_continuity.verdict.mattes.judge import MatteJudge
 from aval_continuity.verdict.misnumbered import sorted_as_text
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import JOINS, StepContext
@@ -37,6 +38,7 @@ class JoinJudge:
     def __init__(self, footage: Footage, seams: Sequence[Seam]) -> None:
         self._footage, self._seams = footage, seams
         self._clips = lru_cache(_GRIDS)(partial(_on_one_grid, footage))
+        self._mattes = MatteJudge(footage, seams)
         self._suspects: dict[Seam, StepContext] = {}  # the first few, so that they need not be scored again
 
     @lazy
@@ -116,13 +118,18 @@ class JoinJudge:
         steps: _Scores,
         known: Sequence[Finding],
         loops: ByLoop,
-        objects: Callable[[Remedy], bool],
+        spoils: Callable[[Remedy], bool],
     ) -> tuple[ByLoop, list[Found]]:
         """The findings of those `loops` that their joins show in another light; and all the new ones."""
         project, suspects = self._footage.project, {s: n for s, n in steps.items() if n is not None}
-        misplaced = [*self._misplaced([s for s in suspects if suspects[s] >= 0 and s.kind != "inside"])]
+        parted = [seam for seam in suspects if suspects[seam] >= 0]
+        misplaced = [*self._misplaced([seam for seam in parted if seam.kind != "inside"])]
+        misplaced = misplaced or [*self._mattes.found(parted, known)]
         told = {seam for seam, _ in misplaced}
         met = _met_at_both_ends(steps)
+
+        def objects(remedy: Remedy) -> bool:
+            return spoils(remedy) or self._mattes.objects(remedy)
 
         def context_of(seam: Seam) -> StepContext:
             here = self._context(seam).knowing(suspects)

@@ -20,6 +20,7 @@ from tests.pages.support import STILL, captions, make_page, pixels, press, scree
 from tests.scenes import save_meadow
 from tests.support import ROOT, body, document, edge, orbit, ring_document, save
 from tests.test_fix_joins import hover, save_hover
+from tests.test_mattes import matted, on_a_shadow
 
 
 def test_every_view_and_the_keyboard(visit, fixture_page):
@@ -121,21 +122,35 @@ def test_a_retouch_brings_back_the_sound_picture_and_its_region_is_marked(visit,
     assert screen(page) != marked
 
 
+def without_and_with_the_fix(page):
+    """The first frame of a hover's loop, as RGB."""
+    page.click('#seams a[href^="#in.hover:"]')
+    settle(page)
+    press(page, ".")
+    for _ in range(2):
+        zoom = (shown := pixels(page)).shape[0] // 96
+        yield shown[::zoom, ::zoom, ::-1].astype(float)
+        press(page, "f")
+
+
 def test_a_stretch_is_undone_one_way(visit, tmp_path):
     clips = hover()
     taller = [cv2.resize(frame, (96, 104), interpolation=cv2.INTER_CUBIC)[4:100] for frame in clips["hover"]]
     page = visit(make_page(save_hover(tmp_path, clips | {"hover": taller}), tmp_path), **STILL)
-    page.click('#seams a[href^="#in.hover:"]')
-    settle(page)
-    press(page, ".")
-    errors = []
-    for _ in range(2):
-        zoom = (shown := pixels(page)).shape[0] // 96
-        errors.append(
-            np.abs(shown[::zoom, ::zoom] - clips["hover"][0][..., 2::-1].astype(float))[8:-8].mean()
-        )
-        press(page, "f")
-    assert errors[1] < errors[0] / 2
+    before, after = (
+        np.abs(shown - clips["hover"][0][..., :3])[8:-8].mean() for shown in without_and_with_the_fix(page)
+    )
+    assert after < before / 2
+
+
+def test_a_matte_is_taken_out(visit, tmp_path):
+    clips = on_a_shadow()
+    folder = save_hover(tmp_path, clips | {"hover": matted(clips["hover"], (0, 255, 0))})
+    shown = without_and_with_the_fix(visit(make_page(folder, tmp_path), **STILL))
+    before, after = (
+        green - blue for _, green, blue in (each[76:80, 44:52].mean(axis=(0, 1)) for each in shown)
+    )
+    assert before > 0 > after
 
 
 def test_a_fault_inside_a_unit_is_on_its_timeline_and_can_be_opened_once_fixed(visit, cli, tmp_path):

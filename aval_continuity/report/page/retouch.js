@@ -19,7 +19,7 @@ export function retouch(remedy, job) {
   if (remedy.kind === "shift" || remedy.kind === "scale") move(/** @type {Move} */ (remedy), job);
   else if (remedy.kind === "grade") grade(/** @type {Grade} */ (remedy), job);
   else if (remedy.kind === "repaint") repaint(/** @type {Repaint} */ (remedy), job);
-  else if (remedy.kind === "unpremultiply") unpremultiply(job);
+  else if (remedy.kind === "unpremultiply") unpremultiply(/** @type {Unpremultiply} */ (remedy), job);
   else throw new Error(`This page cannot show the remedy "${remedy.kind}".`);
 }
 
@@ -110,10 +110,13 @@ function reread(colour, wrong, right) {
   return [red, (luma - red * right[0] - blue * right[2]) / right[1], blue];
 }
 
-/** @param {Job} job */
-function unpremultiply({ context }) {
+/**
+ * @param {Unpremultiply} remedy
+ * @param {Job} job
+ */
+function unpremultiply({ matte = [0, 0, 0] }, { context }) {
   recolour(context, (pixels, i) => {
-    for (let c = i; c < i + 3; c++) pixels[c] *= 255 / pixels[i + 3];
+    for (let c = 0; c < 3; c++) pixels[i + c] = matte[c] + ((pixels[i + c] - matte[c]) * 255) / pixels[i + 3];
   });
 }
 

@@ -16,6 +16,7 @@ type Grade = Remedy & {
   hue?: number;
   matrix?: "BT.709" | "BT.601" | null;
 };
+type Unpremultiply = Remedy & { matte?: [number, number, number] };
 type Repaint = Remedy & { region: [number, number, number, number] };
 
 interface Finding {

@@ -13,7 +13,7 @@ from aval_continuity.features.figure import tones
 from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.features.images import GAMMA, LEVEL, LUMA, Image, Values, blurred
 from aval_continuity.project import Unit
-from aval_continuity.remedies.sentences import is_video_range
+from aval_continuity.remedies.sentences import is_video_range, matte_name
 from aval_continuity.results import Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
@@ -257,11 +257,17 @@ def _grades(ours: Image, theirs: Image) -> _Grades:
 
 
 def _premultiplied(frames: Frames) -> Hypothesis:
-    message = (
-        f"What is part transparent in {frames['unit']} is too dark. "
-        "It was most likely exported with premultiplied alpha."
+    return matted(remedies.Unpremultiply(**frames))
+
+
+def matted(remedy: remedies.Unpremultiply) -> Hypothesis:
+    state, export = (
+        (f"mixed with {matte_name(remedy)}", "matted with that colour")
+        if any(remedy.matte)
+        else ("too dark", "with premultiplied alpha")
     )
-    return Hypothesis(remedies.Unpremultiply(**frames), message)
+    message = f"What is part transparent in {remedy.unit} is {state}. It was most likely exported {export}."
+    return Hypothesis(remedy, message)
 
 
 def _remedy(frames: Frames, grade: tone.Grade) -> remedies.Grade:

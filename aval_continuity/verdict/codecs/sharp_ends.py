@@ -3,12 +3,11 @@
 Reduced frames hide that, so it is judged on the pictures themselves.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
 
-from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Point, Seam
 from aval_continuity.project.seams import WINDOW, FrameKey, inside_seam
 from aval_continuity.results import Finding, Size
@@ -17,6 +16,7 @@ from aval_continuity.verdict.causes import glitch, mismatch
 from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.codecs.codec_noise import SHARPER, Picture
 from aval_continuity.verdict.finding_log import FindingLog
+from aval_continuity.verdict.footage import CloseUps, Footage
 from aval_continuity.verdict.trial.diagnosis import NEARER
 
 _FINE, _COARSE = 1, 3  # pixels of blur
@@ -29,7 +29,7 @@ class SharpEnd(NamedTuple):
     times: float
 
 
-def sharp_ends_at(seam: Seam, close_up: Callable[[FrameKey], Picture]) -> list[SharpEnd]:
+def sharp_ends_at(seam: Seam, close_up: CloseUps) -> list[SharpEnd]:
     """Those of its two frames, if without them the sides would be nearer, and about equally sharp."""
     sides = [[close_up(key) for key in (*run[:2], run[-1])] for run in _runs(seam)]
     details = [list(map(_detail, side)) for side in sides]
@@ -76,19 +76,20 @@ def _differ_finely(a: Picture, b: Picture) -> bool:
     return cv2.norm(_blurred(a, _COARSE), _blurred(b, _COARSE)) < EXACT * cv2.norm(a, b)
 
 
-def name_sharp_ends(
-    log: FindingLog, measured: Measurements, seams: Sequence[Seam], look: Callable[[Seam], list[SharpEnd]]
-) -> None:
-    """In place of `mismatch`, and where AVAL's rule fails for no other cause."""
-    for seam in (seam for seam in seams if not seam.is_cut):
+def name_sharp_ends(log: FindingLog, footage: Footage, seams: Sequence[Seam]) -> None:
+    """In place of `mismatch`, and where AVAL's rule fails for no other cause.
+
+    An encoding starts on a key frame, whichever that is, and so has none.
+    """
+    for seam in (seam for seam in seams if not (seam.is_cut or footage.project.encoding)):
         inner = {point: list(_step_within(point)) for point in (seam.origin, seam.entry)}
         near = [seam, *inner[seam.origin], *inner[seam.entry]]
         found = [finding for step in near for finding in log.findings[step.id]]
-        if not (found or aval_rule.fails(aval_rule.kindest(measured, seam))):
+        if not (found or aval_rule.fails(aval_rule.kindest(footage.measured, seam))):
             continue
-        if any(finding.code != mismatch.CAUSE.code for finding in log.findings[seam.id]):
+        if any(finding.code != mismatch.CAUSE.code or finding.remedy for finding in log.findings[seam.id]):
             continue
-        for end in look(seam):
+        for end in [] if footage.is_noise(seam) else footage.look(seam, sharp_ends_at, frames_near):
             for step in (seam, *inner[end.point]):
                 log.findings[step.id] = [f for f in log.findings[step.id] if f.code != mismatch.CAUSE.code]
             if not any(glitch.covers(finding, end.point) for finding in log.about(end.point.unit)):
