@@ -10,7 +10,7 @@ import numpy as np
 from aval_continuity import check, fix
 from benchmarks.accuracy.cases import Case
 from benchmarks.accuracy.fixing import Result, faults_in, result_of, workers
-from benchmarks.accuracy.hovers import CODEC, SoundHover, sound_hovers
+from benchmarks.accuracy.hovers import SoundHover, sound_hovers
 from benchmarks.accuracy.projects import write_project
 from benchmarks.accuracy.runs import add_art_options
 from benchmarks.accuracy.scoring import NO_CAUSE, share
@@ -38,8 +38,8 @@ class Outcome(NamedTuple):
 
 def hover_of(path: Path, sound: SoundHover) -> Hover:
     drifted, drifts = _drifted(sound.scene, sound.rng)
-    right = write_project(path.with_suffix(".sound.json"), sound.scene, CODEC)
-    return Hover(Case(sound.art, "hover", True, write_project(path, drifted, CODEC), right), drifts)
+    right = write_project(path.with_suffix(".sound.json"), sound.scene, sound.codec)
+    return Hover(Case(sound.art, "hover", True, write_project(path, drifted, sound.codec), right), drifts)
 
 
 def _drifted(scene: Scene, rng: Random) -> tuple[Scene, frozenset[tuple[str, str]]]:

@@ -13,7 +13,7 @@ from training.art.scenes import Scene
 from training.encoding import Codec
 from training.pictures import Random
 
-CODEC = Codec("libx264", {"crf": "17", "preset": "veryfast", "threads": "1"})
+_CODEC = Codec("libx264", {"crf": "17", "preset": "veryfast", "threads": "1"})
 
 
 class SoundHover(NamedTuple):
@@ -22,10 +22,14 @@ class SoundHover(NamedTuple):
     art: str
     scene: Scene
     rng: Random
+    codec: Codec | None
 
 
-def sound_hovers(options: argparse.Namespace, of_a_film: int) -> Iterator[SoundHover]:
-    """All are opaque. Fluid art eases into a rest at each join, and the rest plays on under an effect."""
+def sound_hovers(options: argparse.Namespace, of_a_film: int, *, opaque: bool = True) -> Iterator[SoundHover]:
+    """Fluid art eases into a rest at each join, and the rest plays on under an effect.
+
+    Opaque ones are for H.264, and the others for PNG.
+    """
     art = library.load(options.folders, options.part)
     art = [each for each in art if options.flawed or each.name not in library.FLAWED]
     chosen = [each for each in art if not each.is_film][:: options.every]
@@ -37,4 +41,5 @@ def sound_hovers(options: argparse.Namespace, of_a_film: int) -> Iterator[SoundH
             scene = scenes.hover_from_rest(footage, rng)
         else:
             scene = scenes.hover_in_motion(cycle_of(footage, rng, 16), rng, stranger)
-        yield SoundHover(artwork.name, scenes.staged(scene, rng, stranger, opaque=True).flattened(), rng)
+        scene = scenes.staged(scene, rng, stranger, opaque=opaque).flattened()
+        yield SoundHover(artwork.name, scene, rng, _CODEC if opaque else None)
