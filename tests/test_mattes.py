@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 
 from aval_continuity import check, fix, remedies
-from tests.drawings import blank, disc
+from tests.drawings import blank, disc, save_pair
 from tests.mending import error, frames_of, mended
 from tests.test_fix_joins import hover, save_hover, spoilt
 from tests.test_slips import findings
 
 
-def on_a_shadow():
-    """The ball has a soft, blue shadow, which stays still."""
-    shadow = disc(blank(), 48, 66, 16, (40, 60, 150, 150))
-    shadow[..., :3], shadow[..., 3] = (40, 60, 150), cv2.GaussianBlur(shadow[..., 3], (0, 0), 5)
+def on_a_shadow(colour=(40, 60, 150)):
+    """The ball has a soft shadow, which stays still."""
+    shadow = disc(blank(), 48, 66, 16, (*colour, 150))
+    shadow[..., :3], shadow[..., 3] = colour, cv2.GaussianBlur(shadow[..., 3], (0, 0), 5)
     return hover(shadow)
 
 
@@ -49,11 +49,33 @@ def test_a_matte_is_named_and_taken_out(tmp_path, role, matte, words):
     assert error(frames_of(tmp_path / "out", f"{role}.body"), sound[role]) < 0.3
 
 
-@pytest.mark.parametrize("level", [0, 255])
-def test_both_ways_may_have_the_same_matte(tmp_path, level):
+@pytest.mark.parametrize(("roles", "level"), [("in out", 255), ("in out", 0), ("hover out", 0)])
+def test_several_clips_may_have_the_same_matte(tmp_path, roles, level):
     sound, matte = on_a_shadow(), (level,) * 3
-    found = findings(tmp_path, sound | {role: matted(sound[role], matte) for role in ("in", "out")})
-    assert {(f.unit, f.remedy.matte) for f in found} == {("in.body", matte), ("out.body", matte)}
+    found = findings(tmp_path, sound | {role: matted(sound[role], matte) for role in roles.split()})
+    assert {(f.unit, f.remedy.matte) for f in found} == {(f"{role}.body", matte) for role in roles.split()}
+
+
+def test_the_one_clip_that_is_not_premultiplied_is_not_called_too_light(tmp_path):
+    sound = on_a_shadow()
+    found = findings(
+        tmp_path, {role: matted(sound[role], (0,) * 3) for role in sound} | {"idle": sound["idle"]}
+    )
+    assert found
+    assert all(finding.unit != "idle.body" and "too dark" in finding.message for finding in found)
+
+
+def test_a_matte_of_an_unusual_colour_is_measured_and_only_offered(tmp_path):
+    sound = on_a_shadow()
+    save_hover(tmp_path / "in", sound | {"hover": matted(sound["hover"], (200, 40, 90))})
+    (offer,) = fix(tmp_path / "in", tmp_path / "out").offers
+    assert offer.changes[0].remedy.matte == pytest.approx((200, 40, 90), abs=3)
+
+
+def test_a_dark_shadow_beside_one_that_is_too_light_is_not_changed_unasked(tmp_path):
+    sound = on_a_shadow((20, 20, 30))["idle"]
+    save_pair(tmp_path / "in", sound, exported(sound, BEYOND_FIX["is too light"][1]))
+    assert not fix(tmp_path / "in", tmp_path / "out").changes
 
 
 BEYOND_FIX = {

@@ -89,7 +89,12 @@ def test_a_loop_that_squashes_as_it_moves_and_creeps_in_size_is_scaled_evenly(tm
 def test_two_ways_in_each_others_places_change_places_and_no_frame_is_redrawn(tmp_path):
     sound = hover(studio())
     save_hover(tmp_path / "in", sound | {"in": sound["out"], "out": sound["in"]})
-    assert {change.unit for change in mended(tmp_path).changes} == {"in.body", "out.body"}
+    unasked = fix(tmp_path / "in", tmp_path / "unasked")
+    assert not unasked.changes
+    assert [offer.doubt for offer in unasked.offers] == [
+        "it may be hover.body and idle.body that are in each other's places"
+    ]
+    assert {change.unit for change in mended(tmp_path, accept=["all"]).changes} == {"in.body", "out.body"}
     assert all(error(frames_of(tmp_path / "out", f"{role}.body"), sound[role]) == 0 for role in sound)
     assert load_project(tmp_path / "out").sources == load_project(tmp_path / "in").sources
 

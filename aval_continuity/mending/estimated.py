@@ -8,7 +8,7 @@ import numpy as np
 
 from aval_continuity import remedies
 from aval_continuity.features.backdrop import Backdrop
-from aval_continuity.features.straightness import is_straight
+from aval_continuity.features.straightness import is_straight, is_within_alpha
 from aval_continuity.features.subject_grid import scattered
 from aval_continuity.mending import meant
 from aval_continuity.mending.colour_table import ColourTable
@@ -28,6 +28,7 @@ from aval_continuity.mending.retouching import (
 from aval_continuity.mending.views import View
 from aval_continuity.project import Seam
 from aval_continuity.remedies import deeds
+from aval_continuity.remedies.sentences import USUAL_MATTES
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 
@@ -64,8 +65,14 @@ def _unmatting(situation: Situation, finding: Finding, remedy: remedies.Unpremul
     changes = dict.fromkeys(frames, partial(Unpremultiplied, matte=remedy.matte))
     done = deeds.unpremultiplied(remedy, cut.unit)
     mend = Mend.of_cut(finding, cut, frames, lambda cut: cut.redone(changes), done, stage=Stage.RETOUCH)
-    is_sound = is_straight(premultiplied(situation.painter.whole(cut[frames[0]])), remedy.matte)
-    return replace(mend, objection="its pixels show that its alpha is straight already" * is_sound)
+    image = premultiplied(situation.painter.whole(cut[frames[0]]))
+    if is_straight(image, remedy.matte):
+        return replace(mend, objection="its pixels show that its alpha is straight already")
+    if not any(remedy.matte):
+        return replace(
+            mend, doubt="it may be the other side that is too light" * (not is_within_alpha(image))
+        )
+    return replace(mend, doubt="a rim of that colour may be meant" * (remedy.matte not in USUAL_MATTES))
 
 
 def _of_one_setting(

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial, reduce
 
+from msgspec import structs
+
 from aval_continuity import remedies
 from aval_continuity.mending.draft import Cut, Draft
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
@@ -13,6 +15,7 @@ from aval_continuity.project.misplaced import frames_to_move
 from aval_continuity.remedies import deeds
 from aval_continuity.results import Finding
 from aval_continuity.results.fixes import Change
+from aval_continuity.words import listing
 
 _MOST_ADDED = 3  # frames that flow may invent
 
@@ -44,8 +47,8 @@ def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
             yield mend(
                 [first, second], lambda cut: cut.reordered(order), done, stage=Stage.REBUILD, doubt=doubt
             )
-        case remedies.SwapUnits(other=other):
-            yield _moving(situation, (finding,), {unit.id: other, other: unit.id})
+        case remedies.SwapUnits():
+            yield _swapping(situation, finding, remedy)
         case remedies.OrderFrames():
             done = f"Put the frames of {unit.id} in order."
             doubt = "that is only the smoothest order, and may run backwards" * (not remedy.exact)
@@ -123,6 +126,15 @@ def _reorderings(situation: Situation, finding: Finding, remedy: remedies.Reorde
     change = Change(finding.code, finding.unit, remedy, deeds.reordered(remedy), None, None)
     bodies = (situation.project.states[state].body for state in remedy.states)
     yield Mend(findings, (change,), Stage.CUT, {body.id: () for body in bodies}, apply)
+
+
+def _swapping(situation: Situation, finding: Finding, remedy: remedies.SwapUnits) -> Mend:
+    """Between just two states, the pictures cannot say which of those is which."""
+    moves = {remedy.unit: remedy.other, remedy.other: remedy.unit}
+    mend = _moving(situation, (finding,), moves)
+    others = sorted({unit.id for seam in situation.findings[finding] for unit in seam.units} - moves.keys())
+    doubt = f"it may be {listing(others)} that are in each other's places" * (len(others) == 2)
+    return replace(mend, doubt=doubt, changes=tuple(structs.replace(c, remedy=remedy) for c in mend.changes))
 
 
 def _moving(situation: Situation, findings: tuple[Finding, ...], moves: Mapping[str, str]) -> Mend:

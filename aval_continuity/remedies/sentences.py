@@ -16,7 +16,7 @@ MAY_BE_THE_ENCODER = (
     " But not every encoding shows it, so compression may be the cause: "
     "first check the project with --compiled."
 )
-_MATTES = {(255, 255, 255): "white", (0, 255, 0): "green", (0, 0, 255): "blue", (255, 0, 255): "magenta"}
+USUAL_MATTES = {(255, 255, 255): "white", (0, 255, 0): "green", (0, 0, 255): "blue", (255, 0, 255): "magenta"}
 _VIDEO_RANGE = 255 / 219, -16 / 219  # the slope and lift that take limited range to full
 
 
@@ -276,7 +276,7 @@ def instruction(remedy: kinds.Retouch, frames: str) -> str:
 
 
 def matte_name(remedy: kinds.Unpremultiply) -> str:
-    return _MATTES.get(remedy.matte, "#{:02x}{:02x}{:02x}".format(*remedy.matte))
+    return USUAL_MATTES.get(remedy.matte, "#{:02x}{:02x}{:02x}".format(*remedy.matte))
 
 
 def is_video_range(remedy: kinds.Grade) -> bool:

@@ -17,6 +17,7 @@ from aval_continuity.verdict.mattes.slips import Kind, Slip, slips_between
 from aval_continuity.verdict.mattes.words import finding_for
 
 _EVIDENT = "inverted", "veiled", "matted", "divided"  # the others are slips only if most units lack them
+_RARER = "divided", "spread"  # than their converses
 _OF_TIMING = "stall", "skip", "reversal"
 
 _Group = dict[Unit, Slip]
@@ -33,11 +34,13 @@ class MatteJudge:
         uneven = {seam.entry.unit.id for seam in broken if seam.kind == "inside"}
         uneven |= {finding.unit for finding in known if finding.unit and finding.code not in _OF_TIMING}
         left = [seam for seam in broken if seam.way in self._ways and not any(map(seam.touches, uneven))]
-        units = {unit for way in self._ways for unit in way}
+        units, height = {unit for way in self._ways for unit in way}, self._footage.project.height
         groups = [(kind, self._confirmed(kind, group)) for kind, group in self._suspects(left).items()]
-        for kind, group in sorted(groups, key=lambda each: _rank(each[1])):
+        for kind, group in sorted(groups, key=lambda each: _rank(*each)):
             if kind in _EVIDENT or 2 * len(group) <= len(units):
-                yield from ((s, finding_for(u, group[u])) for u in group for s in left if u in s.units)
+                yield from (
+                    (s, finding_for(u, group[u], height)) for u in group for s in left if u in s.units
+                )
                 left = [seam for seam in left if seam.units.isdisjoint(group)]
 
     def objects(self, remedy: remedies.Remedy) -> bool:
@@ -76,9 +79,9 @@ class MatteJudge:
         return self._footage.look(seam, _slips, _twins)[seam.way.index(unit)]
 
 
-def _rank(group: _Group) -> tuple[int, int]:
-    """The fewest units first. Of as many, clips that play once are made to fit the loops."""
-    return len(group), sum(unit.loops for unit in group)
+def _rank(kind: Kind, group: _Group) -> tuple[int, bool, int]:
+    """The fewest units first; then the commoner slip. Clips that play once are made to fit the loops."""
+    return len(group), kind in _RARER, sum(unit.loops for unit in group)
 
 
 def _twins(seam: Seam) -> list[FrameKey]:

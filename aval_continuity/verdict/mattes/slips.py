@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from aval_continuity.features.images import LEVEL, Image, blurred, solid, straight, warped
 from aval_continuity.features.registration import register
-from aval_continuity.features.straightness import is_straight
+from aval_continuity.features.straightness import is_straight, is_within_alpha
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.codecs.codec_noise import Picture
@@ -24,13 +24,15 @@ Kind = Literal["inverted", "veiled", "faint", "hard", "bare", "matted", "divided
 _SIDE = 256  # pixels that are sampled, at most, along the longer side
 _BLUR = 1.2  # of those, so that a little motion does not hide a slip
 _NOISE = Threshold(3 * LEVEL, "of alpha, from 0 to 1, that a codec may add or take", "visible")
-_PURE = Threshold(0.15, "from 0 to 1, within which all of a matte's channels are taken to be empty or full")
+_PURE = Threshold(0.06, "from 0 to 1, within which all of a matte's channels are taken to be empty or full")
 _CUT_OFFS = 0.02, 0.25, 0.5, 0.75, 0.95  # of alpha
 _MOST_CHOKED = 0.03  # of the subject's longer side
 
 
 class Slip(NamedTuple):
-    """`amounts` are a veil's alpha, the share of opacity that is left, a matte's colour, or pixels."""
+    """`amounts` are a veil's alpha, the share of opacity that is left, a matte's colour, or a share
+    of the canvas's height.
+    """
 
     kind: Kind
     amounts: tuple[float, ...] = ()
@@ -42,7 +44,8 @@ _PREMULTIPLIED, _DIVIDED = Slip("matted", (0, 0, 0)), Slip("divided")
 class _Side:
     """Its `image` is sampled and not averaged, so that each pixel keeps its own alpha."""
 
-    def __init__(self, picture: Picture) -> None:
+    def __init__(self, picture: Picture, whole_height: int) -> None:
+        self.whole_height = whole_height
         self._stride, self.matte = -(-max(picture.shape) // _SIDE), np.ascontiguousarray(picture[..., 3])
         self._picture, self.image = picture, self.sampled(picture)
         self.rgb, self.alpha, self.colours = self.image[..., :3], self.image[..., 3:], straight(self.image)
@@ -64,7 +67,7 @@ class _Side:
         """By what is solid in both, which no slip changes much."""
         movement = register(self._core, other._core).resized(self._stride)
         moved = movement.apply(np.multiply(self._picture, LEVEL, dtype=np.float32), cv2.INTER_LINEAR)
-        return _Side(np.rint(moved / LEVEL).astype(np.uint8))
+        return _Side(np.rint(moved / LEVEL).astype(np.uint8), self.whole_height)
 
     @property
     def _core(self) -> Image:
@@ -83,7 +86,8 @@ def slips_between(a: Picture, b: Picture) -> list[Slip | None]:
     if not all(each[..., 3].min() < each[..., 3].max() for each in (a, b)):
         return [None, None]
     x, y, width, height = cv2.boundingRect(cv2.max(a[..., 3], b[..., 3]))
-    first, second = (_Side(p[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]) for p in (a, b))
+    box = np.s_[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
+    first, second = (_Side(picture[box], len(picture)) for picture in (a, b))
     if any(slips := [_veil(first, second), _veil(second, first)]) or any(slips := _explained(first, second)):
         return slips
     moved = first.moved_to(second)
@@ -107,9 +111,12 @@ def _explained(first: _Side, second: _Side) -> list[Slip | None]:
     if not (is_close and all(own.prefers(image, rival) for rival in _rivals(own, other))):
         return [None, None]
     slips = {own: slip, other: _converse(slip)}
-    return [
-        None if slips[s] == _PREMULTIPLIED and is_straight(s.image) else slips[s] for s in (first, second)
-    ]
+    dark, light = (own, other) if slip == _PREMULTIPLIED else (other, own)
+    if slips[dark] == _PREMULTIPLIED and is_straight(dark.image):
+        slips[dark] = None
+    elif slips[dark] == _PREMULTIPLIED and is_within_alpha(dark.image):
+        slips[light] = None
+    return [slips[first], slips[second]]
 
 
 def _converse(slip: Slip) -> Slip | None:
@@ -130,7 +137,7 @@ def _trials(own: _Side, other: _Side) -> Iterator[tuple[Slip, Image]]:
 def _of_colour(own: _Side, other: _Side) -> Iterator[tuple[Slip, Image]]:
     yield _DIVIDED, other.with_rgb(other.colours)
     behind, kept = other.alpha * (1 - other.alpha), other.rgb * other.alpha
-    matte = _share(own.rgb - kept, behind).clip(0, 1)
+    matte = _share(own.rgb - kept, behind * (np.abs(own.alpha - other.alpha) < _NOISE)).clip(0, 1)
     matte = matte.round() if np.abs(matte - matte.round()).max() < _PURE else matte
     yield Slip("matted", tuple(matte.tolist())), other.with_rgb(kept + behind * matte)
 
@@ -156,7 +163,7 @@ def _choked(own: _Side, other: _Side) -> Iterator[tuple[Slip, Image]]:
 
     lost, rim = ((other.alpha - alpha).sum() for alpha in (own.alpha, eroded(1)))
     if 0 < (pixels := round(lost / (rim + 1e-6))) <= max(_MOST_CHOKED * max(other.matte.shape), 2):
-        yield Slip("choked", (pixels,)), eroded(pixels)
+        yield Slip("choked", (pixels / own.whole_height,)), eroded(pixels)
 
 
 def _rivals(own: _Side, other: _Side) -> Iterator[Image]:

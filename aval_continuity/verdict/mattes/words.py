@@ -11,17 +11,18 @@ _OTHERS = "what it is joined to"
 _VIDEO_BLACK = range(14, 19)  # levels
 
 
-def finding_for(unit: Unit, slip: Slip) -> Finding:
+def finding_for(unit: Unit, slip: Slip, height: int) -> Finding:
+    """On a canvas of that `height`."""
     if slip.kind == "matted":
         red, green, blue = (round(255 * channel) for channel in slip.amounts)
         remedy = remedies.Unpremultiply(unit=unit.id, range=(0, unit.length), matte=(red, green, blue))
         return colour.CAUSE.finding(colour.matted(remedy).message, "", unit.id, remedy=remedy)
-    message, advice, size = _words(unit.id, slip)
+    message, advice, size = _words(unit.id, slip, height)
     again = remedies.ReplaceFrames(unit=unit.id, first=0, frames=unit.length)
     return mismatch.CAUSE.finding(message, advice, unit.id, size, remedy=again)
 
 
-def _words(name: str, slip: Slip) -> tuple[str, str, Size | None]:
+def _words(name: str, slip: Slip, height: int) -> tuple[str, str, Size | None]:
     amount = slip.amounts[0] if slip.amounts else 0
     percent = round(100 * amount)
     match slip.kind:
@@ -48,6 +49,6 @@ def _words(name: str, slip: Slip) -> tuple[str, str, Size | None]:
                 "Its straight alpha was most likely taken for premultiplied."
             )
             return message, "Have its footage read as straight (unmatted) alpha.", None
-    way = "tighter" if slip.kind == "choked" else "looser"
-    message = f"The outline of {name} is about {count(amount, 'pixel')} {way} than that of {_OTHERS}."
-    return message, "Cut it out with the same choke as the other clips.", Size(amount, "pixels")
+    way, pixels = "tighter" if slip.kind == "choked" else "looser", max(round(amount * height), 1)
+    message = f"The outline of {name} is about {count(pixels, 'pixel')} {way} than that of {_OTHERS}."
+    return message, "Cut it out with the same choke as the other clips.", Size(pixels, "pixels")
