@@ -337,3 +337,18 @@ def test_a_canvas_may_be_one_pixel_wide_or_high(tmp_path, size):
     frames = [np.full((*size[::-1], 4), (*[90 + 6 * n] * 3, 255), np.uint8) for n in range(16)]
     path = save(tmp_path / "in", document(["a"], 16, size), frames)
     assert len(fix(path, tmp_path / "out", jobs=1).report.problems) <= len(check(path).problems) == 1
+
+
+LOOKS = {
+    "greyed out": lambda frames: spoilt(frames, gains=(0.5, 0.5, 0.5)),
+    "green for red": lambda frames: [frame[..., [1, 0, 2, 3]] for frame in frames],
+}
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_a_state_whose_look_is_its_whole_point_is_not_matched_unasked(tmp_path, look):
+    idle = hover(drawings.blank())["idle"]
+    save_pair(tmp_path / "in", idle, LOOKS[look](idle))
+    fixes = fix(tmp_path / "in", tmp_path / "out")
+    assert not fixes.changes
+    assert [offer.doubt for offer in fixes.offers] == ["two states may be meant to differ so much"]

@@ -87,8 +87,12 @@ class Aspect(NamedTuple):
 
     def saturation(self, tone: Values) -> float:
         """What a tone multiplies that of the pictures by."""
-        before, after = (np.ptp(each[:_COLOURS], axis=1).mean() for each in (self.probes, self.carried(tone)))
+        before, after = (np.ptp(each, axis=1).mean() for each in self.shown(tone))
         return float((after + LEVEL) / (before + LEVEL))
+
+    def shown(self, tone: Values) -> tuple[Values, Values]:
+        """The pictures' own colours, without a tone and with it."""
+        return self.probes[:_COLOURS], self.carried(tone)[:_COLOURS]
 
     def terms_for(self, gap: Values) -> int:
         """How many of its numbers it takes to undo this. A curve costs time to draw."""

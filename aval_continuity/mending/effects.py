@@ -27,9 +27,13 @@ def in_gaps(situation: Situation, joins: JoinReader, closed: Sequence[tuple[Seam
     undone = {unit for seam in seams if seam.kind != "inside" for unit in seam.units}
     if any(jumps % 2 and not unit.loops and unit not in undone for unit, jumps in inside.items()):
         return meant.STAYS
+    # Only a clip that leads to a loop can show how that should look. Another loop cannot.
+    is_between_loops = all(len(seam.units) == 2 and all(unit.loops for unit in seam.units) for seam in seams)
     for seam, tone in (each for each in closed if each[1].name == "tone"):
         gap, is_inside = joins.readings(seam, tone)[0].gap, seam.kind == "inside"
         if look := meant.lasting_grade(tone.size(gap), tone.saturation(gap), is_inside=is_inside):
+            return look
+        if is_between_loops and (look := meant.other_colours(*tone.shown(gap))):
             return look
     return ""
 

@@ -30,6 +30,8 @@ _TURNED = Threshold(15, "degrees of hue, for the same", "visible")
 _BEATS = Threshold(0.06, "of its size, by which a unit may start off and be taken for a drift")
 _TRAVELS = Threshold(0.25, "of the canvas, beyond which a slow move is no drift", "geometry")
 _RESHAPED = Threshold(0.006, "of its width over its height, by which a picture changes shape", "visible")
+_RELIT = Threshold(0.3, "of their colours, by which two states differ beyond any drift", "visible")
+_RECOLOURED = Threshold(0.7, "of their chroma, for the same: a turn of hue by 40 degrees", "visible")
 _FLASH = "a flash may be meant"
 _BEAT = "a beat that starts sharply and dies away may be meant"
 BLINK = "a still picture that comes and goes may be a blink"
@@ -95,6 +97,18 @@ def lasting_grade(size: float, saturation: float, *, is_inside: bool) -> str:
     if is_inside and size > _SWITCHED:
         return "a light that comes and goes may be meant"
     return "" if 1 / _GREYED < saturation < _GREYED else "so great a change of colour may be meant"
+
+
+def other_colours(before: Values, after: Values) -> str:
+    """By the same colours in two states, of which one may be greyed out, selected, or red for green."""
+    chromas = [colours - colours.mean(axis=1, keepdims=True) for colours in (before, after)]
+    is_plain = np.std(chromas[1] - chromas[0]) > _SWITCHED / 2
+    is_a_look = _apart(before, after) > _RELIT or (is_plain and _apart(*chromas) > _RECOLOURED)
+    return "two states may be meant to differ so much" * bool(is_a_look)
+
+
+def _apart(a: Values, b: Values) -> float:
+    return float(np.linalg.norm(a - b) / (max(np.linalg.norm(a), np.linalg.norm(b)) + LEVEL))
 
 
 def snaps(units: int, colour: float) -> str:
