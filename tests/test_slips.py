@@ -8,7 +8,7 @@ from aval_continuity import check, fix, load_project, remedies
 from tests.drawings import blank, cycle, disc, pendulum, save_loop, spinner
 from tests.mending import error, frames_of, mended
 from tests.test_exports import studio
-from tests.test_fix_joins import hover, save_hover
+from tests.test_fix_joins import hover, save_hover, spoilt
 
 BLACK, WHITE = (0, 0, 0, 255), (255, 255, 255, 255)
 
@@ -97,6 +97,21 @@ def test_two_ways_in_each_others_places_change_places_and_no_frame_is_redrawn(tm
     assert {change.unit for change in mended(tmp_path, accept=["all"]).changes} == {"in.body", "out.body"}
     assert all(error(frames_of(tmp_path / "out", f"{role}.body"), sound[role]) == 0 for role in sound)
     assert load_project(tmp_path / "out").sources == load_project(tmp_path / "in").sources
+
+
+def test_a_second_mistake_does_not_turn_exchanged_ways_into_loops_to_be_scaled(tmp_path):
+    sound = hover(studio())
+    darker = spoilt(sound["hover"], gains=(0.93,) * 3)
+    (finding,) = findings(tmp_path, sound | {"in": sound["out"], "out": sound["in"], "hover": darker})
+    assert isinstance(finding.remedy, remedies.SwapUnits)
+
+
+@pytest.mark.parametrize("darker", ["hover", "out"])
+def test_a_second_mistake_does_not_hide_a_clip_that_runs_backwards(tmp_path, darker):
+    clips = hover(studio())
+    clips |= {darker: spoilt(clips[darker], gains=(0.93,) * 3)}
+    found = findings(tmp_path, clips | {"out": clips["out"][::-1]})
+    assert {(f.code, f.unit) for f in found} == {("reversal", "out.body"), ("colour", f"{darker}.body")}
 
 
 def test_two_ways_that_both_run_backwards_are_turned_round(tmp_path):

@@ -27,7 +27,7 @@ from aval_continuity.verdict.trial.diagnosis import RETOUCHES, breaks
 from aval_continuity.verdict.trial.drift import ByLoop, is_a_creep, match_drifts
 from aval_continuity.verdict.trial.ledger import Ledger
 from aval_continuity.verdict.trial.mismatches import mismatches
-from aval_continuity.verdict.trial.misplaced import pairings, restarted, reversed_loops
+from aval_continuity.verdict.trial.misplaced import Arrangements, Pairing, restarted, reversed_loops
 
 _Scores = Mapping[Seam, float | None]  # strengths, or None for a seam that is beyond suspicion
 
@@ -123,8 +123,9 @@ class JoinJudge:
         """The findings of those `loops` that their joins show in another light; and all the new ones."""
         project, suspects = self._footage.project, {s: n for s, n in steps.items() if n is not None}
         parted = [seam for seam in suspects if suspects[seam] >= 0]
-        misplaced = [*self._misplaced([seam for seam in parted if seam.kind != "inside"])]
-        misplaced = misplaced or [*self._mattes.found(parted, known)]
+        joins = [seam for seam in parted if seam.kind != "inside"]
+        arrangements = Arrangements(joins, self._seams, self._any_context)
+        misplaced = [*self._misplaced(joins, arrangements.pairings)] or [*self._mattes.found(parted, known)]
         told = {seam for seam, _ in misplaced}
         met = _met_at_both_ends(steps)
 
@@ -141,6 +142,7 @@ class JoinJudge:
             context_of,
         )
         ledger.adopt([f for f in known if f.remedy and not isinstance(f.remedy, remedies.StartAt)])
+        ledger.adopt([reversal.of_clip(unit) for unit in arrangements.turned_round()])
         Blame(ledger, self._footage.is_noise, objects).settle_plainly()
         ledger, revised = match_drifts(ledger, loops, project.initial_state.body, objects)
         Blame(ledger, self._footage.is_noise, objects).settle()
@@ -151,19 +153,19 @@ class JoinJudge:
         found = [(seam, finding) for seam, finding in placed(ledger.found) if _may_be_a_fault(seam, finding)]
         return revised, [*misplaced, *found, *unexplained(inside, project), *left]
 
-    def _misplaced(self, broken: Sequence[Seam]) -> Iterator[Found]:
-        def context_of(seam: Seam) -> StepContext:
-            """It may be one that the project does not have, for which AVAL has no figures."""
-            clips = self._clips(seam.units)
-            return StepContext(seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=-JOINS)
+    def _any_context(self, seam: Seam) -> StepContext:
+        """It may be one that the project does not have, for which AVAL has no figures."""
+        clips = self._clips(seam.units)
+        return StepContext(seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=-JOINS)
 
-        for clips, others, backwards in pairings(broken, self._seams, context_of):
+    def _misplaced(self, broken: Sequence[Seam], pairings: Sequence[Pairing]) -> Iterator[Found]:
+        for clips, others, backwards in pairings:
             if backwards:
                 yield from ((s, reversal.of_clip(unit)) for unit in clips for s in broken if unit in s.units)
             else:
                 finding = mismatch.of_exchange(*clips, others)
                 yield from ((seam, finding) for seam in broken if seam.units & set(clips))
-        for unit, frames in restarted(broken, self._seams, context_of):
+        for unit, frames in restarted(broken, self._seams, self._any_context):
             finding = phase.of_loop(unit, frames)
             yield from ((seam, finding) for seam in broken if unit in seam.units)
 

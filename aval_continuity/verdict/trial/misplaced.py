@@ -1,18 +1,22 @@
 """Sound footage in the wrong place: exchanged clips, and loops that start elsewhere or run backwards."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
+from aval_continuity.features.lazy import lazy
 from aval_continuity.project import Point, Seam, Unit
 from aval_continuity.project.schema import Direction
 from aval_continuity.remedies.playback import exchanged
 from aval_continuity.verdict.causes.reversal import BELONGS
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.trial.diagnosis import NEARER
+
+ContextOf = Callable[[Seam], StepContext]
+_Change = Callable[[Point], Point]
 
 _FOLLOWED = 3  # frames
 _MOST_CLIPS = 8  # that are tried against each other
@@ -26,40 +30,54 @@ class Pairing(NamedTuple):
     backwards: bool
 
 
-def pairings(
-    broken: Sequence[Seam], joins: Sequence[Seam], context_of: Callable[[Seam], StepContext]
-) -> Iterator[Pairing]:
-    """Each clip has both its ends among the `broken` joins, and the change leaves all their `joins` sound.
+class Arrangements:
+    """Other ways to play the clips that have both their ends among the `broken` ones of the `joins`.
 
-    Two that are joined only to one clip would as well meet it if that ran backwards, which is one change.
+    One is right if it leaves their joins sound; or, since there may be a second mistake, each far nearer.
     """
-    left = {seam.origin.unit for seam in broken}
-    clips = [
-        unit for unit in dict.fromkeys(seam.entry.unit for seam in broken) if unit in left and not unit.loops
-    ]
-    taken = set[Unit]()
-    for pair in combinations(clips[:_MOST_CLIPS], 2):
-        ours = {s.way: s for s in joins if s.units & set(pair)}
-        others = list(dict.fromkeys(unit for way in ours for unit in way if unit not in pair))
-        if not taken.isdisjoint(pair) or (len(others) == 1 and others[0] in clips):
-            continue
-        swapped, backwards = (
-            _gap(context_of(_changed(seam, partial(change, pair))) for seam in ours.values())
-            for change in (exchanged, _backwards)
-        )
-        if min(swapped, backwards) < math.inf:
-            taken.update(pair)
-            yield Pairing(pair, others, backwards < BELONGS * swapped)
 
+    def __init__(self, broken: Sequence[Seam], joins: Sequence[Seam], context_of: ContextOf) -> None:
+        self._ways, self._context_of = {seam.way: seam for seam in joins}, context_of
+        left, entered = {s.origin.unit for s in broken}, dict.fromkeys(s.entry.unit for s in broken)
+        self._clips = [unit for unit in entered if unit in left and not unit.loops][:_MOST_CLIPS]
 
-def _gap(joins: Iterable[StepContext]) -> float:
-    """It is infinite if one is broken."""
-    total = 0.0
-    for here in joins:
-        if here.is_broken:
-            return math.inf
-        total += _astray(here)
-    return total
+    @lazy
+    def pairings(self) -> list[Pairing]:
+        """Two that are joined only to one clip would as well meet it if that ran backwards: one change."""
+        found, taken = [], set[Unit]()
+        for pair in combinations(self._clips, 2):
+            others = list(dict.fromkeys(u for s in self._joins_of(pair) for u in s.way if u not in pair))
+            if not taken.isdisjoint(pair) or (len(others) == 1 and others[0] in self._clips):
+                continue
+            swapped, backwards = (self._gap(pair, partial(how, pair)) for how in (exchanged, _backwards))
+            if min(swapped, backwards) < math.inf:
+                taken.update(pair)
+                found.append(Pairing(pair, others, backwards < BELONGS * swapped))
+        return found
+
+    def turned_round(self) -> Iterator[Unit]:
+        """The other clips that run backwards."""
+        paired = {unit for pairing in self.pairings for unit in pairing.clips}
+        for unit in (unit for unit in self._clips if unit not in paired):
+            if self._draws_near([unit], partial(_backwards, [unit])):
+                yield unit
+
+    def _joins_of(self, clips: Collection[Unit]) -> list[Seam]:
+        return [seam for seam in self._ways.values() if not seam.units.isdisjoint(clips)]
+
+    def _gap(self, clips: Collection[Unit], change: _Change) -> float:
+        """It is infinite if the change is not right."""
+        joins = [self._context_of(_changed(seam, change)) for seam in self._joins_of(clips)]
+        is_right = self._draws_near(clips, change) or not any(here.is_broken for here in joins)
+        return sum(map(_astray, joins)) if is_right else math.inf
+
+    def _draws_near(self, clips: Collection[Unit], change: _Change) -> bool:
+        """At their joins with loops, in the pictures that meet there and in the motion that follows."""
+        seams = [seam for seam in self._joins_of(clips) if any(unit.loops for unit in seam.units)]
+        joins = [(self._context_of(seam), self._context_of(_changed(seam, change))) for seam in seams]
+        if len(joins) < 2 or any(new.difference > BELONGS * old.difference for old, new in joins):
+            return False
+        return sum(_astray(new) for _, new in joins) < BELONGS * sum(_astray(old) for old, _ in joins)
 
 
 def _astray(here: StepContext) -> float:
@@ -68,7 +86,7 @@ def _astray(here: StepContext) -> float:
 
 
 def restarted(
-    broken: Sequence[Seam], joins: Sequence[Seam], context_of: Callable[[Seam], StepContext]
+    broken: Sequence[Seam], joins: Sequence[Seam], context_of: ContextOf
 ) -> Iterator[tuple[Unit, int]]:
     """Loops that are `broken` on the way in and on the way out, and are sound if they start so much later.
 
@@ -108,7 +126,7 @@ def _better_start(here: StepContext) -> int:
     return gaps.index(min(gaps)) if min(gaps) < BELONGS * gaps[0] else 0
 
 
-def _changed(seam: Seam, change: Callable[[Point], Point]) -> Seam:
+def _changed(seam: Seam, change: _Change) -> Seam:
     return replace(seam, origin=change(seam.origin), entry=change(seam.entry))
 
 
@@ -116,8 +134,8 @@ def _later(unit: Unit, frames: int, point: Point) -> Point:
     return replace(point, index=(point.index + frames) % unit.length) if point.unit is unit else point
 
 
-def _backwards(pair: tuple[Unit, Unit], point: Point) -> Point:
-    if point.unit not in pair:
+def _backwards(clips: Collection[Unit], point: Point) -> Point:
+    if point.unit not in clips:
         return point
     way: Direction = "reverse" if point.direction == "forward" else "forward"
     return Point(point.unit, point.unit.length - 1 - point.index, way)
