@@ -5,8 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from aval_continuity import check, remedies
+from aval_continuity import check, load_project, remedies
 from tests.characters import picture
+from tests.drawings import blank, disc
+from tests.mending import mended
 from tests.support import body, document, edge, save
 from training.art import products
 from training.pictures import premultiplied, straight
@@ -71,3 +73,24 @@ def test_the_next_pairs_pivot_does_not_run_backwards(tmp_path):
 def test_a_range_that_takes_in_the_next_units_first_frame_is_to_be_trimmed(tmp_path):
     found = findings_of(tmp_path, *posed(products.switch(np.random.default_rng(1)), 1), longer=1)
     assert found == {("glitch", "p0", remedies.Trim(unit="p0", start=0, end=-1))}
+
+
+def test_a_pivot_that_has_the_first_frames_of_both_its_loops_loses_both(tmp_path):
+    def pose(x, time=0):
+        return disc(blank(), x, 48 + 5 * np.sin(2 * np.pi * time / 16), 14)
+
+    doc, way = document(["a", "b"], 16, (96, 96), spare=9), {"kind": "reversible", "unit": "pivot"}
+    doc["units"].append({"id": "pivot", "kind": "reversible", "source": "art", "range": [32, 41]})
+    back = way | {"direction": "reverse", "reverseOf": "a.b"}
+    doc["edges"] = [
+        edge("a", "b", transition=way | {"direction": "forward"}),
+        edge("b", "a", transition=back, continuity="exact-reverse"),
+    ]
+    save(
+        tmp_path / "in",
+        doc,
+        [*(pose(x, n) for x in (36, 60) for n in range(16)), *map(pose, range(36, 61, 3))],
+    )
+    mended(tmp_path)
+    pivot = load_project(tmp_path / "out").units["pivot"]
+    assert (pivot.start, pivot.end) == (33, 40)

@@ -64,7 +64,10 @@ def doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ran
         for frames in (range(run.start - 1, run.start - 1 - reach, -1), range(run.stop, run.stop + reach))
     ]
     own, kept = [cut[frame] for frame in run], sides[0] + sides[1]
-    view = View(situation.painter, (*own, *kept))
+    # The end of a clip that plays both ways meets one frame of a loop going out, and another coming back.
+    ends = {end for end in (0, len(cut) - 1) if end in run and cut.unit.kind == "reversible"}
+    across = [situation.picture(far) for end in ends for far, _ in situation.joined(cut.unit.id, end)]
+    view = View(situation.painter, (*own, *kept, *across))
     steps = [[view.apart(*pair) for pair in pairwise(side[: _NEAR + 1])] for side in sides]
     largest = max(steps[0] + steps[1], default=0)
     if finding.code == "glitch":
@@ -77,7 +80,8 @@ def doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ran
             return "those frames may be meant"
         return meant.flash(view[own[0]], view[kept[0]])
     # They play again in the same order, just before or just after; or they are one picture held.
-    echoes = [sides[0][: len(own)][::-1], sides[1], *(side[:1] * len(own) for side in sides)]
+    held = [*(side[0] for side in sides if side), *across]
+    echoes = [sides[0][: len(own)][::-1], sides[1], *([picture] * len(own) for picture in held)]
     misses = (max(map(view.apart, own, echo)) for echo in echoes if len(echo) >= len(own))
     if min(misses, default=largest) >= _COPY * largest and not _makes_no_headway(view, sides, own):
         return "those frames are no copies, so something would be lost"
