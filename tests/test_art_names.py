@@ -45,6 +45,7 @@ def read(names, facings=None, form="clip"):
         ("ne se sw nw", ["ne", "se", "sw", "nw"]),
         ("0 60 120 180 240 300", ["n", "ne", "se", "s", "sw", "nw"]),
         ("30 90 150 210 270 330", ["ne", "e", "se", "sw", "w", "nw"]),
+        (" ".join(f"{30 * n:03}" for n in range(12)), [point for point in POINTS if len(point) != 2]),
         (" ".join(POINTS), POINTS),
         (" ".join(f"{22.5 * n:g}" for n in range(16)), POINTS),
         (" ".join(str(int(22.5 * n)) for n in range(16)), POINTS),

@@ -24,7 +24,8 @@ _SPELLINGS = {
     **{point: point for point in POINTS},
     **{"u": "n", "d": "s", "l": "w", "r": "e", "ul": "nw", "ur": "ne", "dl": "sw", "dr": "se"},
 }
-_TWELFTHS = ("n", "ne", "ne", "e", "se", "se", "s", "sw", "sw", "w", "nw", "nw")
+_OF_A_HEXAGON = ("n", "ne", "ne", "e", "se", "se", "s", "sw", "sw", "w", "nw", "nw")  # every 30 degrees
+_HOURS = tuple(point for point in POINTS if len(point) != 2)  # the nearest points to those of a clock
 _ROUNDING = 0.5  # degrees: 22.5 is written 22 or 23
 
 
@@ -48,8 +49,10 @@ def bearing(name: str) -> float | None:
 
 
 def from_degrees(angles: Sequence[float]) -> list[str] | None:
-    """Clockwise from north. None unless they all lie on the points of the compass, or of a hexagon."""
-    for points in (POINTS, _TWELFTHS):
+    """Clockwise from north. None unless they all lie on the points of the compass, or of a clock."""
+    hours = {round(angle / 30) % 12 for angle in angles}
+    is_a_hexagon = len({_OF_A_HEXAGON[hour] for hour in hours}) == len(hours)
+    for points in (POINTS, _OF_A_HEXAGON if is_a_hexagon else _HOURS):
         step = 360 / len(points)
         if all(abs(angle - round(angle / step) * step) <= _ROUNDING for angle in angles):
             return [points[round(angle / step) % len(points)] for angle in angles]
@@ -81,7 +84,8 @@ def missing(facings: Collection[str]) -> list[str]:
     """What the smallest whole ring that has these facings has besides. Two opposite ones lack nothing."""
     if len(facings) == 2 and _gaps(list(facings))[0] == len(POINTS) / 2:
         return []
-    ring = next(ring for rings in RINGS.values() for ring in rings if set(facings) <= set(ring))
+    whole = sorted([_HOURS, *(ring for rings in RINGS.values() for ring in rings)], key=len)
+    ring = next(ring for ring in whole if set(facings) <= set(ring))
     return [facing for facing in ring if facing not in facings]
 
 
