@@ -92,9 +92,11 @@ def test_one_facing_that_is_cut_short_is_not_hidden_by_hard_cuts_or_played_backw
     assert load_project(tmp_path / "in").edges_between["nod_n", "idle_n"].start.type == "finish"
 
 
-def test_rows_that_are_swapped_in_one_action_change_places_and_the_states_keep_their_names(tmp_path):
+@pytest.mark.parametrize("is_alone", [False, True])
+def test_swapped_rows_change_places_and_the_states_keep_their_names(tmp_path, is_alone):
     for at, (facing, shown) in enumerate(zip(FACINGS, [0, 1, 4, 3, 2, 5, 6, 7], strict=True)):
-        made.write_clip(tmp_path / f"art/idle_{facing}.mov", [picture(45 * at, 0)] * 4)
+        if not is_alone:
+            made.write_clip(tmp_path / f"art/idle_{facing}.mov", [picture(45 * at, 0)] * 4)
         made.write_clip(tmp_path / f"art/walk_{facing}.mov", stride(45 * shown))
     (problem,) = init(tmp_path / "art", tmp_path / "in").report.problems
     assert "give walk_e.body the frames of walk_s.body" in problem.finding.fix

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from aval_continuity import OutputError, UsageError, check, init, load_project, update
+from aval_continuity import OutputError, UsageError, check, fix, init, load_project, update
 from aval_continuity.art.record import carry_record
 from aval_continuity.mending.sequences import save_sequence
 from aval_continuity.project.editing import with_portals, with_ranges, with_sources
@@ -149,6 +149,20 @@ def test_mended_frames_stay_until_their_art_changes_and_are_never_deleted(site):
     assert (contents(site / "fixed"), any("fixed" in note for note in done.notes)) == (frames, True)
 
 
+@pytest.mark.parametrize("is_corrected", [True, False])
+def test_clips_that_fix_exchanged_go_back_only_if_their_new_art_is_rightly_named(tmp_path, is_corrected):
+    def crossed(art):
+        return art | {"enter": art["leave"], "leave": art["enter"]}
+
+    init(write_clips(tmp_path / "art", art=crossed(parts())), tmp_path / "first")
+    assert not fix(tmp_path / "first", tmp_path / "site", accept=["all"]).report.problems
+    write_clips(tmp_path / "art", art=parts(way=8) if is_corrected else crossed(parts(way=8)))
+    done = update(tmp_path / "site")
+    assert not done.report.problems
+    assert load_project(tmp_path / "site").units["hover-in"].source == ("hover-out", "hover-in")[is_corrected]
+    assert any("no longer play each other's" in note for note in done.notes) == is_corrected
+
+
 def test_copies_that_still_have_the_old_ranges_are_named(site, cli):
     assert cli("expand", site, "-o", site / "expanded.json").code == 0
     assert cli("check", site, "-o", site / "report.json").code == 0
@@ -163,7 +177,7 @@ def test_copies_that_still_have_the_old_ranges_are_named(site, cli):
 
 def test_a_copy_in_another_folder_still_finds_the_art(site, tmp_path):
     copy = shutil.copytree(site, tmp_path / "deep/er/copy")
-    carry_record(load_project(site), load_project(copy), copy)
+    carry_record(load_project(site), load_project(copy), copy, [])
     write_clips(site.parent / "art", {"leave": "hover-out"}, parts(way=8))
     assert [source.id for source in update(copy).sources] == ["hover-out"]
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -81,11 +81,13 @@ class ArtRecord(_Record, frozen=True):
     def encoded(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
 
-    def moved(self, old: Path, new: Path) -> "ArtRecord":
-        """For a copy of the project in another folder."""
+    def moved(self, old: Path, new: Path, heirs: Mapping[str, str]) -> "ArtRecord":
+        """For a copy of the project in another folder, in which some units' art has gone to their `heirs`."""
         sources = {
             name: structs.replace(
-                own, art=tuple(Place.of(p.found(old) or Path(p.absolute), new) for p in own.art)
+                own,
+                art=tuple(Place.of(p.found(old) or Path(p.absolute), new) for p in own.art),
+                units={heirs.get(unit, unit): known for unit, known in own.units.items()},
             )
             for name, own in self.sources.items()
         }
@@ -106,11 +108,16 @@ def load_record(project: Project) -> ArtRecord | None:
         ) from error
 
 
-def carry_record(original: Project, copy: Project, folder: Path) -> None:
-    """So that a copy, which will lie in `folder`, can be updated too. A damaged record is left behind."""
+def carry_record(original: Project, copy: Project, folder: Path, units: Iterable[Unit]) -> None:
+    """So that a copy, which will lie in `folder`, can be updated too. A damaged record is left behind.
+
+    Its `units` are given with the original's sources, which they may have exchanged.
+    """
+    players = {unit.source: unit.id for unit in original.units.values()}
+    heirs = {players[u.source]: u.id for u in units if u.source != original.units[u.id].source}
     with suppress(UsageError):
         if record := load_record(original):
-            copy.art_path.write_bytes(record.moved(original.path.parent, folder).encoded())
+            copy.art_path.write_bytes(record.moved(original.path.parent, folder, heirs).encoded())
 
 
 def source_record(

@@ -55,9 +55,7 @@ class Cut:
 
     def showing(self, other: "Cut") -> "Cut":
         """With all of another's frames, and its portals, in place of its own."""
-        ports = {port: other.unit.ports.get(port, (len(other) - 1,)) for port in self.unit.ports}
-        unit = replace(self.unit, source=other.unit.source, start=other.unit.start, end=other.unit.end)
-        return replace(self.spliced(0, len(self), other.pictures), unit=replace(unit, ports=ports))
+        return replace(self.spliced(0, len(self), other.pictures), unit=self.unit.showing(other.unit))
 
     def with_portal_moved(self, port: str, portal: int, to: int) -> "Cut":
         return replace(self, unit=portals_after(self.unit, port, {portal: to}))

@@ -95,7 +95,7 @@ def mend_into(
             report = checked(project)
         project.path.write_bytes(project.content)
         remove_unused(project)
-        carry_record(original, project, home)
+        carry_record(original, project, home, (cut.unit for cut in bench.now.draft.cuts.values()))
     units, seams = tuple(changed_units(bench.now, project)), tuple(changed_seams(first, bench.now))
     return Fixes(changes, tuple(_refusals(bench)), report, (*stills, *prepared), _offers(bench), units, seams)
 

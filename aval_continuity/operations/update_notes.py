@@ -18,6 +18,11 @@ def update_notes(before: Project, after: Project, art: NewArt) -> Iterator[str]:
         units = [unit for unit in after.units.values() if unit.source == name]
         if outside := left_out((min(u.start for u in units), max(u.end for u in units)), new.frames):
             yield f"Left out of {new.loop.origin}: {outside}."
+    back = [
+        u.id for u in after.units.values() if before.units[u.id].source in after.sources.keys() - {u.source}
+    ]
+    if back:
+        yield f"The new art is right as it is named, so these no longer play each other's: {some(back)}."
     canvas = after.width, after.height
     if larger := [new.loop for new in art.changed.values() if new.loop.size != canvas]:
         yield (

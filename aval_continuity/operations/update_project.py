@@ -38,10 +38,27 @@ def followed_project(
 
     ways = {name: _ways(new, project, cuts, art.frame_rate, embedder) for name, new in art.changed.items()}
     ranged = trial(_soundest(ways, lambda choice: checked(trial(choice))))
+    if (as_named := _as_named(ranged, art)) and _faults(checked(as_named)) < _faults(checked(ranged)):
+        ranged = as_named
     result = _with_exits(project, ranged, art, embedder.jobs, checked)
     # A wait that was as short as it could be still is.
     tight = {edge.id for edge in project.edges if edge.start.max_wait_frames == _least_wait(edge)}
     return with_waits(result, {edge.id: _least_wait(edge) for edge in result.edges if edge.id in tight})
+
+
+def _as_named(project: Project, art: NewArt) -> Project | None:
+    """With units that play each other's sources back on their namesakes, if any of those has new art."""
+    named = ((unit, unit.id.removesuffix(".body")) for unit in project.units.values())
+    homes = {unit: home for unit, home in named if home in project.sources and home != unit.source}
+    players = {unit.source: unit for unit in homes}
+    if sorted(players) != sorted(homes.values()) or art.changed.keys().isdisjoint(players):
+        return None
+    units = [unit.showing(players[home]) for unit, home in homes.items()]
+    return with_sources(project, [], units, project.frame_rate)
+
+
+def _faults(report: Report) -> int:
+    return mistakes(report, broken_seams(report))
 
 
 def _ways(
@@ -80,7 +97,8 @@ def with_media(staged: Project, art: NewArt) -> Project:
 def record_after(art: NewArt, project: Project) -> ArtRecord:
     sources = dict(art.record.sources)
     for name, new in art.renders.items():
-        now = [project.units[unit.id] for unit in new.units] if name in art.changed else new.units
+        playing = [unit for unit in project.units.values() if unit.source == name]
+        now = playing if name in art.changed else new.units
         units = {unit.id: unit_record(unit, chosen=False) for unit in now}
         sources[name] = source_record(new.art, new.loop, new.manner, new.frames, new.digest, units)
     for name, own in sources.items():  # a loop's portals also follow the clip that it leads into

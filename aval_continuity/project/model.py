@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -40,6 +40,11 @@ class Unit:
     def apart(self, a: int, b: int) -> int:
         """The frames between two of its own, the shorter way round if it loops."""
         return min(abs(a - b), self.length - abs(a - b)) if self.loops else abs(a - b)
+
+    def showing(self, other: "Unit") -> "Unit":
+        """With another's frames and portals in place of its own."""
+        ports = {port: other.ports.get(port, (other.length - 1,)) for port in self.ports}
+        return replace(self, source=other.source, start=other.start, end=other.end, ports=ports)
 
     def least_wait(self, portals: Sequence[int]) -> int:
         """The longest run of frames that are not portals: the least legal `maxWaitFrames`."""

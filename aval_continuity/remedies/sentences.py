@@ -234,7 +234,7 @@ def _start_at(project: Project, unit: Unit, remedy: kinds.StartAt) -> str:
 def _fix_for_order(remedy: kinds.Reorder, project: Project) -> str:
     if moves := frames_to_move(project, remedy.states):
         deeds = [f"{unit.id} the frames of {other.id}" for unit, other in moves.items()]
-        return f"Other actions go by these states' names, so move the art: give {listing(deeds)}."
+        return f"The states are listed as their names go round, so move the art: give {listing(deeds)}."
     states = ", ".join(f'"{state}"' for state in remedy.states)
     is_declared = not any(ring.written_out for ring in project.rings)
     home = _home(project) if is_declared or project.encoding else "the project that this was expanded from"
