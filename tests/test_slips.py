@@ -165,3 +165,28 @@ def test_frames_that_repeat_at_even_intervals_get_a_note(tmp_path, pace, period)
 def test_two_like_frames_where_a_swing_turns_back_are_no_judder(tmp_path):
     notes = check(save_loop(tmp_path, [pendulum(n / 10) for n in range(30)])).notes
     assert not [note for note in notes if "judder" in note]
+
+
+def zooming(sound, role, zooms):
+    """The hover's ball has the size of the idle's, and it is the whole picture that grows."""
+    frames = [
+        sound["idle"][n % 12] for n in range(-len(zooms) * (role == "in"), len(zooms) * (role == "out"))
+    ]
+    return spoilt(frames, zoom=1.25, amounts=zooms)
+
+
+@pytest.mark.parametrize("ground", [studio, blank])
+def test_a_zoom_that_is_cut_short_lacks_frames_and_is_not_hurried_to_its_end(tmp_path, ground):
+    sound, ease = hover(ground()), np.arange(1, 13) / 12
+    clips = {"hover": spoilt(sound["idle"], zoom=1.25), "out": zooming(sound, "out", 1 - ease)}
+    (finding,) = findings(tmp_path / "in", sound | clips | {"in": zooming(sound, "in", 0.75 * ease)})
+    assert (finding.code, finding.unit) == ("skip", "in.body")
+    assert (finding.remedy.before, 2 <= finding.remedy.frames <= 4) == (12, True)
+    assert not fix(tmp_path / "in", tmp_path / "out").changes
+
+
+def test_a_zoom_that_sets_out_at_full_speed_is_sound(tmp_path):
+    idle, ease = hover(blank())["idle"], 1 - 0.5 ** np.arange(1, 13)
+    clips = {"idle": [0] * 12, "in": ease, "hover": [1] * 12, "out": 1 - ease}
+    clips = {role: spoilt(idle, zoom=1.6, gains=(0.8,) * 3, amounts=own) for role, own in clips.items()}
+    assert not findings(tmp_path, clips)

@@ -15,6 +15,7 @@ from aval_continuity.project.seams import loop_seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.verdict.causes import mismatch, phase, reversal
+from aval_continuity.verdict.causes.estimates.headway import sets_out
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplained
@@ -180,7 +181,7 @@ class JoinJudge:
         return {s: once((s.origin, s.entry), s.way, partial(self._suspicion, s)) for s in seams}
 
     def _suspicion(self, seam: Seam) -> float | None:
-        if not (here := self._context(seam)).is_suspect:
+        if not (here := self._context(seam)).is_suspect or sets_out(here):
             return None
         if len(self._suspects) < _GRIDS:
             self._suspects[seam] = here

@@ -16,6 +16,7 @@ from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes import all_causes, colour, glitch, offset, scale
 from aval_continuity.verdict.causes.estimates.extents import Extent
 from aval_continuity.verdict.causes.estimates.gaps import Reference, move_gap, tone_gap
+from aval_continuity.verdict.causes.estimates.headway import steps_across
 from aval_continuity.verdict.causes.estimates.movement import movements
 from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.causes.estimates.snaps import snaps_at
@@ -196,12 +197,28 @@ def mends(before: StepContext, after: StepContext) -> bool:
 
 
 def only_hurries(before: StepContext, after: StepContext) -> bool:
-    """Whether it grades a clip towards colours that were coming, as if cut short, and leaves a break."""
-    graded = (r for r in after.source.applied if r not in before.source.applied)
-    if before.within_unit or not (
-        any(isinstance(r, remedies.Grade) and r.ramp for r in graded) and after.is_broken
-    ):
+    """Whether it takes a clip by degrees to where that was going, as if it had been cut short."""
+    if before.within_unit:
         return False
+    sides = (before.source, after.source), (before.target, after.target)
+    ending, starting = (
+        [
+            r
+            for r in new.applied
+            if isinstance(r, RETOUCHES) and r.ramp and r not in old.applied and not old.unit.loops
+        ]
+        for old, new in sides
+    )
+    if any(not isinstance(r, remedies.Grade) for r in (*ending, *starting)) and steps_across(before):
+        return True
+    return (
+        any(isinstance(r, remedies.Grade) for r in ending)
+        and after.is_broken
+        and _colours_were_coming(before)
+    )
+
+
+def _colours_were_coming(before: StepContext) -> bool:
     (last, entry), earlier = before.pair, before.features(-_UNDER_WAY)
     if earlier is None:
         return False

@@ -39,6 +39,14 @@ def exact_movement(here: StepContext) -> Movement | None:
     return movement if all(is_exact(a, b) for a, b in pairs) else None
 
 
+def light_once_moved(here: StepContext, a: FrameFeatures, b: FrameFeatures) -> Image | None:
+    """What takes each channel of one to the other, if that and a movement make one picture of them."""
+    movement = movement_between(here, a, b, zoom=True)
+    first, second = _comparable(here, a, b, movement[:2])
+    is_exact = cv2.norm(movement.apply(first), second) < EXACT * cv2.norm(first, second)
+    return _light_between(a, b, movement[:2], subject_only=keeps_backdrop(here)) if is_exact else None
+
+
 def movements(here: StepContext, *, zoom: bool) -> list[Movement]:
     """Each takes the side before the step to the side after: less the motion beside it, and then as it is.
 
