@@ -190,3 +190,15 @@ def test_a_zoom_that_sets_out_at_full_speed_is_sound(tmp_path):
     clips = {"idle": [0] * 12, "in": ease, "hover": [1] * 12, "out": 1 - ease}
     clips = {role: spoilt(idle, zoom=1.6, gains=(0.8,) * 3, amounts=own) for role, own in clips.items()}
     assert not findings(tmp_path, clips)
+
+
+@pytest.mark.parametrize("each", [2, 3])
+def test_a_loop_on_twos_that_ends_on_its_first_picture_loses_all_of_that(tmp_path, each):
+    rng = np.random.default_rng(0)
+    pictures = [
+        frame + rng.integers(2, size=frame.shape, dtype=np.uint8) * np.uint8([1, 1, 1, 0])
+        for frame in (*hover(studio())["idle"], hover(studio())["idle"][0])
+    ]
+    save_loop(tmp_path / "in", [picture for picture in pictures for _ in range(each)])
+    (change,) = mended(tmp_path).changes
+    assert change.remedy == remedies.Trim(unit="a.body", start=0, end=-each)

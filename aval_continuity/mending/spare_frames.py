@@ -22,6 +22,7 @@ from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 
 _COPY = Threshold(0.3, "of the steps nearby, within which a frame is a copy of another")
+_HELD = Threshold(0.05, "of the steps nearby, within which a step is that of footage on twos")
 _STRAY = Threshold(
     2, "times the largest step nearby, by which a spare frame differs from both its neighbours"
 )
@@ -87,7 +88,7 @@ def doubt_of_dropping(situation: Situation, finding: Finding, cut: Cut, run: ran
         return "those frames are no copies, so something would be lost"
     if finding.code != "stall":
         return ""
-    step = max((side[0] for side in steps if side), default=0)
+    step = max(next((each for each in side if each > _HELD * largest), 0) for side in steps)
     moving = [[each for each in side if view.apart(each, own[0]) >= _COPY * largest][:1] for side in sides]
     turns = any(view.apart(a, b) < _COPY * largest for a, b in zip(*moving, strict=False))
     return meant.hold(run, len(cut), step, largest, turns=turns)

@@ -14,7 +14,7 @@ from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.steps.context import StepContext
-from aval_continuity.verdict.steps.proofs import FROZEN, Hold, eases_into, holds_of
+from aval_continuity.verdict.steps.proofs import FROZEN, Hold, cadence, eases_into, holds_of
 from aval_continuity.verdict.steps.window import Window
 from aval_continuity.words import count
 
@@ -47,6 +47,8 @@ def proved(here: StepContext) -> Iterator[Hypothesis]:
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
     paces, beside = here.window.paces, here.window.steps_at((-1, 1))[:, here.step]
     slow = [(Hold(here.step, 1), 1)] * bool(paces[here.step] < paces[beside].max())
+    if here.at_seam and (each := cadence(here.window)) > 1:  # half a picture too many would still be a hitch
+        yield from _offer(here, each, retimings(here, each))
     for hold, frames in dict.fromkeys([*_spare(here), *slow]):
         yield from _offer(here, frames, _without(here, hold, frames))
 

@@ -20,6 +20,7 @@ _EASING = Threshold(0.62, "of the next step out, for a step that eases into a re
 _LEAP = Threshold(1.25, "times the last step of a clip, for the step into a standstill", "geometry")
 _BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
 _WHOLE = Threshold(0.75, "of the usual picture, that must show beside a blank one for it to be no fade")
+_CADENCES = 4, 3, 2  # frames for which each picture is held
 _LONG = 36  # steps; a shorter loop may be a row of poses, one of which is held
 _LEAST_STEPS = 8  # that move; among fewer, one picture that is shown twice is timing
 
@@ -46,7 +47,7 @@ def repeats(run: FrameRun) -> Iterator[int]:
 
     A long run of motion may also rest elsewhere, if it slows down for that.
     """
-    if run.seam is not None and _repeats_under_noise(run, run.seam):
+    if run.seam is not None and (_repeats_under_noise(run, run.seam) or _repeats_a_hold(run, run.seam)):
         yield run.seam
     holds = holds_of(run, HELD[0])
     abrupt = [hold for hold in holds if _is_abrupt(run, hold)]
@@ -60,6 +61,28 @@ def repeats(run: FrameRun) -> Iterator[int]:
             yield run.seam
     elif goes_on and (is_fluid if hold.steps == 1 else _is_in_full_flight(run, hold, holds)):
         yield first
+
+
+def cadence(run: FrameRun) -> int:
+    """For how many frames every picture is held, from the seam on and up to it: two to four, or else 1."""
+    if run.seam is None or not run.has(run.seam) or run.spans.max() > 1:
+        return 1
+    for each in (each for each in _CADENCES if not (run.cyclic and run.size % each)):
+        changes = (run.starts - run.seam) % each == 0
+        if changes.sum() >= _LEAST_STEPS and run.paces[~changes].max() < HELD[0] * np.median(
+            run.paces[changes]
+        ):
+            return each
+    return 1
+
+
+def _repeats_a_hold(run: FrameRun, seam: int) -> bool:
+    """Whether the seam would be a repeat, were each picture of footage on twos shown only once."""
+    if (each := cadence(run)) == 1:
+        return False
+    entry, first = divmod((seam + 1) % len(run.frames), each)
+    pictures = FrameRun(run.frames[first::each], cyclic=run.cyclic, entry=entry, loss=run.loss)
+    return pictures.seam in repeats(pictures)
 
 
 def _repeats_under_noise(run: FrameRun, seam: int) -> bool:
