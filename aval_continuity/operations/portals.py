@@ -114,5 +114,7 @@ def _best(found: Mapping[int, set[Code]], gaps: Image) -> list[int]:
     """The last frame is where an artist leaves from, so it wins a tie. A still rest gets that one alone."""
     alike = [frame for frame in found if gaps[frame] <= gaps[next(iter(found))] + _AS_GOOD]
     best = len(gaps) - 1 if len(gaps) - 1 in alike else alike[0]
+    if "mismatch" in found[best]:  # what follows meets no frame, so others are as near only by chance
+        return [best]
     apart = [frame for frame in alike if not {(frame + 1) % len(gaps), (frame - 1) % len(gaps)} & {*alike}]
     return [frame for frame in alike if frame == best or (frame in apart and found[frame] == found[best])]
