@@ -202,3 +202,12 @@ def test_a_loop_on_twos_that_ends_on_its_first_picture_loses_all_of_that(tmp_pat
     save_loop(tmp_path / "in", [picture for picture in pictures for _ in range(each)])
     (change,) = mended(tmp_path).changes
     assert change.remedy == remedies.Trim(unit="a.body", start=0, end=-each)
+
+
+@pytest.mark.parametrize("darker", ["hover", "out"])
+def test_a_second_mistake_does_not_hide_a_loop_that_starts_elsewhere(tmp_path, darker):
+    clips = hover(studio())
+    clips |= {darker: spoilt(clips[darker], gains=(0.85,) * 3)}
+    found = findings(tmp_path, clips | {"hover": clips["hover"][4:] + clips["hover"][:4]})
+    assert [(f.remedy.unit, f.remedy.frames) for f in found if f.code == "phase"] == [("hover.body", -4)]
+    assert {(f.code, f.unit) for f in found} <= {("phase", "hover.body"), ("colour", f"{darker}.body")}

@@ -82,7 +82,7 @@ def _repeats_a_hold(run: FrameRun, seam: int) -> bool:
         return False
     entry, first = divmod((seam + 1) % len(run.frames), each)
     pictures = FrameRun(run.frames[first::each], cyclic=run.cyclic, entry=entry, loss=run.loss)
-    return pictures.seam in repeats(pictures)
+    return pictures.step_into(entry) in repeats(pictures)
 
 
 def _repeats_under_noise(run: FrameRun, seam: int) -> bool:

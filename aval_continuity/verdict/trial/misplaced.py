@@ -4,21 +4,29 @@ import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
+import numpy as np
+
+from aval_continuity.features.images import Values
 from aval_continuity.features.lazy import lazy
 from aval_continuity.project import Point, Seam, Unit
 from aval_continuity.project.schema import Direction
 from aval_continuity.remedies.playback import exchanged
+from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.causes.reversal import BELONGS
+from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.steps.window import Shot
 from aval_continuity.verdict.trial.diagnosis import NEARER
 
 ContextOf = Callable[[Seam], StepContext]
 _Change = Callable[[Point], Point]
 
 _FOLLOWED = 3  # frames
+_IN_STEP = Threshold(0.7, "of a step, by which another may differ and be the same motion", "geometry")
 _MOST_CLIPS = 8  # that are tried against each other
 
 
@@ -88,19 +96,44 @@ def _astray(here: StepContext) -> float:
 def restarted(
     broken: Sequence[Seam], joins: Sequence[Seam], context_of: ContextOf
 ) -> Iterator[tuple[Unit, int]]:
-    """Loops that are `broken` on the way in and on the way out, and are sound if they start so much later.
-
-    The way out must draw nearer too. Where each clip only ends on the next one's first frame, it does not.
-    """
+    """Loops that are `broken` on the way in and on the way out, and that should start so much later."""
     ways_out = {seam.origin.unit: seam for seam in broken}
     ways_in = {s.entry.unit: s for s in broken if s.entry.unit.loops and s.entry.unit in ways_out}
     for unit, way_in in ways_in.items():
-        if frames := _better_start(context_of(way_in)):
-            later, way_out = partial(_later, unit, frames), ways_out[unit]
-            before, after = (_astray(context_of(seam)) for seam in (way_out, _changed(way_out, later)))
-            trials = (context_of(_changed(seam, later)) for seam in joins if unit in seam.units)
-            if after < NEARER * before and not any(here.is_broken for here in trials):
-                yield unit, frames
+        ways = way_in, ways_out[unit]
+        if frames := _clean_start(*ways, joins, context_of) or _start_in_step(*map(context_of, ways)):
+            yield unit, frames
+
+
+def _clean_start(way_in: Seam, way_out: Seam, joins: Sequence[Seam], context_of: ContextOf) -> int:
+    """The way out must draw nearer too, as it does not if each clip ends on the next one's first frame."""
+    if not (frames := _better_start(context_of(way_in))):
+        return 0
+    later = partial(_later, unit := way_in.entry.unit, frames)
+    before, after = (_astray(context_of(seam)) for seam in (way_out, _changed(way_out, later)))
+    trials = (context_of(_changed(seam, later)) for seam in joins if unit in seam.units)
+    return frames * (after < NEARER * before and not any(here.is_broken for here in trials))
+
+
+def _start_in_step(way_in: StepContext, way_out: StepContext) -> int:
+    """The start from which it would make the steps of the clips on both sides. A drift leaves those alone."""
+    misses = [
+        _misses(way_in.leading_up(3), way_in.target, -3),
+        _misses(way_out.leading_on(3), way_out.source, way_out.seam.origin.index + 1),
+    ]
+    start = int(np.argmin(np.sum(misses, axis=0)))
+    return start * all(own[start] < min(_IN_STEP, EXACT * own[0]) for own in misses)
+
+
+def _misses(shots: Sequence[Shot | None], loop: ReducedClip, first: int) -> Values:
+    """For each start, how far the loop's two steps from frame `first` are from theirs, over their size."""
+    length, shown = loop.unit.length, [shot.features.softened for shot in shots if shot]
+    steps = np.diff(shown, axis=0)
+    if len(shown) < len(shots) or not (size := np.linalg.norm(steps)):
+        return np.ones(length)
+    frames = (loop.features((first + n) % length).softened for n in range(length + len(steps)))
+    runs = pairwise(b - a for a, b in pairwise(frames))
+    return np.array([np.linalg.norm(steps - run) / size for run in runs])
 
 
 def reversed_loops(joins: Sequence[Seam], fits: Callable[[Seam], set[int]]) -> Iterator[tuple[Unit, int]]:
