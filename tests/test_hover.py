@@ -76,10 +76,12 @@ def test_a_faulty_clip_does_not_draw_a_portal_from_the_last_frame(tmp_path, spoi
     assert made.report.problems[0].id == problem
 
 
-def test_a_better_exit_is_kept_though_the_clip_that_follows_is_dark(tmp_path):
+def test_a_loop_that_starts_elsewhere_is_named_though_the_clip_that_follows_is_dark(tmp_path):
     art = parts((1, 1), cycle=16)
     art |= {"rest": art["rest"][5:] + art["rest"][:5], "enter": [expose(f, -0.4) for f in art["enter"]]}
-    assert portals(init(write_clips(tmp_path / "art", art=art), tmp_path / "out").path, "idle-loop") == (10,)
+    made = init(write_clips(tmp_path / "art", art=art), tmp_path / "out")
+    assert portals(made.path, "idle-loop") == (15,)
+    assert {problem.id for problem in made.report.problems} == {"colour:hover-in", "phase:idle-loop"}
 
 
 def test_the_contact_sheet_draws_the_graph_above_a_row_for_each_part(hover):

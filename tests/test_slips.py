@@ -211,3 +211,15 @@ def test_a_second_mistake_does_not_hide_a_loop_that_starts_elsewhere(tmp_path, d
     found = findings(tmp_path, clips | {"hover": clips["hover"][4:] + clips["hover"][:4]})
     assert [(f.remedy.unit, f.remedy.frames) for f in found if f.code == "phase"] == [("hover.body", -4)]
     assert {(f.code, f.unit) for f in found} <= {("phase", "hover.body"), ("colour", f"{darker}.body")}
+
+
+def dimming(sound, ease_in, ease_out):
+    clips = {"idle": [0] * 12, "in": ease_in, "hover": [1] * 12, "out": 1 - ease_out}
+    return {role: spoilt(sound["idle"], gains=(0.75,) * 3, amounts=own) for role, own in clips.items()}
+
+
+def test_a_dimming_that_lacks_its_start_is_not_regraded_and_one_that_eases_out_is_sound(tmp_path):
+    sound, steady, quick = hover(studio()), np.arange(1, 13) / 12, 1 - 0.5 ** np.arange(1, 13)
+    assert not findings(tmp_path / "sound", dimming(sound, quick, quick))
+    (finding,) = findings(tmp_path / "short", dimming(sound, 0.25 + 0.75 * steady, steady))
+    assert (finding.code, finding.unit, finding.remedy.before) == ("skip", "in.body", 0)

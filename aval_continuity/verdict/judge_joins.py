@@ -3,6 +3,7 @@
 Only a clip's joins can show which of its frames are the odd ones, so the two are settled together.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -32,6 +33,7 @@ from aval_continuity.verdict.trial.misplaced import Arrangements, Pairing, resta
 
 _Scores = Mapping[Seam, float | None]  # strengths, or None for a seam that is beyond suspicion
 
+_SETS_OUT = -math.inf  # the strength of a step that is proved to be the first of an ease-out
 _GRIDS = 6  # that are kept, each for one unit or two
 
 
@@ -62,7 +64,13 @@ class JoinJudge:
 
     @lazy
     def _scored(self) -> _Scores:
-        return {seam: strength for task in self.scorings for seam, strength in task.work().items()}
+        """A clip that sets out quickly from a loop does so from the clip that leads to that loop too."""
+        scored = {seam: strength for task in self.scorings for seam, strength in task.work().items()}
+        quick = {seam.entry for seam, strength in scored.items() if strength == _SETS_OUT}
+        return {
+            seam: None if n == _SETS_OUT or (seam.entry in quick and not seam.origin.unit.loops) else n
+            for seam, n in scored.items()
+        }
 
     def fade_into(self, unit: Unit, blank: Container[Unit]) -> bool:
         """Whether a blank unit is meant: all that it is joined to shows something, and meets it."""
@@ -181,8 +189,10 @@ class JoinJudge:
         return {s: once((s.origin, s.entry), s.way, partial(self._suspicion, s)) for s in seams}
 
     def _suspicion(self, seam: Seam) -> float | None:
-        if not (here := self._context(seam)).is_suspect or sets_out(here):
+        if not (here := self._context(seam)).is_suspect:
             return None
+        if sets_out(here):
+            return _SETS_OUT
         if len(self._suspects) < _GRIDS:
             self._suspects[seam] = here
         return here.strength

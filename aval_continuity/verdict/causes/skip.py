@@ -9,7 +9,7 @@ from aval_continuity.project import Seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding, Size
 from aval_continuity.verdict.cause import Cause, Hypothesis
-from aval_continuity.verdict.causes.estimates.headway import steps_across
+from aval_continuity.verdict.causes.estimates.headway import headway
 from aval_continuity.verdict.causes.estimates.paths import apart_in
 from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
 from aval_continuity.verdict.phrases import crossing
@@ -23,7 +23,7 @@ def proved(here: StepContext) -> Iterator[Hypothesis]:
         yield from _offer(here, -lag.frames, retimings(here, lag.surplus), exact=True)
     elif here.spare < 0:
         yield from _offer(here, -here.spare, retimings(here, here.spare), exact=True)
-    elif here.is_broken and (frames := round(steps_across(here) or 1) - 1) > 0:
+    elif here.is_broken and (frames := (headway(here).steps or 1) - 1) > 0:
         yield from _offer(here, frames, retimings(here, -frames, exact=False), exact=False)
 
 

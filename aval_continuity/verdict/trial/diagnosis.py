@@ -16,7 +16,7 @@ from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes import all_causes, colour, glitch, offset, scale
 from aval_continuity.verdict.causes.estimates.extents import Extent
 from aval_continuity.verdict.causes.estimates.gaps import Reference, move_gap, tone_gap
-from aval_continuity.verdict.causes.estimates.headway import steps_across
+from aval_continuity.verdict.causes.estimates.headway import headway
 from aval_continuity.verdict.causes.estimates.movement import movements
 from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.causes.estimates.snaps import snaps_at
@@ -209,13 +209,13 @@ def only_hurries(before: StepContext, after: StepContext) -> bool:
         ]
         for old, new in sides
     )
-    if any(not isinstance(r, remedies.Grade) for r in (*ending, *starting)) and steps_across(before):
+    if any(
+        getattr(headway(before), "light" if isinstance(r, remedies.Grade) else "move")
+        for r in (*ending, *starting)
+    ):
         return True
-    return (
-        any(isinstance(r, remedies.Grade) for r in ending)
-        and after.is_broken
-        and _colours_were_coming(before)
-    )
+    is_graded = any(isinstance(r, remedies.Grade) for r in ending)
+    return is_graded and after.is_broken and _colours_were_coming(before)
 
 
 def _colours_were_coming(before: StepContext) -> bool:

@@ -1,33 +1,52 @@
-"""A clip that slides or zooms where it meets a loop: is the gap between them only more of that?
+"""A clip that slides, zooms or brightens where it meets a loop: is the gap between them only more of that?
 
-The loop shows what the subject does by itself, so the clip's own move is what sets their twins apart.
+The loop shows what the subject does by itself, so the clip's own change is what sets their twins apart.
 """
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from aval_continuity.features import tone
+from aval_continuity.features.images import Values
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes.estimates.movement import light_once_moved, movement_between
+from aval_continuity.verdict.causes.estimates.sides import EXACT, colours_of, keeps_backdrop
 from aval_continuity.verdict.steps.context import StepContext
 
 _FRAMES = 3
-_UNDER_WAY = Threshold(
-    0.2, "of a gap, that a clip must cover in each frame for it to be no drift", "geometry"
-)
+_UNDER_WAY = Threshold(0.2, "of a gap, that a clip must cover in each frame to be no drift", "geometry")
+_PARTING = Threshold(1.1, "times the nearest twins' difference, for those two frames further off", "geometry")
 _SAME_LIGHT = Threshold(0.03, "of a channel, by which a move may seem to change it", "visible")
 _EASES = 2.5  # times the next, that a step may be taken to be
 
 
+class Headway(NamedTuple):
+    """How many of the clip's steps the gap is worth, in each way in which the clip heads across it."""
+
+    move: float | None = None
+    light: float | None = None
+
+    @property
+    def steps(self) -> int | None:
+        steps = self.move or self.light
+        return None if steps is None else round(steps)
+
+
 @lru_cache(2)  # each retouch that is tried asks
-def steps_across(here: StepContext) -> float | None:
-    """How many of the clip's steps the gap is worth, if the clip is heading straight across it."""
+def headway(here: StepContext) -> Headway:
     twins = here.twins(_FRAMES)
     if len(twins) < _FRAMES or here.source.unit.loops == here.target.unit.loops:
-        return None
-    gaps = np.multiply(
-        [movement_between(here, *pair, zoom=True)[:3] for pair in twins], (1, 1, here.grid.height / 2)
-    )
+        return Headway()
+    if twins[-1][0].apart_from(twins[-1][1]) <= _PARTING * twins[0][0].apart_from(twins[0][1]):
+        return Headway()
+    moves = [movement_between(here, *pair, zoom=True)[:3] for pair in twins]
+    lights = [tone.usual_change(*colours_of(*pair, keeps_backdrop(here))) for pair in twins]
+    return Headway(_steps(np.multiply(moves, (1, 1, here.grid.height / 2))), _steps(np.array(lights)))
+
+
+def _steps(gaps: Values) -> float | None:
     near, far = (np.diff(gaps, axis=0) @ gaps[0] / (gaps[0] @ gaps[0] + 1e-9)).tolist()
     if (near + far) / 2 < _UNDER_WAY or min(near, far) < _UNDER_WAY / 2:
         return None
@@ -35,12 +54,22 @@ def steps_across(here: StepContext) -> float | None:
 
 
 def sets_out(here: StepContext) -> bool:
-    """Whether the step into a clip is only the first, and the longest, of a move that eases out.
-
-    The light may change with it.
-    """
-    if not here.source.unit.loops or round(steps_across(here) or 2) > 1:
+    """Whether the step into a clip is only the first, and the longest, of a change that eases out."""
+    if not here.source.unit.loops or headway(here).steps not in (0, 1):
         return False
+    return _goes_on(here) or _is_moved_and_lit(here)
+
+
+def _goes_on(here: StepContext) -> bool:
+    """Whether each cell changes across the seam as it does in the next step, whatever the change."""
+    first, second = ((b.softened - a.softened).ravel() for a, b in here.twins(2))
+    onward = second - first
+    times = np.clip(first @ onward / (onward @ onward + 1e-9), 0, _EASES)
+    return bool(np.linalg.norm(first - times * onward) < EXACT / 2 * np.linalg.norm(first))
+
+
+def _is_moved_and_lit(here: StepContext) -> bool:
+    """Whether a move and a light make the twins alike, and the light goes on changing as it has."""
     first, second = (light_once_moved(here, *pair) for pair in here.twins(2))
     if first is None or second is None:
         return False

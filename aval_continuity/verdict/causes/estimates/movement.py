@@ -43,8 +43,9 @@ def light_once_moved(here: StepContext, a: FrameFeatures, b: FrameFeatures) -> I
     """What takes each channel of one to the other, if that and a movement make one picture of them."""
     movement = movement_between(here, a, b, zoom=True)
     first, second = _comparable(here, a, b, movement[:2])
-    is_exact = cv2.norm(movement.apply(first), second) < EXACT * cv2.norm(first, second)
-    return _light_between(a, b, movement[:2], subject_only=keeps_backdrop(here)) if is_exact else None
+    light = _light_between(a, b, movement[:2], subject_only=keeps_backdrop(here))
+    apart = np.hypot(cv2.norm(first, second), cv2.norm(a.image * (light - 1)) / 2)
+    return light if cv2.norm(movement.apply(first), second) < EXACT * apart else None
 
 
 def movements(here: StepContext, *, zoom: bool) -> list[Movement]:
