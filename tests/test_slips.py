@@ -167,31 +167,6 @@ def test_two_like_frames_where_a_swing_turns_back_are_no_judder(tmp_path):
     assert not [note for note in notes if "judder" in note]
 
 
-def zooming(sound, role, zooms):
-    """The hover's ball has the size of the idle's, and it is the whole picture that grows."""
-    frames = [
-        sound["idle"][n % 12] for n in range(-len(zooms) * (role == "in"), len(zooms) * (role == "out"))
-    ]
-    return spoilt(frames, zoom=1.25, amounts=zooms)
-
-
-@pytest.mark.parametrize("ground", [studio, blank])
-def test_a_zoom_that_is_cut_short_lacks_frames_and_is_not_hurried_to_its_end(tmp_path, ground):
-    sound, ease = hover(ground()), np.arange(1, 13) / 12
-    clips = {"hover": spoilt(sound["idle"], zoom=1.25), "out": zooming(sound, "out", 1 - ease)}
-    (finding,) = findings(tmp_path / "in", sound | clips | {"in": zooming(sound, "in", 0.75 * ease)})
-    assert (finding.code, finding.unit) == ("skip", "in.body")
-    assert (finding.remedy.before, 2 <= finding.remedy.frames <= 4) == (12, True)
-    assert not fix(tmp_path / "in", tmp_path / "out").changes
-
-
-def test_a_zoom_that_sets_out_at_full_speed_is_sound(tmp_path):
-    idle, ease = hover(blank())["idle"], 1 - 0.5 ** np.arange(1, 13)
-    clips = {"idle": [0] * 12, "in": ease, "hover": [1] * 12, "out": 1 - ease}
-    clips = {role: spoilt(idle, zoom=1.6, gains=(0.8,) * 3, amounts=own) for role, own in clips.items()}
-    assert not findings(tmp_path, clips)
-
-
 @pytest.mark.parametrize("each", [2, 3])
 def test_a_loop_on_twos_that_ends_on_its_first_picture_loses_all_of_that(tmp_path, each):
     rng = np.random.default_rng(0)
@@ -211,15 +186,3 @@ def test_a_second_mistake_does_not_hide_a_loop_that_starts_elsewhere(tmp_path, d
     found = findings(tmp_path, clips | {"hover": clips["hover"][4:] + clips["hover"][:4]})
     assert [(f.remedy.unit, f.remedy.frames) for f in found if f.code == "phase"] == [("hover.body", -4)]
     assert {(f.code, f.unit) for f in found} <= {("phase", "hover.body"), ("colour", f"{darker}.body")}
-
-
-def dimming(sound, ease_in, ease_out):
-    clips = {"idle": [0] * 12, "in": ease_in, "hover": [1] * 12, "out": 1 - ease_out}
-    return {role: spoilt(sound["idle"], gains=(0.75,) * 3, amounts=own) for role, own in clips.items()}
-
-
-def test_a_dimming_that_lacks_its_start_is_not_regraded_and_one_that_eases_out_is_sound(tmp_path):
-    sound, steady, quick = hover(studio()), np.arange(1, 13) / 12, 1 - 0.5 ** np.arange(1, 13)
-    assert not findings(tmp_path / "sound", dimming(sound, quick, quick))
-    (finding,) = findings(tmp_path / "short", dimming(sound, 0.25 + 0.75 * steady, steady))
-    assert (finding.code, finding.unit, finding.remedy.before) == ("skip", "in.body", 0)

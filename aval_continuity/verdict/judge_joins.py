@@ -17,6 +17,7 @@ from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.verdict.causes import mismatch, phase, reversal
 from aval_continuity.verdict.causes.estimates.headway import sets_out
+from aval_continuity.verdict.causes.estimates.poses import is_a_change_of_pose
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplained
@@ -131,6 +132,7 @@ class JoinJudge:
     ) -> tuple[ByLoop, list[Found]]:
         """The findings of those `loops` that their joins show in another light; and all the new ones."""
         project, suspects = self._footage.project, {s: n for s, n in steps.items() if n is not None}
+        suspects = {seam: n for seam, n in suspects.items() if not self._is_as_in_a_loop(seam, known)}
         parted = [seam for seam in suspects if suspects[seam] >= 0]
         joins = [seam for seam in parted if seam.kind != "inside"]
         arrangements = Arrangements(joins, self._seams, self._any_context)
@@ -161,6 +163,16 @@ class JoinJudge:
         left = mismatches([here for here in broken if not here.within_unit], steps, known, project)
         found = [(seam, finding) for seam, finding in placed(ledger.found) if _may_be_a_fault(seam, finding)]
         return revised, [*misplaced, *found, *unexplained(inside, project), *left]
+
+    def _is_as_in_a_loop(self, step: Seam, known: Sequence[Finding]) -> bool:
+        """Whether it is inside a clip, and is a change of pose that a loop with no glitch makes beside it."""
+        clip, bad = step.entry.unit, {finding.unit for finding in known if finding.code == "glitch"}
+        beside = dict.fromkeys(unit for seam in self._seams if clip in seam.units for unit in seam.way)
+        loops = (unit for unit in beside if unit.loops and unit.id not in bad)
+        grids = ((self._clips(frozenset((clip, loop))), loop) for loop in loops)
+        return step.kind == "inside" and any(
+            is_a_change_of_pose(step, on[clip], on[loop]) for on, loop in grids
+        )
 
     def _any_context(self, seam: Seam) -> StepContext:
         """It may be one that the project does not have, for which AVAL has no figures."""
