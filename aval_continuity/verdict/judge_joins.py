@@ -65,13 +65,12 @@ class JoinJudge:
 
     @lazy
     def _scored(self) -> _Scores:
-        """A clip that sets out quickly from a loop does so from the clip that leads to that loop too."""
+        """A clip that sets out quickly from a loop does so too from a clip that meets its own loop."""
         scored = {seam: strength for task in self.scorings for seam, strength in task.work().items()}
-        quick = {seam.entry for seam, strength in scored.items() if strength == _SETS_OUT}
-        return {
-            seam: None if n == _SETS_OUT or (seam.entry in quick and not seam.origin.unit.loops) else n
-            for seam, n in scored.items()
-        }
+        quick = {seam.entry for seam, n in scored.items() if n == _SETS_OUT}
+        met = {s.origin for s, n in scored.items() if s.entry.unit.loops and (n is None or n < 0)}
+        alike = {s for s in scored if s.entry in quick and s.origin in met and not s.origin.unit.loops}
+        return {seam: None if n == _SETS_OUT or seam in alike else n for seam, n in scored.items()}
 
     def fade_into(self, unit: Unit, blank: Container[Unit]) -> bool:
         """Whether a blank unit is meant: all that it is joined to shows something, and meets it."""
