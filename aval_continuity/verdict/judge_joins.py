@@ -165,13 +165,13 @@ class JoinJudge:
 
     def _is_as_in_a_loop(self, step: Seam, known: Sequence[Finding]) -> bool:
         """Whether it is inside a clip, and is a change of pose that a loop with no glitch makes beside it."""
+        if step.kind != "inside":
+            return False
         clip, bad = step.entry.unit, {finding.unit for finding in known if finding.code == "glitch"}
         beside = dict.fromkeys(unit for seam in self._seams if clip in seam.units for unit in seam.way)
         loops = (unit for unit in beside if unit.loops and unit.id not in bad)
         grids = ((self._clips(frozenset((clip, loop))), loop) for loop in loops)
-        return step.kind == "inside" and any(
-            is_a_change_of_pose(step, on[clip], on[loop]) for on, loop in grids
-        )
+        return any(is_a_change_of_pose(step, on[clip], on[loop]) for on, loop in grids)
 
     def _any_context(self, seam: Seam) -> StepContext:
         """It may be one that the project does not have, for which AVAL has no figures."""

@@ -20,6 +20,7 @@ from aval_continuity.verdict.causes.estimates.headway import headway
 from aval_continuity.verdict.causes.estimates.movement import movements
 from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.causes.estimates.snaps import snaps_at
+from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
 
@@ -200,22 +201,18 @@ def only_hurries(before: StepContext, after: StepContext) -> bool:
     """Whether it takes a clip by degrees to where that was going, as if it had been cut short."""
     if before.within_unit:
         return False
-    sides = (before.source, after.source), (before.target, after.target)
-    ending, starting = (
-        [
-            r
-            for r in new.applied
-            if isinstance(r, RETOUCHES) and r.ramp and r not in old.applied and not old.unit.loops
-        ]
-        for old, new in sides
-    )
-    if any(
-        getattr(headway(before), "light" if isinstance(r, remedies.Grade) else "move")
-        for r in (*ending, *starting)
-    ):
-        return True
-    is_graded = any(isinstance(r, remedies.Grade) for r in ending)
+    ending, starting = _new_ramps(before.source, after.source), _new_ramps(before.target, after.target)
+    for remedy in *ending, *starting:
+        if headway(before).light if isinstance(remedy, remedies.Grade) else headway(before).move:
+            return True
+    is_graded = any(isinstance(remedy, remedies.Grade) for remedy in ending)
     return is_graded and after.is_broken and _colours_were_coming(before)
+
+
+def _new_ramps(before: ReducedClip, after: ReducedClip) -> list[Remedy]:
+    """A loop is going nowhere, so it has none."""
+    new = (remedy for remedy in after.applied if remedy not in before.applied and not before.unit.loops)
+    return [remedy for remedy in new if isinstance(remedy, RETOUCHES) and remedy.ramp]
 
 
 def _colours_were_coming(before: StepContext) -> bool:

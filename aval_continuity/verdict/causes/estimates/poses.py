@@ -1,5 +1,7 @@
 """Art that goes from pose to pose does so in its clips too, where a tween may leave each change alone."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -21,6 +23,7 @@ def is_a_change_of_pose(step: Seam, clip: ReducedClip, loop: ReducedClip) -> boo
     return any(_is_the_same(ours, theirs) for theirs in _changes_in(loop))
 
 
+@lru_cache(2)  # a clip lies between two loops, and each of its broken steps asks
 def _changes_in(loop: ReducedClip) -> list[Pair]:
     """The greatest first. A loop whose motion is fluid has none."""
 
