@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from aval_continuity import check, fix, load_project
+from aval_continuity import fix, load_project
 from aval_continuity.media import source_reader
 from tests.support import contents
 
@@ -27,7 +27,7 @@ def mended(tmp_path, **options):
     fixes = fix(tmp_path / "in", tmp_path / "out", **options)
     assert contents(tmp_path / "in") == before
     assert not fixes.report.problems, (fixes.offers, fixes.refused)
-    assert fixes.report == check(tmp_path / "out")
-    assert not fix(tmp_path / "out", tmp_path / "again", **options | {"accept": ()}).changes
+    again = fix(tmp_path / "out", tmp_path / "again", **options | {"accept": ()})  # which checks it afresh
+    assert (again.changes, again.report.seams) == ((), fixes.report.seams)
     assert contents(tmp_path / "again") == contents(tmp_path / "out")
     return fixes

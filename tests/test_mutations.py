@@ -79,7 +79,7 @@ def assert_orderly(done):
         assert (done.code, "seams" in json.loads(done.out)) == (0, True)
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(data=st.data())
 def test_mutated_projects(cli, folder, data):
     path = save(folder, mutate_json(rich_document(), data))

@@ -175,8 +175,9 @@ def test_a_loop_on_twos_that_ends_on_its_first_picture_loses_all_of_that(tmp_pat
         for frame in (*hover(studio())["idle"], hover(studio())["idle"][0])
     ]
     save_loop(tmp_path / "in", [picture for picture in pictures for _ in range(each)])
-    (change,) = mended(tmp_path).changes
-    assert change.remedy == remedies.Trim(unit="a.body", start=0, end=-each)
+    fixes = mended(tmp_path)
+    assert [change.remedy for change in fixes.changes] == [remedies.Trim(unit="a.body", start=0, end=-each)]
+    assert fixes.report == check(tmp_path / "out")
 
 
 @pytest.mark.parametrize("darker", ["hover", "out"])
