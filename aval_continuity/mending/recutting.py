@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial, reduce
 
-from msgspec import structs
-
 from aval_continuity import remedies
 from aval_continuity.mending.draft import Cut, Draft
 from aval_continuity.mending.mends import Mend, Probe, Situation, Stage
@@ -131,18 +129,22 @@ def _reorderings(situation: Situation, finding: Finding, remedy: remedies.Reorde
 def _swapping(situation: Situation, finding: Finding, remedy: remedies.SwapUnits) -> Mend:
     """Between just two states, the pictures cannot say which of those is which."""
     moves = {remedy.unit: remedy.other, remedy.other: remedy.unit}
-    mend = _moving(situation, (finding,), moves)
     others = sorted({unit.id for seam in situation.findings[finding] for unit in seam.units} - moves.keys())
     doubt = f"it may be {listing(others)} that are in each other's places" * (len(others) == 2)
-    return replace(mend, doubt=doubt, changes=tuple(structs.replace(c, remedy=remedy) for c in mend.changes))
+    return replace(_moving(situation, (finding,), moves, remedy), doubt=doubt)
 
 
-def _moving(situation: Situation, findings: tuple[Finding, ...], moves: Mapping[str, str]) -> Mend:
+def _moving(
+    situation: Situation,
+    findings: tuple[Finding, ...],
+    moves: Mapping[str, str],
+    remedy: remedies.Remedy | None = None,
+) -> Mend:
     """Each unit is given with the one whose frames it is to have."""
     cuts = situation.draft.cuts
     new = [cuts[unit].showing(cuts[other]) for unit, other in moves.items()]
     changes = tuple(
-        Change(findings[0].code, unit, None, f"Gave {unit} the frames of {other}.", None, None)
+        Change(findings[0].code, unit, remedy, f"Gave {unit} the frames of {other}.", None, None)
         for unit, other in moves.items()
     )
     frames = {unit: range(len(cuts[unit])) for unit in moves}

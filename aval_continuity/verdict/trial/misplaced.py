@@ -75,9 +75,13 @@ class Arrangements:
 
     def _gap(self, clips: Collection[Unit], change: _Change) -> float:
         """It is infinite if the change is not right."""
-        joins = [self._context_of(_changed(seam, change)) for seam in self._joins_of(clips)]
-        is_right = self._draws_near(clips, change) or not any(here.is_broken for here in joins)
-        return sum(map(_astray, joins)) if is_right else math.inf
+        is_near, total = self._draws_near(clips, change), 0.0
+        for seam in self._joins_of(clips):
+            here = self._context_of(_changed(seam, change))
+            if not is_near and here.is_broken:
+                return math.inf
+            total += _astray(here)
+        return total
 
     def _draws_near(self, clips: Collection[Unit], change: _Change) -> bool:
         """At their joins with loops, in the pictures that meet there and in the motion that follows."""
