@@ -102,7 +102,7 @@ def test_an_unknown_name_approves_nothing(cli, ring):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ('{"approvalsVersion": 4, "seams": []}', "newer release"),
+        ('{"approvalsVersion": 5, "seams": []}', "newer release"),
         ("<<<<<<< HEAD", "damaged"),
         ('{"approvalsVersion": 1, "seams": {}, "extra": 1}', "damaged"),
         ('{"approvalsVersion": 1, "seams": {}, "seams": {}}', "damaged"),
@@ -139,7 +139,7 @@ def test_format_1_still_opens_and_its_fingerprints_still_match(ring):
     assert check(ring).summary.approved == 16
 
 
-@pytest.mark.parametrize(("version", "extra"), [(1, {}), (2, {}), (2, {"anyCause": True}), (3, {})])
+@pytest.mark.parametrize(("version", "extra"), [(1, {}), (2, {}), (2, {"anyCause": True}), (3, {}), (4, {})])
 def test_one_rule_for_every_format(tmp_path, version, extra):
     save(tmp_path, ring_document(length=12), [*orbit(12), *orbit(12, colour=(20, 60, 200)), *orbit(12) * 6])
     seam = next(seam for seam in check(tmp_path).seams if seam.id == SEAM)
@@ -165,16 +165,26 @@ def test_a_second_cause_is_no_change_of_code(ring):
     assert judged.seams[0].approval.reason == "it has a new finding, pop"
 
 
-def test_format_2_still_opens_and_survives_being_saved_again(tmp_path, cli):
+@pytest.mark.parametrize(("version", "code"), [(2, "skip"), (3, "stall")])
+def test_an_earlier_format_still_opens_and_survives_being_saved_again(tmp_path, cli, version, code):
     save(tmp_path, document(["a", "b", "c"]), [*orbit(7), orbit(7)[0]] * 3)
-    shutil.copy(ROOT / "tests/stored/approvals-2.json", file := tmp_path / "motion.approvals.json")
+    shutil.copy(ROOT / f"tests/stored/approvals-{version}.json", file := tmp_path / "motion.approvals.json")
     assert check(tmp_path).summary.approved == 2
     assert (cli("approve", tmp_path, "c.body:loop").code, check(tmp_path).summary.approved) == (0, 3)
-    assert json.loads(file.read_text())["approvalsVersion"] == 3
+    assert json.loads(file.read_text())["approvalsVersion"] == 4
     assert (stored(tmp_path)["a.body:loop"]["findings"], stored(tmp_path)["a.body:loop"]["note"]) == (
-        ["skip"],
+        [code],
         "fine",
     )
+
+
+def test_an_approved_step_that_a_trim_renumbers_is_pointed_out(tmp_path, cli):
+    frames = orbit(12) * 3
+    frames[20] = frames[20] * 0
+    save(tmp_path, document(["a"], 36), frames)
+    assert cli("approve", tmp_path, "--all").code == 0
+    (note,) = check(save(tmp_path, document(["a"], 24), frames[12:])).notes
+    assert note.startswith("a.body:inside@8 looks as a.body:inside@20 did")
 
 
 def test_a_ticked_seam_that_has_gone_does_not_stop_the_others(cli, ring):

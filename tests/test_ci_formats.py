@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
+from msgspec import structs
 
 from aval_continuity import check
 from aval_continuity.report import sarif
@@ -38,6 +39,11 @@ def test_markdown_stays_under_githubs_limit_and_says_what_it_left_out():
     text = render_markdown("title", [Outcome("p", check(FIXTURE))] * 5000)
     assert len(text.encode()) < 1 << 20
     assert f"{5000 - text.count('## ')} projects" in text.splitlines()[-1]
+
+
+def test_markdown_keeps_a_path_in_one_piece():
+    report = structs.replace(check(FIXTURE), notes=("see clips/hover-out.mp4",))
+    assert "see `clips/hover-out.mp4`" in render_markdown("title", [Outcome("p", report)])
 
 
 def github_alerts(file):

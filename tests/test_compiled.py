@@ -250,6 +250,12 @@ def test_an_approval_or_a_baseline_covers_no_worse_encoding(home, seen, codecs, 
     assert check(seen, compiled=again).seams[0].status == ("review" if is_worse else "approved")
 
 
+def test_a_fault_in_an_encoding_that_was_not_checked_is_not_called_fixed(home, seen):
+    assert not check(home, baseline=seen / "main.json").changes.fixed
+    finer = compile_bundle(home, home / "again", h264=[("coarse", *FINE[1:])])
+    assert check(home, compiled=finer, baseline=seen / "main.json").changes.fixed
+
+
 def test_a_tick_covers_the_encodings_of_its_page_and_approvals_add_up(home, cli):
     tick = f"{LOOP}={token(check(home, compiled=home / 'dist').seams[0])}"
     coarser = compile_bundle(home, home / "coarser", h264=[FINE, ("coarse", 36, 0.75)])

@@ -72,6 +72,31 @@ def test_a_later_frame_of_a_glitch_can_grow_too(tmp_path):
     assert compared(check(save(tmp_path, document(["a"], 16, SIZE), frames)), before).fails("review")
 
 
+@pytest.mark.parametrize("light", [0, 0.4])
+def test_a_fault_that_lasts_longer_out_of_its_seams_sight_is_worse_and_not_approved(tmp_path, cli, light):
+    def dipped(frames):
+        pictures = orbit(16, SIZE) * 3
+        pictures[9 : 9 + frames] = [
+            (p * (light, light, light, 1)).astype(np.uint8) for p in pictures[9 : 9 + frames]
+        ]
+        return save(tmp_path, document(["a"], 48, SIZE), pictures)
+
+    before = check(dipped(7))
+    assert cli("approve", tmp_path, "--all").code == 0
+    assert not check(tmp_path).fails("review")
+    after = check(dipped(10))
+    assert after.fails("review")
+    assert any(note.endswith("has grown from 7 to 10 frames") for note in after.notes)
+    assert compared(after, before).fails("review")
+
+
+def test_a_baseline_of_another_project_is_pointed_out(tmp_path):
+    other = check(save(tmp_path / "other", document(["c"], 16, SIZE), clip(24)))
+    ours = check(project(tmp_path / "ours", {}))
+    assert "may be another's" in compared(ours, other).notes[-1]
+    assert compared(ours, ours).notes == ours.notes
+
+
 def test_the_same_pixels_are_unchanged_under_another_code_or_size(tmp_path):
     report = check(project(tmp_path, {"speck": 24}, {"fade": 0.4}))
     for was, now in (report, renamed(report, "pop")), (renamed(report, "pop"), report):

@@ -118,6 +118,11 @@ def inside_seam(unit: Unit, index: int) -> Seam:
     )
 
 
+def without_frame(seam_id: str) -> str:
+    """A seam's id without its frame number, which an edit of portals or ranges changes."""
+    return seam_id.partition("@")[0]
+
+
 def inside_seam_named(project: Project, name: str) -> Seam | None:
     """None unless that could be the id of a step inside a unit."""
     named = re.fullmatch("(.+):inside@([0-9]{1,7})", name)

@@ -64,9 +64,9 @@ def corrected(code: str, frames: str, first: str, last: str | None = None) -> st
 def movement(factors: Sequence[float], shift: Sequence[float]) -> str:
     """Each is across and down. The `shift` is that of the canvas's middle."""
     moved = way(*(round(pixels, 1) for pixels in shift))
-    return listing(
-        [to_size(*factors)] * any(factor != 1 for factor in factors) + [f"by {moved}"] * bool(moved)
-    )
+    if all(factor == 1 for factor in factors):
+        return f"by {moved}" * bool(moved)
+    return to_size(*factors) + f" (and moved it {moved})" * bool(moved)
 
 
 def grading(levels: float, stops: float) -> str:

@@ -102,7 +102,7 @@ def _code(text: str) -> str:
 
 def _text(sentence: str) -> str:
     """Our own sentences, whose ids may hold underscores, and dots that would make them links."""
-    parts = re.split(r"([a-z][\w.:@-]*[._@][\w.:@-]*\w)", sentence)
+    parts = re.split(r"((?:[\w.-]+/)*[a-z][\w.:@-]*[._@][\w.:@-]*\w)", sentence)
     return "".join(
         _code(part) if i % 2 else re.sub(r"([\\`*_\[\]<>&~|$#])", r"\\\1", part)
         for i, part in enumerate(parts)

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec import Struct
 
+from aval_continuity.project.seams import without_frame
 from aval_continuity.report import changes
 from aval_continuity.report.names import CUT_ADVICE, fixes, sentences
 from aval_continuity.report.work import work_line
 from aval_continuity.results import Problem, Report, SeamResult
-from aval_continuity.results.baseline.comparison import place_of
 from aval_continuity.results.work import CUT, LAPSED, Work, mending
 from aval_continuity.words import count, printable
 
@@ -75,11 +75,11 @@ def _fixed(report: Report, gone: Collection[str]) -> Iterator[Group]:
     """Each lists the seams that have taken the place of its own, so that the two can be compared."""
     present = {seam.id for seam in report.seams}
     for problem in report.changes.fixed if report.changes else ():
-        moved = {place_of(name) for name in problem.seams if name not in present}
+        moved = {without_frame(name) for name in problem.seams if name not in present}
         heirs = [
             seam.id
             for seam in report.seams
-            if seam.id in problem.seams or (seam.kind != "inside" and place_of(seam.id) in moved)
+            if seam.id in problem.seams or (seam.kind != "inside" and without_frame(seam.id) in moved)
         ]
         heirs += [name for name in problem.seams if name in gone]
         title, says = (

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec import structs
 
-from aval_continuity.project.seams import WINDOW
+from aval_continuity.project.seams import WINDOW, without_frame
 from aval_continuity.results import Finding, Region, Report, SeamResult, migrations
-from aval_continuity.results.baseline.comparison import place_of
 from aval_continuity.results.examination import CloseUp, Take
 
 _HEAD_BYTES = 64 << 10
@@ -112,7 +111,7 @@ def _counterparts(baseline: Report, report: Report) -> Iterator[tuple[SeamResult
     now, before = _pixels(report.seams), {seam.id: seam for seam in baseline.seams}
     gone = [seam for seam in baseline.seams if seam.id not in now and seam.kind != "inside"]
     for seam in report.seams:
-        moved = (old for old in gone if place_of(old.id) == place_of(seam.id))
+        moved = (old for old in gone if without_frame(old.id) == without_frame(seam.id))
         old = before.get(seam.id) or min(
             moved, key=lambda old: abs((old.from_.frame or 0) - (seam.from_.frame or 0)), default=None
         )

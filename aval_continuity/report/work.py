@@ -14,7 +14,7 @@ _NOUNS = {
     "glitch": ("glitch", "glitches"),
     "mismatch": ("mismatch", "mismatches"),
     "order": ("ring out of order", "rings out of order"),
-    "phase": ("facing out of phase", "facings out of phase"),
+    "phase": ("loop out of phase", "loops out of phase"),
     "scale": ("scale jump", "scale jumps"),
 }
 

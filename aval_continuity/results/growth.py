@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from aval_continuity.results.model import Code, Disturbance, Metrics
+from aval_continuity.project.seams import WINDOW
+from aval_continuity.remedies import Retouch
+from aval_continuity.results.model import Code, Disturbance, Finding, Metrics, SeamResult
 
 GROWTH = 1.25  # a measured size wavers when footage is exported again
 _MORE_LOSS = 1.1  # about one step of crf; an encoder on another machine differs by less
 _LEAST_PIXELS, _LEAST_LEVELS = 1, 1.5
 _EXCESS_WAVERS, _LARGEST_WAVERS = 0.05, 0.25  # of an ordinary step, when the art around a fault is redrawn
 _STILL = 1 / 255  # RMS, as in AVAL's rule
+_LASTING = "stall", "glitch"  # their size is the frames that they last
 
 
 class Encoded(Protocol):
@@ -26,6 +29,23 @@ class Encoded(Protocol):
 def causes_among(codes: Iterable[Code]) -> set[Code]:
     """`jump` is AVAL's rule, which any cause may fail."""
     return set(codes) - {"jump"}
+
+
+def long_fault(seam: SeamResult, findings: Iterable[Finding]) -> int | None:
+    """For how many frames the longest lasts, if it may run on beyond what a fingerprint covers."""
+
+    def length(finding: Finding) -> int:
+        remedy, size = finding.remedy, finding.size
+        if isinstance(remedy, Retouch) and not remedy.ramp and seam.kind in ("inside", "loop"):
+            return len(range(*remedy.range))
+        return int(size.value) if finding.code in _LASTING and size and size.unit == "frames" else 0
+
+    return max((frames for frames in map(length, findings) if frames >= WINDOW - 1), default=None)
+
+
+def length_growth(was: int | None, now: int | None) -> str | None:
+    """Of a `long_fault`. One that was short, and is long now, has changed what the fingerprint covers."""
+    return f"its size has grown from {was} to {now} frames" if was and now and now > was else None
 
 
 def disturbance_growth(was: Disturbance | None, now: Disturbance | None) -> str | None:

@@ -20,13 +20,13 @@ EARLIER_SUMMARY_TITLE = rb"\d+ of \S+ projects? needs? a look"
 
 
 def approvals(data: Any) -> Any:
-    """Formats 1 and 2 record no encodings. Format 2 flags the entries that it took over from format 1."""
-    if not isinstance(data, dict) or data.get("approvalsVersion") not in (1, 2):
+    """Each format lacks only fields that are optional. Format 2 flags what it took over from format 1."""
+    if not isinstance(data, dict) or data.get("approvalsVersion") not in (1, 2, 3):
         return data
     seams = data.get("seams")
     for entry in _objects(list(seams.values()) if isinstance(seams, dict) else None):
         entry.pop("anyCause", None)
-    return data | {"approvalsVersion": 3}
+    return data | {"approvalsVersion": 4}
 
 
 def converted(data: Any, kind: type[T]) -> T:

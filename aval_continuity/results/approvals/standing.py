@@ -7,10 +7,10 @@ import xxhash
 from msgspec import structs
 
 from aval_continuity.project import Project
-from aval_continuity.project.seams import inside_seam_named
+from aval_continuity.project.seams import inside_seam_named, without_frame
 from aval_continuity.results import ApprovalResult, Code, Report, SeamResult
 from aval_continuity.results.approvals.storage import Approval, Approvals, SeenEncoding
-from aval_continuity.results.growth import causes_among, encoding_growth
+from aval_continuity.results.growth import causes_among, encoding_growth, length_growth, long_fault
 from aval_continuity.results.resemblance import change_between
 from aval_continuity.results.tally import build_report
 from aval_continuity.words import count, listing, printable
@@ -25,11 +25,12 @@ def approval_of(seam: SeamResult, note: str | None = None, earlier: Approval | N
         for e in seam.encodings
         if e.name in added and e.loss is not None
     }
-    codes = {finding.code for finding in seam.findings if not (encodings and finding.encodings)}
+    own = [finding for finding in seam.findings if not (encodings and finding.encodings)]
+    codes = tuple(sorted({finding.code for finding in own}))
     if earlier and not change_between(earlier, seam):
         note, encodings = note or earlier.note, earlier.encodings | encodings
     return Approval(
-        seam.fingerprint, tuple(sorted(codes)), note, dict(sorted(encodings.items())), seam.signature
+        seam.fingerprint, codes, note, dict(sorted(encodings.items())), seam.signature, long_fault(seam, own)
     )
 
 
@@ -43,8 +44,9 @@ def add_signatures(approvals: Approvals, seams: Iterable[SeamResult]) -> None:
 def token(seam: SeamResult) -> str:
     """A short name for what a reviewer saw. A page puts it in the command that approves the seam."""
     seen = approval_of(seam)
-    encodings = (msgspec.json.encode(entry).decode() for entry in seen.encodings.items())
-    return xxhash.xxh3_64(" ".join([seen.fingerprint, *seen.findings, *encodings]).encode()).hexdigest()[:10]
+    entries = [*seen.encodings.items(), *filter(None, [seen.frames])]
+    more = (msgspec.json.encode(entry).decode() for entry in entries)
+    return xxhash.xxh3_64(" ".join([seen.fingerprint, *seen.findings, *more]).encode()).hexdigest()[:10]
 
 
 def apply_approvals(project: Project, report: Report, approvals: Approvals) -> Report:
@@ -57,6 +59,7 @@ def apply_approvals(project: Project, report: Report, approvals: Approvals) -> R
         for seam in seams
         if seam.approval and seam.approval.lapsed
     ]
+    notes += _renumbered(seams, approvals)
     # A step within a unit is still there without its finding, which an encoding may yet show.
     if gone := [
         name
@@ -67,6 +70,15 @@ def apply_approvals(project: Project, report: Report, approvals: Approvals) -> R
             f"{count(len(gone), 'approved seam')} no longer in the project; run approve PROJECT --prune"
         )
     return build_report(project, seams, [*report.notes, *notes], report.sources)
+
+
+def _renumbered(seams: Collection[SeamResult], approvals: Approvals) -> Iterator[str]:
+    """A step inside a unit has another id once frames are added before it, or cut."""
+    unused = sorted(approvals.keys() - {seam.id for seam in seams})
+    for seam in (seam for seam in seams if seam.kind == "inside" and not seam.approval):
+        for name in (name for name in unused if without_frame(name) == without_frame(seam.id)):
+            if not change_between(approvals[name], seam):
+                yield f"{seam.id} looks as {name} did when it was approved; approve it by its new id"
 
 
 def _judged(seam: SeamResult, approval: Approval) -> SeamResult:
@@ -80,6 +92,7 @@ def _judged(seam: SeamResult, approval: Approval) -> SeamResult:
 def _lapses(accepted: Approval, now: Approval) -> Iterator[str | None]:
     yield change_between(accepted, now)
     yield _gained(accepted.findings, now.findings)
+    yield length_growth(accepted.frames, now.frames)
     for name, encoding in now.encodings.items():
         if seen := accepted.encodings.get(name):
             yield _gained(seen.findings, encoding.findings)

@@ -12,7 +12,7 @@ from aval_continuity.files import write_atomically
 from aval_continuity.project import Project
 from aval_continuity.results import Disturbance, migrations
 
-VERSION: Final = 3
+VERSION: Final = 4
 _MOST_BYTES = 32 << 20
 _PATIENCE = 30  # seconds to wait for another writer
 
@@ -34,6 +34,7 @@ class Approval(_Stored, frozen=True):
     """`findings` are those of the pixels that `fingerprint` covers. `encodings` are beyond it, by name.
 
     Other pixels are held against the `signature` of those. Without one, they make it lapse.
+    `frames` is the length of a fault that may run on beyond them.
     """
 
     fingerprint: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{32}$")]
@@ -41,10 +42,11 @@ class Approval(_Stored, frozen=True):
     note: str | None = None
     encodings: dict[str, SeenEncoding] = {}
     signature: str | None = None
+    frames: int | None = None
 
 
 class _File(_Stored, frozen=True):
-    approvals_version: Literal[3]
+    approvals_version: Literal[4]
     seams: dict[str, Approval]
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from aval_continuity.project.seams import without_frame
 from aval_continuity.results import Changes, Finding, Problem, Report, SeamResult, is_failing
 from aval_continuity.results.baseline.worsening import Case, is_no_smaller, worsening
 from aval_continuity.results.resemblance import change_between
@@ -44,7 +45,7 @@ def compared(report: Report, baseline: Report | None) -> Report:
     places: dict[str, list[_Known]] = defaultdict(list)
     for problem in earlier:
         for case in _cases(problem, before):
-            places[place_of(case.seam.id)].append(_Known(problem.id, case))
+            places[without_frame(case.seam.id)].append(_Known(problem.id, case))
     parts: dict[str, list[Problem]] = {"new": [], "worse": [], "unchanged": []}
     worse, seams, lasting = {}, dict[str, None](), set[tuple[str, str]]()
     for problem in report.problems:
@@ -68,7 +69,14 @@ def compared(report: Report, baseline: Report | None) -> Report:
         seams=tuple(seams),
         cuts=tuple(name for name in _unseen_cuts(report.seams, before) if name not in seams),
     )
-    return structs.replace(report, changes=changes, problems=tuple(chain(*parts.values())))
+    notes = report.notes + _of_a_stranger(report.seams, before)
+    return structs.replace(report, changes=changes, problems=tuple(chain(*parts.values())), notes=notes)
+
+
+def _of_a_stranger(seams: Sequence[SeamResult], before: Sequence[SeamResult]) -> tuple[str, ...]:
+    ours, theirs = ({without_frame(seam.id) for seam in each} for each in (seams, before))
+    is_apart = bool(ours and theirs) and ours.isdisjoint(theirs)
+    return ("the baseline has none of this project's seams, so it may be another's",) * is_apart
 
 
 def _divided(fates: Sequence[_Fate]) -> Iterator[tuple[str, list[_Fate]]]:
@@ -88,25 +96,21 @@ def _divided(fates: Sequence[_Fate]) -> Iterator[tuple[str, list[_Fate]]]:
 def _gone(
     earlier: Iterable[Problem],
     before: Sequence[SeamResult],
-    seams: Iterable[SeamResult],
+    seams: Sequence[SeamResult],
     lasting: Set[tuple[str, str]],
 ) -> tuple[list[Problem], list[Problem]]:
     """What of the baseline's problems was fixed, and what approved. `lasting` has problem and seam ids."""
     now = {seam.id: seam for seam in seams}
+    checked = {encoding.name for seam in seams for encoding in seam.encodings}
     fixed: list[Problem] = []
     approved: list[Problem] = []
     for problem in earlier:
         ended = [case for case in _cases(problem, before) if (problem.id, case.seam.id) not in lasting]
         accepted = [case for case in ended if _is_approved(now.get(case.seam.id))]
-        mended = [c for c in ended if c not in accepted and _was_mended(c, now.get(c.seam.id))]
+        mended = [c for c in ended if c not in accepted and _was_mended(c, now.get(c.seam.id), checked)]
         for found, cases in (fixed, mended), (approved, accepted):
             found += [_part(problem, cases, problem.id)] if cases else []
     return fixed, approved
-
-
-def place_of(seam_id: str) -> str:
-    """A seam's id without its frame number, which an edit of portals or ranges changes."""
-    return seam_id.partition("@")[0]
 
 
 def _cases(problem: Problem, seams: Iterable[SeamResult]) -> list[Case]:
@@ -128,7 +132,7 @@ def _paired(
     """Each case, with what the baseline had of it: at the same seam, or else at one that has moved there."""
     taken = {case.seam.id for case in cases}
     for case in cases:
-        alike = [old for old in places[place_of(case.seam.id)] if _is_same_fault(old, problem, case)]
+        alike = [old for old in places[without_frame(case.seam.id)] if _is_same_fault(old, problem, case)]
         seam: str | None = case.seam.id
         if all(old.case.seam.id != seam for old in alike):
             moved = (old.case.seam for old in alike if old.case.seam.id not in taken)
@@ -164,9 +168,14 @@ def _reason(ways: Sequence[str | None]) -> str:
     return listing(reasons)
 
 
-def _was_mended(was: Case, now: SeamResult | None) -> bool:
-    """Not if it is no longer found in the very same pixels, or if another fault only hides it."""
-    if was.is_encoded or now is None:
+def _was_mended(was: Case, now: SeamResult | None, checked: Set[str]) -> bool:
+    """Not if it is no longer found in the very same pixels, or if another fault only hides it.
+
+    Nor if no encoding that showed it is among those that were `checked`.
+    """
+    if was.is_encoded:
+        return any(name in checked for finding in was.findings for name in finding.encodings)
+    if now is None:
         return True
     return now.fingerprint != was.seam.fingerprint and not (now.findings and is_no_smaller(was.seam, now))
 
@@ -179,8 +188,8 @@ def _unseen_cuts(seams: Iterable[SeamResult], before: Iterable[SeamResult]) -> I
     """The cuts that wait for a person, unless one that looks the same waited in the baseline too."""
     waited = defaultdict(list)
     for old in (seam for seam in before if is_failing(seam.status, "cut-review")):
-        waited[place_of(old.id)].append(old)
+        waited[without_frame(old.id)].append(old)
     for seam in seams:
         waits = seam.cut and is_failing(seam.status, "cut-review")
-        if waits and all(change_between(old, seam) for old in waited[place_of(seam.id)]):
+        if waits and all(change_between(old, seam) for old in waited[without_frame(seam.id)]):
             yield seam.id

@@ -1,18 +1,23 @@
 """Whether a fault that a baseline had at a seam is worse there now."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from aval_continuity.project.seams import WINDOW
 from aval_continuity.remedies import MovePortal
 from aval_continuity.results import Finding, Metrics, SeamResult
-from aval_continuity.results.growth import GROWTH, boundary_growth, disturbance_growth, encoding_growth
+from aval_continuity.results.growth import (
+    GROWTH,
+    boundary_growth,
+    disturbance_growth,
+    encoding_growth,
+    length_growth,
+    long_fault,
+)
 from aval_continuity.results.resemblance import change_on_one_side
 from aval_continuity.words import count, listing
 
 _ABOUT = 0.95
 _COUNTED = ("frames", "steps")  # these do not waver
-_LASTING = ("stall", "glitch")  # their frames may run on beyond those that a fingerprint covers
 
 
 class Case(NamedTuple):
@@ -35,11 +40,12 @@ def worsening(was: Case, now: Case) -> str | None:
         how = next(filter(None, _in_encodings(was, now)), None)
         if how or was.is_encoded:
             return how
-    if was.seam.fingerprint == now.seam.fingerprint:
-        return _size_growth(filter(_outlasts_the_window, was.findings), now.findings)
+    longer = length_growth(long_fault(*was), long_fault(*now))
+    if longer or was.seam.fingerprint == now.seam.fingerprint:
+        return longer
     if (old := _portal_error(was)) and (new := _portal_error(now)):  # its pixels say little of how far
         return f"a portal was {count(old, 'frame')} off, and is now {new}" if new > old else None
-    return _size_growth(was.findings, now.findings) or _pixel_growth(was, now) or _hidden(was, now)
+    return _size_growth(was, now) or _pixel_growth(was, now) or _hidden(was, now)
 
 
 def is_no_smaller(was: SeamResult, now: SeamResult) -> bool:
@@ -51,7 +57,10 @@ def is_no_smaller(was: SeamResult, now: SeamResult) -> bool:
 def _hidden(was: Case, now: Case) -> str | None:
     """A large fault hides a second from every figure. It shows as a change to one clip that mends nothing."""
     seam = now.seam
-    if seam.cut or seam.from_.unit == seam.to.unit or not is_no_smaller(was.seam, seam):
+    is_as_large = is_no_smaller(was.seam, seam) or any(
+        new >= _ABOUT * old for old, new, _ in _sizes(was, now)
+    )
+    if seam.cut or seam.from_.unit == seam.to.unit or not is_as_large:
         return None
     return (how := change_on_one_side(was.seam, seam)) and f"it is no smaller, and {how}"
 
@@ -67,27 +76,25 @@ def _in_encodings(was: Case, now: Case) -> Iterator[str | None]:
             if old.disturbance is None and (how := boundary_growth(old.metrics, new.metrics)):
                 yield f"in {new.name}, {how}"
     if was.is_encoded and was.seam.fingerprint != now.seam.fingerprint:
-        yield _size_growth(was.findings, now.findings)
-
-
-def _outlasts_the_window(finding: Finding) -> bool:
-    size = finding.size
-    return (
-        finding.code in _LASTING and size is not None and size.unit == "frames" and size.value >= WINDOW - 1
-    )
+        yield _size_growth(was, now)
 
 
 def _portal_error(case: Case) -> int:
     return max((abs(f.remedy.frames) for f in case.findings if isinstance(f.remedy, MovePortal)), default=0)
 
 
-def _size_growth(earlier: Iterable[Finding], findings: Iterable[Finding]) -> str | None:
-    """Only sizes of one code and unit are compared."""
-    sizes = [(old.code, old.size) for old in earlier if old.size]
-    for code, size in ((finding.code, finding.size) for finding in findings if finding.size):
-        values = [old.value for its_code, old in sizes if (its_code, old.unit) == (code, size.unit)]
-        if values and size.value > max(values) * (1 if size.unit in _COUNTED else GROWTH):
-            return f"its size has grown from {max(values):g} to {size.value:g} {size.unit}"
+def _sizes(was: Case, now: Case) -> Iterator[tuple[float, float, str]]:
+    """Each that a finding had and has, and their unit. Only sizes of one code and unit are compared."""
+    sizes = [(old.code, old.size) for old in was.findings if old.size]
+    for code, size in ((finding.code, finding.size) for finding in now.findings if finding.size):
+        if values := [old.value for its_code, old in sizes if (its_code, old.unit) == (code, size.unit)]:
+            yield max(values), size.value, size.unit
+
+
+def _size_growth(was: Case, now: Case) -> str | None:
+    for old, new, unit in _sizes(was, now):
+        if new > old * (1 if unit in _COUNTED else GROWTH):
+            return f"its size has grown from {old:g} to {new:g} {unit}"
     return None
 
 
