@@ -32,6 +32,8 @@ def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
             yield mend([portal, to], moved, deeds.portal_moved(remedy), stage=Stage.REBUILD)
         case remedies.Trim(start=start, end=end):
             runs = [run for run in (range(start), range(len(cut) + end, len(cut))) if run]
+            if unit.loops and start and end:  # they are the same pictures as so many at one end
+                runs = [range(len(cut) + end - start, len(cut))]
             doubt = next(filter(None, (doubt_of_dropping(situation, finding, cut, run) for run in runs)), "")
             yield ranging(situation, finding, cut, start, end, doubt)
         case remedies.DropFrames(first=first, frames=frames):

@@ -29,6 +29,7 @@ from aval_continuity.verdict.trial.blame import Blame
 from aval_continuity.verdict.trial.diagnosis import RETOUCHES, breaks
 from aval_continuity.verdict.trial.drift import ByLoop, is_a_creep, match_drifts
 from aval_continuity.verdict.trial.ledger import Ledger
+from aval_continuity.verdict.trial.loop_ends import at_their_right_ends, is_vouched_for
 from aval_continuity.verdict.trial.mismatches import mismatches
 from aval_continuity.verdict.trial.misplaced import Arrangements, Pairing, restarted, reversed_loops
 
@@ -83,6 +84,7 @@ class JoinJudge:
         """Adds to `log`, which has what is known of the loops, the rings, and the units that are `empty`."""
         log.add([(s, f) for s in self._seams if s.units & empty for f in log.about(*s.units & empty)])
         told = empty | {*self._settle_reversed(log)}
+        self._settle_ends(log)
         # Between actions whose facings disagree, no remedy is worth a try.
         spins = {seam for seam, finding in log.entries if finding.code == mismatch.CAUSE.code}
         steps = {s: n for s, n in self._scored.items() if told.isdisjoint(s.units) and s not in spins}
@@ -105,6 +107,13 @@ class JoinJudge:
         for unit, start in reversed_loops(self._seams, fits_backwards):
             log.add([(seam, reversal.of_loop(unit, start)) for seam in self._seams if unit in seam.units])
             yield unit
+
+    def _settle_ends(self, log: FindingLog) -> None:
+        for loop in [seam for seam in log.seams.values() if seam.kind == "loop"]:
+            joins = tuple({seam.way: seam for seam in self._seams if loop.units < seam.units}.values())
+            found, units = log.findings[loop.id], [unit for seam in joins for unit in seam.way]
+            revise = partial(at_their_right_ends, found, loop, joins, self._context)
+            log.replace(loop, self._footage.once((*joins, *found), units, revise) if joins else found)
 
     def opened_by_creeps(self, log: FindingLog) -> dict[Finding, Seam]:
         """Each loop's creep whose remedy would break a sound join, as when the next clip goes on from it."""
@@ -135,11 +144,15 @@ class JoinJudge:
         parted = [seam for seam in suspects if suspects[seam] >= 0]
         joins = [seam for seam in parted if seam.kind != "inside"]
         arrangements = Arrangements(joins, self._seams, self._any_context)
-        misplaced = [*self._misplaced(joins, arrangements.pairings)] or [*self._mattes.found(parted, known)]
+        misplaced = [*self._misplaced(joins, arrangements.pairings, known)] or [
+            *self._mattes.found(parted, known)
+        ]
         told = {seam for seam, _ in misplaced}
         met = _met_at_both_ends(steps)
 
         def objects(remedy: Remedy) -> bool:
+            if isinstance(remedy, remedies.MovePortal):
+                return is_vouched_for(remedy, self._seams, self._any_context)
             return spoils(remedy) or self._mattes.objects(remedy)
 
         def context_of(seam: Seam) -> StepContext:
@@ -178,14 +191,18 @@ class JoinJudge:
         clips = self._clips(seam.units)
         return StepContext(seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=-JOINS)
 
-    def _misplaced(self, broken: Sequence[Seam], pairings: Sequence[Pairing]) -> Iterator[Found]:
+    def _misplaced(
+        self, broken: Sequence[Seam], pairings: Sequence[Pairing], known: Sequence[Finding]
+    ) -> Iterator[Found]:
         for clips, others, backwards in pairings:
             if backwards:
                 yield from ((s, reversal.of_clip(unit)) for unit in clips for s in broken if unit in s.units)
             else:
                 finding = mismatch.of_exchange(*clips, others)
                 yield from ((seam, finding) for seam in broken if seam.units & set(clips))
-        for unit, frames in restarted(broken, self._seams, self._any_context):
+        anew = {f.unit for f in known if isinstance(f.remedy, remedies.Trim) and f.remedy.start}
+        left = [seam for seam in broken if seam.entry.unit.id not in anew]
+        for unit, frames in restarted(left, self._seams, self._any_context):
             finding = phase.of_loop(unit, frames)
             yield from ((seam, finding) for seam in broken if unit in seam.units)
 

@@ -10,15 +10,14 @@ from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
-from aval_continuity.verdict.causes.estimates.sides import EXACT
-from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
+from aval_continuity.verdict.causes.estimates.sides import BELONGS, EXACT
+from aval_continuity.verdict.causes.estimates.timing import lag_at, nearer_portal, retimings
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
 from aval_continuity.words import count
 
-BELONGS = Threshold(0.7, "of the difference across a step, between frames that belong together", "geometry")
 _CLOSES = Threshold(1.25, "times the steps beside it, for the step across a loop's seam", "geometry")
 
 
@@ -26,6 +25,8 @@ def proved(here: StepContext) -> Iterator[Hypothesis]:
     lag = lag_at(here)
     if lag and lag.frames > 1:
         yield from _offer(here, lag.frames, retimings(here, lag.surplus))
+    elif (move := nearer_portal(here)) and move.frames < 0:
+        yield from _offer(here, -move.frames, [move])
     if here.is_broken and not here.within_unit:
         yield from _backwards(here)
 

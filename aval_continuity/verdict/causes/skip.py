@@ -11,7 +11,7 @@ from aval_continuity.results import Finding, Size
 from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes.estimates.headway import headway
 from aval_continuity.verdict.causes.estimates.paths import apart_in
-from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
+from aval_continuity.verdict.causes.estimates.timing import lag_at, nearer_portal, retimings
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.words import count
@@ -19,12 +19,20 @@ from aval_continuity.words import count
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
     lag = lag_at(here)
+    if (move := nearer_portal(here)) and move.frames > 0:
+        yield from _offer(here, move.frames, [move], exact=True)
     if lag and lag.frames < 0:
         yield from _offer(here, -lag.frames, retimings(here, lag.surplus), exact=True)
     elif here.spare < 0:
         yield from _offer(here, -here.spare, retimings(here, here.spare), exact=True)
-    elif here.is_broken and (frames := (headway(here).steps or 1) - 1) > 0:
+    elif here.is_broken and not _dwells(here) and (frames := (headway(here).steps or 1) - 1) > 0:
         yield from _offer(here, frames, retimings(here, -frames, exact=False), exact=False)
+
+
+def _dwells(here: StepContext) -> bool:
+    """Whether the step is smaller than both of those beside it."""
+    window, step = here.window, here.step
+    return bool(window.paces[step] < window.paces[window.steps_at((-1, 1))[:, step]].min())
 
 
 def at_step(here: StepContext) -> Iterator[Hypothesis]:

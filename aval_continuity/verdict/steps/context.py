@@ -3,6 +3,7 @@
 import math
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from aval_continuity import remedies
 from aval_continuity.features.frame_features import FrameFeatures
@@ -23,6 +24,7 @@ Pair = tuple[FrameFeatures, FrameFeatures]
 DOUBT = Threshold(3, "strength below the bar, within which other evidence may show a break")
 MANY = Threshold(0.7, "strength lost by a ring's loop: of many, one stands out by chance")
 JOINS = Threshold(0.9, "strength lost by a join, for the same reason")
+_FOLLOWED = 3  # frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,6 +197,11 @@ class StepContext:
         if len(shown) < 2 and not self.exists:
             return STILL
         return min(a.apart_from(b) for a, b in (shown if shown[1:] else self.pair, *self.twins(1))) + STILL
+
+    @property
+    def astray(self) -> float:
+        """How far a join is from going on as its loop would; or, with no loop to show that, its step."""
+        return fmean(a.apart_from(b) for a, b in self.twins(_FOLLOWED) or [self.pair])
 
     @lazy
     def strength(self) -> float:

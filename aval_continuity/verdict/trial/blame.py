@@ -80,10 +80,10 @@ class Blame:
         is_shared = any(other.entry == seam.entry and other.way != seam.way for other in broken)
         for option in explain(trials):
             ours = option.remedies
-            if best is None and isinstance(ours[0], remedies.MovePortal) and not is_shared:
-                return option
             if any(map(self._repeats, ours)) or any(map(self.objects, ours)):
                 continue
+            if best is None and isinstance(ours[0], remedies.MovePortal) and not is_shared:
+                return option
             touched = [other for other in opened + sound if any(touches(remedy, other) for remedy in ours)]
             if any(self._refutes(other, ours[0]) for other in broken if touches(ours[0], other)):
                 continue

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from aval_continuity import remedies
+from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.features.registration import Movement
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
@@ -194,7 +195,11 @@ def mends(before: StepContext, after: StepContext) -> bool:
         before
     ):  # to retouch a sound step does not mend it, unless its sides draw nearer
         return after.strength < -DOUBT and after.difference < NEARER * before.difference
-    return after.strength < -DOUBT and after.difference != before.difference  # or they are like the last
+    return after.strength < -DOUBT and _across(after) != _across(before)  # or they are like the last
+
+
+def _across(here: StepContext) -> float:
+    return FrameFeatures.apart_from(*here.pair) if here.exists else 0
 
 
 def only_hurries(before: StepContext, after: StepContext) -> bool:

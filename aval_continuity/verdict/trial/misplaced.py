@@ -15,8 +15,7 @@ from aval_continuity.project import Point, Seam, Unit
 from aval_continuity.project.schema import Direction
 from aval_continuity.remedies.playback import exchanged
 from aval_continuity.thresholds import Threshold
-from aval_continuity.verdict.causes.estimates.sides import EXACT
-from aval_continuity.verdict.causes.reversal import BELONGS
+from aval_continuity.verdict.causes.estimates.sides import BELONGS, EXACT
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.steps.window import Shot
@@ -25,7 +24,6 @@ from aval_continuity.verdict.trial.diagnosis import NEARER
 ContextOf = Callable[[Seam], StepContext]
 _Change = Callable[[Point], Point]
 
-_FOLLOWED = 3  # frames
 _IN_STEP = Threshold(0.7, "of a step, by which another may differ and be the same motion", "geometry")
 _MOST_CLIPS = 8  # that are tried against each other
 
@@ -80,7 +78,7 @@ class Arrangements:
             here = self._context_of(_changed(seam, change))
             if not is_near and here.is_broken:
                 return math.inf
-            total += _astray(here)
+            total += here.astray
         return total
 
     def _draws_near(self, clips: Collection[Unit], change: _Change) -> bool:
@@ -89,12 +87,7 @@ class Arrangements:
         joins = [(self._context_of(seam), self._context_of(_changed(seam, change))) for seam in seams]
         if len(joins) < 2 or any(new.difference > BELONGS * old.difference for old, new in joins):
             return False
-        return sum(_astray(new) for _, new in joins) < BELONGS * sum(_astray(old) for old, _ in joins)
-
-
-def _astray(here: StepContext) -> float:
-    """How far a join is from going on as its loop would."""
-    return sum(a.apart_from(b) for a, b in here.twins(_FOLLOWED) or [here.pair])
+        return sum(new.astray for _, new in joins) < BELONGS * sum(old.astray for old, _ in joins)
 
 
 def restarted(
@@ -114,7 +107,7 @@ def _clean_start(way_in: Seam, way_out: Seam, joins: Sequence[Seam], context_of:
     if not (frames := _better_start(context_of(way_in))):
         return 0
     later = partial(_later, unit := way_in.entry.unit, frames)
-    before, after = (_astray(context_of(seam)) for seam in (way_out, _changed(way_out, later)))
+    before, after = (context_of(seam).astray for seam in (way_out, _changed(way_out, later)))
     trials = (context_of(_changed(seam, later)) for seam in joins if unit in seam.units)
     return frames * (after < NEARER * before and not any(here.is_broken for here in trials))
 

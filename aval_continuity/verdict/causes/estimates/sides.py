@@ -7,6 +7,7 @@ from aval_continuity.verdict.steps.context import Pair, StepContext
 from aval_continuity.verdict.steps.proofs import STILL, VISIBLE
 
 EXACT = Threshold(0.45, "of the difference between two pictures that should be one, that a retouch may leave")
+BELONGS = Threshold(0.7, "of the difference across a step, between frames that belong together", "geometry")
 _STEADY = Threshold(0.8, "of one pair's difference, for the other's: what is meant grows", "geometry")
 _SHARED = Threshold(
     0.7, "of the larger subject, that both must cover for those cells alone to be compared", "geometry"

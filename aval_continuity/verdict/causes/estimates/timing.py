@@ -1,6 +1,6 @@
 """Faults of timing: whether one side of a seam shows the other's pictures early or late, and the remedies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from aval_continuity.features.images import Values
 from aval_continuity.features.steps.run import LONGEST
 from aval_continuity.remedies import Remedy
 from aval_continuity.thresholds import Threshold
+from aval_continuity.verdict.causes.estimates.sides import BELONGS
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.steps.proofs import STILL
@@ -140,12 +141,9 @@ def retimings(here: StepContext, surplus: int, *, exact: bool = True) -> Iterato
     """
     seam, source, target = here.seam, here.source, here.target
     unit, portal = source.unit, seam.origin.index
-    port = seam.edge.start.source_port if seam.edge and seam.kind == "departure" else None
     is_end = seam.origin.direction == "reverse" or portal == unit.length - 1
-    if port and exact and (unit.loops or (0 <= portal - surplus < unit.length and not is_end)):
-        to = (portal - surplus) % unit.length
-        if to != portal:
-            yield remedies.MovePortal(unit=unit.id, port=port, portal=portal, frames=-surplus, to=to)
+    if exact and (unit.loops or not is_end):
+        yield from _portal_moves(here, [-surplus])
     sides = [(source, seam.origin.direction == "forward")] * (here.within_unit or (is_end and not unit.loops))
     sides += [(target, seam.entry.direction == "reverse")] * (not target.unit.loops)
     for clip, end in sides:
@@ -154,6 +152,31 @@ def retimings(here: StepContext, surplus: int, *, exact: bool = True) -> Iterato
             yield remedies.AddFrames(unit=clip.unit.id, before=before, frames=-surplus, exact=exact)
         elif surplus < len(clip.slots) - 1:
             yield _trim(clip, surplus, end)
+
+
+@lru_cache(1)  # more than one cause asks
+def nearer_portal(here: StepContext) -> remedies.MovePortal | None:
+    """For a clip that is already changing as it starts, and so has none of the loop's very pictures."""
+    if not (here.is_broken and here.source.unit.loops) or lag_at(here):
+        return None
+    reach = min(len(here.source.slots), _FAR) // 2
+    moves = _portal_moves(here, sorted(range(-reach, reach + 1), key=abs))
+    best = min(moves, key=lambda move: here.after(move).astray, default=None)
+    return best if best and here.after(best).difference < BELONGS * here.difference else None
+
+
+def _portal_moves(here: StepContext, amounts: Iterable[int]) -> Iterator[remedies.MovePortal]:
+    """On by each of these, among the frames that its unit would have once it is mended."""
+    seam, clip, portal = here.seam, here.source, here.seam.origin.index
+    if seam.kind != "departure" or not (port := seam.edge and seam.edge.start.source_port):
+        return
+    now = clip.position(portal + 1) - 1
+    for frames in (n for n in amounts if clip.unit.loops or 0 <= now + n < len(clip.slots)):
+        place, frame = clip.slots[(now + frames) % len(clip.slots)]
+        if frame is not None and frames % len(clip.slots):
+            yield remedies.MovePortal(
+                unit=clip.unit.id, port=port, portal=portal, frames=frames, to=int(place)
+            )
 
 
 def _trim(clip: ReducedClip, frames: int, at_end: bool) -> Remedy:

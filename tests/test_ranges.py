@@ -1,0 +1,61 @@
+"""Sound frames in the wrong ranges: which end of which unit is at fault, or which portal."""
+
+import json
+
+import numpy as np
+import pytest
+
+from aval_continuity import check, remedies
+from tests.drawings import disc
+from tests.mending import error, frames_of, mended
+from tests.test_exports import studio
+from tests.test_fix_joins import hover, save_hover
+
+
+def ball(frame, level):
+    """It circles in twelve frames, and grows with the `level`."""
+    angle = 2 * np.pi * frame / 12
+    return disc(studio(), 48 + 6 * np.cos(angle), 48 + 6 * np.sin(angle), 10 + 16 * level, (190, 90, 40, 255))
+
+
+def remedies_in(path):
+    return {f.remedy for seam in check(path).seams for f in seam.findings if f.code != "jump"}
+
+
+def with_portal(path, unit, portal):
+    doc = json.loads(path.read_text())
+    next(each for each in doc["units"] if each["id"] == unit)["ports"][0]["portalFrames"] = [portal]
+    path.write_text(json.dumps(doc))
+    return path
+
+
+@pytest.mark.parametrize(("start", "end"), [(1, 0), (3, 0), (0, 3), (2, 1)])
+def test_a_loop_is_trimmed_at_the_end_that_is_too_long(tmp_path, start, end):
+    sound = hover(studio())
+    save_hover(tmp_path / "in", sound | {"hover": (sound["hover"] * 3)[12 - start : 24 + end]})
+    (change,) = mended(tmp_path).changes
+    assert change.remedy == remedies.Trim(unit="hover.body", start=start, end=-end)
+    assert error(frames_of(tmp_path / "out", "hover.body"), sound["hover"]) == 0
+
+
+@pytest.mark.parametrize(("kept", "before"), [(slice(2, None), 0), (slice(-2), 10)])
+def test_a_loop_lacks_frames_at_the_end_whose_join_skips_too(tmp_path, kept, before):
+    sound = hover(studio())
+    (remedy,) = remedies_in(save_hover(tmp_path, sound | {"idle": sound["idle"][kept]}))
+    assert (type(remedy), remedy.unit, remedy.before) == (remedies.AddFrames, "idle.body", before)
+
+
+@pytest.mark.parametrize("spare", [1, 3])
+def test_a_handle_is_the_clips_since_the_other_way_in_has_it_too(tmp_path, spare):
+    sound = hover(studio())
+    path = save_hover(tmp_path, sound | {"in": sound["idle"][-spare:] + sound["in"]})
+    assert remedies_in(path) == {remedies.Trim(unit="in.body", start=spare, end=0)}
+
+
+@pytest.mark.parametrize("portal", [2, 7])
+def test_a_wrong_portal_is_moved_though_its_clip_sets_out_at_once(tmp_path, portal):
+    eased = 1 - np.linspace(1, 0, 13)[1:] ** 2
+    levels = {"idle": [0] * 12, "in": eased, "hover": [1] * 12, "out": 1 - eased}
+    clips = {role: [ball(n, level) for n, level in enumerate(own)] for role, own in levels.items()}
+    (remedy,) = remedies_in(with_portal(save_hover(tmp_path, clips), "idle.body", portal))
+    assert (type(remedy), remedy.to) == (remedies.MovePortal, 11)
