@@ -1,15 +1,19 @@
 """Sound frames in the wrong ranges: which end of which unit is at fault, or which portal."""
 
 import json
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
-from aval_continuity import check, remedies
+from aval_continuity import check, fix, load_project, remedies
+from aval_continuity.operations.suggest import suggest
+from aval_continuity.project.seams import loop_seam
+from aval_continuity.remedies.playback import played_across
 from tests.drawings import disc
 from tests.mending import error, frames_of, mended
 from tests.test_exports import studio
-from tests.test_fix_joins import hover, save_hover
+from tests.test_fix_joins import ROLES, hover, save_hover
 
 
 def ball(frame, level):
@@ -59,3 +63,46 @@ def test_a_wrong_portal_is_moved_though_its_clip_sets_out_at_once(tmp_path, port
     clips = {role: [ball(n, level) for n, level in enumerate(own)] for role, own in levels.items()}
     (remedy,) = remedies_in(with_portal(save_hover(tmp_path, clips), "idle.body", portal))
     assert (type(remedy), remedy.to) == (remedies.MovePortal, 11)
+
+
+def save_take(folder, cuts=(0, 0, 0), **changed):
+    """With the three cuts between its four parts moved."""
+    frames = [frame for own in (hover(studio()) | changed).values() for frame in own]
+    ends = pairwise([0, *np.add(cuts, (12, 24, 36)), 48])
+    return save_hover(folder, {role: frames[a:b] for role, (a, b) in zip(ROLES, ends, strict=True)})
+
+
+def ranges_of(project):
+    return [(unit.start, unit.end, *unit.ports["default"]) for unit in project.units.values()]
+
+
+RIGHT = [(start, start + 12, 11) for start in range(0, 48, 12)]
+
+
+@pytest.mark.parametrize("cuts", [(4, 0, 0), (-3, 0, 0), (0, -4, 0), (0, 2, 0), (3, -3, 4)])
+def test_a_take_that_is_cut_at_the_wrong_frames_is_cut_again(tmp_path, cuts):
+    path = save_take(tmp_path / "in", cuts)
+    assert {type(remedy) for remedy in remedies_in(path)} == {remedies.Recut}
+    assert ranges_of(suggest(path)[1]) == RIGHT
+    fixes = fix(path, tmp_path / "out")
+    assert (ranges_of(load_project(tmp_path / "out")), fixes.report.problems) == (RIGHT, ())
+    assert not any(unit.repainted for unit in fixes.units)
+
+
+def test_two_loops_that_share_a_clip_get_one_fix_for_all_the_ranges(tmp_path):
+    (words,) = {problem.finding.fix for problem in check(save_take(tmp_path, (3, -3, 0))).problems}
+    for role, start in zip(ROLES[:3], (0, 12, 24), strict=True):
+        assert f"the range of {role}.body to [{start}, {start + 12}]" in words
+
+
+def test_a_bad_frame_at_a_cut_is_no_fault_of_the_cut(tmp_path):
+    *frames, last = hover(studio())["hover"]
+    (remedy,) = remedies_in(save_take(tmp_path, hover=[*frames, last * np.uint8([0, 0, 0, 1])]))
+    assert remedy == remedies.ReplaceFrames(unit="hover.body", first=11, frames=1)
+
+
+def test_the_page_plays_a_loop_as_it_would_be_cut(tmp_path):
+    project = load_project(save_take(tmp_path, (-3, 0, 0)))
+    loop = loop_seam(project.units["idle.body"])
+    sides = played_across(project, loop, loop.origin, list(remedies_in(tmp_path)))
+    assert [played.point.key[1] for side in sides for played in side] == [7, 8, 9, 10, 11, 0, 1, 2, 3, 4]

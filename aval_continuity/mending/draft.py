@@ -19,9 +19,9 @@ class Cut:
     places: tuple[float, ...]
 
     @classmethod
-    def of(cls, unit: Unit, first: int = 0) -> "Cut":
+    def of(cls, unit: Unit) -> "Cut":
         pictures = tuple(Delivered(unit.source, number) for number in range(unit.start, unit.end))
-        return cls(unit, pictures, tuple(range(first, first + unit.length)))
+        return cls(unit, pictures, tuple(range(unit.length)))
 
     def __len__(self) -> int:
         return len(self.pictures)
@@ -74,10 +74,13 @@ class Cut:
     def ranged(self, start: int, end: int) -> "Cut":
         """Its frames from `start` to `end`. Only one that is as it was delivered can reach beyond its own."""
         unit = trimmed(self.unit, self.unit.start + start, self.unit.start + end)
-        if numbers := self.delivered:
-            wider = replace(unit, start=numbers.start + start, end=numbers.start + end)
-            return Cut.of(wider, int(self.places[0]) + start)
-        return Cut(unit, self.pictures[start:end], self.places[start:end])
+        numbers, frames = self.delivered, range(start, end)
+        pictures = (
+            Delivered(unit.source, numbers.start + n) if numbers else self.pictures[n] for n in frames
+        )
+        nearest = (min(max(n, 0), len(self) - 1) for n in frames)
+        places = (self.places[own] + n - own for n, own in zip(frames, nearest, strict=True))
+        return Cut(unit, tuple(pictures), tuple(places))
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,15 @@ class Draft:
 
     def edited(self, unit: str, change: Callable[[Cut], Cut]) -> "Draft":
         return self.with_cut(change(self.cuts[unit]))
+
+    def with_cut_moved(self, first: str, second: str, frames: int) -> "Draft":
+        """The one between two units that play on through one source, by so many frames."""
+        a, b = self.cuts[first], self.cuts[second]
+        if frames > 0:
+            a, b = a.spliced(len(a), 0, b.pictures[:frames]), b.ranged(frames, len(b))
+        else:
+            a, b = a.ranged(0, len(a) + frames), b.spliced(0, 0, a.pictures[frames:])
+        return self.with_cut(a).with_cut(b)
 
     def at(self, point: Point, ticks: int = 0) -> Picture | None:
         """What plays so long after this point, if its unit has that."""

@@ -58,7 +58,7 @@ def _has_its_own_mend(finding: Finding, seams: Sequence[Seam]) -> bool:
     """Cuts are not measured here, and no estimate would better a remedy that is exact."""
     is_at_a_cut = finding.remedy is not None and any(seam.is_cut for seam in seams)
     is_a_matrix = isinstance(finding.remedy, remedies.Grade) and finding.remedy.matrix is not None
-    is_exact = isinstance(finding.remedy, remedies.Unpremultiply | remedies.SwapUnits)
+    is_exact = isinstance(finding.remedy, remedies.Unpremultiply | remedies.SwapUnits | remedies.Recut)
     is_beyond_us = finding.code == "mismatch" and isinstance(finding.remedy, remedies.ReplaceFrames)
     return is_at_a_cut or is_a_matrix or is_exact or is_beyond_us
 

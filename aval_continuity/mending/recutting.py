@@ -36,6 +36,8 @@ def recuts(situation: Situation, finding: Finding) -> Iterator[Mend]:
                 runs = [range(len(cut) + end - start, len(cut))]
             doubt = next(filter(None, (doubt_of_dropping(situation, finding, cut, run) for run in runs)), "")
             yield ranging(situation, finding, cut, start, end, doubt)
+        case remedies.Recut():
+            yield _recutting(situation, finding, remedy)
         case remedies.DropFrames(first=first, frames=frames):
             yield dropping(situation, finding, cut, range(first, first + frames))
         case remedies.SwapFrames(first=first, second=second):
@@ -90,16 +92,40 @@ def ranging(
     """`start` and `end` are added to those of its range."""
     unit = situation.project.units[cut.unit.id]
     done = deeds.ranged(unit, unit.start + start, unit.end + end)
-    frames = [*[0] * bool(start), *[len(cut) - 1] * bool(end)]
     return Mend.of_cut(
         finding,
         cut,
-        frames,
+        _ends_of(cut, start, end),
         lambda cut: cut.ranged(start, len(cut) + end),
         done,
         doubt=doubt,
         is_remedy=is_remedy,
     )
+
+
+def _recutting(situation: Situation, finding: Finding, remedy: remedies.Recut) -> Mend:
+    """No frame is lost or changed."""
+    ends = (remedy.before, remedy.unit, remedy.start), (remedy.unit, remedy.after, remedy.end)
+    units = situation.project.units
+    cuts = [(units[first], units[second], by) for first, second, by in ends if first and second]
+
+    def apply(draft: Draft) -> Draft:
+        for first, second, by in cuts:
+            draft = draft.with_cut_moved(first.id, second.id, by)
+        return draft
+
+    changes = tuple(
+        Change(finding.code, remedy.unit, remedy, deeds.cut_moved(*cut), None, None) for cut in cuts
+    )
+    frames = {
+        trim.unit: _ends_of(situation.draft.cuts[trim.unit], trim.start, trim.end) for trim in remedy.trims
+    }
+    return Mend((finding,), changes, Stage.CUT, frames, apply, borrows=frozenset(frames))
+
+
+def _ends_of(cut: Cut, start: int, end: int) -> list[int]:
+    """Those that move."""
+    return [*[0] * bool(start), *[len(cut) - 1] * bool(end)]
 
 
 def dropping(situation: Situation, finding: Finding, cut: Cut, run: range) -> Mend:

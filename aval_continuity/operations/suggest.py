@@ -13,6 +13,7 @@ from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project
 from aval_continuity.project.editing import with_portals, with_ranges
 from aval_continuity.project.starter import LEAST_FRAMES
 from aval_continuity.remedies import ReplaceFrames, ReverseFrames, StartAt, Trim
+from aval_continuity.remedies.kinds import parts_of
 from aval_continuity.remedies.sentences import range_after
 from aval_continuity.results import Code, Finding, Report, SeamResult
 from aval_continuity.results.objection import objection
@@ -100,13 +101,13 @@ def _quickened(project: Project, max_wait: int, report: Checker, jobs: int) -> P
 
 
 def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
-    findings = [finding for problem in report.problems for finding in problem.findings]
+    findings = (finding for problem in report.problems for finding in problem.findings)
+    parts = ((part, f.message) for f in findings if f.remedy for part in parts_of(f.remedy))
+    trims = {part: message for part, message in parts if isinstance(part, Trim)}
     for unit in project.units.values():
-        trims = {
-            f.remedy: f.message for f in findings if isinstance(f.remedy, Trim) and f.remedy.unit == unit.id
-        }
-        if trims and len(range(*(ends := range_after(unit, trims)))) >= LEAST_FRAMES:
-            yield RangeSuggestion(unit.id, (unit.start, unit.end), ends, next(iter(trims.values())))
+        reason = next((message for trim, message in trims.items() if trim.unit == unit.id), None)
+        if reason and len(range(*(ends := range_after(unit, trims)))) >= LEAST_FRAMES:
+            yield RangeSuggestion(unit.id, (unit.start, unit.end), ends, reason)
 
 
 def _doubtful_ranges(report: Report) -> dict[str, tuple[Finding, ...]]:

@@ -24,7 +24,8 @@ def trimmed(unit: Unit, start: int, end: int, at: int | None = None) -> Unit:
     """
 
     def moved(frame: int) -> int:
-        if not unit.loops and frame == unit.length - 1:  # a body that plays once is left at its end
+        # A body that plays once is left at its end, and new frames there carry on from a loop's last.
+        if frame == unit.length - 1 and (not unit.loops or (at is None and end > unit.end)):
             return end - start - 1
         if at is None:
             return frame - (start - unit.start)

@@ -27,6 +27,12 @@ def ranged(unit: Unit, start: int, end: int) -> str:
     return f"Changed the range of {unit.id} from [{unit.start}, {unit.end}] to [{start}, {end}]."
 
 
+def cut_moved(first: Unit, second: Unit, by: int) -> str:
+    return (
+        f"Moved the cut between {first.id} and {second.id} from frame {first.end} to frame {first.end + by}."
+    )
+
+
 def reordered(remedy: kinds.Reorder) -> str:
     return f"Put ring {remedy.ring} in the order {', '.join(remedy.states)}."
 

@@ -1,5 +1,6 @@
 """The remedies. Frames count from the start of their unit, and x and y are canvas pixels, right and down."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -23,6 +24,20 @@ class Trim(_OfUnit, frozen=True, tag="trim"):
 
     start: int
     end: int
+
+
+class Recut(_OfUnit, frozen=True, tag="recut"):
+    """Add `start` and `end` to a loop's range. The clips `before` and `after` it share those cuts."""
+
+    start: int
+    end: int
+    before: str | None
+    after: str | None
+
+    @property
+    def trims(self) -> list[Trim]:
+        ends = (self.unit, self.start, self.end), (self.before, 0, self.start), (self.after, self.end, 0)
+        return [Trim(unit=unit, start=start, end=end) for unit, start, end in ends if unit]
 
 
 class MovePortal(_OfUnit, frozen=True, tag="move-portal"):
@@ -202,6 +217,7 @@ class Reencode(_OfUnit, frozen=True, tag="reencode"):
 
 Remedy = (
     Trim
+    | Recut
     | MovePortal
     | DropFrames
     | ReplaceFrames
@@ -219,3 +235,8 @@ Remedy = (
     | Repaint
     | Reencode
 )
+
+
+def parts_of(remedy: Remedy) -> Sequence[Remedy]:
+    """What it does to each unit, if it changes the ranges of several."""
+    return remedy.trims if isinstance(remedy, Recut) else [remedy]

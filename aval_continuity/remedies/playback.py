@@ -79,10 +79,11 @@ def _next_body(project: Project, seam: Seam, remedy: kinds.Reorder) -> Unit | No
 def slots_of(unit: Unit, remedies: Sequence[Remedy]) -> list[Slot]:
     """The whole unit, in the order in which it would play forwards."""
     slots = [Slot(index, index) for index in range(unit.length)]
-    for remedy in (r for r in remedies if not isinstance(r, kinds.Reorder) and r.unit == unit.id):
+    parts = (part for remedy in remedies for part in kinds.parts_of(remedy))
+    for remedy in (r for r in parts if not isinstance(r, kinds.Reorder) and r.unit == unit.id):
         match remedy:
             case kinds.Trim(start=start, end=end):
-                slots = [slot for slot in slots if start <= slot.place < unit.length + end]
+                slots = _ranged(slots, unit.length, start, unit.length + end)
             case kinds.DropFrames(first=first, frames=frames):
                 slots = [slot for slot in slots if not first <= slot.place < first + frames]
             case kinds.ReplaceFrames(first=first, frames=frames):
@@ -102,6 +103,16 @@ def slots_of(unit: Unit, remedies: Sequence[Remedy]) -> list[Slot]:
             case kinds.StartAt(frames=frames):
                 slots = [Slot(s.place, slots[(i + frames) % len(slots)].frame) for i, s in enumerate(slots)]
     return slots
+
+
+def _ranged(slots: Sequence[Slot], length: int, start: int, end: int) -> list[Slot]:
+    """Frames that it gains from its source are placed as frames to be made would be."""
+    first, last = start or -1, length if end == length else end - 1
+    return [
+        *(Slot(-0.5, frame) for frame in range(start, 0)),
+        *(slot for slot in slots if first <= slot.place <= last),
+        *(Slot(length - 0.5, frame) for frame in range(length, end)),
+    ]
 
 
 def _slots(side: Point, remedies: Sequence[Remedy]) -> list[Slot]:

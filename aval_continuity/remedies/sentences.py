@@ -1,7 +1,7 @@
 """What a person must do to apply a remedy: which file, which frames, and all that must follow."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from aval_continuity.project import Project, Unit
 from aval_continuity.project.compiled.bundle import Encoding
@@ -11,6 +11,8 @@ from aval_continuity.project.schema import PngSource
 from aval_continuity.remedies import kinds
 from aval_continuity.remedies.kinds import Remedy
 from aval_continuity.words import count, listing, spans
+
+Edit = kinds.Trim | kinds.Recut | kinds.MovePortal
 
 MAY_BE_THE_ENCODER = (
     " But not every encoding shows it, so compression may be the cause: "
@@ -25,7 +27,7 @@ def fix_for(remedy: Remedy, project: Project) -> str:
         return _fix_for_order(remedy, project)
     unit = project.units[remedy.unit]
     match remedy:
-        case kinds.Trim() | kinds.MovePortal():
+        case kinds.Trim() | kinds.Recut() | kinds.MovePortal():
             return fix_for_edits([remedy], project)
         case kinds.DropFrames():
             frames = source_frames(project, unit, remedy.first, remedy.first + remedy.frames)
@@ -34,8 +36,7 @@ def fix_for(remedy: Remedy, project: Project) -> str:
             end = remedy.first + remedy.frames
             runs = [(remedy.first, min(end, unit.length)), *[(0, end - unit.length)] * (end > unit.length)]
             frames = listing([source_frames(project, unit, *run) for run in runs])
-            otherwise = _late_cut(project, unit, remedy) or _spare(project, unit, remedy)
-            return f"Render or export {frames} again.{otherwise}"
+            return f"Render or export {frames} again.{_spare(project, unit, remedy)}"
         case kinds.SwapFrames():
             both = [source_frames(project, unit, at, at + 1) for at in (remedy.first, remedy.second)]
             return f"Exchange {listing(both)}."
@@ -73,16 +74,19 @@ def fix_for_encodings(encodings: Sequence[Encoding], *, certain: bool = True) ->
     return f"Lower the crf of {listing(names)}, and compile again.{'' if certain else doubt}"
 
 
-def fix_for_edits(edits: Sequence[kinds.Trim | kinds.MovePortal], project: Project) -> str:
-    """For one unit's range and portals, which are one edit."""
-    unit = edited = project.units[edits[0].unit]
+def fix_for_edits(edits: Sequence[Edit], project: Project) -> str:
+    """For ranges and portals that depend on each other, which are one edit."""
     moves = [edit for edit in edits if isinstance(edit, kinds.MovePortal)]
-    for port in {move.port for move in moves}:
-        edited = portals_after(edited, port, {m.portal: m.to for m in reversed(moves) if m.port == port})
-    if trims := [edit for edit in edits if isinstance(edit, kinds.Trim)]:
-        return _edit(project, trimmed(edited, *range_after(unit, trims)))
-    is_one = len({(move.port, move.portal) for move in moves}) == 1
-    return f"Move this portal to frame {moves[0].to}. " * is_one + _edit(project, edited)
+    trims = [part for edit in edits for part in kinds.parts_of(edit) if isinstance(part, kinds.Trim)]
+    settings: list[str] = []
+    for name in dict.fromkeys(edit.unit for edit in (*moves, *trims)):
+        unit, own = project.units[name], [move for move in reversed(moves) if move.unit == name]
+        for port in {move.port for move in own}:
+            unit = portals_after(unit, port, {move.portal: move.to for move in own if move.port == port})
+        settings += _settings(project, trimmed(unit, *range_after(unit, trims)))
+    is_one = not trims and len({(move.port, move.portal) for move in moves}) == 1
+    lead = f"Move this portal to frame {moves[0].to}. " if is_one else ""
+    return f"{lead}In {_home(project)}, set {listing(settings)}."
 
 
 def renumbering(remedy: Remedy, project: Project, blamed: Iterable[str]) -> str:
@@ -103,10 +107,11 @@ def at_source_size(remedy: Remedy | None, project: Project, widths: Mapping[str,
     )
 
 
-def range_after(unit: Unit, trims: Collection[kinds.Trim]) -> tuple[int, int]:
-    """The most that any of them takes from each end, leaving at least one frame."""
-    start = unit.start + max(trim.start for trim in trims)
-    return start, max(unit.end + min(trim.end for trim in trims), start + 1)
+def range_after(unit: Unit, trims: Iterable[kinds.Trim]) -> tuple[int, int]:
+    """Each end moves by the most that any of its own asks, leaving at least one frame."""
+    own = [trim for trim in trims if trim.unit == unit.id]
+    start = unit.start + max((trim.start for trim in own), key=abs, default=0)
+    return start, max(unit.end + max((trim.end for trim in own), key=abs, default=0), start + 1)
 
 
 def source_frames(project: Project, unit: Unit, first: int, end: int) -> str:
@@ -134,10 +139,6 @@ def way(x: float, y: float) -> str:
 
 def _home(project: Project) -> str:
     return "the project that this was compiled from" if project.encoding else project.path.name
-
-
-def _edit(project: Project, unit: Unit) -> str:
-    return f"In {_home(project)}, set {listing(list(_settings(project, unit)))}."
 
 
 def _settings(project: Project, unit: Unit) -> Iterator[str]:
@@ -198,16 +199,6 @@ def _unplayed(project: Project, unit: Unit, remedy: kinds.AddFrames) -> str:
         return ""
     reason = "if" if end > length else "since"
     return f" But first try the range [{start}, {end}], {reason} the source has unplayed frames there."
-
-
-def _late_cut(project: Project, unit: Unit, remedy: kinds.ReplaceFrames) -> str:
-    """In one take, a loop that is cut too late ends in the first frames of the way that follows it."""
-    ways = (edge.target.body for edge in project.edges if edge.source.body == unit)
-    way = next((w for w in ways if not w.loops and (w.source, w.start) == (unit.source, unit.end)), None)
-    if project.encoding or not (way and unit.loops and 0 < remedy.first == unit.length - remedy.frames):
-        return ""
-    cut = unit.start + remedy.first
-    return f" But if {way.id} is under way there, move the cut between the two to frame {cut}, or sooner."
 
 
 def _spare(project: Project, unit: Unit, remedy: kinds.ReplaceFrames) -> str:

@@ -27,6 +27,10 @@ class FindingLog:
     def replace(self, seam: Seam, findings: Iterable[Finding]) -> None:
         self.seams[seam.id], self.findings[seam.id] = seam, list(findings)
 
+    def withdraw(self, seams: Iterable[Seam]) -> None:
+        for seam in seams:
+            del self.seams[seam.id], self.findings[seam.id]
+
     @property
     def entries(self) -> list[Found]:
         return [(seam, finding) for name, seam in self.seams.items() for finding in self.findings[name]]

@@ -1,6 +1,5 @@
 """Judge a whole project, in an order in which one fault is not also taken for another."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
@@ -10,8 +9,8 @@ from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Point, Project, Ring, Seam, Unit
 from aval_continuity.project.links import linked_actions
 from aval_continuity.project.seams import inside_seam
-from aval_continuity.remedies import MovePortal, Remedy, Trim
-from aval_continuity.remedies.sentences import at_source_size, fix_for, fix_for_edits, renumbering
+from aval_continuity.remedies import Recut, Remedy
+from aval_continuity.remedies.sentences import Edit, at_source_size, fix_for, fix_for_edits, renumbering
 from aval_continuity.results import Finding
 from aval_continuity.verdict import also_shown, aval_rule
 from aval_continuity.verdict.actions.judge import judge_actions, turns_round
@@ -109,14 +108,11 @@ def _word_fixes(log: FindingLog, project: Project, opened: Mapping[Finding, Seam
     """
     found = {finding.remedy: None for _, finding in log.entries if finding.remedy}
     fixes: dict[Remedy | None, str] = {remedy: fix_for(remedy, project) for remedy in found}
-    edits = defaultdict(list)
     for remedy in found:
-        if isinstance(remedy, MovePortal | Trim):
-            edits[remedy.unit].append(remedy)
         blamed = (f.unit for _, f in log.entries if f.unit and f.remedy != remedy)
         fixes[remedy] += renumbering(remedy, project, blamed)
-    for same_unit in edits.values():
-        fixes |= dict.fromkeys(same_unit, fix_for_edits(same_unit, project))
+    for edits in _linked([remedy for remedy in found if isinstance(remedy, Edit)]):
+        fixes |= dict.fromkeys(edits, fix_for_edits(edits, project))
     for finding, seam in opened.items():
         fixes[finding.remedy] += (
             f" That alone would open {seam.id}, since the clips share the drift. "
@@ -124,6 +120,16 @@ def _word_fixes(log: FindingLog, project: Project, opened: Mapping[Finding, Seam
         )
     for findings in log.findings.values():
         findings[:] = [structs.replace(f, fix=f"{fixes.get(f.remedy, '')} {f.fix}".strip()) for f in findings]
+
+
+def _linked(edits: Sequence[Edit]) -> Iterable[list[Edit]]:
+    """Those to one unit go together, and with those to any unit that shares a cut which moves."""
+    groups: dict[frozenset[str], list[Edit]] = {}
+    for edit in edits:
+        units = frozenset(part.unit for part in (edit.trims if isinstance(edit, Recut) else [edit]))
+        near = [others for others in groups if others & units]
+        groups[units.union(*near)] = [*(other for others in near for other in groups.pop(others)), edit]
+    return groups.values()
 
 
 def word_source_sizes(log: FindingLog, project: Project, measured: Measurements) -> None:

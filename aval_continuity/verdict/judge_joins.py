@@ -20,6 +20,7 @@ from aval_continuity.verdict.causes.estimates.headway import sets_out
 from aval_continuity.verdict.causes.estimates.poses import is_a_change_of_pose
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Task
+from aval_continuity.verdict.judge_ends import judge_ends
 from aval_continuity.verdict.judge_units import inner_breaks, placed, unexplained
 from aval_continuity.verdict.mattes.judge import MatteJudge
 from aval_continuity.verdict.misnumbered import sorted_as_text
@@ -29,7 +30,7 @@ from aval_continuity.verdict.trial.blame import Blame
 from aval_continuity.verdict.trial.diagnosis import RETOUCHES, breaks
 from aval_continuity.verdict.trial.drift import ByLoop, is_a_creep, match_drifts
 from aval_continuity.verdict.trial.ledger import Ledger
-from aval_continuity.verdict.trial.loop_ends import at_their_right_ends, is_vouched_for
+from aval_continuity.verdict.trial.loop_ends import is_vouched_for
 from aval_continuity.verdict.trial.mismatches import mismatches
 from aval_continuity.verdict.trial.misplaced import Arrangements, Pairing, restarted, reversed_loops
 
@@ -84,7 +85,7 @@ class JoinJudge:
         """Adds to `log`, which has what is known of the loops, the rings, and the units that are `empty`."""
         log.add([(s, f) for s in self._seams if s.units & empty for f in log.about(*s.units & empty)])
         told = empty | {*self._settle_reversed(log)}
-        self._settle_ends(log)
+        judge_ends(self._footage, log, self._seams, self._context)
         # Between actions whose facings disagree, no remedy is worth a try.
         spins = {seam for seam, finding in log.entries if finding.code == mismatch.CAUSE.code}
         steps = {s: n for s, n in self._scored.items() if told.isdisjoint(s.units) and s not in spins}
@@ -107,13 +108,6 @@ class JoinJudge:
         for unit, start in reversed_loops(self._seams, fits_backwards):
             log.add([(seam, reversal.of_loop(unit, start)) for seam in self._seams if unit in seam.units])
             yield unit
-
-    def _settle_ends(self, log: FindingLog) -> None:
-        for loop in [seam for seam in log.seams.values() if seam.kind == "loop"]:
-            joins = tuple({seam.way: seam for seam in self._seams if loop.units < seam.units}.values())
-            found, units = log.findings[loop.id], [unit for seam in joins for unit in seam.way]
-            revise = partial(at_their_right_ends, found, loop, joins, self._context)
-            log.replace(loop, self._footage.once((*joins, *found), units, revise) if joins else found)
 
     def opened_by_creeps(self, log: FindingLog) -> dict[Finding, Seam]:
         """Each loop's creep whose remedy would break a sound join, as when the next clip goes on from it."""
@@ -200,7 +194,9 @@ class JoinJudge:
             else:
                 finding = mismatch.of_exchange(*clips, others)
                 yield from ((seam, finding) for seam in broken if seam.units & set(clips))
-        anew = {f.unit for f in known if isinstance(f.remedy, remedies.Trim) and f.remedy.start}
+        anew = {
+            f.unit for f in known if isinstance(f.remedy, remedies.Trim | remedies.Recut) and f.remedy.start
+        }
         left = [seam for seam in broken if seam.entry.unit.id not in anew]
         for unit, frames in restarted(left, self._seams, self._any_context):
             finding = phase.of_loop(unit, frames)

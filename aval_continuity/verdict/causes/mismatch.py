@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from aval_continuity.project import Project, Ring, Unit
-from aval_continuity.remedies import SwapUnits
+from aval_continuity.remedies import Recut, SwapUnits
 from aval_continuity.remedies.sentences import source_frames
 from aval_continuity.results import Finding, Size
 from aval_continuity.verdict.cause import Cause
@@ -20,7 +20,7 @@ from aval_continuity.verdict.causes.estimates.symptoms import (
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.rings.detector import Arc, RingDetector
 from aval_continuity.verdict.steps.context import StepContext
-from aval_continuity.words import listing
+from aval_continuity.words import count, listing
 
 _NAMES = {
     **dict.fromkeys(("position", "across", "down"), "position"),
@@ -100,6 +100,16 @@ def of_exchange(first: Unit, second: Unit, others: Sequence[Unit]) -> Finding:
     if len(others) == 2:  # the pictures cannot say which state is which
         fix = f"But if {others[0].id} shows what {others[1].id} should, exchange those two instead."
     return CAUSE.finding(message, fix, first.id, remedy=SwapUnits(unit=first.id, other=second.id))
+
+
+def of_cuts(cuts: Recut) -> Finding:
+    def slip(verb: str, by: int) -> str:
+        return f"{verb} {count(abs(by), 'frame')} too {'early' if by > 0 else 'late'}"
+
+    slips = listing([slip(verb, by) for verb, by in (("starts", cuts.start), ("ends", cuts.end)) if by])
+    message = f"{cuts.unit} is cut from its take at the wrong place, and so does not close: it {slips}."
+    size = Size(abs(cuts.start) + abs(cuts.end), "frames")
+    return CAUSE.finding(message, "", cuts.unit, size, remedy=cuts)
 
 
 def of_facings(alike: Sequence[tuple[Unit, Unit]]) -> Finding:

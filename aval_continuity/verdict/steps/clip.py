@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 
 from aval_continuity import remedies
 from aval_continuity.features.frame_features import FrameFeatures
@@ -40,6 +40,8 @@ class ReducedClip:
 
     def after(self, remedy: Remedy) -> "ReducedClip":
         """We cannot repaint, only look away; and that must be done on both sides of a seam."""
+        if isinstance(remedy, remedies.Recut):
+            return reduce(ReducedClip.after, remedy.trims, self)
         if isinstance(remedy, remedies.Reorder | remedies.MovePortal) or remedy in self.applied:
             return self
         if remedy.unit != self.unit.id and not isinstance(remedy, remedies.Repaint):

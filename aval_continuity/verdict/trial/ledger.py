@@ -101,6 +101,8 @@ def _kept(kept: dict[K, T], key: K, make: Callable[[], T]) -> T:
 
 
 def touches(remedy: Remedy, seam: Seam) -> bool:
+    if isinstance(remedy, remedies.Recut):
+        return any(touches(trim, seam) for trim in remedy.trims)
     if isinstance(remedy, remedies.MovePortal):
         return moves(remedy, seam)
     if isinstance(remedy, RETOUCHES) and seam.kind == "loop":

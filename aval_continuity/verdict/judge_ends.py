@@ -1,0 +1,29 @@
+"""Judge again what was found at a loop's own seam, with its joins as evidence."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from aval_continuity.project import Seam
+from aval_continuity.verdict.causes import mismatch
+from aval_continuity.verdict.finding_log import FindingLog
+from aval_continuity.verdict.footage import Footage
+from aval_continuity.verdict.trial.cuts import better_cuts
+from aval_continuity.verdict.trial.loop_ends import at_their_right_ends
+from aval_continuity.verdict.trial.misplaced import ContextOf
+
+
+def judge_ends(footage: Footage, log: FindingLog, joins: Sequence[Seam], context_of: ContextOf) -> None:
+    """A ring knows more of its loops than their joins do."""
+    project, each_way = footage.project, {seam.way: seam for seam in joins}.values()
+    in_rings = {unit for ring in project.rings for unit in project.bodies_of(ring)}
+    for loop in [s for s in log.seams.values() if s.kind == "loop" and s.units.isdisjoint(in_rings)]:
+        if not (ways := tuple(seam for seam in each_way if loop.units < seam.units)):
+            continue
+        near = tuple(seam for seam in each_way if any(seam.units & way.units for way in ways))
+        found, units = tuple(log.findings[loop.id]), [unit for seam in near for unit in seam.way]
+        if cuts := footage.once((loop, near), units, partial(better_cuts, loop, near, context_of)):
+            log.withdraw([seam for seam in log.seams.values() if seam.units == loop.units])
+            log.add([(loop, mismatch.of_cuts(cuts))])
+        else:
+            revise = partial(at_their_right_ends, found, loop, ways, context_of)
+            log.replace(loop, footage.once((ways, found), units, revise))
