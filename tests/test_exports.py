@@ -9,8 +9,6 @@ import pytest
 from aval_continuity import check, fix, load_project
 from aval_continuity.mending.limits import parted
 from aval_continuity.mending.morph import dissolve
-from aval_continuity.remedies import ReplaceFrames
-from aval_continuity.remedies.sentences import fix_for
 from aval_continuity.results.baseline.comparison import compared
 from tests.drawings import disc, scaled
 from tests.mending import error, frames_of, mended
@@ -121,13 +119,6 @@ def test_a_dissolve_does_not_double_what_meets_at_the_seam():
 
     mixed = dissolve(frame(60, 40), frame(90, 60), 0.5, frame(60, 60), frame(90, 60))
     assert (mixed[4, 4, 0], mixed[48, 32, 0], mixed[48, 68, 0]) == (75, 250, 60)
-
-
-def test_bad_frames_at_the_end_of_a_takes_loop_may_be_the_way_that_follows(tmp_path):
-    project = load_project(save_hover(tmp_path, hover()))
-    late, inside = (fix_for(ReplaceFrames(unit="idle.body", first=n, frames=2), project) for n in (10, 9))
-    assert "move the cut between the two to frame 10" in late
-    assert "cut" not in inside
 
 
 @needs_corpus

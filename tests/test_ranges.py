@@ -12,6 +12,7 @@ from aval_continuity.project.seams import loop_seam
 from aval_continuity.remedies.playback import played_across
 from tests.drawings import disc
 from tests.mending import error, frames_of, mended
+from tests.support import body, document, edge, save
 from tests.test_exports import studio
 from tests.test_fix_joins import ROLES, hover, save_hover
 
@@ -83,10 +84,17 @@ RIGHT = [(start, start + 12, 11) for start in range(0, 48, 12)]
 def test_a_take_that_is_cut_at_the_wrong_frames_is_cut_again(tmp_path, cuts):
     path = save_take(tmp_path / "in", cuts)
     assert {type(remedy) for remedy in remedies_in(path)} == {remedies.Recut}
-    assert ranges_of(suggest(path)[1]) == RIGHT
     fixes = fix(path, tmp_path / "out")
     assert (ranges_of(load_project(tmp_path / "out")), fixes.report.problems) == (RIGHT, ())
     assert not any(unit.repainted for unit in fixes.units)
+
+
+def test_suggest_moves_the_cuts_too(tmp_path):
+    doc = document(["a", "b"], 12, (96, 96))
+    doc["units"] = [body("a.body", 0, 16), body("b.body", 16, 8, playback="finite")]
+    doc["edges"] = [edge("a", "b")]
+    _, corrected = suggest(save(tmp_path, doc, [*hover(studio())["idle"], *hover(studio())["in"]]))
+    assert ranges_of(corrected) == RIGHT[:2]
 
 
 def test_two_loops_that_share_a_clip_get_one_fix_for_all_the_ranges(tmp_path):

@@ -58,7 +58,7 @@ class Blame:
             turns: list[tuple[_Explain, Seam]] = [(Trials.clean, seam) for seam in ledger.open if has_joins]
             for explain, seam in (*turns, *((Trials.every, seam) for seam in _sample(ledger.open))):
                 turn = explain, seam, ledger.applied_at(seam) if seam.kind != "inside" else ()
-                if turn not in tried and ledger.is_worth_a_try(seam):
+                if turn not in tried and ledger.state(seam).is_worth_a_try:
                     tried.add(turn)
                     if best := self._best(seam, explain):
                         ledger.adopt(best.findings, seam)
@@ -75,7 +75,7 @@ class Blame:
             _sample(other for other in seams if other != seam and other.units & seam.units)
             for seams in (ledger.open, ledger.sound)
         )
-        broken = [other for other in opened if ledger.now(other).is_broken]
+        broken = [other for other in opened if ledger.state(other).is_broken]
         # A portal changes no art and no other seam. But it cannot mend a clip that two units enter badly.
         is_shared = any(other.entry == seam.entry and other.way != seam.way for other in broken)
         for option in explain(trials):

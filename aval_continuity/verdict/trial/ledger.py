@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Container, Mapping, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from aval_continuity import remedies
 from aval_continuity.project import Seam
@@ -18,6 +18,11 @@ KEPT = 24  # steps, with their frames
 
 K = TypeVar("K")
 T = TypeVar("T")
+
+
+class _State(NamedTuple):
+    is_broken: bool
+    is_worth_a_try: bool
 
 
 class Ledger:
@@ -36,7 +41,7 @@ class Ledger:
         self._adopted: list[tuple[Sequence[Finding], Seam | None]] = []
         self._contexts: dict[tuple[Seam, tuple[Remedy, ...]], StepContext] = {}
         self._trials: dict[tuple[Seam, tuple[Remedy, ...]], Trials] = {}
-        self._is_broken: dict[tuple[Seam, tuple[Remedy, ...]], bool] = {}
+        self._states: dict[tuple[Seam, tuple[Remedy, ...]], _State] = {}
 
     def applied_at(self, seam: Seam, *more: Remedy) -> tuple[Remedy, ...]:
         return tuple(remedy for remedy in (*self.applied, *more) if touches(remedy, seam))
@@ -53,18 +58,18 @@ class Ledger:
     def trials_at(self, seam: Seam) -> Trials:
         return _kept(self._trials, (seam, self.applied_at(seam)), lambda: Trials(self.now(seam)))
 
-    def is_worth_a_try(self, seam: Seam) -> bool:
-        if not (here := self.now(seam)).is_whole:
-            return False
-        return here.strength >= _SECOND if here.source.applied and not here.at_seam else here.is_suspect
+    def state(self, seam: Seam) -> _State:
+        """It outlasts the step's frames, since there may be more steps than have those kept."""
+        if (key := (seam, self.applied_at(seam))) not in self._states:
+            here = self.now(seam)
+            is_second = here.source.applied and not here.at_seam
+            is_worth_a_try = here.is_whole and (here.strength >= _SECOND if is_second else here.is_suspect)
+            self._states[key] = _State(here.is_broken, is_worth_a_try)
+        return self._states[key]
 
     def broken(self) -> list[Seam]:
-        """The steps that are broken still, the worst first. There may be more than have their frames kept."""
-        keys = [(seam, self.applied_at(seam)) for seam in self.open]
-        for seam, applied in keys:
-            if (seam, applied) not in self._is_broken:
-                self._is_broken[seam, applied] = self.now(seam).is_broken and self.is_worth_a_try(seam)
-        return [key[0] for key in keys if self._is_broken[key]]
+        """The steps that are broken still, the worst first."""
+        return [seam for seam in self.open if all(self.state(seam))]
 
     def adopt(self, findings: Sequence[Finding], at: Seam | None = None) -> None:
         """Apply their remedies together. Each is given to the open steps that it changes, if those gain.
@@ -86,7 +91,7 @@ class Ledger:
     def without(self, findings: Container[Finding]) -> "Ledger":
         """As it would be, had these not been adopted."""
         other = Ledger(*self._given, self._context_of)
-        other._contexts, other._trials, other._is_broken = self._contexts, self._trials, self._is_broken
+        other._contexts, other._trials, other._states = self._contexts, self._trials, self._states
         for adopted, at in self._adopted:
             other.adopt([finding for finding in adopted if finding not in findings], at)
         return other
