@@ -114,3 +114,12 @@ def test_the_page_plays_a_loop_as_it_would_be_cut(tmp_path):
     loop = loop_seam(project.units["idle.body"])
     sides = played_across(project, loop, loop.origin, list(remedies_in(tmp_path)))
     assert [played.point.key[1] for side in sides for played in side] == [7, 8, 9, 10, 11, 0, 1, 2, 3, 4]
+
+
+def test_a_clip_that_stops_short_of_the_next_unit_is_lengthened_as_far_as_that(tmp_path):
+    doc = document(["a", "b"], 12, (96, 96))
+    doc["units"] = [body("a.body", 0, 8, playback="finite"), body("b.body", 12, 12)]
+    doc["edges"] = [edge("a", "b")]
+    path = save(tmp_path, doc, [ball(0, min(n / 12, 1)) for n in range(24)])
+    assert "first try the range [0, 12]" in check(path).problems[0].finding.fix
+    assert not suggest(path)[0].remaining

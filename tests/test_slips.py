@@ -7,6 +7,7 @@ import pytest
 from aval_continuity import check, fix, load_project, remedies
 from tests.drawings import blank, cycle, disc, pendulum, save_loop, spinner
 from tests.mending import error, frames_of, mended
+from tests.support import document, save
 from tests.test_exports import studio
 from tests.test_fix_joins import hover, save_hover, spoilt
 
@@ -59,6 +60,16 @@ def test_a_fade_that_was_left_on_a_clip_is_named_and_not_changed_unasked(tmp_pat
     assert words in finding.message
     assert (finding.remedy.first, finding.remedy.frames) == (0 if way == 1 else 7, 5)
     assert not fix(tmp_path / "in", tmp_path / "out").changes
+
+
+def test_an_intro_that_ends_in_nothing_runs_backwards(tmp_path):
+    idle = hover(studio())["idle"]
+    intro = faded(idle * 2, BLACK, np.arange(10) / 10)
+    doc = document(["a"], 12, (96, 96), spare=24)
+    doc["units"].append({"id": "intro", "kind": "one-shot", "source": "art", "range": [12, 36]})
+    doc["states"][0]["initialUnit"] = "intro"
+    (problem,) = check(save(tmp_path, doc, idle + intro[::-1])).problems
+    assert problem.finding.remedy == remedies.ReverseFrames(unit="intro")
 
 
 def test_a_fade_over_nearly_all_of_a_clip_is_blamed_on_that_clip(tmp_path):

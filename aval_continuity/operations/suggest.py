@@ -9,10 +9,10 @@ from aval_continuity.errors import UsageError
 from aval_continuity.machine import threads_for
 from aval_continuity.operations.check import check
 from aval_continuity.operations.rechecking import Checker, rechecking
-from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits
+from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits, list_seams
 from aval_continuity.project.editing import with_portals, with_ranges
 from aval_continuity.project.starter import LEAST_FRAMES
-from aval_continuity.remedies import ReplaceFrames, ReverseFrames, StartAt, Trim
+from aval_continuity.remedies import AddFrames, ReplaceFrames, ReverseFrames, StartAt, Trim
 from aval_continuity.remedies.kinds import parts_of
 from aval_continuity.remedies.sentences import range_after
 from aval_continuity.results import Code, Finding, Report, SeamResult
@@ -110,32 +110,35 @@ def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
             yield RangeSuggestion(unit.id, (unit.start, unit.end), ends, reason)
 
 
-def _doubtful_ranges(report: Report) -> dict[str, tuple[Finding, ...]]:
-    """The causes at each broken loop's own seam, by its unit. Bad frames are no fault of the range."""
-    return {
-        seam.to.unit: seam.causes
-        for seam in report.seams
-        if seam.kind == "loop" and seam.status == "review"
-        if not any(isinstance(finding.remedy, ReplaceFrames) for finding in seam.causes)
-    }
-
-
 def _searched(project: Project, report: Checker, jobs: int) -> tuple[Project, list[RangeSuggestion]]:
-    """For each loop that is still broken, the first range near it that is found to be sound."""
-    from aval_continuity.mending.ranges import better_ranges
-
+    """For each unit that is still broken, the first range near it that is found to be sound."""
     changes, found = [], report(project)
-    for name in _doubtful_ranges(found):
-        if not (causes := _doubtful_ranges(found).get(name)):  # an earlier change has mended it too
-            continue
-        unit = project.units[name]
-        for ends in better_ranges(project, unit, jobs):
-            trial = with_ranges(project, {name: ends})
+    for name in project.units:
+        for ends, causes in _other_ranges(project, project.units[name], found, jobs):
+            unit, trial = project.units[name], with_ranges(project, {name: ends})
             if not objection(found, after := report(trial), causes):
                 changes.append(RangeSuggestion(name, (unit.start, unit.end), ends, causes[0].message))
                 project, found = trial, after
                 break
     return project, changes
+
+
+def _other_ranges(
+    project: Project, unit: Unit, found: Report, jobs: int
+) -> Iterator[tuple[tuple[int, int], tuple[Finding, ...]]]:
+    """Each with the causes that it may mend. A loop's bad frames are no fault of its range."""
+    from aval_continuity.mending.ranges import better_ranges, longer_range
+
+    broken = {seam.id: seam.causes for seam in found.seams if seam.status == "review"}
+    for seam in (seam for seam in list_seams(project) if seam.id in broken and unit in seam.units):
+        causes = broken[seam.id]
+        if seam.kind == "loop" and not any(isinstance(f.remedy, ReplaceFrames) for f in causes):
+            yield from ((ends, causes) for ends in better_ranges(project, unit, jobs))
+        for finding in (finding for finding in causes if finding.unit == unit.id and not unit.loops):
+            if isinstance(remedy := finding.remedy, AddFrames) and (
+                ends := longer_range(project, seam, remedy, jobs)
+            ):
+                yield ends, (finding,)
 
 
 def _ports(

@@ -191,8 +191,12 @@ def _unplayed(project: Project, unit: Unit, remedy: kinds.AddFrames) -> str:
     source = project.sources[unit.source]
     units = [other for other in project.units.values() if other.source == unit.source]
     length = source.frame_count if isinstance(source, PngSource) else max(other.end for other in units)
-    start = unit.start if remedy.before else unit.start - remedy.frames
-    end = start + unit.length + remedy.frames
+    gaps = (other.start - unit.end if remedy.before else unit.start - other.end for other in units)
+    # The units of a take mostly abut, so an estimate is taken as far as the next.
+    room = min((gap for gap in gaps if gap >= 0), default=0)
+    frames = room if not remedy.exact and remedy.frames < room <= unit.length // 2 else remedy.frames
+    start = unit.start if remedy.before else unit.start - frames
+    end = start + unit.length + frames
     is_played = any(other is not unit and other.start < end and start < other.end for other in units)
     may_go_on = len(units) > 1 and not isinstance(source, PngSource)  # as a take often does
     if start < 0 or is_played or (end > length and not may_go_on):

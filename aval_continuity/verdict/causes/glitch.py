@@ -12,6 +12,7 @@ from aval_continuity.remedies.deeds import numbered
 from aval_continuity.results import Finding, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
+from aval_continuity.verdict.causes import reversal
 from aval_continuity.verdict.causes.estimates.fades import fade_at
 from aval_continuity.verdict.causes.estimates.paths import apart_in, best_partner, shortest_round
 from aval_continuity.verdict.causes.estimates.symptoms import plainest, unusual_region
@@ -48,6 +49,8 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
 def proved(here: StepContext) -> Iterator[Hypothesis]:
     """A fade over nearly all of a clip is not a few bad frames, and is left to `mismatch`."""
     fade = fade_at(here) if here.is_broken else None
+    if fade and fade.unit.kind == "one-shot" and reversal.is_backwards(here, fade.unit):
+        return  # an intro that comes out of nothing
     if fade and 3 * len(fade.frames) <= 2 * fade.unit.length:
         remedy = remedies.ReplaceFrames(unit=fade.unit.id, first=fade.frames.start, frames=len(fade.frames))
         yield Hypothesis(remedy, fade.sentence, Size(remedy.frames, "frames"))

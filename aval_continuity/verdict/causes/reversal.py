@@ -28,7 +28,8 @@ def proved(here: StepContext) -> Iterator[Hypothesis]:
     elif (move := nearer_portal(here)) and move.frames < 0:
         yield from _offer(here, -move.frames, [move])
     if here.is_broken and not here.within_unit:
-        yield from _backwards(here)
+        clips = (clip.unit for clip in (here.source, here.target) if not (clip.unit.loops or clip.applied))
+        yield from (_of_clip(clip) for clip in clips if is_backwards(here, clip))
 
 
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
@@ -48,12 +49,9 @@ def _offer(here: StepContext, frames: int, ways: Iterable[Remedy]) -> Iterator[H
     return (Hypothesis(remedy, message, Size(frames, "frames")) for remedy in ways)
 
 
-def _backwards(here: StepContext) -> Iterator[Hypothesis]:
-    """A clip that plays once, and whose other end is the one that belongs here."""
-    for unit in (clip.unit for clip in (here.source, here.target) if not (clip.unit.loops or clip.applied)):
-        offer = _of_clip(unit)
-        if here.after(offer.remedy).difference < BELONGS * here.difference:
-            yield offer
+def is_backwards(here: StepContext, clip: Unit) -> bool:
+    """Whether the other end of a clip that plays once is the one that belongs here."""
+    return here.after(remedies.ReverseFrames(unit=clip.id)).difference < BELONGS * here.difference
 
 
 def _of_clip(unit: Unit) -> Hypothesis:

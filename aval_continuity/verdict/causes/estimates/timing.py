@@ -161,7 +161,9 @@ def nearer_portal(here: StepContext) -> remedies.MovePortal | None:
         return None
     reach = min(len(here.source.slots), _FAR) // 2
     moves = _portal_moves(here, sorted(range(-reach, reach + 1), key=abs))
-    best = min(moves, key=lambda move: here.after(move).astray, default=None)
+    gaps = {move: here.after(move).astray for move in moves}
+    least = min(gaps.values(), default=0)
+    best = next((move for move, gap in gaps.items() if gap < least + STILL), None)  # each cycle has one
     return best if best and here.after(best).difference < BELONGS * here.difference else None
 
 
