@@ -10,7 +10,7 @@ from msgspec import structs
 from aval_continuity import check, load_project
 from aval_continuity.results import Finding
 from aval_continuity.results.approvals.standing import apply_approvals, token
-from aval_continuity.results.approvals.storage import Approval
+from aval_continuity.results.approvals.storage import Approval, load_approvals
 from tests.support import HARD_CUT, ROOT, document, orbit, read_png, ring_document, save, write_png
 
 STEP = "facing.walk.n.ne"
@@ -142,14 +142,17 @@ def test_format_1_still_opens_and_its_fingerprints_still_match(ring):
 @pytest.mark.parametrize(("version", "extra"), [(1, {}), (2, {}), (2, {"anyCause": True}), (3, {}), (4, {})])
 def test_one_rule_for_every_format(tmp_path, version, extra):
     save(tmp_path, ring_document(length=12), [*orbit(12), *orbit(12, colour=(20, 60, 200)), *orbit(12) * 6])
-    seam = next(seam for seam in check(tmp_path).seams if seam.id == SEAM)
+    project, report = load_project(tmp_path), check(tmp_path)
+    seam = next(seam for seam in report.seams if seam.id == SEAM)
     assert [finding.code for finding in seam.causes] == ["colour"]
 
     def status(*accepted):
         seams = {SEAM: {"fingerprint": seam.fingerprint, "findings": accepted, **extra}}
         content = json.dumps({"approvalsVersion": version, "seams": seams})
         (tmp_path / "motion.approvals.json").write_text(content)
-        return statuses(tmp_path)[SEAM]
+        return (
+            apply_approvals(project, report, load_approvals(project)).seams[report.seams.index(seam)].status
+        )
 
     assert [status("colour"), status("pop"), status("jump", "skip")] == ["approved"] * 3
     assert [status(), status("jump")] == ["review"] * 2

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from aval_continuity import check, fix, remedies
-from aval_continuity.features.headway import idle_steps
+from aval_continuity.features.idle_steps import idle_steps
 from aval_continuity.features.images import distances
 from aval_continuity.features.run_up import run_up
 from benchmarks.accuracy.projects import write_project

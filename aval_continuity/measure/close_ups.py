@@ -1,6 +1,6 @@
 """A few frames at the size that they were encoded, for what a sketch is too coarse to show."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
 
@@ -8,14 +8,13 @@ import cv2
 import numpy as np
 
 from aval_continuity.measure.decoded import DecodedFrameCache
+from aval_continuity.measure.measurements import CloseUps
 from aval_continuity.measure.plan import by_source
 from aval_continuity.measure.store import ArrayStore
 from aval_continuity.media import Pending, source_reader
 from aval_continuity.media.encode import Picture
 from aval_continuity.project import Project
 from aval_continuity.project.seams import FrameKey
-
-CloseUps = Callable[[FrameKey], Picture]  # the whole canvas, as premultiplied RGBA
 
 _MEMORY = 128 << 20
 _KEPT = 4  # pictures: those of one seam, half of which the next may share

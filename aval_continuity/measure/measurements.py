@@ -1,9 +1,11 @@
 """What is known about a project's pixels once its sources are decoded."""
 
-from collections.abc import Hashable, Iterable, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
 from aval_continuity.features.sketch import Sketch, SketchPlace
 from aval_continuity.measure.arriving import Arrivals, Arriving
@@ -16,6 +18,7 @@ from aval_continuity.results import SourceInfo
 if TYPE_CHECKING:
     from aval_kernels import Difference
 
+CloseUps = Callable[[FrameKey], NDArray[np.uint8]]  # the whole canvas, as premultiplied RGBA
 _Description = tuple[SourceInfo, Sequence[str]]  # and the notes on it
 
 

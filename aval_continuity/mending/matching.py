@@ -15,7 +15,7 @@ from aval_continuity.mending.drifts import Drift
 from aval_continuity.mending.estimated import needs_a_table
 from aval_continuity.mending.joins import JoinReader, Reading
 from aval_continuity.mending.limits import harm_in
-from aval_continuity.mending.mends import Mend, Situation
+from aval_continuity.mending.mends import Mend, Situation, is_beyond_us
 from aval_continuity.mending.retouching import CorrectedRun, retouching
 from aval_continuity.mending.shots import Match, Undoing, likeliest
 from aval_continuity.mending.suspicions import Suspicions
@@ -59,8 +59,7 @@ def _has_its_own_mend(finding: Finding, seams: Sequence[Seam]) -> bool:
     is_at_a_cut = finding.remedy is not None and any(seam.is_cut for seam in seams)
     is_a_matrix = isinstance(finding.remedy, remedies.Grade) and finding.remedy.matrix is not None
     is_exact = isinstance(finding.remedy, remedies.Unpremultiply | remedies.SwapUnits | remedies.Recut)
-    is_beyond_us = finding.code == "mismatch" and isinstance(finding.remedy, remedies.ReplaceFrames)
-    return is_at_a_cut or is_a_matrix or is_exact or is_beyond_us
+    return is_at_a_cut or is_a_matrix or is_exact or is_beyond_us(finding)
 
 
 def _near(broken: Collection[Seam], sound: Iterable[Seam]) -> list[Seam]:

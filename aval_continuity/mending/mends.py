@@ -37,6 +37,11 @@ class Stage(IntEnum):
     CUT = 5
 
 
+def is_beyond_us(finding: Finding) -> bool:
+    """Whether all of a unit was exported wrongly."""
+    return finding.code == "mismatch" and isinstance(finding.remedy, ReplaceFrames)
+
+
 class Probe(NamedTuple):
     """A new picture, and those that it must stay like. If it `adjoins` them, that holds for each part."""
 

@@ -8,7 +8,7 @@ from statistics import fmean
 import cv2
 import numpy as np
 
-from aval_continuity.features.headway import idle_steps
+from aval_continuity.features.idle_steps import idle_steps
 from aval_continuity.features.images import LEVEL, distances
 from aval_continuity.mending import meant
 from aval_continuity.mending.draft import Cut

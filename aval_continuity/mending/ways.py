@@ -12,7 +12,7 @@ from aval_continuity.mending import matching
 from aval_continuity.mending.blending import blends
 from aval_continuity.mending.draft import Cut
 from aval_continuity.mending.estimated import as_estimated, needs_a_table
-from aval_continuity.mending.mends import Mend, Situation
+from aval_continuity.mending.mends import Mend, Situation, is_beyond_us
 from aval_continuity.mending.rebuilding import Rebuilder
 from aval_continuity.mending.recutting import dropping, recuts
 from aval_continuity.mending.repainting import repaints
@@ -63,7 +63,7 @@ class Ways:
         match remedy := finding.remedy:
             case None | remedies.Reencode() | remedies.Grade(is_hopeless=True):
                 pass
-            case remedies.ReplaceFrames() if finding.code == "mismatch":  # all of it was exported wrongly
+            case remedies.ReplaceFrames() if is_beyond_us(finding):
                 return
             case remedies.Repaint():
                 yield repaints(situation, finding, seam, remedy)

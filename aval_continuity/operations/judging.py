@@ -8,19 +8,20 @@ from typing import TypeVar
 
 from aval_continuity.features.lazy import lazy
 from aval_continuity.measure.close_calls import measure_as_aval
-from aval_continuity.measure.close_ups import CloseUps, close_ups
-from aval_continuity.measure.measurements import Measurements
+from aval_continuity.measure.close_ups import close_ups
+from aval_continuity.measure.measurements import CloseUps, Measurements
 from aval_continuity.measure.plan import plan_for
 from aval_continuity.measure.run import Measurer, Progress
 from aval_continuity.project import Project, Seam, list_seams
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results import SeamResult
 from aval_continuity.verdict import aval_rule
+from aval_continuity.verdict.advice import word_source_sizes
 from aval_continuity.verdict.codecs import pulses
 from aval_continuity.verdict.codecs.codec_noise import Renewal
 from aval_continuity.verdict.codecs.same_motion import Motion
 from aval_continuity.verdict.finding_log import FindingLog, Found
-from aval_continuity.verdict.findings import find_all, found_again, word_source_sizes
+from aval_continuity.verdict.findings import find_all, found_again
 from aval_continuity.verdict.status import results_of
 
 T = TypeVar("T")

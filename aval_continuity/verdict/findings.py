@@ -1,23 +1,21 @@
 """Judge a whole project, in an order in which one fault is not also taken for another."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-
-from msgspec import structs
 
 from aval_continuity.measure.measurements import Measurements
 from aval_continuity.project import Point, Project, Ring, Seam, Unit
 from aval_continuity.project.links import linked_actions
 from aval_continuity.project.seams import inside_seam
-from aval_continuity.remedies import Recut, Remedy
-from aval_continuity.remedies.sentences import Edit, at_source_size, fix_for, fix_for_edits, renumbering
 from aval_continuity.results import Finding
 from aval_continuity.verdict import also_shown, aval_rule
 from aval_continuity.verdict.actions.judge import judge_actions, turns_round
+from aval_continuity.verdict.advice import word_fixes
 from aval_continuity.verdict.causes import glitch, jump, pulse, stall
 from aval_continuity.verdict.codecs.sharp_ends import name_sharp_ends
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage, Look, Task
+from aval_continuity.verdict.join_steps import JoinSteps
 from aval_continuity.verdict.judder import judder_in, notes_on_judder
 from aval_continuity.verdict.judge_joins import JoinJudge
 from aval_continuity.verdict.judge_units import judge_loop
@@ -35,7 +33,7 @@ def find_all(
     stored_weights()  # now, while this may only be waiting for frames
     footage, log = Footage(project, measured, is_noise, look), FindingLog()
     cuts = _cuts_of_rings(project, seams)
-    joins = JoinJudge(footage, [s for s in seams if s.kind != "loop" and not s.is_cut])
+    joins = JoinSteps(footage, [s for s in seams if s.kind != "loop" and not s.is_cut])
     in_rings = {unit for ring in project.rings for unit in project.bodies_of(ring)}
     alone = [unit for unit in project.units.values() if unit not in in_rings]
     verdicts = [_of_ring(footage, ring, cuts[ring.id]) for ring in project.rings]
@@ -53,10 +51,10 @@ def find_all(
     actions = linked_actions(project, [seam for seam in seams if empty.isdisjoint(seam.units)])
     judge_actions(footage, log, actions)
     spoils_ring = ring_objections(footage, log)
-    joins.settle(log, empty, lambda remedy: spoils_ring(remedy) or turns_round(remedy, actions))
+    JoinJudge(joins).settle(log, empty, lambda remedy: spoils_ring(remedy) or turns_round(remedy, actions))
     name_sharp_ends(log, footage, seams)
     log.add(list(also_shown.at_bad_frames(log, seams)))
-    _word_fixes(log, project, joins.opened_by_creeps(log))
+    word_fixes(log, joins)
     _apply_avals_rule(log, measured, seams, cuts)
     _word_holds(log, footage, seams)
     log.add(list(also_shown.at_hard_cuts(log, seams)))
@@ -99,46 +97,6 @@ def _of_loop(footage: Footage, unit: Unit) -> Task[list[Found]]:
 
 def _of_judder(footage: Footage, unit: Unit) -> Task[int | None]:
     return footage.task("judder", [unit], lambda: judder_in(footage.clip(unit)))
-
-
-def _word_fixes(log: FindingLog, project: Project, opened: Mapping[Finding, Seam]) -> None:
-    """A unit's range and portals depend on each other, so all that is wrong with them has one fix.
-
-    `opened` has the sound seam that a finding's remedy would break.
-    """
-    found = {finding.remedy: None for _, finding in log.entries if finding.remedy}
-    fixes: dict[Remedy | None, str] = {remedy: fix_for(remedy, project) for remedy in found}
-    for remedy in found:
-        blamed = (f.unit for _, f in log.entries if f.unit and f.remedy != remedy)
-        fixes[remedy] += renumbering(remedy, project, blamed)
-    for edits in _linked([remedy for remedy in found if isinstance(remedy, Edit)]):
-        fixes |= dict.fromkeys(edits, fix_for_edits(edits, project))
-    for finding, seam in opened.items():
-        fixes[finding.remedy] += (
-            f" That alone would open {seam.id}, since the clips share the drift. "
-            "Run fix, which matches them all together."
-        )
-    for findings in log.findings.values():
-        findings[:] = [structs.replace(f, fix=f"{fixes.get(f.remedy, '')} {f.fix}".strip()) for f in findings]
-
-
-def _linked(edits: Sequence[Edit]) -> Iterable[list[Edit]]:
-    """Those to one unit go together, and with those to any unit that shares a cut which moves."""
-    groups: dict[frozenset[str], list[Edit]] = {}
-    for edit in edits:
-        units = frozenset(part.unit for part in (edit.trims if isinstance(edit, Recut) else [edit]))
-        near = [others for others in groups if others & units]
-        groups[units.union(*near)] = [*(other for others in near for other in groups.pop(others)), edit]
-    return groups.values()
-
-
-def word_source_sizes(log: FindingLog, project: Project, measured: Measurements) -> None:
-    """Once every source has been read to its end."""
-    widths = {source.id: source.width for source in measured.sources}
-    for findings in log.findings.values():
-        findings[:] = [
-            structs.replace(f, fix=f.fix + at_source_size(f.remedy, project, widths)) for f in findings
-        ]
 
 
 def _apply_avals_rule(

@@ -8,11 +8,10 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 from aval_continuity.features.lazy import lazy
 from aval_continuity.features.sketch import FULL
 from aval_continuity.features.subject_grid import Rasters, SubjectGrid
-from aval_continuity.measure.measurements import Measurements
+from aval_continuity.measure.measurements import CloseUps, Measurements
 from aval_continuity.project import Project, Seam, Unit
 from aval_continuity.project.seams import FrameKey, frames_of
 from aval_continuity.verdict import aval_rule
-from aval_continuity.verdict.codecs.codec_noise import Picture
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import JOINS, StepContext
 
@@ -21,7 +20,6 @@ _RASTERS = 320  # that are kept for the next grid with the same cells; each take
 _FLAT = FULL // 50  # within which a sketch is one colour
 
 T = TypeVar("T")
-CloseUps = Callable[[FrameKey], Picture]
 
 
 class Task(NamedTuple, Generic[T]):

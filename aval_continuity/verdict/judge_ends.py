@@ -1,20 +1,18 @@
 """Judge again what was found at a loop's own seam, with its joins as evidence."""
 
-from collections.abc import Sequence
 from functools import partial
 
-from aval_continuity.project import Seam
 from aval_continuity.verdict.causes import mismatch
 from aval_continuity.verdict.finding_log import FindingLog
-from aval_continuity.verdict.footage import Footage
+from aval_continuity.verdict.join_steps import JoinSteps
 from aval_continuity.verdict.trial.cuts import better_cuts
 from aval_continuity.verdict.trial.loop_ends import at_their_right_ends
-from aval_continuity.verdict.trial.misplaced import ContextOf
 
 
-def judge_ends(footage: Footage, log: FindingLog, joins: Sequence[Seam], context_of: ContextOf) -> None:
+def judge_ends(joins: JoinSteps, log: FindingLog) -> None:
     """A ring knows more of its loops than their joins do."""
-    project, each_way = footage.project, {seam.way: seam for seam in joins}.values()
+    footage, context_of = joins.footage, joins.context
+    project, each_way = footage.project, {seam.way: seam for seam in joins.seams}.values()
     in_rings = {unit for ring in project.rings for unit in project.bodies_of(ring)}
     for loop in [s for s in log.seams.values() if s.kind == "loop" and s.units.isdisjoint(in_rings)]:
         if not (ways := tuple(seam for seam in each_way if loop.units < seam.units)):

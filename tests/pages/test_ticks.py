@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from aval_continuity import check
@@ -118,20 +117,20 @@ def test_two_tabs_share_ticks_and_a_browser_that_keeps_none_says_so(visit, fixtu
     expect(other.locator("#warning")).to_contain_text("will not keep ticks")
 
 
-@pytest.mark.parametrize("note", ["fine", "Ann's & Bo's", "in C:\\", 'say "$(hi)", it\'s \u2019', "%PATH%"])
-def test_on_windows_the_command_is_quoted_for_its_shells(visit, tmp_path, monkeypatch, note):
+def test_on_windows_the_command_is_quoted_for_its_shells(visit, tmp_path, monkeypatch):
     save(tmp_path / "my art", ring_document(["a", "b"], cyclic=False), orbit() * 2)
     monkeypatch.chdir(tmp_path)
     page = visit(make_page("my art", tmp_path))
     page.add_init_script("Object.defineProperty(navigator, 'platform', {value: 'Win32'})")
     reload(page)
     press(page, "jx")
-    page.fill("#note", note)
     monkeypatch.setattr(shell, "_ON_WINDOWS", True)
-    command, quoted = page.input_value("#command"), shell.shell_word(note)
-    assert command.startswith('avl-continuity approve "my art/motion.json" ')
-    assert command.endswith(f" --note={quoted}")
-    assert ("PowerShell" in page.inner_text("#warning")) == quoted.startswith("'")
+    for note in "fine", "Ann's & Bo's", "in C:\\", 'say "$(hi)", it\'s \u2019', "%PATH%":
+        page.fill("#note", note)
+        command, quoted = page.input_value("#command"), shell.shell_word(note)
+        assert command.startswith('avl-continuity approve "my art/motion.json" ')
+        assert command.endswith(f" --note={quoted}")
+        assert ("PowerShell" in page.inner_text("#warning")) == quoted.startswith("'")
 
 
 def test_the_copied_command_approves_what_was_ticked_and_unchanged(visit, tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import cv2
 
+from aval_continuity.measure.measurements import CloseUps
 from aval_continuity.project import Point, Seam
 from aval_continuity.project.seams import WINDOW, FrameKey, inside_seam
 from aval_continuity.results import Finding, Size
@@ -16,7 +17,7 @@ from aval_continuity.verdict.causes import glitch, mismatch
 from aval_continuity.verdict.causes.estimates.sides import EXACT
 from aval_continuity.verdict.codecs.codec_noise import SHARPER, Picture
 from aval_continuity.verdict.finding_log import FindingLog
-from aval_continuity.verdict.footage import CloseUps, Footage
+from aval_continuity.verdict.footage import Footage
 from aval_continuity.verdict.trial.diagnosis import NEARER
 
 _FINE, _COARSE = 1, 3  # pixels of blur

@@ -8,11 +8,12 @@ import numpy as np
 from aval_continuity import remedies
 from aval_continuity.features.images import LEVEL
 from aval_continuity.features.straightness import is_straight
+from aval_continuity.measure.measurements import CloseUps
 from aval_continuity.project import Seam, Unit
 from aval_continuity.project.seams import FrameKey
 from aval_continuity.results import Finding
 from aval_continuity.verdict.finding_log import Found
-from aval_continuity.verdict.footage import CloseUps, Footage
+from aval_continuity.verdict.footage import Footage
 from aval_continuity.verdict.mattes.slips import Kind, Slip, slips_between
 from aval_continuity.verdict.mattes.words import finding_for
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aval_continuity.features.frame_features import FrameFeatures
-from aval_continuity.features.headway import idle_steps
+from aval_continuity.features.idle_steps import idle_steps
 from aval_continuity.features.steps.order import HELD, holds_in
 from aval_continuity.features.steps.run import FrameRun
 from aval_continuity.thresholds import Threshold
