@@ -10,7 +10,7 @@ from aval_continuity import check, fix, load_project, remedies
 from aval_continuity.operations.suggest import suggest
 from aval_continuity.project.seams import loop_seam
 from aval_continuity.remedies.playback import played_across
-from tests.drawings import disc
+from tests.drawings import disc, replaced, scaled
 from tests.mending import error, frames_of, mended
 from tests.support import body, document, edge, save
 from tests.test_exports import studio
@@ -101,6 +101,24 @@ def test_two_loops_that_share_a_clip_get_one_fix_for_all_the_ranges(tmp_path):
     (words,) = {problem.finding.fix for problem in check(save_take(tmp_path, (3, -3, 0))).problems}
     for role, start in zip(ROLES[:3], (0, 12, 24), strict=True):
         assert f"the range of {role}.body to [{start}, {start + 12}]" in words
+
+
+def test_neither_a_portal_that_was_left_nor_a_bad_frame_hides_a_wrong_cut(tmp_path):
+    idle = replaced(hover(studio())["idle"], [6], lambda frame: scaled(frame, 0))
+    path = with_portal(save_take(tmp_path, (4, 0, 0), idle=idle), "idle.body", 11)
+    assert remedies_in(path) == {
+        remedies.Recut(unit="idle.body", start=0, end=-4, before=None, after="in.body"),
+        remedies.ReplaceFrames(unit="idle.body", first=6, frames=1),
+    }
+
+
+def test_a_loop_does_not_take_in_its_way_in_to_mirror_its_way_out(tmp_path):
+    clips = {"idle": [ball(0, 0)] * 12, "in": [ball(0, n / 13) for n in range(1, 13)]}
+    clips |= {"hover": [ball(n, 1) for n in range(12)], "out": clips["in"][::-1]}
+    (cuts,) = (
+        r for r in remedies_in(save_take(tmp_path, (0, 0, 5), **clips)) if isinstance(r, remedies.Recut)
+    )
+    assert (cuts.start, cuts.end) == (0, -5)
 
 
 def test_a_bad_frame_at_a_cut_is_no_fault_of_the_cut(tmp_path):

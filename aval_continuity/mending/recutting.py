@@ -120,7 +120,7 @@ def _recutting(situation: Situation, finding: Finding, remedy: remedies.Recut) -
     frames = {
         trim.unit: _ends_of(situation.draft.cuts[trim.unit], trim.start, trim.end) for trim in remedy.trims
     }
-    return Mend((finding,), changes, Stage.CUT, frames, apply, borrows=frozenset(frames))
+    return Mend((finding,), changes, Stage.CUT, frames, apply)
 
 
 def _ends_of(cut: Cut, start: int, end: int) -> list[int]:

@@ -5,7 +5,7 @@ from functools import partial
 from aval_continuity.verdict.causes import mismatch
 from aval_continuity.verdict.finding_log import FindingLog
 from aval_continuity.verdict.join_steps import JoinSteps
-from aval_continuity.verdict.trial.cuts import better_cuts
+from aval_continuity.verdict.trial.cuts import CLEAR, better_cuts
 from aval_continuity.verdict.trial.loop_ends import at_their_right_ends
 
 
@@ -19,8 +19,15 @@ def judge_ends(joins: JoinSteps, log: FindingLog) -> None:
             continue
         near = tuple(seam for seam in each_way if any(seam.units & way.units for way in ways))
         found, units = tuple(log.findings[loop.id]), [unit for seam in near for unit in seam.way]
-        if cuts := footage.once((loop, near), units, partial(better_cuts, loop, near, context_of)):
-            log.withdraw([seam for seam in log.seams.values() if seam.units == loop.units])
+        if cuts := footage.once((loop, near), units, partial(better_cuts, loop, near, joins.any_context)):
+            kept = range(cuts.start + CLEAR + 1, loop.entry.unit.length + cuts.end - CLEAR)
+            log.withdraw(
+                [
+                    s
+                    for s in log.seams.values()
+                    if s.units == loop.units and (s == loop or s.entry.index not in kept)
+                ]
+            )
             log.add([(loop, mismatch.of_cuts(cuts))])
         else:
             revise = partial(at_their_right_ends, found, loop, ways, context_of)

@@ -175,7 +175,7 @@ def _portal_moves(here: StepContext, amounts: Iterable[int]) -> Iterator[remedie
     now = clip.position(portal + 1) - 1
     for frames in (n for n in amounts if clip.unit.loops or 0 <= now + n < len(clip.slots)):
         place, frame = clip.slots[(now + frames) % len(clip.slots)]
-        if frame is not None and frames % len(clip.slots):
+        if frame is not None and place == int(place) and frames % len(clip.slots):
             yield remedies.MovePortal(
                 unit=clip.unit.id, port=port, portal=portal, frames=frames, to=int(place)
             )
