@@ -1,14 +1,16 @@
 """Faults inside a unit that is longer than the scorer's window, or that last for many of its frames."""
 
+import cv2
 import numpy as np
 import pytest
 
 from aval_continuity import check, fix, remedies
 from tests.characters import stride
-from tests.drawings import button, cycle, over, pendulum, replaced, save_loop, save_pair, scaled
+from tests.drawings import button, cycle, over, pendulum, replaced, save_loop, save_pair, scaled, scrolling
 from tests.mending import error, frames_of, mended
 from tests.retouching import transform
 from tests.scenes import meadow
+from tests.support import document, save
 
 RETOUCHES = {
     remedies.Grade: lambda frame: scaled(frame, 0.93),
@@ -87,3 +89,35 @@ def test_fix_does_not_trim_the_rest_after_a_glow_that_comes_and_goes(tmp_path):
 def test_a_loop_whose_second_half_is_off_is_no_creep(tmp_path):
     frames = replaced(stride(90, 24), range(12, 24), lambda frame: np.roll(frame, 4, 1))
     assert remedies_for(save_loop(tmp_path, frames)) == [(remedies.Shift, "a.body", (12, 24))]
+
+
+def soft(frame):
+    return cv2.GaussianBlur(frame, (0, 0), 2)
+
+
+def causes_of(path):
+    return [(f.code, f.remedy) for f in {finding for seam in check(path).seams for finding in seam.causes}]
+
+
+@pytest.mark.parametrize(("first", "frames"), [(22, 40), (56, 40), (80, 36)])
+def test_a_long_run_of_bad_frames_ends_where_it_does_and_not_where_a_window_does(tmp_path, first, frames):
+    grassy = cycle(swing, 24, 96)
+    path = save_loop(tmp_path, replaced(grassy, [n % 96 for n in range(first, first + frames)], soft))
+    assert causes_of(path) == [("glitch", remedies.ReplaceFrames(unit="a.body", first=first, frames=frames))]
+
+
+def test_a_long_freeze_is_at_fault_and_not_the_frames_that_catch_up(tmp_path):
+    sound = cycle(scrolling, 96)
+    path = save_loop(tmp_path, replaced(sound, range(20, 60), lambda _: sound[19]))
+    assert causes_of(path) == [("stall", remedies.ReplaceFrames(unit="a.body", first=20, frames=40))]
+    assert "for 40 frames on frame 19 of a.body" in check(path).problems[0].finding.message
+
+
+@pytest.mark.parametrize(("change", "code"), [(soft, "glitch"), (RETOUCHES[remedies.Grade], "colour")])
+def test_a_part_of_an_intro_that_is_off_is_no_cut_to_another_shot(tmp_path, change, code):
+    loop = cycle(swing, 16)
+    doc = document(["a"], 16, (96, 96), spare=32)
+    doc["units"].append({"id": "intro", "kind": "one-shot", "source": "art", "range": [16, 48]})
+    doc["states"][0]["initialUnit"] = "intro"
+    path = save(tmp_path, doc, loop + replaced(loop * 2, range(10, 20), change))
+    assert [found for found, _ in causes_of(path)] == [code]

@@ -21,6 +21,7 @@ from aval_continuity.verdict.judge_units import placed, unexplained
 from aval_continuity.verdict.mattes.judge import MatteJudge
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.trial.blame import Blame
+from aval_continuity.verdict.trial.diagnosis import RETOUCHES
 from aval_continuity.verdict.trial.drift import ByLoop, match_drifts
 from aval_continuity.verdict.trial.ledger import Ledger
 from aval_continuity.verdict.trial.loop_ends import is_vouched_for
@@ -141,6 +142,13 @@ def _met_at_both_ends(steps: Scores) -> set[Unit]:
 
 
 def _may_be_a_fault(seam: Seam, finding: Finding) -> bool:
-    """A one-shot may cut from shot to shot, or hold one, as any film does."""
-    is_film = seam.kind == "inside" and seam.entry.unit.kind == "one-shot"
-    return not is_film or finding.code == "glitch" or isinstance(finding.remedy, remedies.ReplaceFrames)
+    """A one-shot may cut from shot to shot, or hold one, as any film does. A part that is off comes back."""
+    unit, remedy = seam.entry.unit, finding.remedy
+    if seam.kind != "inside" or unit.kind != "one-shot":
+        return True
+    comes_back = (
+        isinstance(remedy, RETOUCHES)
+        and not remedy.ramp
+        and 0 < remedy.range[0] < remedy.range[1] < unit.length
+    )
+    return comes_back or finding.code == "glitch" or isinstance(remedy, remedies.ReplaceFrames)

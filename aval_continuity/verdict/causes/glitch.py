@@ -1,6 +1,6 @@
 """`glitch`: one frame or a few do not belong with their neighbours, or a unit has no picture at all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes import reversal
 from aval_continuity.verdict.causes.estimates.fades import fade_at
 from aval_continuity.verdict.causes.estimates.paths import apart_in, best_partner, shortest_round
+from aval_continuity.verdict.causes.estimates.spans import BRIEF, is_cut_off, runs_to_jumps
 from aval_continuity.verdict.causes.estimates.symptoms import plainest, unusual_region
 from aval_continuity.verdict.finding_log import Found
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
@@ -27,8 +28,8 @@ _CARD = Threshold(0.1, "of how far the footage moves meanwhile, within which a s
 _SHORTER = Threshold(0.9, "of the path through a loop's frames, that another order must get below")
 _COPY = Threshold(0.2, "of the mean step, between a frame and another that it is a copy of")
 _PADDED = Threshold(0.5, "of the way from one step to as many as are empty, by ratio", "geometry")
+_SAME_SHOT = Threshold(0.9, "correlation between two pictures of one shot", "geometry")
 _FALSE_START = 2  # blank frames; a loop often starts at a rest, which would hide that it lacks so few
-_BRIEF = 4  # frames; for longer, a film may cut away to another shot and back
 
 
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
@@ -38,12 +39,33 @@ def at_step(here: StepContext) -> Iterator[Hypothesis]:
         shots = [window.shot(into + offset) for offset in range(1, frames + 1)]
         if not 0 < 2 * frames <= window.size + 1 or len({shot.unit.id for shot in shots}) > 1:
             continue
-        if frames > _BRIEF and not here.within_unit and not _comes_back(window, shots, into):
+        if frames > BRIEF and not here.within_unit and not _comes_back(window, shots, into):
             continue
-        if frames <= _BRIEF or shots[0].unit.kind != "one-shot" or _is_a_card(window, into, frames):
-            for remedy in _remedies(here, shots, into):
-                message = _message(shots, plainest(window, here.step)[0])
-                yield Hypothesis(remedy, message, Size(frames, "frames"), unusual_region(window, here.step))
+        if is_cut_off(here, into, frames):
+            continue
+        if frames <= BRIEF or not _may_cut_away(here, shots[0].unit) or _is_a_card(window, into, frames):
+            yield from _offer(here, shots, _remedies(here, shots, into))
+    clip = here.source
+    for first, frames in () if _may_cut_away(here, clip.unit) else runs_to_jumps(here):
+        shots = list(filter(None, clip.shots(start := clip.position(first), start + frames)))
+        yield from _offer(
+            here, shots, [remedies.ReplaceFrames(unit=clip.unit.id, first=first, frames=frames)]
+        )
+
+
+def _offer(here: StepContext, shots: list[Shot], ways: Iterable[Remedy]) -> Iterator[Hypothesis]:
+    window, size = here.window, Size(len(shots), "frames")
+    for remedy in ways if shots else ():
+        message = _message(shots, plainest(window, here.step)[0])
+        yield Hypothesis(remedy, message, size, unusual_region(window, here.step))
+
+
+def _may_cut_away(here: StepContext, unit: Unit) -> bool:
+    """Whether it is a film, and the step leads to another picture altogether."""
+    if unit.kind != "one-shot":
+        return False
+    before, after = ((frame.patches - frame.patches.mean(axis=(0, 1))).ravel() for frame in here.pair)
+    return bool(before @ after <= _SAME_SHOT * np.linalg.norm(before) * np.linalg.norm(after))
 
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:

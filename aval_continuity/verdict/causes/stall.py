@@ -11,6 +11,7 @@ from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding, Size
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
+from aval_continuity.verdict.causes.estimates.spans import frozen_before
 from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.steps.context import StepContext
@@ -44,6 +45,14 @@ def proved(here: StepContext) -> Iterator[Hypothesis]:
     return _offer(here, 1, retimings(here, 1) if is_late else ())
 
 
+def before_a_leap(here: StepContext) -> Iterator[Hypothesis]:
+    """The scorer cannot see where a long freeze began, and may take the frames after it for the bad ones."""
+    if (unit := here.source.unit).kind != "one-shot" and (run := frozen_before(here)):
+        yield from _offer(
+            here, len(run), [remedies.ReplaceFrames(unit=unit.id, first=run.start, frames=len(run))]
+        )
+
+
 def at_step(here: StepContext) -> Iterator[Hypothesis]:
     paces, beside = here.window.paces, here.window.steps_at((-1, 1))[:, here.step]
     slow = [(Hold(here.step, 1), 1)] * bool(paces[here.step] < paces[beside].max())
@@ -69,8 +78,13 @@ def _spare(here: StepContext) -> Iterator[tuple[Hold, int]]:
 
 
 def _offer(here: StepContext, frames: int, ways: Iterable[Remedy]) -> Iterator[Hypothesis]:
-    message = f"Motion freezes for {count(frames, 'frame')} {crossing(here.seam)}."
-    return (Hypothesis(remedy, message, Size(frames, "frames")) for remedy in ways)
+    for remedy in ways:
+        place = crossing(here.seam)
+        if not here.at_seam and isinstance(remedy, remedies.ReplaceFrames | remedies.DropFrames):
+            place = f"on frame {remedy.first - 1} of {remedy.unit}"
+        yield Hypothesis(
+            remedy, f"Motion freezes for {count(frames, 'frame')} {place}.", Size(frames, "frames")
+        )
 
 
 def _without(here: StepContext, hold: Hold, frames: int) -> Iterator[Remedy]:

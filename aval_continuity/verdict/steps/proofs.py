@@ -16,7 +16,7 @@ VISIBLE = Threshold(0.012, "RMS over the subject, between two pictures that plai
 _SLOWEST = Threshold(0.005, "RMS over the subject, for a step whose loss is seen as a hitch", "visible")
 FROZEN = 0.02  # of the fastest step nearby: the depth of a hold in which nothing moves at all
 _BRISK = Threshold(0.45, "of the median moving step, for the steps on both sides of a freeze", "geometry")
-_EASING = Threshold(0.62, "of the next step out, for a step that eases into a rest", "geometry")
+EASING = Threshold(0.62, "of the next step out, for a step that eases into a rest", "geometry")
 _LEAP = Threshold(1.25, "times the last step of a clip, for the step into a standstill", "geometry")
 _BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
 _WHOLE = Threshold(0.75, "of the usual picture, that must show beside a blank one for it to be no fade")
@@ -90,7 +90,7 @@ def _repeats_under_noise(run: FrameRun, seam: int) -> bool:
     if not run.has(seam - 2, seam + 2) or run.size < _LEAST_STEPS or run.spans.max() > 1:
         return False
     earlier, before, _, after, later = run.paces.take(range(seam - 2, seam + 3), mode="wrap").tolist()
-    if not (before > max(_EASING * earlier, _SLOWEST) and after > max(_EASING * later, _SLOWEST)):
+    if not (before > max(EASING * earlier, _SLOWEST) and after > max(EASING * later, _SLOWEST)):
         return False
     frames = np.arange(-1, run.size + 2) % run.size if run.cyclic else np.arange(run.size + 1)
     idle = np.flatnonzero(idle_steps(run.tables[0][np.ix_(frames, frames)])) - run.cyclic
@@ -143,7 +143,7 @@ def vanishing(run: FrameRun) -> range:
 
 def eases_into(run: FrameRun, step: int) -> bool:
     """Whether motion is already slowing down before this step."""
-    return run.has(step - 2) and bool(run.paces[step - 1] < _EASING * run.paces[step - 2])
+    return run.has(step - 2) and bool(run.paces[step - 1] < EASING * run.paces[step - 2])
 
 
 def _is_abrupt(run: FrameRun, hold: Hold) -> bool:
@@ -154,4 +154,4 @@ def _is_abrupt(run: FrameRun, hold: Hold) -> bool:
     slower, moving = min(before, after), run.paces[run.paces > max(frozen)]
     if slower < VISIBLE or max(frozen) > HELD[0] * slower or slower < _BRISK * np.median(moving):
         return False
-    return not eases_into(run, first) and after > _EASING * later
+    return not eases_into(run, first) and after > EASING * later

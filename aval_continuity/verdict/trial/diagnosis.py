@@ -14,7 +14,7 @@ from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.cause import Cause, Hypothesis
-from aval_continuity.verdict.causes import all_causes, colour, glitch, offset, scale
+from aval_continuity.verdict.causes import all_causes, colour, glitch, offset, scale, stall
 from aval_continuity.verdict.causes.estimates.extents import Extent
 from aval_continuity.verdict.causes.estimates.gaps import Reference, move_gap, tone_gap
 from aval_continuity.verdict.causes.estimates.headway import headway
@@ -256,6 +256,7 @@ def _snaps(here: StepContext) -> bool:
 def _hypotheses(here: StepContext, causes: Sequence[Cause]) -> Offers:
     if not here.exists:
         return
+    yield from ((stall.CAUSE, hypothesis) for hypothesis in stall.before_a_leap(here))
     if sure := _before_any_proof(here, causes):
         yield from ((sure, hypothesis) for hypothesis in chain(_proofs(here, sure), sure.at_step(here)))
         causes = [cause for cause in causes if cause is not sure]
