@@ -1,7 +1,11 @@
-"""Judge again what was found at a loop's own seam, with its joins as evidence."""
+"""Judge a loop's range again, with its joins as evidence."""
 
+from collections.abc import Sequence
 from functools import partial
 
+from aval_continuity.project import Seam
+from aval_continuity.project.seams import loop_seam
+from aval_continuity.remedies import Recut
 from aval_continuity.verdict.causes import mismatch
 from aval_continuity.verdict.finding_log import FindingLog
 from aval_continuity.verdict.join_steps import JoinSteps
@@ -11,24 +15,24 @@ from aval_continuity.verdict.trial.loop_ends import at_their_right_ends
 
 def judge_ends(joins: JoinSteps, log: FindingLog) -> None:
     """A ring knows more of its loops than their joins do."""
-    footage, context_of = joins.footage, joins.context
-    project, each_way = footage.project, {seam.way: seam for seam in joins.seams}.values()
-    in_rings = {unit for ring in project.rings for unit in project.bodies_of(ring)}
-    for loop in [s for s in log.seams.values() if s.kind == "loop" and s.units.isdisjoint(in_rings)]:
-        if not (ways := tuple(seam for seam in each_way if loop.units < seam.units)):
-            continue
+    footage, each_way = joins.footage, {seam.way: seam for seam in joins.seams}.values()
+    in_rings = {unit for ring in footage.project.rings for unit in footage.project.bodies_of(ring)}
+    for unit in dict.fromkeys(u for seam in each_way for u in seam.way if u.loops and u not in in_rings):
+        loop, ways = loop_seam(unit), tuple(seam for seam in each_way if unit in seam.units)
         near = tuple(seam for seam in each_way if any(seam.units & way.units for way in ways))
-        found, units = tuple(log.findings[loop.id]), [unit for seam in near for unit in seam.way]
-        if cuts := footage.once((loop, near), units, partial(better_cuts, loop, near, joins.any_context)):
-            kept = range(cuts.start + CLEAR + 1, loop.entry.unit.length + cuts.end - CLEAR)
-            log.withdraw(
-                [
-                    s
-                    for s in log.seams.values()
-                    if s.units == loop.units and (s == loop or s.entry.index not in kept)
-                ]
-            )
-            log.add([(loop, mismatch.of_cuts(cuts))])
-        else:
-            revise = partial(at_their_right_ends, found, loop, ways, context_of)
+        found, units = tuple(log.findings[loop.id]), [each for seam in near for each in seam.way]
+        broken = (loop,) if found else tuple(seam for seam in near if (joins.scored[seam] or -1) >= 0)
+        search = partial(better_cuts, loop, near, broken, joins.any_context)
+        if broken and (better := footage.once((loop, near, broken), units, search)):
+            _recut(log, loop, *better)
+        elif found:
+            revise = partial(at_their_right_ends, found, loop, ways, joins.context)
             log.replace(loop, footage.once((ways, found), units, revise))
+
+
+def _recut(log: FindingLog, loop: Seam, cuts: Recut, mended: Sequence[Seam]) -> None:
+    """It takes the place of all that was found near the loop's ends."""
+    kept = range(cuts.start + CLEAR + 1, loop.entry.unit.length + cuts.end - CLEAR)
+    own = [seam for seam in log.seams.values() if seam.units == loop.units]
+    log.withdraw(seam for seam in own if seam == loop or seam.entry.index not in kept)
+    log.add((seam, mismatch.of_cuts(cuts)) for seam in mended)

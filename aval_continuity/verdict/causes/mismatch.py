@@ -107,7 +107,7 @@ def of_cuts(cuts: Recut) -> Finding:
         return f"{verb} {count(abs(by), 'frame')} too {'early' if by > 0 else 'late'}"
 
     slips = listing([slip(verb, by) for verb, by in (("starts", cuts.start), ("ends", cuts.end)) if by])
-    message = f"{cuts.unit} is cut from its take at the wrong place, and so does not close: it {slips}."
+    message = f"{cuts.unit} is cut from its take at the wrong place: it {slips}."
     size = Size(abs(cuts.start) + abs(cuts.end), "frames")
     return CAUSE.finding(message, "", cuts.unit, size, remedy=cuts)
 

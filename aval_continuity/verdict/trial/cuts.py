@@ -32,8 +32,13 @@ CLEAR = 3  # frames from a loop's ends, beyond which a break is another fault
 _WEIGHED, _TRIED = 24, 4
 
 
-def better_cuts(loop: Seam, joins: Sequence[Seam], context_of: ContextOf) -> Recut | None:
-    """Those that close the loop, and break no step. `joins` has those of the clips beside it too."""
+def better_cuts(
+    loop: Seam, joins: Sequence[Seam], broken: Sequence[Seam], context_of: ContextOf
+) -> tuple[Recut, list[Seam]] | None:
+    """Those that close the loop and break no step, with the `broken` seams that they mend.
+
+    `joins` has those of the clips beside it too.
+    """
     unit = loop.entry.unit
     seams = dict.fromkeys(_in_its_take(s) for s in joins if unit in s.units and _abut(*s.way))
     take = list(map(context_of, seams))
@@ -55,7 +60,12 @@ def better_cuts(loop: Seam, joins: Sequence[Seam], context_of: ContextOf) -> Rec
     costs = _closing(closed.source, before, after)
     for here in others:
         costs = {cuts: cost + _excess(here.after(cuts)) for cuts, cost in costs.items()}
-    return next(filter(works, sorted(costs, key=costs.__getitem__)[:_TRIED]), None)
+    for cuts in sorted(costs, key=costs.__getitem__)[:_TRIED]:
+        if (mended := [seam for seam in broken if not context_of(seam).after(cuts).is_broken]) and works(
+            cuts
+        ):
+            return cuts, mended
+    return None
 
 
 def _abut(first: Unit, second: Unit) -> bool:
