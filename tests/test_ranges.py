@@ -8,8 +8,10 @@ import pytest
 
 from aval_continuity import check, fix, load_project, remedies
 from aval_continuity.operations.suggest import suggest
+from aval_continuity.project.editing import trimmed
 from aval_continuity.project.seams import loop_seam
 from aval_continuity.remedies.playback import played_across
+from aval_continuity.remedies.sentences import fix_for
 from tests.drawings import disc, replaced, scaled
 from tests.mending import error, frames_of, mended
 from tests.support import body, document, edge, save
@@ -119,6 +121,18 @@ def test_a_loop_does_not_take_in_its_way_in_to_mirror_its_way_out(tmp_path):
         r for r in remedies_in(save_take(tmp_path, (0, 0, 5), **clips)) if isinstance(r, remedies.Recut)
     )
     assert (cuts.start, cuts.end) == (0, -5)
+
+
+def test_a_portal_at_a_cut_goes_with_it_and_any_other_keeps_its_picture(tmp_path):
+    project = load_project(save_take(tmp_path))
+    cuts = remedies.Recut(unit="hover.body", start=2, end=2, before="in.body", after="out.body")
+    assert "in hover.body to" not in fix_for(cuts, project)
+    assert trimmed(project.units["hover.body"], 26, 38).ports["default"] == (9,)
+
+
+def test_a_loop_of_one_frame_has_no_cuts_to_move(tmp_path):
+    path = save_take(tmp_path, (-11, 0, 0), out=[np.zeros_like(studio())] * 12)
+    assert not any(isinstance(remedy, remedies.Recut) for remedy in remedies_in(path))
 
 
 def test_a_bad_frame_at_a_cut_is_no_fault_of_the_cut(tmp_path):

@@ -25,7 +25,9 @@ def trimmed(unit: Unit, start: int, end: int, at: int | None = None) -> Unit:
 
     def moved(frame: int) -> int:
         # A body that plays once is left at its end, and new frames there carry on from a loop's last.
-        if frame == unit.length - 1 and (not unit.loops or (at is None and end > unit.end)):
+        if frame == unit.length - 1 and (
+            not unit.loops or (at is None and start == unit.start and end > unit.end)
+        ):
             return end - start - 1
         if at is None:
             return frame - (start - unit.start)

@@ -87,9 +87,8 @@ def slots_of(unit: Unit, remedies: Sequence[Remedy]) -> list[Slot]:
             case kinds.DropFrames(first=first, frames=frames):
                 slots = [slot for slot in slots if not first <= slot.place < first + frames]
             case kinds.ReplaceFrames(first=first, frames=frames):
-                slots = [
-                    Slot(s.place, None) if (s.place - first) % unit.length < frames else s for s in slots
-                ]
+                bad = {frame % unit.length for frame in range(first, first + frames)}
+                slots = [Slot(slot.place, None) if slot.place in bad else slot for slot in slots]
             case kinds.AddFrames(before=before, frames=frames):
                 slots = sorted([*slots, *[Slot(before - 0.5, None)] * frames], key=lambda slot: slot.place)
             case kinds.SwapFrames():

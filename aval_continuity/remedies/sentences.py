@@ -83,7 +83,9 @@ def fix_for_edits(edits: Sequence[Edit], project: Project) -> str:
         unit, own = project.units[name], [move for move in reversed(moves) if move.unit == name]
         for port in {move.port for move in own}:
             unit = portals_after(unit, port, {move.portal: move.to for move in own if move.port == port})
-        settings += _settings(project, trimmed(unit, *range_after(unit, trims)))
+        start, end = range_after(unit, trims)
+        longer = trimmed(unit, unit.start, max(end, unit.end))  # a portal at a cut that moves on goes with it
+        settings += _settings(project, trimmed(longer, start, end))
     is_one = not trims and len({(move.port, move.portal) for move in moves}) == 1
     lead = f"Move this portal to frame {moves[0].to}. " if is_one else ""
     return f"{lead}In {_home(project)}, set {listing(settings)}."

@@ -64,7 +64,8 @@ class JoinSteps:
     def any_context(self, seam: Seam) -> StepContext:
         """It may be one that the project does not have, for which AVAL has no figures."""
         clips = self.clips(seam.units)
-        return StepContext(seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=-JOINS)
+        prior = 0 if seam.is_within_unit else -JOINS
+        return StepContext(seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=prior)
 
     def _misnumbered(self, unit: Unit) -> list[Found]:
         return [found] if (found := sorted_as_text(self.clips(frozenset([unit]))[unit])) else []

@@ -1,15 +1,12 @@
 """Judge a loop's range again, with its joins as evidence."""
 
-from collections.abc import Sequence
 from functools import partial
 
-from aval_continuity.project import Seam
 from aval_continuity.project.seams import loop_seam
-from aval_continuity.remedies import Recut
 from aval_continuity.verdict.causes import mismatch
 from aval_continuity.verdict.finding_log import FindingLog
 from aval_continuity.verdict.join_steps import JoinSteps
-from aval_continuity.verdict.trial.cuts import CLEAR, better_cuts
+from aval_continuity.verdict.trial.cuts import better_cuts
 from aval_continuity.verdict.trial.loop_ends import at_their_right_ends
 
 
@@ -21,18 +18,13 @@ def judge_ends(joins: JoinSteps, log: FindingLog) -> None:
         loop, ways = loop_seam(unit), tuple(seam for seam in each_way if unit in seam.units)
         near = tuple(seam for seam in each_way if any(seam.units & way.units for way in ways))
         found, units = tuple(log.findings[loop.id]), [each for seam in near for each in seam.way]
-        broken = (loop,) if found else tuple(seam for seam in near if (joins.scored[seam] or -1) >= 0)
+        own = (seam for seam in log.seams.values() if seam.units == loop.units)
+        broken = tuple(own if found else (seam for seam in near if (joins.scored[seam] or -1) >= 0))
         search = partial(better_cuts, loop, near, broken, joins.any_context)
         if broken and (better := footage.once((loop, near, broken), units, search)):
-            _recut(log, loop, *better)
+            cuts, mended = better
+            log.withdraw(seam for seam in mended if seam.is_within_unit)
+            log.add((seam, mismatch.of_cuts(cuts)) for seam in mended if seam.kind != "inside")
         elif found:
             revise = partial(at_their_right_ends, found, loop, ways, joins.context)
             log.replace(loop, footage.once((ways, found), units, revise))
-
-
-def _recut(log: FindingLog, loop: Seam, cuts: Recut, mended: Sequence[Seam]) -> None:
-    """It takes the place of all that was found near the loop's ends."""
-    kept = range(cuts.start + CLEAR + 1, loop.entry.unit.length + cuts.end - CLEAR)
-    own = [seam for seam in log.seams.values() if seam.units == loop.units]
-    log.withdraw(seam for seam in own if seam == loop or seam.entry.index not in kept)
-    log.add((seam, mismatch.of_cuts(cuts)) for seam in mended)

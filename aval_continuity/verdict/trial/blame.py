@@ -151,7 +151,12 @@ class Blame:
         return only_hurries(before, after)
 
     def _repeats(self, remedy: Remedy) -> bool:
-        """A frame gets one retouch of each kind."""
+        """A frame gets one retouch of each kind; and where a take's cut has moved, nothing is trimmed."""
+        if isinstance(remedy, remedies.Trim):
+            moved = (trim for r in self.ledger.applied if isinstance(r, remedies.Recut) for trim in r.trims)
+            return any(
+                t.unit == remedy.unit and (t.start * remedy.start or t.end * remedy.end) for t in moved
+            )
         if not isinstance(remedy, RETOUCHES):
             return False
         alike = (r for r in self.ledger.applied if isinstance(r, type(remedy)) and r.unit == remedy.unit)

@@ -28,7 +28,7 @@ _BOTH_CUTS = Threshold(0.15, f"{_OF_ITS_GAP} for a second cut to move")
 _TURNS = Threshold(0.5, "cosine between the steps on the two sides of a seam, one reversed", "geometry")
 _SHORT = 24  # frames of a loop
 _LEAST_REACH, _REACH_OF_BOTH = 4, 12  # frames; one cut alone may move by a third of the loop
-CLEAR = 3  # frames from a loop's ends, beyond which a break is another fault
+_CLEAR = 3  # frames from a loop's ends, beyond which a break is another fault
 _WEIGHED, _TRIED = 24, 4
 
 
@@ -42,7 +42,7 @@ def better_cuts(
     unit = loop.entry.unit
     seams = dict.fromkeys(_in_its_take(s) for s in joins if unit in s.units and _abut(*s.way))
     take = list(map(context_of, seams))
-    if not take or not all(map(_is_smooth, take)):
+    if unit.length < LEAST_FRAMES or not take or not all(map(_is_smooth, take)):
         return None
     clips = [clip for here in take for clip in (here.source, here.target) if not clip.unit.loops]
     before = next((here.source.unit for here in take if here.target.unit is unit), None)
@@ -86,7 +86,7 @@ def _has_only_other_faults(clip: ReducedClip, cuts: Recut) -> bool:
     """Whether each break inside it was there before, and is well away from its ends, old and new."""
     left, length = inner_breaks(after := clip.after(cuts)), clip.unit.length
     first, last = max(after.frames[0], 0), min(after.frames[-1], length - 1)
-    are_clear = all(first + CLEAR < seam.entry.index <= last - CLEAR for seam in left)
+    are_clear = all(first + _CLEAR < seam.entry.index <= last - _CLEAR for seam in left)
     return not left or (are_clear and left.keys() <= inner_breaks(clip).keys())
 
 
