@@ -106,6 +106,15 @@ def test_a_long_run_of_bad_frames_ends_where_it_does_and_not_where_a_window_does
     assert causes_of(path) == [("glitch", remedies.ReplaceFrames(unit="a.body", first=first, frames=frames))]
 
 
+def test_two_runs_of_a_pan_in_each_others_places_are_put_in_order_and_not_moved(tmp_path):
+    sound = cycle(scrolling, 96)
+    save_loop(tmp_path / "in", sound[:24] + sound[34:44] + sound[24:34] + sound[44:])
+    (problem,) = check(tmp_path / "in").problems
+    assert problem.finding.message == "In a.body, frames 34 to 43 should come before frames 24 to 33."
+    assert not fix(tmp_path / "in", tmp_path / "out").report.problems
+    assert error(frames_of(tmp_path / "out"), sound) == 0
+
+
 def test_a_long_freeze_is_at_fault_and_not_the_frames_that_catch_up(tmp_path):
     sound = cycle(scrolling, 96)
     path = save_loop(tmp_path, replaced(sound, range(20, 60), lambda _: sound[19]))

@@ -14,7 +14,7 @@ from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes import glitch, mismatch
 from aval_continuity.verdict.finding_log import Found
 from aval_continuity.verdict.footage import Footage
-from aval_continuity.verdict.misnumbered import sorted_as_text
+from aval_continuity.verdict.misnumbered import exchanged_runs, sorted_as_text
 from aval_continuity.verdict.rings.siblings import RingEvidence
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import StepContext
@@ -44,6 +44,8 @@ def judge_loop(footage: Footage, clip: ReducedClip, ring: RingEvidence | None = 
     loop = plain(loop_seam(clip.unit))
     priors = priors | _echoes(loop)
     inside = inner_breaks(clip, priors)
+    if not loop.is_broken and (exchanged := exchanged_runs(clip, inside)):
+        return [exchanged]
     # Where the seam and a step inside are both broken, what mends the seam mostly mends both.
     suspects = {loop.seam: 2 * loop.strength} if loop.is_suspect else {}
     ledger = Ledger(suspects | inside, [], context_of)

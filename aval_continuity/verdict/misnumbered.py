@@ -1,13 +1,14 @@
-"""Frames that were put together in the order of their names as text: 1, 10, 11, 2."""
+"""Frames that were put together in the wrong order: that of their names as text, or a run out of its turn."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from aval_continuity import remedies
-from aval_continuity.project import Unit
+from aval_continuity.project import Seam, Unit
 from aval_continuity.project.seams import inside_seam, loop_seam
+from aval_continuity.remedies.deeds import numbered
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes import glitch
 from aval_continuity.verdict.causes.estimates.paths import apart_in
@@ -23,7 +24,7 @@ _LEAST = 11  # frames; of ten, only one would be out of its place
 
 
 def sorted_as_text(clip: ReducedClip) -> Found | None:
-    """They may have been counted from 0 or from 1."""
+    """1, 10, 11, 2. They may have been counted from 0 or from 1."""
     unit = clip.unit
     if unit.length < _LEAST:
         return None
@@ -41,6 +42,26 @@ def sorted_as_text(clip: ReducedClip) -> Found | None:
     finding = glitch.of_order(remedy, message, "Numbers of one length, such as 001, prevent that.")
     first = next(at for at, frame in enumerate(order) if at != frame)
     return loop_seam(unit) if unit.loops else inside_seam(unit, first), finding
+
+
+def exchanged_runs(clip: ReducedClip, breaks: Collection[Seam]) -> Found | None:
+    """Two in a row make three `breaks`, and each of those ends meets another far better."""
+    if len(breaks) != 3:
+        return None
+    unit, (a, b, c) = clip.unit, sorted(seam.entry.index for seam in breaks)
+
+    def step(last: int, first: int) -> float:
+        return clip.features(last).apart_from(clip.features(first))
+
+    worst = max(step(a - 1, b), step(c - 1, a), step(b - 1, c))
+    if c - a == 2 or worst >= _SHORTER * min(step(n - 1, n) for n in (a, b, c)):
+        return None  # two frames alone have a remedy of their own
+    order = *range(a), *range(b, c), *range(a, b), *range(c, unit.length)
+    remedy = remedies.OrderFrames(unit=unit.id, order=order, exact=True)
+    if any(strength >= 0 for _, strength in clip.after(remedy).inner_strengths()):
+        return None
+    message = f"In {unit.id}, {numbered(range(b, c))} should come before {numbered(range(a, b))}."
+    return inside_seam(unit, a), glitch.of_order(remedy, message, "")
 
 
 def _by_number(length: int, first: int) -> tuple[int, ...]:
