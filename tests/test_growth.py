@@ -11,6 +11,7 @@ from aval_continuity.report.json_format import to_json
 from aval_continuity.report.names import meanings
 from aval_continuity.results import Size
 from aval_continuity.results.baseline.comparison import compared
+from tests.drawings import cycle, pendulum, replaced, save_pair
 from tests.support import ROOT, document, orbit, save
 
 SIZE = 128, 128
@@ -88,6 +89,25 @@ def test_a_fault_that_lasts_longer_out_of_its_seams_sight_is_worse_and_not_appro
     assert after.fails("review")
     assert any(note.endswith("has grown from 7 to 10 frames") for note in after.notes)
     assert compared(after, before).fails("review")
+
+
+def test_a_long_fault_that_an_earlier_format_approved_gets_its_length_when_approved_again(tmp_path, cli):
+    save(tmp_path, document(["a"], 36), replaced(orbit(12) * 3, range(9, 16), np.zeros_like))
+    assert cli("approve", tmp_path, "--all").code == 0
+    new = json.loads((file := tmp_path / "motion.approvals.json").read_text())
+    ((seam, entry),) = new["seams"].items()
+    old = {key: value for key, value in entry.items() if key != "frames"}
+    file.write_text(json.dumps({"approvalsVersion": 3, "seams": {seam: old}}))
+    assert not check(tmp_path).fails("review")
+    assert cli("approve", tmp_path, seam).code == 0
+    assert (json.loads(file.read_text()), entry["frames"]) == (new, 7)
+
+
+def test_a_clip_that_is_as_far_off_in_another_direction_is_not_unchanged(tmp_path):
+    loop = cycle(pendulum, 12)
+    before, after = (check(save_pair(tmp_path, loop, [np.roll(f, 5, axis) for f in loop])) for axis in (1, 0))
+    assert compared(after, before).fails("review")
+    assert compared(before, after).fails("review")
 
 
 def test_a_baseline_of_another_project_is_pointed_out(tmp_path):
