@@ -1,6 +1,6 @@
 """What to change in a project file so that its seams are sound."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -9,7 +9,7 @@ from aval_continuity.errors import UsageError
 from aval_continuity.machine import threads_for
 from aval_continuity.operations.check import check
 from aval_continuity.operations.rechecking import Checker, rechecking
-from aval_continuity.project import Edge, Project, ProjectLike, Unit, as_project, limits, list_seams
+from aval_continuity.project import Edge, Project, ProjectLike, Seam, Unit, as_project, limits, list_seams
 from aval_continuity.project.editing import with_portals, with_ranges
 from aval_continuity.project.starter import LEAST_FRAMES
 from aval_continuity.remedies import AddFrames, ReplaceFrames, ReverseFrames, StartAt, Trim
@@ -113,25 +113,29 @@ def _ranges(project: Project, report: Report) -> Iterator[RangeSuggestion]:
 def _searched(project: Project, report: Checker, jobs: int) -> tuple[Project, list[RangeSuggestion]]:
     """For each unit that is still broken, the first range near it that is found to be sound."""
     changes, found = [], report(project)
+    broken = _broken(project, found)
     for name in project.units:
-        for ends, causes in _other_ranges(project, project.units[name], found, jobs):
+        for ends, causes in _other_ranges(project, project.units[name], broken, jobs):
             unit, trial = project.units[name], with_ranges(project, {name: ends})
             if not objection(found, after := report(trial), causes):
                 changes.append(RangeSuggestion(name, (unit.start, unit.end), ends, causes[0].message))
-                project, found = trial, after
+                project, found, broken = trial, after, _broken(trial, after)
                 break
     return project, changes
 
 
+def _broken(project: Project, report: Report) -> dict[Seam, tuple[Finding, ...]]:
+    causes = {seam.id: seam.causes for seam in report.seams if seam.status == "review"}
+    return {seam: causes[seam.id] for seam in list_seams(project) if seam.id in causes}
+
+
 def _other_ranges(
-    project: Project, unit: Unit, found: Report, jobs: int
+    project: Project, unit: Unit, broken: Mapping[Seam, tuple[Finding, ...]], jobs: int
 ) -> Iterator[tuple[tuple[int, int], tuple[Finding, ...]]]:
     """Each with the causes that it may mend. A loop's bad frames are no fault of its range."""
     from aval_continuity.mending.ranges import better_ranges, longer_range
 
-    broken = {seam.id: seam.causes for seam in found.seams if seam.status == "review"}
-    for seam in (seam for seam in list_seams(project) if seam.id in broken and unit in seam.units):
-        causes = broken[seam.id]
+    for seam, causes in (each for each in broken.items() if unit in each[0].units):
         if seam.kind == "loop" and not any(isinstance(f.remedy, ReplaceFrames) for f in causes):
             yield from ((ends, causes) for ends in better_ranges(project, unit, jobs))
         for finding in (finding for finding in causes if finding.unit == unit.id and not unit.loops):

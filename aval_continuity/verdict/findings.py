@@ -34,8 +34,7 @@ def find_all(
     footage, log = Footage(project, measured, is_noise, look), FindingLog()
     cuts = _cuts_of_rings(project, seams)
     joins = JoinSteps(footage, [s for s in seams if s.kind != "loop" and not s.is_cut])
-    in_rings = {unit for ring in project.rings for unit in project.bodies_of(ring)}
-    alone = [unit for unit in project.units.values() if unit not in in_rings]
+    alone = [unit for unit in project.units.values() if unit not in footage.in_rings]
     verdicts = [_of_ring(footage, ring, cuts[ring.id]) for ring in project.rings]
     verdicts += [_of_loop(footage, unit) for unit in alone if unit.loops]
     verdicts += joins.orderings

@@ -13,7 +13,7 @@ from aval_continuity.project import Project, Seam, Unit
 from aval_continuity.project.seams import FrameKey, frames_of
 from aval_continuity.verdict import aval_rule
 from aval_continuity.verdict.steps.clip import ReducedClip
-from aval_continuity.verdict.steps.context import JOINS, StepContext
+from aval_continuity.verdict.steps.context import StepContext, prior_of
 
 _RASTERS = 320  # that are kept for the next grid with the same cells; each takes up to 0.4 MB
 
@@ -81,8 +81,11 @@ class Footage:
 
     def context(self, seam: Seam, source: ReducedClip, target: ReducedClip) -> StepContext:
         figures = None if seam.kind == "inside" else aval_rule.metrics(self.measured, seam.origin, seam.entry)
-        prior = 0 if seam.is_within_unit else -JOINS
-        return StepContext(seam, source, target, figures, prior=prior, overlaps=self._overlaps)
+        return StepContext(seam, source, target, figures, prior=prior_of(seam), overlaps=self._overlaps)
+
+    @lazy
+    def in_rings(self) -> set[Unit]:
+        return {unit for ring in self.project.rings for unit in self.project.bodies_of(ring)}
 
     @lazy
     def _overlaps(self) -> set[tuple[Unit, range]]:

@@ -13,7 +13,7 @@ from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judge_units import inner_breaks
 from aval_continuity.verdict.misnumbered import sorted_as_text
 from aval_continuity.verdict.steps.clip import ReducedClip
-from aval_continuity.verdict.steps.context import JOINS, StepContext
+from aval_continuity.verdict.steps.context import StepContext, prior_of
 
 Scores = Mapping[Seam, float | None]  # strengths, or None for a seam that is beyond suspicion
 
@@ -64,8 +64,7 @@ class JoinSteps:
     def any_context(self, seam: Seam) -> StepContext:
         """It may be one that the project does not have, for which AVAL has no figures."""
         clips = self.clips(seam.units)
-        prior = 0 if seam.is_within_unit else -JOINS
-        return StepContext(seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=prior)
+        return StepContext(seam, clips[seam.origin.unit], clips[seam.entry.unit], prior=prior_of(seam))
 
     def _misnumbered(self, unit: Unit) -> list[Found]:
         return [found] if (found := sorted_as_text(self.clips(frozenset([unit]))[unit])) else []

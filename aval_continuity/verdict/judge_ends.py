@@ -13,8 +13,8 @@ from aval_continuity.verdict.trial.loop_ends import at_their_right_ends
 def judge_ends(joins: JoinSteps, log: FindingLog) -> None:
     """A ring knows more of its loops than their joins do."""
     footage, each_way = joins.footage, {seam.way: seam for seam in joins.seams}.values()
-    in_rings = {unit for ring in footage.project.rings for unit in footage.project.bodies_of(ring)}
-    for unit in dict.fromkeys(u for seam in each_way for u in seam.way if u.loops and u not in in_rings):
+    loops = dict.fromkeys(unit for seam in each_way for unit in seam.way if unit.loops)
+    for unit in (unit for unit in loops if unit not in footage.in_rings):
         loop, ways = loop_seam(unit), tuple(seam for seam in each_way if unit in seam.units)
         near = tuple(seam for seam in each_way if any(seam.units & way.units for way in ways))
         found, units = tuple(log.findings[loop.id]), [each for seam in near for each in seam.way]

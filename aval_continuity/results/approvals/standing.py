@@ -59,25 +59,21 @@ def apply_approvals(project: Project, report: Report, approvals: Approvals) -> R
         for seam in seams
         if seam.approval and seam.approval.lapsed
     ]
-    notes += _renumbered(seams, approvals)
+    unused = {name: approvals[name] for name in sorted(approvals.keys() - {seam.id for seam in seams})}
+    notes += _renumbered(seams, unused)
     # A step within a unit is still there without its finding, which an encoding may yet show.
-    if gone := [
-        name
-        for name in approvals.keys() - {seam.id for seam in seams}
-        if not inside_seam_named(project, name)
-    ]:
+    if gone := [name for name in unused if not inside_seam_named(project, name)]:
         notes.append(
             f"{count(len(gone), 'approved seam')} no longer in the project; run approve PROJECT --prune"
         )
     return build_report(project, seams, [*report.notes, *notes], report.sources)
 
 
-def _renumbered(seams: Collection[SeamResult], approvals: Approvals) -> Iterator[str]:
+def _renumbered(seams: Iterable[SeamResult], unused: Approvals) -> Iterator[str]:
     """A step inside a unit has another id once frames are added before it, or cut."""
-    unused = sorted(approvals.keys() - {seam.id for seam in seams})
     for seam in (seam for seam in seams if seam.kind == "inside" and not seam.approval):
         for name in (name for name in unused if without_frame(name) == without_frame(seam.id)):
-            if not change_between(approvals[name], seam):
+            if not change_between(unused[name], seam):
                 yield f"{seam.id} looks as {name} did when it was approved; approve it by its new id"
 
 

@@ -228,6 +228,10 @@ class StepContext:
         return self.strength >= -doubt or (self.exists and self.troubles_aval)
 
 
+def prior_of(seam: Seam) -> float:
+    return 0 if seam.is_within_unit else -JOINS
+
+
 def moves(remedy: remedies.MovePortal, seam: Seam) -> bool:
     """Whether the seam leaves from that portal."""
     return (remedy.unit, remedy.portal, "departure") == (seam.origin.unit.id, seam.origin.index, seam.kind)

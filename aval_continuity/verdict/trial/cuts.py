@@ -61,9 +61,8 @@ def better_cuts(
     for here in others:
         costs = {cuts: cost + _excess(here.after(cuts)) for cuts, cost in costs.items()}
     for cuts in sorted(costs, key=costs.__getitem__)[:_TRIED]:
-        if (mended := [seam for seam in broken if not context_of(seam).after(cuts).is_broken]) and works(
-            cuts
-        ):
+        mended = [seam for seam in broken if not context_of(seam).after(cuts).is_broken]
+        if mended and works(cuts):
             return cuts, mended
     return None
 

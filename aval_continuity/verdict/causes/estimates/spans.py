@@ -41,12 +41,12 @@ def _ends_a_run(here: StepContext, frame: int) -> bool:
     """Whether the step into this frame may."""
     if not (frame or here.source.unit.loops):
         return not here.joins_meet
+    if not _is_alone(here, frame):
+        return False
     window, step = here.source.window_at(here.source.position(frame))
     scores = window.scores
-    return (
-        _is_alone(here, frame)
-        and window.has(step)
-        and bool(scores.strengths[step] >= 0 and scores.chances[step, _ALIENS].sum() > _ALIEN)
+    return window.has(step) and bool(
+        scores.strengths[step] >= 0 and scores.chances[step, _ALIENS].sum() > _ALIEN
     )
 
 
