@@ -31,13 +31,14 @@ _UNSEEN = 1.5 / 255
 _VICINITY = 2  # cells of `FrameFeatures.patches`: a change this near is precedent too
 
 
-def distance_tables(frames: Sequence[FrameFeatures], images: Image) -> Values:
-    """(measures, frames, frames), in the order of `MEASURES`. `images` are the frames, softened.
+def distance_tables(frames: Sequence[FrameFeatures]) -> Values:
+    """(measures, frames, frames), in the order of `MEASURES`.
 
     Three are weighted, so that they see what a plain difference misses beside moving limbs. For `stillness` a
     place counts in inverse proportion to how much it usually changes, and for `untouched` to how much it ever
     does. For `palette` a colour does.
     """
+    images = np.array([frame.softened for frame in frames])
     offsets = centred(images.reshape(len(images), -1))
     fine = distances_within(offsets) * frames[0].scale_of(images[0])
     blurred = [[frame.coarse for frame in frames], [frame.broad for frame in frames]]
@@ -106,10 +107,11 @@ def _usual_place(steps: int) -> int:
     return max(min(max(steps - int(_USUAL * steps), _SPARED + 1), steps), 1)
 
 
-def paces(frames: Sequence[FrameFeatures], images: Image, steps: int) -> Values:
+def paces(frames: Sequence[FrameFeatures], steps: int) -> Values:
     """The plain differences, less a slight change of exposure: a frozen picture that fades is frozen."""
     if not steps:
         return np.zeros(0)
+    images = np.array([frame.softened for frame in frames])
     levels = np.array([frame.level for frame in (*frames, frames[0])][: steps + 1])
     apart = aval_kernels.levelled_distances(images, (levels[1:] / levels[:-1]).clip(0.9, 1.1))
     return np.asarray(apart.min(axis=1) * frames[0].scale_of(images[0]))

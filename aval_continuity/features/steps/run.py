@@ -87,14 +87,9 @@ class FrameRun:
         return [frame.suffering(self.loss) if self.loss else frame for frame in frames]
 
     @lazy
-    def _differences(self) -> tuple[Values, Values]:
-        images = np.array([frame.softened for frame in self.compared])
-        return distance_tables(self.compared, images), paces(self.compared, images, self.size)
-
-    @lazy
     def tables(self) -> Values:
         """(measures, frames, frames), in the order of `distances.MEASURES`."""
-        return self._differences[0]
+        return distance_tables(self.compared)
 
     def apart(self, a: int, b: int) -> float:
         """The plain difference between two frames."""
@@ -103,7 +98,7 @@ class FrameRun:
     @lazy
     def paces(self) -> Values:
         """How much the pose changes in each step."""
-        return self._differences[1]
+        return paces(self.compared, self.size)
 
 
 @cache
