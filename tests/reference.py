@@ -236,3 +236,15 @@ def novelties(ranges, others):
             least = (np.array(maps)[sides].min(axis=0) for sides in ([0, 1], [1, 2], [0, 3], [0, 1, 2, 3]))
             found += [(each.max(), np.square(each).sum()) for each in least]
     return np.reshape(found, (len(ranges), 2, 4, 2))
+
+
+def swatches(levels, corners):
+    """`levels` is luma, less mid grey, times alpha."""
+    found = []
+    for x, y in corners:
+        swatch = levels[y : y + 32, x : x + 32]
+        across, down = np.diff(swatch, 2, axis=1)[1:-1], np.diff(swatch, 2, axis=0)[:, 1:-1]
+        blocks = cell_means(swatch[1:-1, 1:-1], 6)
+        sizes = [*np.sqrt(np.square([across, down]).mean(axis=(1, 2))), np.abs([across, down]).mean()]
+        found.append([*sizes, blocks.mean(), blocks.std()])
+    return np.array(found)

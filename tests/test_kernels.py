@@ -333,3 +333,24 @@ def test_likeliest_moves(models, measures, seed):
     given = (a, b, c), random.uniform(0.1, 1, measures), random.normal(0, 2, models), 4 / measures
     found = np.array(aval_kernels.likeliest_moves(*given))
     assert found == pytest.approx(np.array(reference.likeliest_moves(*given)), abs=1e-9)
+
+
+@pytest.mark.parametrize(("dtype", "span", "levels"), [("u1", 219, None), ("u2", 876, (64, 940))])
+def test_swatches_of_planes(dtype, span, levels):
+    luma, alpha = np.random.default_rng(0).integers(0, span, (2, 50, 80)).astype(dtype)[..., :71]
+    corners, cover = np.array([[0, 0], [39, 18], [7, 3]]), (alpha - 64.0) / 876 if levels else 1
+    found = aval_kernels.plane_swatches(luma, corners, span=span, alpha=levels and (alpha, *levels))
+    expected = reference.swatches((luma - (512.0 if levels else 128.0)) * cover * 255 / span, corners)
+    assert found == pytest.approx(expected, abs=0.01)
+    with pytest.raises(ValueError, match="within"):
+        aval_kernels.plane_swatches(luma, corners + 1, span=span)
+
+
+def test_swatches_of_a_patch_take_in_the_ground_around_it():
+    rgba = np.full((90, 100, 4), (200, 30, 90, 140), np.uint8)
+    rgba[35:60, 34:80] = np.random.default_rng(0).integers(0, 256, (25, 46, 4))
+    words, corners = rgba.view(np.uint32)[..., 0], np.array([[0, 0], [20, 10], [40, 32], [68, 58], [0, 40]])
+    patch = aval_kernels.Patch(words[35:60, 34:80].copy(), 34, 35, int(words[0, 0]))
+    levels = (rgba[..., :3] @ [0.2126, 0.7152, 0.0722] - 128) * rgba[..., 3] / 255
+    found = aval_kernels.patch_swatches(patch, corners)
+    assert found == pytest.approx(reference.swatches(levels, corners), abs=0.05)

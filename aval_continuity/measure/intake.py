@@ -9,6 +9,7 @@ from aval_continuity.measure.measurements import Measurements
 from aval_continuity.measure.plan import Pair, Plan
 from aval_continuity.measure.plane_sketch import sketch_of_planes
 from aval_continuity.measure.store import ArrayStore
+from aval_continuity.measure.swatches import swatches_of
 from aval_continuity.media import Frame, Pending
 from aval_continuity.project.seams import FrameKey
 
@@ -39,14 +40,17 @@ class Intake:
     def take(self, source: str, pending: Pending) -> None:
         plan, keys = self._plan, [(source, number) for number in pending.numbers]
         sketched, planes = [key for key in keys if key in plan.sketched], pending.planes
-        is_paired = not plan.paired.isdisjoint(keys)
+        is_paired, canvas = not plan.paired.isdisjoint(keys), (self._results.width, self._results.height)
         # Subsampled chroma reduces a little differently once converted, so it is always taken from planes.
         if sketched and planes and (planes.is_subsampled or not is_paired):
-            sketch = sketch_of_planes(planes, (self._results.width, self._results.height))
+            sketch = sketch_of_planes(planes, canvas)
             for key in sketched:
                 self._results.keep(key, sketch)
-            sketched = []
-        frame = pending.load() if sketched or is_paired else None
+        frame = pending.load() if is_paired or (sketched and not planes) else None
+        if sketched and self._results.takes_swatches and (picture := planes or frame):
+            swatches = swatches_of(picture, canvas)
+            for key in sketched:
+                self._results.swatches[key] = swatches
         if self._results.claims_opaque and not pending.is_opaque(frame):
             self._results.transparent.update(keys)
         if self._observer and (is_paired or not plan.shown.isdisjoint(keys)):

@@ -7,6 +7,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from aval_continuity.features.fine_detail import Swatches
 from aval_continuity.features.sketch import Sketch, SketchPlace
 from aval_continuity.measure.arriving import Arrivals, Arriving
 from aval_continuity.measure.plan import Pair, Plan, pair_of
@@ -23,7 +24,7 @@ _Description = tuple[SourceInfo, Sequence[str]]  # and the notes on it
 
 
 class Measurements:
-    """Every frame has a sketch. Differences and digests are of the frames in pairs.
+    """Every frame has a sketch, and may have swatches. Differences and digests are of the frames in pairs.
 
     While `arrivals` expects more, a thread that asks for one of those waits until it is there.
     """
@@ -32,6 +33,7 @@ class Measurements:
         self.width, self.height, self.sketches = project.width, project.height, sketches
         self.arrivals = Arrivals()
         self.places = Arriving[FrameKey, SketchPlace](self.arrivals)
+        self.swatches, self.takes_swatches = Arriving[FrameKey, Swatches](self.arrivals), True
         self.differences = Arriving[Pair, "Difference"](self.arrivals)
         self.claims_opaque, self.transparent = project.claims_opaque, set[FrameKey]()  # which belie that
         self.digests: dict[FrameKey, bytes] = {}
@@ -100,6 +102,7 @@ class Measurements:
         self.observed -= frames
         for key in frames:
             self.digests.pop(key, None)
+            self.swatches.pop(key, None)
             if self.places.pop(key, None):
                 self.sketches.drop(key)
         for pair in [pair for pair in self.differences if not frames.isdisjoint(pair)]:

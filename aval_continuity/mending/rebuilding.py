@@ -22,8 +22,8 @@ from aval_continuity.thresholds import Threshold
 _TWIN = Threshold(0.3, "of a step, between the frames around the gap and those around another place")
 _HELD = Threshold(0.15, "of the largest step nearby, within which a picture is held")
 _CERTAIN = Threshold(2, "times a guess's own error, by which a frame must differ from it")
-_TOO_QUICK = "the motion is too quick for optical flow to do better"
-_UNSURE = "the motion there is too quick to be sure that it is a fault"
+_NO_BETTER = "optical flow cannot be seen to do better"
+_UNSURE = "it differs too little from a guess at the motion to be surely a fault"
 _BRIEF = 3  # frames in a row
 _SHORTLIST = 3
 _HOLDS_SEEN = 13  # frames on each side
@@ -76,7 +76,7 @@ class Rebuilder:
             )
         guess = mend(Restoration("rebuilt from its neighbours by optical flow", hole.guesses, is_sure, flash))
         if times <= HELPS:
-            guess = replace(guess, doubt="", objection=_TOO_QUICK)
+            guess = replace(guess, doubt="", objection=_NO_BETTER)
         yield from sorted([*map(mend, unsure), guess], key=lambda each: bool(each.doubt))
 
     def _at_a_free_end(self, finding: Finding, run: range) -> Iterator[Mend]:

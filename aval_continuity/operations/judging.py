@@ -66,6 +66,7 @@ class Judging:
 
     def decode(self, progress: Progress | None = None) -> None:
         """All that can be done for an encoding, before there is a verdict for it to `follow`."""
+        self.measured.takes_swatches = False  # what they show was in the source, and so is in every encoding
         self._decode(list_seams(self.project), (), progress)
 
     def follow(self, leader: "Judging") -> None:

@@ -14,6 +14,7 @@ from aval_continuity.verdict.advice import word_fixes
 from aval_continuity.verdict.causes import glitch, jump, pulse, stall
 from aval_continuity.verdict.codecs.sharp_ends import name_sharp_ends
 from aval_continuity.verdict.finding_log import FindingLog, Found
+from aval_continuity.verdict.fine_detail import DetailJudge
 from aval_continuity.verdict.footage import Footage, Look, Task
 from aval_continuity.verdict.join_steps import JoinSteps
 from aval_continuity.verdict.judder import judder_in, notes_on_judder
@@ -52,6 +53,8 @@ def find_all(
     spoils_ring = ring_objections(footage, log)
     JoinJudge(joins).settle(log, empty, lambda remedy: spoils_ring(remedy) or turns_round(remedy, actions))
     name_sharp_ends(log, footage, seams)
+    if measured.takes_swatches:
+        DetailJudge(footage, seams, log).settle()
     log.add(list(also_shown.at_bad_frames(log, seams)))
     word_fixes(log, joins)
     _apply_avals_rule(log, measured, seams, cuts)

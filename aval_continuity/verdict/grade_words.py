@@ -10,6 +10,7 @@ from aval_continuity.remedies.sentences import is_video_range
 from aval_continuity.results import Size
 
 _TURNED = 20  # degrees of hue, from which that is what a viewer sees of a grade
+_CAST = 0.5  # ΔE of the mean colour, under which it has no cast
 _HUES = ("redder", "greener", "bluer"), ("more cyan", "more magenta", "yellower")
 
 
@@ -44,6 +45,8 @@ def described(kind: str, remedy: remedies.Grade, colours: Image) -> tuple[str, S
         curve = f" (gamma {1 / remedy.gamma:.2f})" if kind == "gamma" else ""
         return f"{size:.{1 if size >= 0.1 else 2}f} stops {way}{curve}", Size(round(size, 2), "stops")
     hue, difference = stops - stops.mean(), delta_e(now, right)
+    if difference < _CAST and (plainer := _beyond(0, colours, mended)):
+        return _spread(*plainer)
     channel = int(np.abs(hue).argmax())
     cast = f"{_HUES[int(hue[channel] < 0)][channel]} (ΔE {difference:.0f})"
     return cast, Size(round(difference, 1), "deltaE")

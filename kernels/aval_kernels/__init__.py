@@ -34,5 +34,8 @@ from aval_kernels.slopes import MOVEMENTS as MOVEMENTS
 from aval_kernels.slopes import slope_products as slope_products
 from aval_kernels.step_energy import step_energy as step_energy
 from aval_kernels.surprise import surprises as surprises
+from aval_kernels.swatches import SWATCH as SWATCH
+from aval_kernels.swatches import patch_swatches as patch_swatches
+from aval_kernels.swatches import plane_swatches as plane_swatches
 from aval_kernels.textures import shaded as shaded
 from aval_kernels.visibility import visible_part as visible_part

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from aval_continuity.project import Project, Ring, Unit
+from aval_continuity.project import Project, Ring, Seam, Unit
 from aval_continuity.remedies import Recut, SwapUnits
 from aval_continuity.remedies.sentences import source_frames
 from aval_continuity.results import Finding, Size
@@ -49,14 +49,25 @@ def at_step(here: StepContext, blamed: Unit, project: Project) -> Finding:
             f"{message}: the {symptom} changes {ratio:g}× as much as in any step nearby",
             Size(ratio, "ratio"),
         )
-    origin, entry = (source_frames(project, p.unit, p.index, p.index + 1) for p in (seam.origin, seam.entry))
-    fix = f"Look at {origin} and {entry}, and make them meet. If the jump is meant, approve it."
     if size and (soft := softer_side(here)):
         way = "sharper" if soft == seam.origin else "softer"
         message += (
             f". Frame {soft.index} of {soft.unit.id} has less detail, so the picture turns {way} at once"
         )
+    fix = make_them_meet(seam, project)
     return CAUSE.finding(f"{message}.", fix, blamed.id, size, unusual_region(here.window, here.step))
+
+
+def make_them_meet(seam: Seam, project: Project) -> str:
+    origin, entry = (source_frames(project, p.unit, p.index, p.index + 1) for p in (seam.origin, seam.entry))
+    return f"Look at {origin} and {entry}, and make them meet. If the jump is meant, approve it."
+
+
+def is_bare(finding: Finding) -> bool:
+    """Whether it says only what changes at a step, and how much."""
+    return finding.code == CAUSE.code and bool(
+        finding.region or (finding.size and finding.size.unit == "ratio")
+    )
 
 
 def of_unit(unit: Unit, joins: Sequence[StepContext], project: Project) -> Finding | None:

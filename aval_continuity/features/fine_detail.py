@@ -1,0 +1,197 @@
+"""How the finest detail of a picture changes: noise, softness, combing and blocks, which reducing hides.
+
+Each frame has swatches at the same places. Motion changes what some of them show, each in its own way. A
+fault of rendering or encoding changes most of them alike, and leaves their coarse pattern as it was.
+"""
+
+import math
+from functools import cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import aval_kernels
+from aval_continuity.features.images import Image
+from aval_continuity.thresholds import Threshold
+
+_LEAST_CANVAS = 40_000  # pixels; of fewer, the reduced frames keep nearly all
+_MOST, _FEWEST = 120, 8  # swatches: of a canvas, and for a change to be told
+_FLOOR, _COARSE_FLOOR = 0.5, 3  # levels, added before each logarithm
+_DETAILED = 1.5  # levels RMS, below which a swatch shows only rounding
+_SAME_PATTERN = Threshold(0.25, "logarithm of the ratio of two swatches' contrasts, that show one thing")
+_SAME_LEVEL = Threshold(32, "levels between the means of two swatches that show one thing")
+_COMPARABLE = Threshold(0.4, "of the swatches with detail, that must show one thing in both frames")
+_SHOWS = Threshold(6, "levels RMS of a second difference, in a quarter of the swatches", "visible")
+_UNUSUAL = Threshold(2.5, "times the change that one step in five has, for a step to be a jump")
+_GOES_ON = Threshold(0.2, "of a jump, by which the steps beside it may go the same way")
+_FADES = Threshold(0.06, "logarithm of the contrast, by which those steps may too")
+_QUICKENS = Threshold(1.5, "levels by which most swatches change, beyond twice their pace, if motion blurs")
+_ADDED = Threshold(0.7, "of the gain in busy swatches, that flat ones have too if it is noise", "geometry")
+_BLOCKY = Threshold(1.3, "times the change in the amount of detail, for blocks to be what is seen")
+_BESIDE = 4  # steps
+# Each is the logarithm of a ratio, and about half as much again as any step of sound footage has.
+PLAIN = np.array(
+    [
+        Threshold(0.6, "change in the amount of fine detail"),
+        Threshold(0.6, "change in the detail down the picture, over that across"),
+        Threshold(0.22, "change in how few edges hold the detail"),
+    ]
+)
+
+Look = Literal["softer", "sharper", "cleaner", "noisier", "combed", "uncombed", "blocky", "unblocky"]
+
+
+class Swatches(NamedTuple):
+    """Those of two pictures of another `size` cannot be compared."""
+
+    size: tuple[int, int]
+    numbers: Image
+
+
+@cache
+def corners_on(canvas: tuple[int, int]) -> NDArray[np.intp]:
+    """Of its swatches, in an even grid. A small canvas has none."""
+    side, pixels = aval_kernels.SWATCH, math.prod(canvas)
+    pitch = max(math.ceil(math.sqrt(pixels / _MOST)), side) | 1  # odd, to keep out of step with any blocks
+    lines = [np.arange((size - side) % pitch // 2, size - side + 1, pitch) for size in canvas]
+    return np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, 2)[: None if pixels > _LEAST_CANVAS else 0]
+
+
+class Jump(NamedTuple):
+    """Step i leads from frame i to the next. `ratio` is over 1, and `odd` has the runs of frames that differ.
+
+    In a loop a run may wrap; and there is none if the jumps do not come back to where they started.
+    """
+
+    step: int
+    ratio: float
+    odd: list[range]
+
+
+def plainest_jump(frames: Image, *, cyclic: bool, at: int | None = None) -> Jump | None:
+    """Of (frames, swatches, numbers); or only `at` one step. What goes on by degrees is none."""
+    count, traits = len(frames), _Traits.of(frames)
+    old, new = traits.at(np.arange(count - (not cyclic))), traits.at(np.arange(1, count + cyclic) % count)
+    if count < 4 or abs(changes := _changes(old, new)).max() < 1:
+        return None
+    usual = np.sort(abs(changes), axis=0)[-max(len(changes) // 5 + 1, 3)]
+    jumps = changes * ((abs(changes) >= _UNUSUAL * usual) & ~_blurs(old, new, changes, cyclic)[:, None])
+    goes_on = (np.sign(changes) * _beside(changes, cyclic)).max(axis=0) >= _GOES_ON * abs(changes)
+    abrupt = abs(jumps) * ~(goes_on | _defocuses(old, new, changes, cyclic)[:, None])
+    step = int(abrupt.max(axis=1).argmax()) if at is None else at
+    if (size := abrupt[step].max()) < 1:
+        return None
+    trait = int(abrupt[step].argmax())
+    levels = np.append(0, np.cumsum(jumps[:, trait] * (abs(jumps[:, trait]) >= min(size / 2, 1))))
+    return Jump(step, math.exp(size * PLAIN[trait]), _odd_runs(levels * 2 / size, count))
+
+
+def look_of(odd: Image, usual: Image) -> Look:
+    """How one frame's swatches differ from another's. Combing and blocks change the amount of detail too."""
+    old, new = _Traits.of(usual[None]), _Traits.of(odd[None])
+    amount, combing, blocks = _changes(old, new)[0].tolist()
+    if abs(combing) >= max(min(abs(amount), 1), abs(blocks)):
+        return "combed" if combing > 0 else "uncombed"
+    less, more = (each.amount[_comparable(old, new)] for each in ((old, new) if amount > 0 else (new, old)))
+    flat, *_, busy = map(np.median, np.array_split((more - less)[np.argsort(less)], 4))
+    is_added = flat > _ADDED * busy  # noise is spread evenly, and so has no blocks
+    if abs(blocks) > _BLOCKY * abs(amount) or (is_added and blocks * np.sign(amount) > _BLOCKY / 2):
+        return "blocky" if blocks > 0 else "unblocky"
+    if is_added:
+        return "noisier" if amount > 0 else "cleaner"
+    return "sharper" if amount > 0 else "softer"
+
+
+class _Traits(NamedTuple):
+    """Each is (frames, swatches). `logs` has a third axis, in the order of `PLAIN`."""
+
+    amount: Image
+    level: Image
+    contrast: Image
+    logs: Image
+
+    @classmethod
+    def of(cls, swatches: Image) -> "_Traits":
+        across, down, size, level, contrast = np.moveaxis(swatches, -1, 0)
+        amount = np.hypot(across, down) / math.sqrt(2)
+        whole, *ways, mean = np.log(np.array([amount, across, down, size]) + _FLOOR)
+        return cls(amount, level, contrast, np.stack([whole, ways[1] - ways[0], whole - mean], axis=-1))
+
+    def at(self, frames: NDArray[np.intp]) -> "_Traits":
+        return _Traits(*(values[frames] for values in self))
+
+
+def _changes(old: _Traits, new: _Traits) -> Image:
+    """(steps, 3): the median change of each trait, over what is `PLAIN`.
+
+    They are 0 where the two frames show other things, or have no detail to speak of.
+    """
+    comparable, most = _comparable(old, new), np.maximum(old.amount, new.amount)
+    counts = comparable.sum(axis=1)
+    is_told = counts >= np.maximum(_COMPARABLE * (most > _DETAILED).sum(axis=1), _FEWEST)
+    is_seen = 4 * (comparable & (most > _SHOWS)).sum(axis=1) >= counts
+    logs = new.logs - old.logs - _gains(old, new)[..., None] * (np.arange(len(PLAIN)) == 0)
+    medians = _median(logs, comparable[..., None])
+    return np.asarray(np.where((is_told & is_seen)[:, None], medians / PLAIN, 0), np.float32)
+
+
+def _median(values: Image, counted: NDArray[np.bool_]) -> Image:
+    """Over the swatches that are `counted`, which is 0 if none is."""
+    counts = counted.sum(axis=1, keepdims=True)
+    middle = np.take_along_axis(np.sort(np.where(counted, values, np.inf), axis=1), counts // 2, axis=1)
+    return np.asarray(np.where(counts, middle, 0)[:, 0], np.float32)
+
+
+def _gains(old: _Traits, new: _Traits) -> Image:
+    """In contrast, as logarithms."""
+    floor = _least_contrast(old, new)
+    return np.asarray(np.log((new.contrast + floor) / (old.contrast + floor)), np.float32)
+
+
+def _least_contrast(old: _Traits, new: _Traits) -> Image:
+    """Noise alone gives a flat swatch a little."""
+    return np.asarray(_COARSE_FLOOR + np.maximum(old.amount, new.amount) / 4, np.float32)
+
+
+def _comparable(old: _Traits, new: _Traits) -> NDArray[np.bool_]:
+    is_alike = (abs(_gains(old, new)) < _SAME_PATTERN) & (abs(new.level - old.level) < _SAME_LEVEL)
+    return is_alike & (np.maximum(old.amount, new.amount) > _DETAILED)
+
+
+def _blurs(old: _Traits, new: _Traits, changes: Image, cyclic: bool) -> NDArray[np.bool_]:
+    """Whether the side with less detail moves far more quickly, so that its motion may blur it."""
+    paces = _median(abs(new.level - old.level), new.contrast > _least_contrast(old, new))
+    paces = np.pad(paces, 1, "wrap" if cyclic else "edge")
+    before, after = paces[:-2], paces[2:]
+    return np.greater(np.where(changes[:, 0] < 0, after - 2 * before, before - 2 * after), _QUICKENS)
+
+
+def _defocuses(old: _Traits, new: _Traits, changes: Image, cyclic: bool) -> NDArray[np.bool_]:
+    """Once a growing blur has taken the finest detail, it goes on to take the contrast."""
+    contrasts = np.log([each.contrast.mean(axis=1) + _FLOOR for each in (old, new)])
+    before, after = _beside(contrasts[1] - contrasts[0], cyclic)
+    return np.asarray(np.where(changes[:, 0] < 0, -after - abs(before), before - abs(after)) > _FADES)
+
+
+def _beside(changes: Image, cyclic: bool) -> Image:
+    """For each step, the sum of those just before it, and of those just after."""
+    places = np.add.outer([range(-_BESIDE, 0), range(1, _BESIDE + 1)], range(len(changes)))
+    near = changes.take(places, axis=0, mode="wrap")
+    near[(places != places % len(changes)) & (not cyclic)] = 0
+    return np.asarray(near.sum(axis=1), np.float32)
+
+
+def _odd_runs(levels: Image, count: int) -> list[range]:
+    """Of so many frames, whose `levels` differ by 1 or more. A loop has its first again at the end.
+
+    Most frames are right; or a clip's two ends are, if they agree and are not just a few.
+    """
+    cyclic, comes_back, like_first = len(levels) > count, abs(levels[-1]) < 1, abs(levels[:count]) < 1
+    if cyclic and not comes_back:
+        return []
+    ends_tell = comes_back and not cyclic and 4 * like_first.sum() >= count
+    is_odd = ~like_first if ends_tell else abs(levels[:count] - np.sort(levels[:count])[count // 2]) >= 1
+    start = int(is_odd.argmin()) if cyclic else 0
+    edges = np.flatnonzero(np.diff(np.roll(is_odd, -start), prepend=False, append=False)) + start
+    return [range(first, end) for first, end in edges.reshape(-1, 2).tolist()]
