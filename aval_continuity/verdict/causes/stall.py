@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Iterator
 from statistics import median_high
 
+import numpy as np
+
 from aval_continuity import remedies
 from aval_continuity.features.steps.order import HELD, holds_in
 from aval_continuity.project import Seam
@@ -14,12 +16,13 @@ from aval_continuity.verdict.cause import Cause, Hypothesis
 from aval_continuity.verdict.causes.estimates.spans import frozen_before
 from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
 from aval_continuity.verdict.phrases import crossing
-from aval_continuity.verdict.steps.context import StepContext
-from aval_continuity.verdict.steps.proofs import FROZEN, Hold, cadence, eases_into, holds_of
+from aval_continuity.verdict.steps.context import DOUBT, StepContext
+from aval_continuity.verdict.steps.proofs import FROZEN, VISIBLE, Hold, cadence, eases_into, holds_of
 from aval_continuity.verdict.steps.window import Window
 from aval_continuity.words import count
 
 _CATCHING_UP = Threshold(1.25, "times the step before a freeze, for the step after it", "geometry")
+_SLOWER = Threshold(0.5, "of the fastest sound step, for the steps of a freeze", "geometry")
 
 
 def proved(here: StepContext) -> Iterator[Hypothesis]:
@@ -67,7 +70,7 @@ def _spare(here: StepContext) -> Iterator[tuple[Hold, int]]:
     is_slow = here.at_seam and holds_in(here.window, HELD[1])[0][here.step]
     for depth in (FROZEN, *HELD):
         holds = holds_of(here.window, depth)
-        for hold in (hold for hold in holds if hold.touches(here.step, here.window)):
+        for hold in (h for h in holds if h.touches(here.step, here.window) and _is_slow(here.window, h)):
             others = [other.steps for other in holds if other != hold]
             if (
                 is_slow and (hold.first + hold.steps) % here.window.size == here.step
@@ -75,6 +78,13 @@ def _spare(here: StepContext) -> Iterator[tuple[Hold, int]]:
                 hold = Hold(hold.first, hold.steps + 1)
             usual = median_high(others) if len(others) > 1 else 0
             yield from ((hold, frames) for frames in (hold.steps - usual, hold.steps) if frames > 0)
+
+
+def _is_slow(window: Window, hold: Hold) -> bool:
+    """Beside the leaps of a bad frame, even ordinary motion passes for a hold."""
+    is_own = (window.starts - hold.first) % window.size < hold.steps
+    sound = window.paces[~is_own & (window.scores.strengths < -DOUBT)]
+    return bool(np.median(window.paces[is_own]) < max(_SLOWER * sound.max(initial=0), VISIBLE))
 
 
 def _offer(here: StepContext, frames: int, ways: Iterable[Remedy]) -> Iterator[Hypothesis]:

@@ -76,15 +76,19 @@ class Blame:
             for seams in (ledger.open, ledger.sound)
         )
         broken = [other for other in opened if ledger.state(other).is_broken]
-        # A portal changes no art and no other seam. But it cannot mend a clip that two units enter badly.
+        # A portal changes no art, and only its own exits. But it cannot mend a clip that two units enter badly.
         is_shared = any(other.entry == seam.entry and other.way != seam.way for other in broken)
         for option in explain(trials):
             ours = option.remedies
             if any(map(self._repeats, ours)) or any(map(self.objects, ours)):
                 continue
-            if best is None and isinstance(ours[0], remedies.MovePortal) and not is_shared:
-                return option
             touched = [other for other in opened + sound if any(touches(remedy, other) for remedy in ours)]
+            if isinstance(ours[0], remedies.MovePortal):
+                exits = (other for other in touched if other not in broken)
+                if any(effect(ledger.now(other), ledger.now(other, *ours)) < 0 for other in exits):
+                    continue
+                if best is None and not is_shared:
+                    return option
             if any(self._refutes(other, ours[0]) for other in broken if touches(ours[0], other)):
                 continue
             if any(self._vouches(other, seam, ours[0]) for other in touched if other not in broken):
