@@ -1,5 +1,6 @@
 """The drifts that might explain some broken seams, and how rare each is by what `check` has found."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, starmap
@@ -50,6 +51,7 @@ class Suspicions:
             *(drift for unit in units for drift in self._of_unit(unit, is_free=is_free)),
             *(Drift((each,), self._rarity(each.unit)) for each in dict.fromkeys((*named, *run_ups))),
             *self._of_takes(),
+            *self._of_batches(),
         ]
 
     @lazy
@@ -84,6 +86,13 @@ class Suspicions:
         for stretches in through_takes(situation.draft, situation.project.initial_state.body.id):
             if cut_between.isdisjoint(each.unit for each in stretches):
                 yield Drift(stretches, _ANY + min(self._rarity(each.unit) for each in stretches))
+
+    def _of_batches(self) -> Iterator[Drift]:
+        """Units that `check` has given the very same retouch were spoilt by one setting."""
+        batches: dict[remedies.Retouch, list[Stretch]] = defaultdict(list)
+        for own in self._named:
+            batches[own.setting].append(_stretch_of(own))
+        return (Drift(tuple(own), _ANY + _BLAMED + _AS_NAMED) for own in batches.values() if own[1:])
 
     def _rarity(self, unit: str) -> float:
         findings = self.situation.findings

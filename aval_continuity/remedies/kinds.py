@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 _Matrix = Literal["BT.709", "BT.601"]
 _Pair = tuple[float, float]
@@ -74,7 +74,7 @@ class SwapFrames(_OfUnit, frozen=True, tag="swap-frames"):
 
 
 class SwapUnits(_OfUnit, frozen=True, tag="swap-units"):
-    """Give the unit the frames of `other`, and that one its own. Both play once."""
+    """Give the unit the frames of `other`, and that one its own. Two loops must be as long."""
 
     other: str
 
@@ -122,6 +122,11 @@ class Retouch(_OfUnit, frozen=True, kw_only=True):
     range: tuple[int, int]
     ramp: Literal["start", "end"] | None = None
     subject_only: bool = False
+
+    @property
+    def setting(self) -> "Retouch":
+        """What is done, to whichever frames."""
+        return structs.replace(self, unit="", range=(0, 0))
 
     def is_even_over(self, length: int) -> bool:
         """Whether it is the same for every frame of a unit so long."""

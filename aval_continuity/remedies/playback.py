@@ -64,7 +64,7 @@ def exchanged(pair: tuple[Unit, Unit], end: Point) -> Point:
     if end.unit not in pair:
         return end
     unit = pair[1 - pair.index(end.unit)]
-    return replace(end, unit=unit, index=end.index and unit.length - 1)
+    return replace(end, unit=unit, index=end.index if unit.loops else end.index and unit.length - 1)
 
 
 def _next_body(project: Project, seam: Seam, remedy: kinds.Reorder) -> Unit | None:

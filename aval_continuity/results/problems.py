@@ -31,12 +31,12 @@ def problems_of(project: Project, seams: Sequence[SeamResult]) -> tuple[Problem,
 
 
 def _of_one_setting(seams: Sequence[SeamResult]) -> dict[Finding, Finding]:
-    """Bodies that need the very same retouch to meet other actions are one problem: the first's."""
+    """Units that need the very same retouch, to meet other actions or at their joins, are one problem."""
     firsts: dict[Hashable, Finding] = {}
     return {
-        finding: firsts.setdefault(structs.replace(finding.remedy, unit="", range=(0, 0)), finding)
+        finding: firsts.setdefault(finding.remedy.setting, finding)
         for seam in seams
-        if seam.kind == "cut" and not seam.ring
+        if seam.from_.unit != seam.to.unit and not (seam.cut and seam.ring)
         for finding in seam.findings
         if isinstance(finding.remedy, remedies.Retouch)
     }

@@ -1,10 +1,12 @@
 """The one interface that every cause has."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from aval_continuity.project import Seam
-from aval_continuity.remedies import Remedy, Reorder
+from msgspec import structs
+
+from aval_continuity.project import Seam, Unit
+from aval_continuity.remedies import Remedy, Reorder, Retouch
 from aval_continuity.results import Finding, Region, Size
 from aval_continuity.verdict.rings.detector import RingDetector
 from aval_continuity.verdict.steps.context import StepContext
@@ -23,6 +25,12 @@ class Hypothesis:
     size: Size | None = None
     region: Region | None = None
     converse: Remedy | None = None
+
+    def given_to(self, unit: Unit) -> "Hypothesis":
+        """The same retouch, of all of another unit."""
+        assert isinstance(self.remedy, Retouch)
+        remedy = structs.replace(self.remedy, unit=unit.id, range=(0, unit.length))
+        return replace(self, remedy=remedy, message=self.message.replace(self.remedy.unit, unit.id, 1))
 
 
 def _none(*_: object) -> Iterable[Hypothesis]:

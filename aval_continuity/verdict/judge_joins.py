@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from aval_continuity import remedies
-from aval_continuity.project import Seam, Unit
+from aval_continuity.project import Project, Seam, Unit
 from aval_continuity.project.seams import loop_seam
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
@@ -20,13 +20,14 @@ from aval_continuity.verdict.judge_ends import judge_ends
 from aval_continuity.verdict.judge_units import placed, unexplained
 from aval_continuity.verdict.mattes.judge import MatteJudge
 from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.trial.batches import match_batch
 from aval_continuity.verdict.trial.blame import Blame
 from aval_continuity.verdict.trial.diagnosis import RETOUCHES
 from aval_continuity.verdict.trial.drift import ByLoop, match_drifts
 from aval_continuity.verdict.trial.ledger import Ledger
 from aval_continuity.verdict.trial.loop_ends import is_vouched_for
 from aval_continuity.verdict.trial.mismatches import mismatches
-from aval_continuity.verdict.trial.misplaced import Arrangements, Pairing, restarted, reversed_loops
+from aval_continuity.verdict.trial.misplaced import Arrangements, restarted, reversed_loops
 
 
 class JoinJudge:
@@ -76,8 +77,8 @@ class JoinJudge:
         suspects = {seam: n for seam, n in suspects.items() if not self._is_as_in_a_loop(seam, known)}
         parted = [seam for seam in suspects if suspects[seam] >= 0]
         joins = [seam for seam in parted if seam.kind != "inside"]
-        arrangements = Arrangements(joins, self._seams, self._joins.any_context)
-        misplaced = [*self._misplaced(joins, arrangements.pairings, known)]
+        arrangements = Arrangements(joins, self._seams, self._joins.any_context, _cut_to(project))
+        misplaced = [*self._misplaced(joins, arrangements, known)]
         misplaced = misplaced or [*self._mattes.found(parted, known)]
         told = {seam for seam, _ in misplaced}
         met = _met_at_both_ends(steps)
@@ -98,6 +99,7 @@ class JoinJudge:
         )
         ledger.adopt([f for f in known if f.remedy and not isinstance(f.remedy, remedies.StartAt)])
         ledger.adopt([reversal.of_clip(unit) for unit in arrangements.turned_round()])
+        match_batch(ledger)
         Blame(ledger, self._footage.is_noise, objects).settle_plainly()
         ledger, revised = match_drifts(ledger, loops, project.initial_state.body, objects)
         Blame(ledger, self._footage.is_noise, objects).settle()
@@ -119,9 +121,12 @@ class JoinJudge:
         return any(is_a_change_of_pose(step, on[clip], on[loop]) for on, loop in grids)
 
     def _misplaced(
-        self, broken: Sequence[Seam], pairings: Sequence[Pairing], known: Sequence[Finding]
+        self, broken: Sequence[Seam], arrangements: Arrangements, known: Sequence[Finding]
     ) -> Iterator[Found]:
-        for clips, others, backwards in pairings:
+        for copy, original in arrangements.copies.items():
+            finding = mismatch.of_copy(copy, original, self._footage.project)
+            yield from ((seam, finding) for seam in broken if copy in seam.units)
+        for clips, others, backwards in arrangements.pairings:
             if backwards:
                 yield from ((s, reversal.of_clip(unit)) for unit in clips for s in broken if unit in s.units)
             else:
@@ -133,6 +138,11 @@ class JoinJudge:
         for unit, frames in restarted(left, self._seams, self._joins.any_context):
             finding = phase.of_loop(unit, frames)
             yield from ((seam, finding) for seam in broken if unit in seam.units)
+
+
+def _cut_to(project: Project) -> set[Unit]:
+    """The bodies whose order a ring's cuts show."""
+    return {edge.target.body for edge in project.edges if edge.ring and edge.is_cut}
 
 
 def _met_at_both_ends(steps: Scores) -> set[Unit]:

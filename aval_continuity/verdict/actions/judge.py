@@ -6,7 +6,6 @@ from functools import partial
 from itertools import chain
 
 import numpy as np
-from msgspec import structs
 
 from aval_continuity import remedies
 from aval_continuity.features.figure import Figure, figure_of
@@ -134,15 +133,9 @@ def _first_offers(misfits: Sequence[Misfit], side: int) -> _Offers:
 def _shared(offers: _Offers, misfits: Sequence[Misfit], side: int) -> _Offers:
     """One setting spoils all of an action alike, so the middling estimate goes to all that it helps."""
     by_size = sorted(offers, key=lambda misfit: size.value if (size := offers[misfit][1].size) else 0)
-    model = by_size[len(by_size) // 2]
-    (cause, offer), name, shared = offers[model], model.link.cut.way[side].id, _Offers()
-    for misfit in misfits:
-        unit = misfit.link.cut.way[side]
-        remedy = structs.replace(offer.remedy, unit=unit.id, range=(0, unit.length))
-        if misfit.gains_by(remedy):
-            message = offer.message.replace(name, unit.id, 1)
-            shared[misfit] = cause, replace(offer, remedy=remedy, message=message)
-    return shared
+    cause, model = offers[by_size[len(by_size) // 2]]
+    given = {misfit: model.given_to(misfit.link.cut.way[side]) for misfit in misfits}
+    return {misfit: (cause, offer) for misfit, offer in given.items() if misfit.gains_by(offer.remedy)}
 
 
 def _apart(cause: Cause, a: Figure, b: Figure) -> float:

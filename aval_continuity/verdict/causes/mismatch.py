@@ -113,6 +113,12 @@ def of_exchange(first: Unit, second: Unit, others: Sequence[Unit]) -> Finding:
     return CAUSE.finding(message, fix, first.id, remedy=SwapUnits(unit=first.id, other=second.id))
 
 
+def of_copy(copy: Unit, original: Unit, project: Project) -> Finding:
+    message = f"{copy.id} shows the same footage as {original.id}, and so does not meet what it is joined to."
+    fix = f"Check that {source_frames(project, copy, 0, copy.length)} are the right ones, or render its own."
+    return CAUSE.finding(message, fix, copy.id)
+
+
 def of_cuts(cuts: Recut) -> Finding:
     def slip(verb: str, by: int) -> str:
         return f"{verb} {count(abs(by), 'frame')} too {'early' if by > 0 else 'late'}"

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from aval_continuity import remedies
-from aval_continuity.features.frame_features import FrameFeatures
 from aval_continuity.project import Unit
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding, Size
@@ -14,6 +13,7 @@ from aval_continuity.verdict.causes.estimates.sides import BELONGS, EXACT
 from aval_continuity.verdict.causes.estimates.timing import lag_at, nearer_portal, retimings
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.rings.detector import RingDetector
+from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
 from aval_continuity.words import count
@@ -69,23 +69,43 @@ def fits_backwards(here: StepContext) -> set[int]:
     That is its last, if its frames were reversed; or its first, if its motion was. A loop that does not
     close, as when it drifts, cannot show what should come next.
     """
-    if here.source.unit.loops:
-        loop, others, frames = here.source, here.leading_on(2), [here.seam.origin.index + n for n in (1, 2)]
-    else:
-        loop, others, frames = here.target, here.leading_up(2), [-2, -1]
-
-    def shown(frame: int) -> FrameFeatures:
-        return loop.features(frame % loop.unit.length)
-
-    def gap(frames: Iterable[int]) -> float:
-        return sum(
-            shot.features.apart_from(shown(n)) for shot, n in zip(others, frames, strict=False) if shot
-        )
-
-    before, across, after = (a.apart_from(b) for a, b in pairwise(map(shown, (-2, -1, 0, 1))))
-    if len(others) < 2 or across > _CLOSES * max(before, after) or (now := gap(frames)) < 2 * VISIBLE:
+    if not (gaps := _gaps_to_its_loop(here)):
         return set()
-    return {start for start in (-1, 0) if gap(start - frame for frame in frames) < EXACT * now}
+    loop, (now, *others) = _loop_at(here), gaps
+    shown = (loop.features(frame % loop.unit.length) for frame in (-2, -1, 0, 1))
+    before, across, after = (a.apart_from(b) for a, b in pairwise(shown))
+    if across > _CLOSES * max(before, after) or now < 2 * VISIBLE:
+        return set()
+    return {start for start, gap in zip((-1, 0), others, strict=True) if gap < EXACT * now}
+
+
+def goes_against_its_loop(here: StepContext) -> bool:
+    """Whether a clip would go on from the loop at one side of a join better if that ran backwards."""
+    now, *others = _gaps_to_its_loop(here) or (0, 0)
+    return min(others) + VISIBLE < now
+
+
+def _loop_at(here: StepContext) -> ReducedClip:
+    return here.source if here.source.unit.loops else here.target
+
+
+def _gaps_to_its_loop(here: StepContext) -> list[float]:
+    """Of two frames beyond a join: to the loop as it is, and reversed from its last frame or its first."""
+    loop = _loop_at(here)
+    if loop is here.source:
+        others, frames = here.leading_on(2), [here.seam.origin.index + n for n in (1, 2)]
+    else:
+        others, frames = here.leading_up(2), [-2, -1]
+    if len(others) < 2 or not loop.unit.loops:
+        return []
+    return [
+        sum(
+            shot.features.apart_from(loop.features(n % loop.unit.length))
+            for shot, n in zip(others, own, strict=True)
+            if shot
+        )
+        for own in (frames, *([start - frame for frame in frames] for start in (-1, 0)))
+    ]
 
 
 def of_loop(unit: Unit, start: int) -> Finding:

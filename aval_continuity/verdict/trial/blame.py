@@ -76,7 +76,7 @@ class Blame:
             for seams in (ledger.open, ledger.sound)
         )
         broken = [other for other in opened if ledger.state(other).is_broken]
-        # A portal changes no art, and only its own exits. But it cannot mend a clip that two units enter badly.
+        # A portal changes only its own exits. But it cannot mend a clip that two units enter badly.
         is_shared = any(other.entry == seam.entry and other.way != seam.way for other in broken)
         for option in explain(trials):
             ours = option.remedies

@@ -1,7 +1,7 @@
 """Sound footage in the wrong place: exchanged clips, and loops that start elsewhere or run backwards."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, pairwise
@@ -16,8 +16,10 @@ from aval_continuity.project.schema import Direction
 from aval_continuity.remedies.playback import exchanged
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes.estimates.sides import BELONGS, EXACT
+from aval_continuity.verdict.causes.reversal import goes_against_its_loop
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.steps.proofs import VISIBLE
 from aval_continuity.verdict.steps.window import Shot
 from aval_continuity.verdict.trial.diagnosis import NEARER
 
@@ -25,48 +27,88 @@ ContextOf = Callable[[Seam], StepContext]
 _Change = Callable[[Point], Point]
 
 _IN_STEP = Threshold(0.7, "of a step, by which another may differ and be the same motion", "geometry")
-_MOST_CLIPS = 8  # that are tried against each other
+_MOST_CLIPS, _MOST_LOOPS = 8, 4  # that are tried against each other
 
 
 class Pairing(NamedTuple):
-    """Two `clips` that are in each other's places, or that both run `backwards`. They join the `others`."""
+    """Two `units` that are in each other's places, or that both run `backwards`. They join the `others`."""
 
-    clips: tuple[Unit, Unit]
+    units: tuple[Unit, Unit]
     others: list[Unit]
     backwards: bool
 
 
 class Arrangements:
-    """Other ways to play the clips that have both their ends among the `broken` ones of the `joins`.
+    """Other ways to play the units that have both their ends among the `broken` ones of the `joins`.
 
     One is right if it leaves their joins sound; or, since there may be a second mistake, each far nearer.
+    The loops that are `placed` already stay where they are.
     """
 
-    def __init__(self, broken: Sequence[Seam], joins: Sequence[Seam], context_of: ContextOf) -> None:
+    def __init__(
+        self, broken: Sequence[Seam], joins: Sequence[Seam], context_of: ContextOf, placed: Container[Unit]
+    ) -> None:
         self._ways, self._context_of = {seam.way: seam for seam in joins}, context_of
+        self._parted = {seam.way for seam in broken}
         left, entered = {s.origin.unit for s in broken}, dict.fromkeys(s.entry.unit for s in broken)
         self._clips = [unit for unit in entered if unit in left and not unit.loops][:_MOST_CLIPS]
+        self._loops = [unit for unit in entered if unit in left and unit.loops and unit not in placed]
 
     @lazy
     def pairings(self) -> list[Pairing]:
-        """Two that are joined only to one clip would as well meet it if that ran backwards: one change."""
+        """Two clips that are joined only to one would as well meet it if that ran backwards: one change.
+
+        And between only two clips, it may as well be those that are exchanged as the loops.
+        """
         found, taken = [], set[Unit]()
-        for pair in combinations(self._clips, 2):
+        loops = combinations(self._loops, 2) if len(self._loops) <= _MOST_LOOPS else ()
+        for pair in (*loops, *combinations(self._clips, 2)):
             others = list(dict.fromkeys(u for s in self._joins_of(pair) for u in s.way if u not in pair))
             if not taken.isdisjoint(pair) or (len(others) == 1 and others[0] in self._clips):
                 continue
-            swapped, backwards = (self._gap(pair, partial(how, pair)) for how in (exchanged, _backwards))
+            if pair[0].loops and (len(others) < 3 or pair[0].length != pair[1].length):
+                continue
+            swapped, backwards = self._gap(pair, partial(exchanged, pair)), math.inf
+            if not any(unit.loops or self._are_alike(Point(unit, 0), _end_of(unit)) for unit in pair):
+                backwards = self._gap(pair, partial(_backwards, pair))
             if min(swapped, backwards) < math.inf:
-                taken.update(pair)
+                taken.update(pair, others if pair[0].loops else ())
                 found.append(Pairing(pair, others, backwards < BELONGS * swapped))
         return found
 
+    @lazy
+    def copies(self) -> dict[Unit, Unit]:
+        """Clips that show the same as another, which meets all its joins; unless reversing mends them."""
+        units = dict.fromkeys(unit for way in self._ways for unit in way if not unit.loops)
+        sound = [unit for unit in units if not any(unit in way for way in self._parted)]
+        twins = ((clip, other) for clip in self._clips for other in sound if self._is_a_copy(clip, other))
+        return {clip: other for clip, other in twins if not self._is_right_in_reverse(clip)}
+
     def turned_round(self) -> Iterator[Unit]:
         """The other clips that run backwards."""
-        paired = {unit for pairing in self.pairings for unit in pairing.clips}
+        paired = {*self.copies, *(unit for pairing in self.pairings for unit in pairing.units)}
         for unit in (unit for unit in self._clips if unit not in paired):
             if self._draws_near([unit], partial(_backwards, [unit])):
                 yield unit
+
+    def _are_alike(self, a: Point, b: Point) -> bool:
+        here = self._context_of(replace(next(iter(self._ways.values())), origin=a, entry=b))
+        return here.source.features(a.index).apart_from(here.target.features(b.index)) < VISIBLE
+
+    def _is_a_copy(self, clip: Unit, other: Unit) -> bool:
+        frames = 0, clip.length // 2, clip.length - 1
+        return clip.length == other.length and all(
+            self._are_alike(Point(clip, frame), Point(other, frame)) for frame in frames
+        )
+
+    def _is_right_in_reverse(self, clip: Unit) -> bool:
+        """The pivot of the opposite turn would meet both its loops, and yet walk backwards."""
+        joins = [(seam, _changed(seam, partial(_backwards, [clip]))) for seam in self._joins_of([clip])]
+        return all(
+            (new := self._context_of(after)).difference < BELONGS * self._context_of(before).difference
+            and not goes_against_its_loop(new)
+            for before, after in joins
+        )
 
     def _joins_of(self, clips: Collection[Unit]) -> list[Seam]:
         return [seam for seam in self._ways.values() if not seam.units.isdisjoint(clips)]
@@ -154,6 +196,10 @@ def _better_start(here: StepContext) -> int:
         for start in range(loop.unit.length)
     ]
     return gaps.index(min(gaps)) if min(gaps) < BELONGS * gaps[0] else 0
+
+
+def _end_of(unit: Unit) -> Point:
+    return Point(unit, unit.length - 1)
 
 
 def _changed(seam: Seam, change: _Change) -> Seam:
