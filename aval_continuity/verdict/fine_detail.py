@@ -19,6 +19,7 @@ from aval_continuity.verdict.footage import Footage
 from aval_continuity.verdict.judge_units import placed
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.steps.retouch import retouched
+from aval_continuity.verdict.trial.ledger import at_both_ends
 
 _SLIGHT = Threshold(0.03, "RMS over the subject, of a grade that clipped noise or blocks could call for")
 _WORDS: dict[Look, str] = {
@@ -122,9 +123,8 @@ class DetailJudge:
         """Its broken joins, if they are at both its ends, and it meets no unit."""
         joins = [seam for seam in self._joins if unit in seam.units]
         broken = [s for s in joins if s in jumps or any(map(mismatch.is_bare, self._log.findings[s.id]))]
-        ways = {seam.way for seam in broken}
-        at_both_ends = len({way.index(unit) for way in ways}) == 2
-        return broken if at_both_ends and ways == {seam.way for seam in joins} else []
+        meets_none = {seam.way for seam in broken} == {seam.way for seam in joins}
+        return broken if meets_none and unit in at_both_ends(broken) else []
 
     def _case(self, unit: Unit, jumps: Sequence[Seam]) -> tuple[bool, int, bool, bool]:
         own = [seam for seam in jumps if unit in seam.units]

@@ -24,7 +24,7 @@ from aval_continuity.verdict.trial.batches import match_batch
 from aval_continuity.verdict.trial.blame import Blame
 from aval_continuity.verdict.trial.diagnosis import RETOUCHES
 from aval_continuity.verdict.trial.drift import ByLoop, match_drifts
-from aval_continuity.verdict.trial.ledger import Ledger
+from aval_continuity.verdict.trial.ledger import Ledger, at_both_ends
 from aval_continuity.verdict.trial.loop_ends import is_vouched_for
 from aval_continuity.verdict.trial.mismatches import mismatches
 from aval_continuity.verdict.trial.misplaced import Arrangements, restarted, reversed_loops
@@ -106,7 +106,11 @@ class JoinJudge:
         broken = list(map(ledger.now, ledger.broken()))
         known = [finding for finding in known if not any(finding in loops[seam] for seam in revised)]
         inside = [here for here in broken if here.within_unit and here.source.unit.kind != "one-shot"]
-        left = mismatches([here for here in broken if not here.within_unit], steps, known, project)
+        # Where the two sides are one picture, AVAL's rule will tell of the pause.
+        apart = [
+            h for h in broken if not (h.within_unit or (h.figures and h.figures.repeated_endpoint_pause))
+        ]
+        left = mismatches(apart, steps, known, project)
         found = [(seam, finding) for seam, finding in placed(ledger.found) if _may_be_a_fault(seam, finding)]
         return revised, [*misplaced, *found, *unexplained(inside, project), *left]
 
@@ -146,9 +150,8 @@ def _cut_to(project: Project) -> set[Unit]:
 
 
 def _met_at_both_ends(steps: Scores) -> set[Unit]:
-    joins = [seam for seam in steps if not seam.is_within_unit]
-    parted = {unit for seam in joins if (steps[seam] or -1) >= 0 for unit in seam.units}
-    return ({seam.origin.unit for seam in joins} & {seam.entry.unit for seam in joins}) - parted
+    parted = (seam for seam in steps if not seam.is_within_unit and (steps[seam] or -1) >= 0)
+    return at_both_ends(steps) - {unit for seam in parted for unit in seam.units}
 
 
 def _may_be_a_fault(seam: Seam, finding: Finding) -> bool:

@@ -1,9 +1,11 @@
 """One step that is being judged, with the frames around it."""
 
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
+
+import cv2
 
 from aval_continuity import remedies
 from aval_continuity.features.frame_features import FrameFeatures
@@ -193,10 +195,19 @@ class StepContext:
 
         Unlike a strength, it falls when one of two faults is mended.
         """
+        return min((a.apart_from(b) for a, b in self._nearest), default=0) + STILL
+
+    @property
+    def coarse_difference(self) -> float:
+        """The same between blurred frames, which spares the sharp edges that any resampling softens."""
+        return min((cv2.norm(a.coarse, b.coarse) for a, b in self._nearest), default=0)
+
+    @property
+    def _nearest(self) -> list[Sequence[FrameFeatures]]:
         shown = [side for side in self._sides if side]  # which spares retouching a whole window
         if len(shown) < 2 and not self.exists:
-            return STILL
-        return min(a.apart_from(b) for a, b in (shown if shown[1:] else self.pair, *self.twins(1))) + STILL
+            return []
+        return [shown if shown[1:] else self.pair, *self.twins(1)]
 
     @property
     def astray(self) -> float:

@@ -11,7 +11,7 @@ from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.verdict.cause import Hypothesis
 from aval_continuity.verdict.trial.diagnosis import RETOUCHES
-from aval_continuity.verdict.trial.ledger import Ledger, effect
+from aval_continuity.verdict.trial.ledger import Ledger, at_both_ends, effect
 
 _LEAST = 4  # clips; the drift of fewer is solved for, each with its own amount
 _SAMPLED = 4  # clips, at which the retouch is estimated and chosen
@@ -23,7 +23,7 @@ def match_batch(ledger: Ledger) -> None:
     for seam in {seam.way: seam for seam in ledger.broken() if not seam.is_within_unit}.values():
         for unit in seam.way:
             joins[unit].append(seam)
-    clips = [u for u, own in joins.items() if not u.loops and len({seam.way.index(u) for seam in own}) == 2]
+    clips = [unit for unit, own in joins.items() if not unit.loops and unit in at_both_ends(own)]
     if len(clips) < _LEAST:
         return
 

@@ -12,7 +12,7 @@ from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes import pop
 from aval_continuity.verdict.codecs.pulses import MISTAKEN_FOR_NOISE
 from aval_continuity.verdict.trial.diagnosis import NEARER, RETOUCHES, Diagnosis, Trials, mends, only_hurries
-from aval_continuity.verdict.trial.ledger import Ledger, effect, is_faulty, touches
+from aval_continuity.verdict.trial.ledger import Ledger, at_both_ends, effect, is_faulty, touches
 
 _BETTER = Threshold(2.5, "strength by which a remedy must beat one that is likelier")
 _AS_PLAIN = Threshold(0.7, "of a spot's change at one join, for another to show it too", "geometry")
@@ -178,6 +178,9 @@ def _is_remade(remedy: Remedy, end: Point, is_entry: bool) -> bool:
 
 
 def _may_settle(broken: Sequence[Seam], remedy: Remedy) -> bool:
+    """Frames that are yet to be made close any gap. So a unit that is off as a whole is looked for first."""
+    if isinstance(remedy, remedies.AddFrames) and not remedy.exact and broken[0].units & at_both_ends(broken):
+        return False
     return _speaks_for_itself(remedy, broken[0]) or all(touches(remedy, seam) for seam in broken)
 
 

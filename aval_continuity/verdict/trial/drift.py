@@ -25,7 +25,7 @@ from aval_continuity.verdict.trial.diagnosis import (
     needs,
     undoing,
 )
-from aval_continuity.verdict.trial.ledger import KEPT, Ledger
+from aval_continuity.verdict.trial.ledger import KEPT, Ledger, at_both_ends
 from aval_continuity.verdict.trial.suspects import Suspect, culprits
 
 ByLoop = Mapping[Seam, Sequence[Finding]]
@@ -40,7 +40,7 @@ def match_drifts(
     again. Returns the new ledger, and the findings of the loops that now have others. `first` plays first.
     """
     broken = [here for here in map(ledger.now, ledger.broken()) if not here.within_unit]
-    if not any(map(may_be_retouched, broken)):
+    if not (any(map(may_be_retouched, broken)) or at_both_ends(ledger.broken())):
         return ledger, {}
     units = {unit for here in broken for unit in here.seam.units}
     creeps = {

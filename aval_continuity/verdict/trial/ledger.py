@@ -1,11 +1,11 @@
 """The remedies that have been adopted, the steps that they have mended, and what each step is like now."""
 
 import math
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from aval_continuity import remedies
-from aval_continuity.project import Seam
+from aval_continuity.project import Seam, Unit
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
 from aval_continuity.thresholds import Threshold
@@ -114,6 +114,12 @@ def touches(remedy: Remedy, seam: Seam) -> bool:
         # One that is the same all through can neither close the loop nor open it.
         return remedy.unit == seam.entry.unit.id and not remedy.is_even_over(seam.entry.unit.length)
     return not isinstance(remedy, remedies.Reorder) and seam.touches(remedy.unit)
+
+
+def at_both_ends(seams: Collection[Seam]) -> set[Unit]:
+    """The units that some of these joins enter, and others leave."""
+    joins = [seam for seam in seams if not seam.is_within_unit]
+    return {seam.origin.unit for seam in joins} & {seam.entry.unit for seam in joins}
 
 
 def is_faulty(here: StepContext) -> bool:

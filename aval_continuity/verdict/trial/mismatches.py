@@ -12,6 +12,7 @@ from aval_continuity.verdict.causes.estimates.symptoms import softer_side
 from aval_continuity.verdict.finding_log import Found
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.trial.diagnosis import RETOUCHES
+from aval_continuity.verdict.trial.ledger import at_both_ends
 
 _Ways = Mapping[tuple[Unit, Unit], float]  # from one unit to another, with the strength of its worst join
 
@@ -31,8 +32,8 @@ def mismatches(
     for here in broken:
         cases[max(here.seam.units, key=partial(_case_against, here, ways, odd))].append(here)
     for unit, own in cases.items():
-        at_both_ends = len({here.seam.way.index(unit) for here in own}) == 2
-        meets_none = at_both_ends and {way for way in ways if unit in way} <= {here.seam.way for here in own}
+        seams = [here.seam for here in own]
+        meets_none = unit in at_both_ends(seams) and {w for w in ways if unit in w} <= {s.way for s in seams}
         whole = mismatch.of_unit(unit, own, project) if meets_none else None
         yield from ((here.seam, whole or mismatch.at_step(here, unit, project)) for here in own)
 
