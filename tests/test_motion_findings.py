@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
-from aval_continuity import check
+from aval_continuity import check, remedies
 from tests.characters import SIDE, causes, picture, stride
+from tests.drawings import cycle, over, pendulum, replaced, save_loop, scaled
 from tests.retouching import expose
 from tests.support import CORPUS, body, document, edge, needs_corpus, orbit, save
 
@@ -194,3 +195,11 @@ def test_a_hold_is_trimmed_on_both_sides_of_the_seam_and_a_long_rest_not_at_all(
     assert "[1, 13]" in loop(tmp_path / "hold", [first] * 2 + others + [first] * 4).findings[0].fix
     (rest,) = loop(tmp_path / "rest", [first, *others] + [first] * 12).findings
     assert (rest.code, rest.size, "approve" in rest.fix) == ("stall", None, True)
+
+
+def test_two_bad_frames_do_not_make_the_rest_of_a_loop_seem_frozen(tmp_path):
+    frames = replaced(
+        [over(frame) for frame in cycle(pendulum, 24)], (12, 14), lambda frame: scaled(frame, 0.1)
+    )
+    stalls = [f for f in check(save_loop(tmp_path, frames + frames[:1])).seams[0].causes if f.code == "stall"]
+    assert [stall.remedy for stall in stalls] == [remedies.Trim(unit="a.body", start=0, end=-1)]

@@ -94,3 +94,63 @@ def test_a_pivot_that_has_the_first_frames_of_both_its_loops_loses_both(tmp_path
     mended(tmp_path)
     pivot = load_project(tmp_path / "out").units["pivot"]
     assert (pivot.start, pivot.end) == (33, 40)
+
+
+def walking(length=12):
+    """Four facings that walk, and a pivot each way between each two, which takes a whole stride."""
+    units = {f"f{n}": [picture(90 + 45 * n, at / length) for at in range(length)] for n in range(4)}
+    eased = 22.5 * (1 - np.cos(np.pi * np.arange(1, length + 1) / (length + 1)))
+    for n in range(3):
+        for a, b in (n, n + 1), (n + 1, n):
+            turns = enumerate((90 + 45 * a + (b - a) * eased).round().tolist())
+            units[f"p{a}{b}"] = [picture(facing, at / length) for at, facing in turns]
+    return units
+
+
+def save_walk(folder, units):
+    doc = document([name for name in units if name[0] == "f"], size=units["f0"][0].shape[1::-1])
+    doc["sources"][0]["frameCount"], doc["units"], start = sum(map(len, units.values())), [], 0
+    for name, frames in units.items():
+        bridge = {"id": name, "kind": "bridge", "source": "art", "range": [start, start + len(frames)]}
+        doc["units"].append(body(f"{name}.body", start, len(frames)) if name[0] == "f" else bridge)
+        start += len(frames)
+    ways = (name for name in units if name[0] == "p")
+    doc["edges"] = [edge(f"f{p[1]}", f"f{p[2]}", transition={"kind": "locked", "unit": p}) for p in ways]
+    return save(folder, doc, [frame for frames in units.values() for frame in frames])
+
+
+def only_finding(folder, units):
+    (problem,) = check(save_walk(folder, units)).problems
+    (finding,) = problem.findings
+    return finding
+
+
+def test_a_portal_stays_if_its_other_exit_is_sound(tmp_path):
+    units = walking()
+    finding = only_finding(tmp_path, units | {"p12": [units["f1"][-1], *units["p12"]]})
+    assert finding.remedy == remedies.Trim(unit="p12", start=1, end=0)
+
+
+def test_the_pivot_of_the_opposite_turn_is_a_copy_and_is_not_reversed(tmp_path):
+    finding = only_finding(tmp_path, (units := walking()) | {"p12": units["p21"]})
+    assert (finding.unit, finding.remedy) == ("p12", None)
+    assert "same footage as p21" in finding.message
+
+
+def test_two_loops_in_each_others_places_are_not_blamed_on_their_pivots(tmp_path):
+    finding = only_finding(tmp_path, (units := walking()) | {"f1": units["f2"], "f2": units["f1"]})
+    assert {finding.remedy.unit, finding.remedy.other} == {"f1.body", "f2.body"}
+
+
+def test_pivots_that_are_all_off_alike_are_one_problem_and_fix_moves_only_them(tmp_path):
+    units = walking()
+    pivots = {name: [np.roll(frame, -3, 0) for frame in units[name]] for name in units if name[0] == "p"}
+    (problem,) = check(save_walk(tmp_path / "in", units | pivots)).problems
+    assert {(f.unit, f.remedy.x, f.remedy.y) for f in problem.findings} == {(name, 0, 3) for name in pivots}
+    assert {change.unit for change in mended(tmp_path).changes} == set(pivots)
+
+
+def test_the_still_beside_a_reversed_pivot_does_not_run_backwards(tmp_path):
+    stills, pivots = posed(lambda way: premultiplied(picture(90 + 45 * way, 0)), 2)
+    found = findings_of(tmp_path, stills, [pivots[0][::-1], pivots[1]])
+    assert found == {("reversal", "p0", remedies.ReverseFrames(unit="p0"))}

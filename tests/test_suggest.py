@@ -65,3 +65,11 @@ def test_the_orbs_wrong_portals_are_dropped():
     found, corrected = suggest(CORPUS / "kinetic-orb" / "wrong-portals.json")
     assert (found.ports[0].suggested, found.ports[0].max_wait_frames) == (tuple(range(2, 24, 3)), 2)
     assert check(corrected).summary.review == 0
+
+
+def test_the_copy_keeps_what_was_approved(tmp_path, cli):
+    folder = shutil.copytree(FIXTURE, tmp_path / "art")
+    assert cli("approve", folder, "--all").code == 0
+    approved = check(folder).summary.approved
+    assert cli("suggest", folder, "-o", folder / "copy.json").code == 0
+    assert check(folder / "copy.json").summary.approved == approved > 0

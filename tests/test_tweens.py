@@ -1,13 +1,15 @@
 """Clips that zoom or dim their loop: cut short, eased out, or over poses that are held."""
 
+import cv2
 import numpy as np
 import pytest
 
-from aval_continuity import fix
-from tests.drawings import blank, disc
+from aval_continuity import check, fix, remedies
+from tests.drawings import blank, disc, save_pair
 from tests.test_exports import studio
 from tests.test_fix_joins import hover, spoilt
 from tests.test_slips import findings
+from training.pictures import straight
 
 
 def zooming(sound, role, zooms):
@@ -59,3 +61,45 @@ def test_poses_that_are_held_under_a_tween_are_no_glitch(tmp_path):
     for role in "idle", "hover":
         clips[role] *= 2
     assert {finding.code for finding in findings(tmp_path, clips)} <= {"stall"}  # AVAL's, at equal frames
+
+
+def lifting(rise=8, length=10):
+    """A button that is still when idle. Its clips have both their end poses, as an export does."""
+
+    def frame(level):
+        plate = cv2.rectangle(
+            np.zeros((192, 384, 4), np.uint8), (64, 72), (320, 136), (40, 100, 230, 255), -1
+        )
+        cv2.putText(plate, "Buy now", (104, 118), 0, 1.3, (255,) * 4, 3)
+        lifted = np.roll(cv2.resize(plate, None, fx=4, fy=4), -round(8 * rise * level), 0)
+        return straight(cv2.resize(lifted, (192, 96), interpolation=cv2.INTER_AREA))
+
+    way = [frame(n / (length - 1)) for n in range(length)]
+    return {"idle": way[:1] * 6, "in": way, "hover": way[-1:] * 6, "out": way[::-1]}
+
+
+def causes(folder, clips):
+    """But for the pauses that AVAL warns of."""
+    return [
+        (f.code, f.unit, getattr(f.remedy, "ramp", 0)) for f in findings(folder, clips) if f.code != "stall"
+    ]
+
+
+def test_a_clip_that_is_off_along_its_own_motion_does_not_lack_frames_at_both_ends(tmp_path):
+    sound = lifting()
+    high = [np.roll(frame, -2, 0) for frame in sound["in"]]
+    assert causes(tmp_path, sound | {"in": high}) == [("offset", "in.body", None)]
+
+
+def test_a_frame_that_only_lengthens_a_still_is_avals_pause_and_no_freeze(tmp_path):
+    clips = lifting()
+    path = save_pair(tmp_path, clips["idle"], clips["hover"], clips["in"][:-1])
+    (finding,) = {finding for seam in check(path).seams for finding in seam.causes}
+    assert finding.remedy == remedies.Trim(unit="between", start=1, end=0)
+    assert finding.message.endswith("avl compile will warn of a pause.")
+
+
+def test_crisp_lettering_that_resampling_softens_does_not_hide_a_change_of_size(tmp_path):
+    sound, zoom = lifting(2), cv2.getRotationMatrix2D((96, 48), 0, 1.02)
+    large = [cv2.warpAffine(frame, zoom, (192, 96)) for frame in sound["in"]]
+    assert causes(tmp_path, sound | {"in": large}) == [("scale", "in.body", None)]

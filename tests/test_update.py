@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from aval_continuity import OutputError, UsageError, check, fix, init, load_project, update
+from aval_continuity import MediaError, OutputError, UsageError, check, fix, init, load_project, update
 from aval_continuity.art.record import carry_record
 from aval_continuity.mending.sequences import save_sequence
 from aval_continuity.project.editing import with_portals, with_ranges, with_sources
@@ -17,7 +17,7 @@ from aval_continuity.project.schema import PngSource
 from aval_continuity.project.starter import loops_document, project_text
 from tests import deliveries as made
 from tests.deliveries import blocks, played, visible, write_clip
-from tests.support import SIZE, contents, document, orbit, read_png, save, use_video, write_png
+from tests.support import SIZE, contents, document, orbit, read_png, save, use_video, write_png, write_video
 from tests.switches import dial, parts, portals, visits, write_clips, write_take
 from tests.test_hover import EVENTS, ROUND_TRIP, compiles_as_it_is
 
@@ -346,3 +346,12 @@ def test_the_folder_of_one_facing_replaces_that_one(tmp_path, given):
         True,
         False,
     ]
+
+
+def test_a_new_clip_that_is_refused_is_named_as_it_was_delivered(site):
+    art = site.parent / "art"
+    clip = min(art.iterdir())
+    write_video(clip, [dial(0, n / 12) for n in range(12)], rate=24, rotation=180)
+    with pytest.raises(MediaError, match="rotation") as refusal:
+        update(site)
+    assert refusal.value.file.samefile(clip)

@@ -11,6 +11,7 @@ from aval_continuity.project.expansion import refusal_notes
 from aval_continuity.project.relocation import copy_output, relocated
 from aval_continuity.report.json_format import to_json
 from aval_continuity.report.suggestions_text import render_suggestions
+from aval_continuity.results.approvals.storage import carry_approvals
 
 
 @click.command()
@@ -35,6 +36,7 @@ def suggest(
         found, corrected = suggesting.suggest(project, max_wait=max_wait, jobs=jobs, progress=progress)
     if copy:
         copy.write(relocated(project, corrected.content, copy.path))
+        carry_approvals(project, load_project(copy.path))
     shared.emit(
         to_json(found) if format_name == "json" else render_suggestions(found, shared.terminal_width())
     )

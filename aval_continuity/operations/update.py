@@ -3,18 +3,18 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aval_continuity.errors import OutputError, UsageError
+from aval_continuity.errors import MediaError, OutputError, UsageError
 from aval_continuity.files import identity, scratch_name
 from aval_continuity.machine import threads_for
 from aval_continuity.operations.check import check
 from aval_continuity.operations.rechecking import rechecking
 from aval_continuity.project import Project, ProjectLike, as_project
-from aval_continuity.project.schema import FRAME_PREFIX, files_of
+from aval_continuity.project.schema import FRAME_PREFIX, PngSource, files_of
 from aval_continuity.results.updates import SourceUpdate, Update, ValueUpdate
 from aval_continuity.results.waits import event_waits
 from aval_continuity.swapping import keeping_place, swapped
@@ -66,7 +66,7 @@ def update(
             raise UsageError("--cuts is for one new take, and the art that has changed is not that")
         after, kept, moves, aside = project, None, {}, {}
         if found.changed:
-            with rechecking(jobs, progress) as checked:
+            with rechecking(jobs, progress) as checked, _naming_the_art(scratch, found.changed.values()):
                 embedder = Embedder(threads_for(jobs), progress)
                 staged = followed_project(project, found, starts, scratch.name, embedder, checked)
             after, kept = with_media(staged, found), keeping_place(folder)
@@ -111,6 +111,17 @@ def update(
         event_waits(after),
         report,
     )
+
+
+@contextmanager
+def _naming_the_art(scratch: Path, renders: Iterable["Render"]) -> Iterator[None]:
+    """A video that is refused is only a copy, which will be gone when the message is read."""
+    videos = ((new.source, new.loop.origin) for new in renders)
+    origins = {scratch / own.path: origin for own, origin in videos if not isinstance(own, PngSource)}
+    try:
+        yield
+    except MediaError as error:
+        raise MediaError(Path(origins.get(error.file, error.file)), error.reason) from error
 
 
 def _place(project: Project, source: str) -> str:

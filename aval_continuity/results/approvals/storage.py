@@ -107,6 +107,13 @@ def editing(project: Project) -> Iterator[Approvals]:
         lock.release()
 
 
+def carry_approvals(project: Project, copy: Project) -> None:
+    """Give a copy of a project its approvals. Any that the copy has already stay as they are."""
+    if approvals := load_approvals(project):
+        with editing(copy) as own:
+            own |= approvals | own
+
+
 def _laid_out(value: object, depth: int = 0) -> str:
     """JSON with a line for each field of an approval, and for each of its encodings."""
     if not (isinstance(value, dict) and value and depth < 4):

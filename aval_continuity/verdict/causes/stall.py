@@ -17,7 +17,7 @@ from aval_continuity.verdict.causes.estimates.spans import frozen_before
 from aval_continuity.verdict.causes.estimates.timing import lag_at, retimings
 from aval_continuity.verdict.phrases import crossing
 from aval_continuity.verdict.steps.context import DOUBT, StepContext
-from aval_continuity.verdict.steps.proofs import FROZEN, VISIBLE, Hold, cadence, eases_into, holds_of
+from aval_continuity.verdict.steps.proofs import FROZEN, STILL, VISIBLE, Hold, cadence, eases_into, holds_of
 from aval_continuity.verdict.steps.window import Window
 from aval_continuity.words import count
 
@@ -92,9 +92,19 @@ def _offer(here: StepContext, frames: int, ways: Iterable[Remedy]) -> Iterator[H
         place = crossing(here.seam)
         if not here.at_seam and isinstance(remedy, remedies.ReplaceFrames | remedies.DropFrames):
             place = f"on frame {remedy.first - 1} of {remedy.unit}"
-        yield Hypothesis(
-            remedy, f"Motion freezes for {count(frames, 'frame')} {place}.", Size(frames, "frames")
-        )
+        message = f"Motion freezes for {count(frames, 'frame')} {place}."
+        yield Hypothesis(remedy, _pause(here.seam) if _is_unseen(here) else message, Size(frames, "frames"))
+
+
+def _is_unseen(here: StepContext) -> bool:
+    """Whether AVAL's pause only adds a frame to a still, on the way into it or out."""
+    if here.within_unit or here.is_broken or not (here.figures and here.figures.repeated_endpoint_pause):
+        return False
+    return bool(here.window.paces[here.window.steps_at((-1, 1))[:, here.step]].min() < STILL / 2)
+
+
+def _pause(seam: Seam) -> str:
+    return f"The picture rests {crossing(seam)}, with motion close by, so avl compile will warn of a pause."
 
 
 def _without(here: StepContext, hold: Hold, frames: int) -> Iterator[Remedy]:
@@ -130,10 +140,7 @@ def _catches_up(window: Window, hold: Hold) -> bool:
 
 def as_aval_sees_it(seam: Seam) -> Finding:
     """For two equal frames that AVAL's rule flags, where we see only a rest like the footage's own."""
-    message = (
-        f"The picture rests {crossing(seam)}, with motion close by, so avl compile will warn of a pause."
-    )
-    return CAUSE.finding(message, "If the rest is meant, approve it.", seam.origin.unit.id)
+    return CAUSE.finding(_pause(seam), "If the rest is meant, approve it.", seam.origin.unit.id)
 
 
 CAUSE = Cause("stall", "Motion freezes.", harm=3, at_step=at_step, proved=proved)

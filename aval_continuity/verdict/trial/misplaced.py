@@ -39,7 +39,7 @@ class Pairing(NamedTuple):
 
 
 class Arrangements:
-    """Other ways to play the units that have both their ends among the `broken` ones of the `joins`.
+    """Other ways to play the loops at the `broken` ones of the `joins`, and the clips with both ends there.
 
     One is right if it leaves their joins sound; or, since there may be a second mistake, each far nearer.
     The loops that are `placed` already stay where they are.
@@ -52,7 +52,8 @@ class Arrangements:
         self._parted = {seam.way for seam in broken}
         left, entered = {s.origin.unit for s in broken}, dict.fromkeys(s.entry.unit for s in broken)
         self._clips = [unit for unit in entered if unit in left and not unit.loops][:_MOST_CLIPS]
-        self._loops = [unit for unit in entered if unit in left and unit.loops and unit not in placed]
+        touched = dict.fromkeys(unit for seam in broken for unit in seam.way)
+        self._loops = [unit for unit in touched if unit.loops and unit not in placed]
 
     @lazy
     def pairings(self) -> list[Pairing]:
