@@ -69,7 +69,7 @@ def test_a_clip_that_is_cut_short_does_not_put_the_blame_on_those_that_follow_it
 
 @pytest.mark.parametrize(
     ("blur", "words"),
-    [(lambda n: 1, "it is softer than they are"), (lambda n: n / LENGTH, "Frame 11 of hover.body has less")],
+    [(lambda n: 1, "hover.body is softer than"), (lambda n: n / LENGTH, "sharper at once")],
 )
 def test_a_soft_clip_is_named_though_the_camera_sways(tmp_path, blur, words):
     found = causes(save_hover(tmp_path, hover(hover=lambda n, *rest: shot(n, *rest, blur(n)))))
@@ -104,3 +104,10 @@ def test_a_grade_that_hardly_changes_the_saturation_is_told_by_its_exposure():
     colours = np.random.default_rng(0).uniform(0.2, 0.8, (500, 3)).astype(np.float32)
     grade = remedies.Grade(unit="a", range=(0, 1), gains=(1.06,) * 3, lift=0, gamma=1, saturation=0.996)
     assert described("saturation", grade, colours)[0] == "0.08 stops darker"
+
+
+@pytest.mark.parametrize(("levels", "is_noise"), [(8, True), (45, False)])
+def test_a_change_that_is_far_louder_than_any_grain_is_no_pulse(levels, is_noise):
+    grains = np.random.default_rng(0).normal(128, levels, (2, 96, 128, 1)).clip(0, 255).astype(np.uint8)
+    old, new = (cv2.cvtColor(grain, cv2.COLOR_GRAY2RGBA) for grain in grains)
+    assert (renewal_in((old, new), [(old, old), (new, new)]) is not None) == is_noise

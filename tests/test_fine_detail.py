@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from aval_continuity import check, remedies
-from aval_continuity.features.fine_detail import plainest_jump
+from aval_continuity.features.fine_detail import lost_grain, plainest_jump
 from aval_continuity.measure.swatches import swatches_of
 from aval_continuity.media import Frame
 from tests.drawings import replaced, save_loop, save_pair, scaled
@@ -65,7 +65,7 @@ def causes(path):
         (blurred, range(5, 6), "Frame 5 of a.body is softer"),
         (noisy, range(3, 10), "Frames 3 to 9 of a.body are noisier"),
         (combed, range(6, 12), "Frames 6 to 11 of a.body are more combed"),
-        (blocky, range(10, 16), "Frames 10 to 15 of a.body are blockier"),
+        (blocky, range(10, 16), "Frames 10 to 15 of a.body are harder-edged"),
     ],
 )
 def test_a_run_of_frames_is_a_glitch_with_what_it_looks_like(tmp_path, spoil, frames, words):
@@ -75,7 +75,7 @@ def test_a_run_of_frames_is_a_glitch_with_what_it_looks_like(tmp_path, spoil, fr
 
 
 def test_a_run_in_video_may_wrap_round_a_loops_seam(tmp_path):
-    frames = replaced(loop(), (14, 15, 0, 1, 2), noisy)
+    frames = replaced(loop(), (14, 15, 0, 1, 2), lambda frame: blurred(frame, 2))
     write_video(
         tmp_path / "clip.mp4", frames, "libx264", "yuv420p", options={"crf": "18", "preset": "veryfast"}
     )
@@ -108,3 +108,16 @@ def test_a_blur_that_grows_from_its_first_frame_is_no_jump_but_one_that_stays_is
 def test_the_blur_of_a_quick_pan_is_no_jump():
     pan = [cv2.blur(np.roll(scenery(), 8 * n, 1), (5, 1)) for n in range(1, 7)]
     assert jump_in([scenery()] * 8 + pan + [np.roll(scenery(), 56, 1)] * 8) is None
+
+
+def test_a_still_that_slides_by_half_pixels_has_no_jump():
+    art, places = blocky(scenery()), [0] * 12 + [1.5, 3, 4.5] + [6] * 12
+    slide = [cv2.warpAffine(art, np.float32([[1, 0, x], [0, 1, x]]), (WIDTH, HEIGHT)) for x in places]
+    assert jump_in(slide) is None
+
+
+@pytest.mark.parametrize(("keys", "is_lost"), [({0}, True), (set(), False), (set(range(8)), False)])
+def test_grain_is_lost_only_if_a_key_frame_has_it_and_the_frames_made_from_that_do_not(keys, is_lost):
+    frames = (Frame.from_rgba(frame) for frame in (noisy(scenery()), *[scenery()] * 7))
+    swatches = [swatches_of(f, (WIDTH, HEIGHT))._replace(is_key=n in keys) for n, f in enumerate(frames)]
+    assert (lost_grain(swatches) > 0.5) == is_lost

@@ -63,18 +63,16 @@ def test_poses_that_are_held_under_a_tween_are_no_glitch(tmp_path):
     assert {finding.code for finding in findings(tmp_path, clips)} <= {"stall"}  # AVAL's, at equal frames
 
 
-def lifting(rise=8, length=10):
+def lifted(pixels):
+    plate = cv2.rectangle(np.zeros((192, 384, 4), np.uint8), (64, 72), (320, 136), (40, 100, 230, 255), -1)
+    cv2.putText(plate, "Buy now", (104, 118), 0, 1.3, (255,) * 4, 3)
+    large = np.roll(cv2.resize(plate, None, fx=4, fy=4), -round(8 * pixels), 0)
+    return straight(cv2.resize(large, (192, 96), interpolation=cv2.INTER_AREA))
+
+
+def lifting(rise=8):
     """A button that is still when idle. Its clips have both their end poses, as an export does."""
-
-    def frame(level):
-        plate = cv2.rectangle(
-            np.zeros((192, 384, 4), np.uint8), (64, 72), (320, 136), (40, 100, 230, 255), -1
-        )
-        cv2.putText(plate, "Buy now", (104, 118), 0, 1.3, (255,) * 4, 3)
-        lifted = np.roll(cv2.resize(plate, None, fx=4, fy=4), -round(8 * rise * level), 0)
-        return straight(cv2.resize(lifted, (192, 96), interpolation=cv2.INTER_AREA))
-
-    way = [frame(n / (length - 1)) for n in range(length)]
+    way = [lifted(rise * n / 9) for n in range(10)]
     return {"idle": way[:1] * 6, "in": way, "hover": way[-1:] * 6, "out": way[::-1]}
 
 
@@ -103,3 +101,14 @@ def test_crisp_lettering_that_resampling_softens_does_not_hide_a_change_of_size(
     sound, zoom = lifting(2), cv2.getRotationMatrix2D((96, 48), 0, 1.02)
     large = [cv2.warpAffine(frame, zoom, (192, 96)) for frame in sound["in"]]
     assert causes(tmp_path, sound | {"in": large}) == [("scale", "in.body", None)]
+
+
+@pytest.mark.parametrize(("frames", "is_sound"), [(12, True), (10, False)])
+def test_an_ease_in_may_arrive_at_full_speed_but_not_from_further_off(tmp_path, frames, is_sound):
+    def switch(level):
+        return disc(disc(blank(), 48, 48, 40, (200, 200, 210, 255)), 28 + 40 * level, 48, 14)
+
+    ease = (np.arange(12) / 12) ** 3
+    levels = {"idle": [0] * 6, "in": ease[:frames], "hover": [1] * 6, "out": 1 - ease}
+    found = causes(tmp_path, {role: list(map(switch, own)) for role, own in levels.items()})
+    assert {unit for _, unit, _ in found} == (set() if is_sound else {"in.body"})

@@ -5,7 +5,9 @@ fault of rendering or encoding changes most of them alike, and leaves their coar
 """
 
 import math
+from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from aval_continuity.thresholds import Threshold
 _LEAST_CANVAS = 40_000  # pixels; of fewer, the reduced frames keep nearly all
 _MOST, _FEWEST = 120, 8  # swatches: of a canvas, and for a change to be told
 _FLOOR, _COARSE_FLOOR = 0.5, 3  # levels, added before each logarithm
+_OF_NOISE = 0.02  # of the RMS of a second difference, by which white noise changes a swatch's mean
 _DETAILED = 1.5  # levels RMS, below which a swatch shows only rounding
 _SAME_PATTERN = Threshold(0.25, "logarithm of the ratio of two swatches' contrasts, that show one thing")
 _SAME_LEVEL = Threshold(32, "levels between the means of two swatches that show one thing")
@@ -27,6 +30,9 @@ _UNUSUAL = Threshold(2.5, "times the change that one step in five has, for a ste
 _GOES_ON = Threshold(0.2, "of a jump, by which the steps beside it may go the same way")
 _FADES = Threshold(0.06, "logarithm of the contrast, by which those steps may too")
 _QUICKENS = Threshold(1.5, "levels by which most swatches change, beyond twice their pace, if motion blurs")
+_AT_REST = Threshold(0.1, "levels by which most swatches change, in a picture at rest")
+_SLIDES = Threshold(0.9, "levels by which they change over two steps, if it slides")
+_RESAMPLED = Threshold(3, "times a plain change in the amount of detail, that resampling may make")
 _ADDED = Threshold(0.7, "of the gain in busy swatches, that flat ones have too if it is noise", "geometry")
 _BLOCKY = Threshold(1.3, "times the change in the amount of detail, for blocks to be what is seen")
 _BESIDE = 4  # steps
@@ -39,7 +45,7 @@ PLAIN = np.array(
     ]
 )
 
-Look = Literal["softer", "sharper", "cleaner", "noisier", "combed", "uncombed", "blocky", "unblocky"]
+Look = Literal["softer", "sharper", "cleaner", "noisier", "combed", "blocky"]
 
 
 class Swatches(NamedTuple):
@@ -47,6 +53,17 @@ class Swatches(NamedTuple):
 
     size: tuple[int, int]
     numbers: Image
+    is_key: bool = False
+
+
+def lost_grain(frames: Sequence[Swatches]) -> float:
+    """The logarithm of how much more grain a key frame has than most. A codec may drop it from the rest."""
+    keys = [at for at, (frame, then) in enumerate(pairwise(frames)) if frame.is_key and not then.is_key]
+    if not keys or len({frame.size for frame in frames}) > 1:
+        return 0
+    amounts = np.sort(_Traits.of(np.array([frame.numbers for frame in frames])).amount, axis=1)
+    grain = np.log(amounts[:, amounts.shape[1] // 4] + _DETAILED)
+    return max(float((grain[keys] - np.median(grain)).max()), 0)
 
 
 @cache
@@ -76,7 +93,8 @@ def plainest_jump(frames: Image, *, cyclic: bool, at: int | None = None) -> Jump
     if count < 4 or abs(changes := _changes(old, new)).max() < 1:
         return None
     usual = np.sort(abs(changes), axis=0)[-max(len(changes) // 5 + 1, 3)]
-    jumps = changes * ((abs(changes) >= _UNUSUAL * usual) & ~_blurs(old, new, changes, cyclic)[:, None])
+    is_of_motion = _blurs(old, new, changes, cyclic) | _slides(traits, changes, cyclic)
+    jumps = changes * ((abs(changes) >= _UNUSUAL * usual) & ~is_of_motion[:, None])
     goes_on = (np.sign(changes) * _beside(changes, cyclic)).max(axis=0) >= _GOES_ON * abs(changes)
     abrupt = abs(jumps) * ~(goes_on | _defocuses(old, new, changes, cyclic)[:, None])
     step = int(abrupt.max(axis=1).argmax()) if at is None else at
@@ -91,14 +109,14 @@ def look_of(odd: Image, usual: Image) -> Look:
     """How one frame's swatches differ from another's. Combing and blocks change the amount of detail too."""
     old, new = _Traits.of(usual[None]), _Traits.of(odd[None])
     amount, combing, blocks = _changes(old, new)[0].tolist()
-    if abs(combing) >= max(min(abs(amount), 1), abs(blocks)):
-        return "combed" if combing > 0 else "uncombed"
+    if amount > 0 and combing >= max(min(amount, 1), abs(blocks)):
+        return "combed"
     less, more = (each.amount[_comparable(old, new)] for each in ((old, new) if amount > 0 else (new, old)))
     flat, *_, busy = map(np.median, np.array_split((more - less)[np.argsort(less)], 4))
     is_added = flat > _ADDED * busy  # noise is spread evenly, and so has no blocks
-    if abs(blocks) > _BLOCKY * abs(amount) or (is_added and blocks * np.sign(amount) > _BLOCKY / 2):
-        return "blocky" if blocks > 0 else "unblocky"
-    if is_added:
+    if blocks > _BLOCKY * abs(amount) or (is_added and min(blocks, amount) > _BLOCKY / 2):
+        return "blocky"
+    if is_added and blocks * np.sign(amount) < _BLOCKY / 2:
         return "noisier" if amount > 0 else "cleaner"
     return "sharper" if amount > 0 else "softer"
 
@@ -159,10 +177,28 @@ def _comparable(old: _Traits, new: _Traits) -> NDArray[np.bool_]:
     return is_alike & (np.maximum(old.amount, new.amount) > _DETAILED)
 
 
+def _moved(old: _Traits, new: _Traits) -> Image:
+    """In levels, by which the means of most swatches with a pattern change, beyond what noise would do."""
+    noise = np.maximum(old.amount, new.amount) * _OF_NOISE
+    return _median((abs(new.level - old.level) - noise).clip(0), new.contrast > _least_contrast(old, new))
+
+
+def _slides(frames: _Traits, changes: Image, cyclic: bool) -> NDArray[np.bool_]:
+    """Whether a picture that is often at rest moves there. It is then sharp only on whole pixels."""
+
+    def moved(first: int, last: int) -> Image:
+        places, count = np.add.outer((first, last), range(len(changes))), len(frames.level)
+        return _moved(*map(frames.at, places % count if cyclic else places.clip(0, count - 1)))
+
+    # A blur moves the means a little too, but not both from the frame before it and from its first.
+    beside = np.maximum(np.minimum(moved(0, 3), moved(1, 3)), np.minimum(moved(-2, 1), moved(-2, 0)))
+    rests = np.quantile(moved(0, 1), 0.25) < _AT_REST
+    return np.asarray(rests & (beside > _SLIDES) & (abs(changes[:, 0]) < _RESAMPLED))
+
+
 def _blurs(old: _Traits, new: _Traits, changes: Image, cyclic: bool) -> NDArray[np.bool_]:
     """Whether the side with less detail moves far more quickly, so that its motion may blur it."""
-    paces = _median(abs(new.level - old.level), new.contrast > _least_contrast(old, new))
-    paces = np.pad(paces, 1, "wrap" if cyclic else "edge")
+    paces = np.pad(_moved(old, new), 1, "wrap" if cyclic else "edge")
     before, after = paces[:-2], paces[2:]
     return np.greater(np.where(changes[:, 0] < 0, after - 2 * before, before - 2 * after), _QUICKENS)
 

@@ -48,7 +48,7 @@ class Intake:
                 self._results.keep(key, sketch)
         frame = pending.load() if is_paired or (sketched and not planes) else None
         if sketched and self._results.takes_swatches and (picture := planes or frame):
-            swatches = swatches_of(picture, canvas)
+            swatches = swatches_of(picture, canvas)._replace(is_key=pending.is_key)
             for key in sketched:
                 self._results.swatches[key] = swatches
         if self._results.claims_opaque and not pending.is_opaque(frame):

@@ -48,9 +48,8 @@ class CompiledReader(Reader):
         for number, frame in enumerate(self._counted(self._decoded())):
             if number in chosen:
                 planes = self._unpacked(frame)
-                yield Pending(
-                    [number], partial(_on_canvas, planes, canvas), planes, partial(_as_encoded, planes)
-                )
+                load, original = partial(_on_canvas, planes, canvas), partial(_as_encoded, planes)
+                yield Pending([number], load, planes, original, is_key=frame.key_frame)
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         """A frame's `pts` is the number of the chunk that it came from."""

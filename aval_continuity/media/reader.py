@@ -29,6 +29,7 @@ class Pending(NamedTuple):
     planes: Planes | None = None
     original: Callable[[], Original] | None = None
     as_aval: Callable[[], Frame] | None = None
+    is_key: bool = False
 
     def is_opaque(self, loaded: Frame | None = None) -> bool:
         """A picture whose planes tell is not converted."""

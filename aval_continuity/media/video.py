@@ -207,6 +207,7 @@ def pending_video(
         planes,
         partial(converted, original),
         partial(converted, converter.as_aval),
+        frame.key_frame,
     )
 
 

@@ -1,11 +1,12 @@
 """Frames that are softer, noisier, combed or blockier than those beside them, as their full size shows."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from aval_continuity import remedies
-from aval_continuity.features.fine_detail import Jump, Look, look_of, plainest_jump
+from aval_continuity.features.fine_detail import Jump, Look, look_of, lost_grain, plainest_jump
 from aval_continuity.features.steps.run import REACH
 from aval_continuity.project import Point, Seam, Unit
 from aval_continuity.project.seams import FrameKey, frames_of, inside_seam, loop_seam
@@ -22,13 +23,12 @@ from aval_continuity.verdict.steps.retouch import retouched
 from aval_continuity.verdict.trial.ledger import at_both_ends
 
 _SLIGHT = Threshold(0.03, "RMS over the subject, of a grade that clipped noise or blocks could call for")
+_LOST = Threshold(0.3, "of a jump, that a codec must take from the grain to be its likely cause")
 _WORDS: dict[Look, str] = {
     **{look: look for look in ("softer", "sharper", "noisier")},
     "cleaner": "less noisy",
     "combed": "more combed",
-    "uncombed": "less combed",
-    "blocky": "blockier",
-    "unblocky": "less blocky",
+    "blocky": "harder-edged",
 }
 _ADVICE: dict[Look, str] = {
     "softer": "A smaller render that was enlarged looks so.",
@@ -48,7 +48,7 @@ class DetailJudge:
 
     def settle(self) -> None:
         for unit in self._project.units.values():
-            if jump := self._jump(frames_of(unit), cyclic=unit.loops):
+            if jump := self._jump(frames_of(unit), [unit], cyclic=unit.loops):
                 self._settle_inside(unit, jump)
         left = [seam for seam in self._jumps if not self._has_a_bad_frame(seam)]
         while left:
@@ -59,14 +59,22 @@ class DetailJudge:
                 self._add(finding, seam)
             left = [seam for seam in left if seam not in own]
 
-    def _jump(self, keys: Sequence[FrameKey], *, cyclic: bool = False, at: int | None = None) -> Jump | None:
-        sizes, numbers = zip(*(self._footage.measured.swatches[key] for key in keys), strict=True)
-        is_alike = len(set(sizes)) == 1 and numbers[0].size
-        return plainest_jump(np.array(numbers), cyclic=cyclic, at=at) if is_alike else None
+    def _jump(
+        self, keys: Sequence[FrameKey], units: Iterable[Unit], *, cyclic: bool = False, at: int | None = None
+    ) -> Jump | None:
+        """What a codec does to the grain of these units is left to `pulse`."""
+        swatches = self._footage.measured.swatches
+        sizes, numbers, _ = zip(*(swatches[key] for key in keys), strict=True)
+        if len(set(sizes)) > 1 or not numbers[0].size:
+            return None
+        if not (jump := plainest_jump(np.array(numbers), cyclic=cyclic, at=at)):
+            return None
+        lost = max(lost_grain([swatches[key] for key in frames_of(unit)]) for unit in units)
+        return jump if lost < _LOST * math.log(jump.ratio) else None
 
     def _at_join(self, seam: Seam) -> Jump | None:
         before = seam.origin.run(1 - REACH, 0, wrap=True)
-        return self._jump([*before, *seam.entry.run(0, REACH - 1, wrap=True)], at=len(before) - 1)
+        return self._jump([*before, *seam.entry.run(0, REACH - 1, wrap=True)], seam.way, at=len(before) - 1)
 
     def _look(self, seam: Seam, odd: Point) -> Look:
         points = (seam.origin, seam.entry) if odd == seam.origin else (seam.entry, seam.origin)
@@ -80,7 +88,7 @@ class DetailJudge:
             for run in jump.odd
             if unit.loops or {Point(unit, n) for n in (0, unit.length - 1) if n in run} <= ends
         ]
-        for run in runs:
+        for run in [self._spoilt_part(unit, *runs)] if unit.loops and len(runs) == 1 else runs:
             steps = [_into(unit, n) for n in (run.start, run.stop) if unit.loops or 0 < n < unit.length]
             points = [Point(unit, frame % unit.length) for frame in run]
             finding = self._of_run(points, steps[0])
@@ -93,6 +101,12 @@ class DetailJudge:
         is_told = runs or self._has_a_bad_frame(step) or self._causes([step])
         if not is_told and unit.kind != "one-shot":  # which may cut from shot to shot
             self._add(self._at(step, unit, jump), step)
+
+    def _spoilt_part(self, loop: Unit, odd: range) -> range:
+        """The rest of a loop, if only that looks spoilt and the odd frames are not just a few."""
+        step = _into(loop, odd.start)
+        is_rest = self._look(step, step.entry) not in _ADVICE and self._look(step, step.origin) in _ADVICE
+        return range(odd.stop, odd.start + loop.length) if is_rest and 4 * len(odd) >= loop.length else odd
 
     def _has_a_bad_frame(self, seam: Seam) -> bool:
         points = seam.origin, seam.entry

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from aval_continuity.features.lazy import lazy
 from aval_continuity.project import Seam, Unit
-from aval_continuity.verdict.causes.estimates.headway import sets_out
+from aval_continuity.verdict.causes.estimates.headway import arrives, sets_out
 from aval_continuity.verdict.finding_log import Found
 from aval_continuity.verdict.footage import Footage, Task
 from aval_continuity.verdict.judge_units import inner_breaks
@@ -77,7 +77,7 @@ class JoinSteps:
         return {s: once((s.origin, s.entry), s.way, partial(self._suspicion, s)) for s in seams}
 
     def _suspicion(self, seam: Seam) -> float | None:
-        if not (here := self.context(seam)).is_suspect:
+        if not (here := self.context(seam)).is_suspect or arrives(here):
             return None
         if sets_out(here):
             return _SETS_OUT

@@ -28,6 +28,7 @@ _OUTLASTS = Threshold(0.6, "of the change, that may outlast the blur")
 _DRIFT = Threshold(2, "levels RMS that may outlast the blur anyhow: a codec rounds flat colours", "geometry")
 _CAST = Threshold(2, "levels by which the mean colour, or the mean alpha, may change")
 SHARPER = Threshold(1.25, "times as much fine detail on one side as on the other")
+_LOUDEST = Threshold(30, "levels RMS of noise; thin lines that jump are mended by a blur too", "geometry")
 _SPOT = Threshold(3, "times the noise, that the change in any one place may be after the blur")
 
 
@@ -67,6 +68,8 @@ def renewal_in(step: Step, beside: Sequence[Step]) -> Renewal | None:
     if not (renewed.any() and _is_widespread(renewed, step[0])):
         return None
     noise = _rms(change.sharp[renewed])
+    if noise > _LOUDEST:
+        return None
     usual_left = np.max([np.zeros_like(usual), *(other.blurred for other in others)], axis=0)
     new = np.maximum(change.blurred - _BEYOND * cv2.dilate(usual_left, np.ones((3, 3), np.uint8)), 0)
     # What the motion beside excuses is left out of both, or it would count as mended by the blur.

@@ -17,7 +17,8 @@ _SLOWEST = Threshold(0.005, "RMS over the subject, for a step whose loss is seen
 FROZEN = 0.02  # of the fastest step nearby: the depth of a hold in which nothing moves at all
 _BRISK = Threshold(0.45, "of the median moving step, for the steps on both sides of a freeze", "geometry")
 EASING = Threshold(0.62, "of the next step out, for a step that eases into a rest", "geometry")
-_LEAP = Threshold(1.25, "times the last step of a clip, for the step into a standstill", "geometry")
+_LEAP = Threshold(1.25, "times the step that a clip would take next, for one into a standstill", "geometry")
+EASES_IN = Threshold(1.5, "times the step before, that the last of an ease-in may be", "geometry")
 _BLANK = Threshold(0.02, "sRGB, from 0 to 1, within which a frame is one flat colour", "visible")
 _WHOLE = Threshold(0.75, "of the usual picture, that must show beside a blank one for it to be no fade")
 _CADENCES = 4, 3, 2  # frames for which each picture is held
@@ -113,7 +114,10 @@ def stops_dead(run: FrameRun) -> bool:
         return False
     *before, across = run.paces[run.seam - 3 : run.seam + 1].tolist()
     after = run.paces[run.seam + 1 : run.seam + 4].max()
-    return bool(max(after, STILL) < HELD[1] / 2 * np.mean(before) and across > _LEAP * before[-1] > STILL)
+    if before[-1] <= STILL or max(after, STILL) >= HELD[1] / 2 * np.mean(before):
+        return False
+    quickening = np.clip(before[-1] / max(before[-2], STILL), 1, EASES_IN)
+    return bool(across > max(_LEAP * quickening * before[-1], VISIBLE))
 
 
 def is_blank(frame: FrameFeatures) -> bool:

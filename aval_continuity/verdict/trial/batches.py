@@ -18,7 +18,7 @@ _SAMPLED = 4  # clips, at which the retouch is estimated and chosen
 
 
 def match_batch(ledger: Ledger) -> None:
-    """Adopt one retouch for all the clips that are in doubt at both ends, if it helps most of them at both."""
+    """Adopt one retouch for the clips that are in doubt at both ends, if it helps most of them at both."""
     joins: dict[Unit, list[Seam]] = defaultdict(list)
     for seam in {seam.way: seam for seam in ledger.open if not seam.is_within_unit}.values():
         for unit in seam.way:

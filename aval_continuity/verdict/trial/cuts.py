@@ -14,7 +14,7 @@ from aval_continuity.project import Point, Seam, Unit
 from aval_continuity.project.starter import LEAST_FRAMES
 from aval_continuity.remedies import Recut
 from aval_continuity.thresholds import Threshold
-from aval_continuity.verdict.causes.estimates.headway import sets_out
+from aval_continuity.verdict.causes.estimates.headway import arrives, sets_out
 from aval_continuity.verdict.causes.estimates.sides import BELONGS
 from aval_continuity.verdict.judge_units import inner_breaks
 from aval_continuity.verdict.steps.clip import ReducedClip
@@ -78,7 +78,7 @@ def _in_its_take(join: Seam) -> Seam:
 
 
 def _is_smooth(join: StepContext) -> bool:
-    return not join.is_broken or sets_out(join)
+    return not join.is_broken or sets_out(join) or arrives(join)
 
 
 def _has_only_other_faults(clip: ReducedClip, cuts: Recut) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from aval_continuity import remedies
-from aval_continuity.features.frame_features import FrameFeatures
+from aval_continuity.features.frame_features import FrameFeatures, Loss
 from aval_continuity.features.registration import Movement
 from aval_continuity.remedies import Remedy
 from aval_continuity.results import Finding
@@ -31,7 +31,7 @@ _MOSTLY = Threshold(0.3, "of a break's strength, that a remedy may leave")
 _PLAINLY = Threshold(1, "strength by which a step must change, for a remedy to have mended or broken it")
 NEARER = Threshold(0.85, "of the difference across a step, for a remedy to have helped there", "geometry")
 _AS_NEAR = Threshold(1.03, "times the least difference across a step, that a simpler retouch may leave")
-_RESAMPLED = Threshold(0.25, "of the difference between blurred frames, that a right retouch may leave")
+_RESAMPLED = Threshold(0.25, "of the difference between blurred frames, that a right move may leave")
 _UNDER_WAY = 4  # frames before a join, over which colours are seen to approach its other side
 RETOUCHES = remedies.Shift, remedies.Scale, remedies.Grade
 _OF_TWO = "colour", "offset", "scale", "mismatch"  # what the scorer may make of a move and a grade together
@@ -193,7 +193,10 @@ def mends(before: StepContext, after: StepContext) -> bool:
         if after.window.loss is None or after.difference >= EXACT * before.difference:
             return False
         is_slight = after.difference < VISIBLE or after.strength < EXACT * before.strength
-        return is_slight or after.coarse_difference < _RESAMPLED * before.coarse_difference
+        is_only_moved = after.window.loss == Loss(after.window.loss.margin)
+        return is_slight or (
+            is_only_moved and after.coarse_difference < _RESAMPLED * before.coarse_difference
+        )
     if after.shows_frames_of(
         before
     ):  # to retouch a sound step does not mend it, unless its sides draw nearer

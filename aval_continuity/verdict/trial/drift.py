@@ -40,7 +40,8 @@ def match_drifts(
     again. Returns the new ledger, and the findings of the loops that now have others. `first` plays first.
     """
     broken = [here for here in map(ledger.now, ledger.broken()) if not here.within_unit]
-    if not (any(map(may_be_retouched, broken)) or at_both_ends(ledger.broken())):
+    # The scorer takes a clip that is off along its own motion for one that lacks frames, at both its ends.
+    if not ((is_likely := any(map(may_be_retouched, broken))) or at_both_ends(ledger.broken())):
         return ledger, {}
     units = {unit for here in broken for unit in here.seam.units}
     creeps = {
@@ -52,7 +53,9 @@ def match_drifts(
     afresh = ledger.without([finding for found in creeps.values() for finding in found])
     joins = (s for s in (*afresh.sound, *afresh.open[::-1]) if s.units & units and not s.is_within_unit)
     seams = [*{_way(seam): seam for seam in joins}.values(), *creeps]
-    if len(seams) > KEPT or not (findings := _Matching(afresh, seams, units, first, objects).findings()):
+    if len(seams) > KEPT:
+        return ledger, {}
+    if not (findings := _Matching(afresh, seams, units, first, objects).findings(grading=is_likely)):
         return ledger, {}
     own = {seam: [f for f in findings if is_a_creep(f, seam.entry.unit)] for seam in creeps}
     afresh.adopt([*(finding for seam in creeps if not own[seam] for finding in creeps[seam]), *findings])
@@ -94,9 +97,10 @@ class _Matching:
         self._before = {seam: here for seam in seams if (here := ledger.now(seam)).is_whole}
         self._retouches: list[_Retouch] = []
 
-    def findings(self) -> list[Finding]:
+    def findings(self, *, grading: bool) -> list[Finding]:
         self._move()
-        self._grade()
+        if grading:
+            self._grade()
         while idle := [r for r in self._retouches if not self._is_needed(r)] or [
             r for r in self._retouches if not self._is_enough(r)
         ]:

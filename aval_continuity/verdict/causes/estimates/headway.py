@@ -10,15 +10,24 @@ import numpy as np
 
 from aval_continuity.features import tone
 from aval_continuity.features.images import Values
+from aval_continuity.features.steps.distances import MEASURES
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes.estimates.movement import light_once_moved, movement_between
 from aval_continuity.verdict.causes.estimates.sides import EXACT, colours_of, keeps_backdrop
 from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.steps.proofs import EASES_IN, STILL
 
 _FRAMES = 3
 _UNDER_WAY = Threshold(0.2, "of a gap, that a clip must cover in each frame to be no drift", "geometry")
 _PARTING = Threshold(1.1, "times the nearest twins' difference, for those two frames further off", "geometry")
 _SAME_LIGHT = Threshold(0.03, "of a channel, by which a move may seem to change it", "visible")
+_SKIPS = Threshold(0.5, "chance of a skip, for a step's size to be all that the scorer objects to")
+_TWO_STEPS = Threshold(
+    1.3, "times one step's difference, that two make if it has not levelled off", "geometry"
+)
+_AS_FORESEEN = Threshold(
+    1.25, "times the step that a clip would take next, for the one out of it", "geometry"
+)
 _EASES = 2.5  # times the next, that a step may be taken to be
 
 
@@ -58,6 +67,21 @@ def sets_out(here: StepContext) -> bool:
     if not here.source.unit.loops or headway(here).steps not in (0, 1):
         return False
     return _goes_on(here) or _is_moved_and_lit(here)
+
+
+def arrives(here: StepContext) -> bool:
+    """Whether the step out of a clip is only the last, and the longest, of a motion that gathers pace."""
+    window, step = here.window, here.step
+    if here.source.unit.loops or not window.has(step - 3, step + 1) or here.chance("skip") < _SKIPS:
+        return False
+    tables = window.tables[[MEASURES.index(name) for name in ("fine", "coarse")]]
+    first, _, last, across, after = np.diagonal(tables, 1, 1, 2)[:, step - 3 : step + 2].T
+    # Once a step leaves nothing in common, two are no larger, and a gap cannot be told.
+    tells = tables[1, step - 2, step] > _TWO_STEPS * last[1]
+    foreseen = last * np.clip(np.sqrt(last / (first + STILL)), 1, EASES_IN)
+    is_next = (across < _AS_FORESEEN * foreseen).all() and across[0] > last[0] / _AS_FORESEEN
+    stops = first[1] < last[1] > 2 * after[1]
+    return bool(tells and is_next and stops and tables[1, step - 1, step + 1] > across[1])
 
 
 def _goes_on(here: StepContext) -> bool:
