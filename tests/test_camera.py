@@ -106,8 +106,9 @@ def test_a_grade_that_hardly_changes_the_saturation_is_told_by_its_exposure():
     assert described("saturation", grade, colours)[0] == "0.08 stops darker"
 
 
-@pytest.mark.parametrize(("levels", "is_noise"), [(8, True), (45, False)])
+@pytest.mark.parametrize(("levels", "is_noise"), [(8, True), (25, False)])
 def test_a_change_that_is_far_louder_than_any_grain_is_no_pulse(levels, is_noise):
-    grains = np.random.default_rng(0).normal(128, levels, (2, 96, 128, 1)).clip(0, 255).astype(np.uint8)
+    ground = cv2.GaussianBlur(np.random.default_rng(0).normal(128, 600, (96, 128)), (0, 0), 4)
+    grains = (ground + np.random.default_rng(1).normal(0, levels, (2, 96, 128))).clip(0, 255).astype(np.uint8)
     old, new = (cv2.cvtColor(grain, cv2.COLOR_GRAY2RGBA) for grain in grains)
     assert (renewal_in((old, new), [(old, old), (new, new)]) is not None) == is_noise

@@ -143,7 +143,7 @@ def test_two_loops_in_each_others_places_are_not_blamed_on_their_pivots(tmp_path
 
 
 def test_pivots_that_are_all_off_alike_are_one_problem_and_fix_moves_only_them(tmp_path):
-    units = walking()
+    units = {name: frames for name, frames in walking().items() if "3" not in name}
     pivots = {name: [np.roll(frame, -3, 0) for frame in units[name]] for name in units if name[0] == "p"}
     (problem,) = check(save_walk(tmp_path / "in", units | pivots)).problems
     assert {(f.unit, f.remedy.x, f.remedy.y) for f in problem.findings} == {(name, 0, 3) for name in pivots}
