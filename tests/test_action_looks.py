@@ -122,3 +122,14 @@ def test_an_action_that_is_tinted_red_is_not_changed_unasked(tmp_path):
 
     assert [problem.finding.code for problem in character(tmp_path, hurt, "nod")] == ["colour"]
     assert not fix(tmp_path / "in", tmp_path / "out").changes
+
+
+def test_one_facing_of_a_nod_that_is_low_is_at_fault_though_the_whole_walk_is_lower_too(tmp_path):
+    for facing, degrees in zip(FACINGS, range(0, 360, 45), strict=True):
+        still = np.roll(picture(degrees, 0), -6, 0)
+        nod = [np.roll(still, down + 7 * (facing == "w"), 0) for down in (0, 1, 2, 1, 0)]
+        for action, frames in {"idle": [still] * 4, "walk": stride(degrees, 4), "nod": nod}.items():
+            made.write_clip(tmp_path / f"art/{action}_{facing}.mov", frames)
+    problems = init(tmp_path / "art", tmp_path / "in", once="nod").report.problems
+    assert "nod_w.body" in (units := {f.unit for problem in problems for f in problem.findings})
+    assert "idle_w.body" not in units

@@ -1,6 +1,6 @@
 """Judge each two actions that hard cuts join, and ask the other actions which of them is at fault."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -22,6 +22,7 @@ from aval_continuity.verdict.causes import colour
 from aval_continuity.verdict.finding_log import FindingLog, Found
 from aval_continuity.verdict.footage import Footage
 from aval_continuity.verdict.judge_units import mended
+from aval_continuity.verdict.rings.judge import ring_objections
 from aval_continuity.verdict.steps.clip import ReducedClip
 from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.trial.diagnosis import RETOUCHES
@@ -40,7 +41,8 @@ def judge_actions(footage: Footage, log: FindingLog, actions: Sequence[Sequence[
         thirds = {link: _thirds(link, actions) for link in links}
         units = [*dict.fromkeys(unit for link in links for unit in (*link.cut.way, *thirds[link]))]
         known = log.about(*units)
-        log.add(footage.once(("actions", *links, *known), units, _Comparison(footage, thirds, known).found))
+        comparison = _Comparison(footage, thirds, known, ring_objections(footage, log))
+        log.add(footage.once(("actions", *links, *known), units, comparison.found))
 
 
 def turns_round(remedy: remedies.Remedy, actions: Sequence[Sequence[Link]]) -> bool:
@@ -59,8 +61,13 @@ class _Comparison:
     """Of two actions. `thirds` has their links."""
 
     def __init__(
-        self, footage: Footage, thirds: Mapping[Link, Sequence[Unit]], known: Sequence[Finding]
+        self,
+        footage: Footage,
+        thirds: Mapping[Link, Sequence[Unit]],
+        known: Sequence[Finding],
+        spoils_ring: Callable[[remedies.Remedy], bool],
     ) -> None:
+        self._spoils_ring = spoils_ring
         self._footage, self._links, self._thirds, self._known = footage, list(thirds), thirds, known
 
     def found(self) -> list[Found]:
@@ -92,10 +99,13 @@ class _Comparison:
 
     def _blamed(self, offers: _Offers, misfits: Sequence[Misfit]) -> Iterator[Found]:
         """All facings with one kind of fault are blamed alike. The `offers` are for the other action."""
-        side = _LOOP if self._is_loop_odd(offers) else _OTHER
-        if side == _LOOP:
-            offers = _first_offers(list(offers), side)
-        if len(offers) > max(len(misfits) / 2, 1):
+        side, most = _OTHER, max(len(misfits) / 2, 1)
+        if self._is_loop_odd(offers):
+            of_loops = _first_offers(list(offers), _LOOP)
+            # What is so of only a few facings, their ring would show.
+            if len(offers) > most or not any(self._spoils_ring(own.remedy) for _, own in of_loops.values()):
+                side, offers = _LOOP, of_loops
+        if len(offers) > most:
             offers = offers | _shared(offers, misfits, side)
         for misfit, (cause, offer) in offers.items():
             unit, other = misfit.link.cut.way[side], misfit.link.cut.way[1 - side]
