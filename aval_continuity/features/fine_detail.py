@@ -141,7 +141,7 @@ class _Traits(NamedTuple):
 
 
 def _changes(old: _Traits, new: _Traits) -> Image:
-    """(steps, 3): the median change of each trait, over what is `PLAIN`.
+    """(steps, 3): the median change of each trait, less its standard error, over what is `PLAIN`.
 
     They are 0 where the two frames show other things, or have no detail to speak of.
     """
@@ -150,15 +150,17 @@ def _changes(old: _Traits, new: _Traits) -> Image:
     is_told = counts >= np.maximum(_COMPARABLE * (most > _DETAILED).sum(axis=1), _FEWEST)
     is_seen = 4 * (comparable & (most > _SHOWS)).sum(axis=1) >= counts
     logs = new.logs - old.logs - _gains(old, new)[..., None] * (np.arange(len(PLAIN)) == 0)
-    medians = _median(logs, comparable[..., None])
-    return np.asarray(np.where((is_told & is_seen)[:, None], medians / PLAIN, 0), np.float32)
+    low, median, high = _quartiles(logs, comparable[..., None])
+    error = (high - low) / np.sqrt(np.maximum(counts, 1))[:, None]
+    least = np.sign(median) * (abs(median) - error).clip(0)
+    return np.asarray(np.where((is_told & is_seen)[:, None], least / PLAIN, 0), np.float32)
 
 
-def _median(values: Image, counted: NDArray[np.bool_]) -> Image:
-    """Over the swatches that are `counted`, which is 0 if none is."""
-    counts = counted.sum(axis=1, keepdims=True)
-    middle = np.take_along_axis(np.sort(np.where(counted, values, np.inf), axis=1), counts // 2, axis=1)
-    return np.asarray(np.where(counts, middle, 0)[:, 0], np.float32)
+def _quartiles(values: Image, counted: NDArray[np.bool_]) -> list[Image]:
+    """Over the swatches that are `counted`, which are 0 if none is."""
+    counts, ordered = counted.sum(axis=1, keepdims=True), np.sort(np.where(counted, values, np.inf), axis=1)
+    found = (np.take_along_axis(ordered, counts * quarter // 4, axis=1) for quarter in (1, 2, 3))
+    return [np.where(counts, each, 0)[:, 0] for each in found]
 
 
 def _gains(old: _Traits, new: _Traits) -> Image:
@@ -180,7 +182,8 @@ def _comparable(old: _Traits, new: _Traits) -> NDArray[np.bool_]:
 def _moved(old: _Traits, new: _Traits) -> Image:
     """In levels, by which the means of most swatches with a pattern change, beyond what noise would do."""
     noise = np.maximum(old.amount, new.amount) * _OF_NOISE
-    return _median((abs(new.level - old.level) - noise).clip(0), new.contrast > _least_contrast(old, new))
+    changes = (abs(new.level - old.level) - noise).clip(0)
+    return _quartiles(changes, new.contrast > _least_contrast(old, new))[1]
 
 
 def _slides(frames: _Traits, changes: Image, cyclic: bool) -> NDArray[np.bool_]:

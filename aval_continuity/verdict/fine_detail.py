@@ -140,10 +140,12 @@ class DetailJudge:
         meets_none = {seam.way for seam in broken} == {seam.way for seam in joins}
         return broken if meets_none and unit in at_both_ends(broken) else []
 
-    def _case(self, unit: Unit, jumps: Sequence[Seam]) -> tuple[bool, int, bool, bool]:
+    def _case(self, unit: Unit, jumps: Sequence[Seam]) -> tuple[int, ...]:
+        """Against it. Beside blocks or combing, a sound picture is the softer."""
         own = [seam for seam in jumps if unit in seam.units]
-        is_spoilt = self._look(own[0], _end_of(unit, own[0])) in _ADVICE
-        return bool(self._all_over(unit, jumps)), len({seam.way for seam in own}), is_spoilt, not unit.loops
+        look = self._look(own[0], _end_of(unit, own[0]))
+        spoilt = (look in _ADVICE) * (1 + (look != "softer"))
+        return bool(self._all_over(unit, jumps)), len({seam.way for seam in own}), spoilt, not unit.loops
 
     def _of_run(self, points: Sequence[Point], step: Seam) -> Finding:
         unit, look = points[0].unit, self._look(step, step.entry if step.entry in points else step.origin)

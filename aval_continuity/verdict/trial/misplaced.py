@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -97,10 +97,12 @@ class Arrangements:
         return here.source.features(a.index).apart_from(here.target.features(b.index)) < VISIBLE
 
     def _is_a_copy(self, clip: Unit, other: Unit) -> bool:
-        frames = 0, clip.length // 2, clip.length - 1
-        return clip.length == other.length and all(
-            self._are_alike(Point(clip, frame), Point(other, frame)) for frame in frames
-        )
+        """If the other would do in its place, what little sets the two apart is the fault."""
+        pairs = ((Point(clip, n), Point(other, n)) for n in (0, clip.length // 2, clip.length - 1))
+        instead = (_changed(seam, partial(exchanged, (clip, other))) for seam in self._joins_of([clip]))
+        if clip.length != other.length or not all(starmap(self._are_alike, pairs)):
+            return False
+        return any(self._context_of(seam).is_broken for seam in instead)
 
     def _is_right_in_reverse(self, clip: Unit) -> bool:
         """The pivot of the opposite turn would meet both its loops, and yet walk backwards."""
