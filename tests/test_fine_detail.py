@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from aval_continuity import check, remedies
-from aval_continuity.features.fine_detail import lost_grain, plainest_jump
+from aval_continuity.features.detail_jumps import plainest_jump
+from aval_continuity.features.swatches import lost_grain
 from aval_continuity.measure.swatches import swatches_of
 from aval_continuity.media import Frame
 from tests.drawings import replaced, save_loop, save_pair, scaled

@@ -7,8 +7,8 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from aval_continuity.features.fine_detail import Swatches
 from aval_continuity.features.sketch import Sketch, SketchPlace
+from aval_continuity.features.swatches import Swatches
 from aval_continuity.measure.arriving import Arrivals, Arriving
 from aval_continuity.measure.plan import Pair, Plan, pair_of
 from aval_continuity.measure.store import ArrayStore

@@ -6,7 +6,7 @@ import cv2
 from numpy.typing import NDArray
 
 import aval_kernels
-from aval_continuity.features.fine_detail import Swatches, corners_on
+from aval_continuity.features.swatches import Swatches, corners_on
 from aval_continuity.media import Frame
 from aval_continuity.media.planes import Planes
 

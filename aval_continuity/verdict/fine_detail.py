@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from aval_continuity import remedies
-from aval_continuity.features.fine_detail import Jump, Look, look_of, lost_grain, plainest_jump
+from aval_continuity.features.detail_jumps import Jump, plainest_jump
 from aval_continuity.features.steps.run import REACH
+from aval_continuity.features.swatches import Look, look_of, lost_grain
 from aval_continuity.project import Point, Seam, Unit
 from aval_continuity.project.seams import FrameKey, frames_of, inside_seam, loop_seam
 from aval_continuity.remedies.deeds import numbered

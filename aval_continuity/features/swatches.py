@@ -19,23 +19,15 @@ from aval_continuity.thresholds import Threshold
 
 _LEAST_CANVAS = 40_000  # pixels; of fewer, the reduced frames keep nearly all
 _MOST, _FEWEST = 120, 8  # swatches: of a canvas, and for a change to be told
-_FLOOR, _COARSE_FLOOR = 0.5, 3  # levels, added before each logarithm
+FLOOR, _COARSE_FLOOR = 0.5, 3  # levels, added before each logarithm
 _OF_NOISE = 0.02  # of the RMS of a second difference, by which white noise changes a swatch's mean
 _DETAILED = 1.5  # levels RMS, below which a swatch shows only rounding
 _SAME_PATTERN = Threshold(0.25, "logarithm of the ratio of two swatches' contrasts, that show one thing")
 _SAME_LEVEL = Threshold(32, "levels between the means of two swatches that show one thing")
 _COMPARABLE = Threshold(0.4, "of the swatches with detail, that must show one thing in both frames")
 _SHOWS = Threshold(6, "levels RMS of a second difference, in a quarter of the swatches", "visible")
-_UNUSUAL = Threshold(2.5, "times the change that one step in five has, for a step to be a jump")
-_GOES_ON = Threshold(0.2, "of a jump, by which the steps beside it may go the same way")
-_FADES = Threshold(0.06, "logarithm of the contrast, by which those steps may too")
-_QUICKENS = Threshold(1.5, "levels by which most swatches change, beyond twice their pace, if motion blurs")
-_AT_REST = Threshold(0.1, "levels by which most swatches change, in a picture at rest")
-_SLIDES = Threshold(0.9, "levels by which they change over two steps, if it slides")
-_RESAMPLED = Threshold(3, "times a plain change in the amount of detail, that resampling may make")
 _ADDED = Threshold(0.7, "of the gain in busy swatches, that flat ones have too if it is noise", "geometry")
 _BLOCKY = Threshold(1.3, "times the change in the amount of detail, for blocks to be what is seen")
-_BESIDE = 4  # steps
 # Each is the logarithm of a ratio, and about half as much again as any step of sound footage has.
 PLAIN = np.array(
     [
@@ -61,7 +53,7 @@ def lost_grain(frames: Sequence[Swatches]) -> float:
     keys = [at for at, (frame, then) in enumerate(pairwise(frames)) if frame.is_key and not then.is_key]
     if not keys or len({frame.size for frame in frames}) > 1:
         return 0
-    amounts = np.sort(_Traits.of(np.array([frame.numbers for frame in frames])).amount, axis=1)
+    amounts = np.sort(SwatchTraits.of(np.array([frame.numbers for frame in frames])).amount, axis=1)
     grain = np.log(amounts[:, amounts.shape[1] // 4] + _DETAILED)
     return max(float((grain[keys] - np.median(grain)).max()), 0)
 
@@ -75,44 +67,15 @@ def corners_on(canvas: tuple[int, int]) -> NDArray[np.intp]:
     return np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, 2)[: None if pixels > _LEAST_CANVAS else 0]
 
 
-class Jump(NamedTuple):
-    """Step i leads from frame i to the next. `ratio` is over 1, and `odd` has the runs of frames that differ.
-
-    In a loop a run may wrap; and there is none if the jumps do not come back to where they started.
-    """
-
-    step: int
-    ratio: float
-    odd: list[range]
-
-
-def plainest_jump(frames: Image, *, cyclic: bool, at: int | None = None) -> Jump | None:
-    """Of (frames, swatches, numbers); or only `at` one step. What goes on by degrees is none."""
-    count, traits = len(frames), _Traits.of(frames)
-    old, new = traits.at(np.arange(count - (not cyclic))), traits.at(np.arange(1, count + cyclic) % count)
-    if count < 4 or abs(changes := _changes(old, new)).max() < 1:
-        return None
-    usual = np.sort(abs(changes), axis=0)[-max(len(changes) // 5 + 1, 3)]
-    is_of_motion = _blurs(old, new, changes, cyclic) | _slides(traits, changes, cyclic)
-    jumps = changes * ((abs(changes) >= _UNUSUAL * usual) & ~is_of_motion[:, None])
-    goes_on = (np.sign(changes) * _beside(changes, cyclic)).max(axis=0) >= _GOES_ON * abs(changes)
-    abrupt = abs(jumps) * ~(goes_on | _defocuses(old, new, changes, cyclic)[:, None])
-    step = int(abrupt.max(axis=1).argmax()) if at is None else at
-    if (size := abrupt[step].max()) < 1:
-        return None
-    trait = int(abrupt[step].argmax())
-    levels = np.append(0, np.cumsum(jumps[:, trait] * (abs(jumps[:, trait]) >= min(size / 2, 1))))
-    return Jump(step, math.exp(size * PLAIN[trait]), _odd_runs(levels * 2 / size, count))
-
-
 def look_of(odd: Image, usual: Image) -> Look:
     """How one frame's swatches differ from another's. Combing and blocks change the amount of detail too."""
-    old, new = _Traits.of(usual[None]), _Traits.of(odd[None])
-    amount, combing, blocks = _changes(old, new)[0].tolist()
+    old, new = SwatchTraits.of(usual[None]), SwatchTraits.of(odd[None])
+    amount, combing, blocks = changes_between(old, new)[0].tolist()
     if amount > 0 and combing >= max(min(amount, 1), abs(blocks)):
         return "combed"
     less, more = (each.amount[_comparable(old, new)] for each in ((old, new) if amount > 0 else (new, old)))
-    flat, *_, busy = map(np.median, np.array_split((more - less)[np.argsort(less)], 4))
+    gains = (more - less)[np.argsort(less)]
+    flat, *_, busy = (np.median(part) if part.size else 0 for part in np.array_split(gains, 4))
     is_added = flat > _ADDED * busy  # noise is spread evenly, and so has no blocks
     if blocks > _BLOCKY * abs(amount) or (is_added and min(blocks, amount) > _BLOCKY / 2):
         return "blocky"
@@ -121,7 +84,7 @@ def look_of(odd: Image, usual: Image) -> Look:
     return "sharper" if amount > 0 else "softer"
 
 
-class _Traits(NamedTuple):
+class SwatchTraits(NamedTuple):
     """Each is (frames, swatches). `logs` has a third axis, in the order of `PLAIN`."""
 
     amount: Image
@@ -130,17 +93,17 @@ class _Traits(NamedTuple):
     logs: Image
 
     @classmethod
-    def of(cls, swatches: Image) -> "_Traits":
+    def of(cls, swatches: Image) -> "SwatchTraits":
         across, down, size, level, contrast = np.moveaxis(swatches, -1, 0)
         amount = np.hypot(across, down) / math.sqrt(2)
-        whole, *ways, mean = np.log(np.array([amount, across, down, size]) + _FLOOR)
+        whole, *ways, mean = np.log(np.array([amount, across, down, size]) + FLOOR)
         return cls(amount, level, contrast, np.stack([whole, ways[1] - ways[0], whole - mean], axis=-1))
 
-    def at(self, frames: NDArray[np.intp]) -> "_Traits":
-        return _Traits(*(values[frames] for values in self))
+    def at(self, frames: NDArray[np.intp]) -> "SwatchTraits":
+        return SwatchTraits(*(values[frames] for values in self))
 
 
-def _changes(old: _Traits, new: _Traits) -> Image:
+def changes_between(old: SwatchTraits, new: SwatchTraits) -> Image:
     """(steps, 3): the median change of each trait, less its standard error, over what is `PLAIN`.
 
     They are 0 where the two frames show other things, or have no detail to speak of.
@@ -163,74 +126,24 @@ def _quartiles(values: Image, counted: NDArray[np.bool_]) -> list[Image]:
     return [np.where(counts, each, 0)[:, 0] for each in found]
 
 
-def _gains(old: _Traits, new: _Traits) -> Image:
+def _gains(old: SwatchTraits, new: SwatchTraits) -> Image:
     """In contrast, as logarithms."""
     floor = _least_contrast(old, new)
     return np.asarray(np.log((new.contrast + floor) / (old.contrast + floor)), np.float32)
 
 
-def _least_contrast(old: _Traits, new: _Traits) -> Image:
+def _least_contrast(old: SwatchTraits, new: SwatchTraits) -> Image:
     """Noise alone gives a flat swatch a little."""
     return np.asarray(_COARSE_FLOOR + np.maximum(old.amount, new.amount) / 4, np.float32)
 
 
-def _comparable(old: _Traits, new: _Traits) -> NDArray[np.bool_]:
+def _comparable(old: SwatchTraits, new: SwatchTraits) -> NDArray[np.bool_]:
     is_alike = (abs(_gains(old, new)) < _SAME_PATTERN) & (abs(new.level - old.level) < _SAME_LEVEL)
     return is_alike & (np.maximum(old.amount, new.amount) > _DETAILED)
 
 
-def _moved(old: _Traits, new: _Traits) -> Image:
+def motion_between(old: SwatchTraits, new: SwatchTraits) -> Image:
     """In levels, by which the means of most swatches with a pattern change, beyond what noise would do."""
     noise = np.maximum(old.amount, new.amount) * _OF_NOISE
     changes = (abs(new.level - old.level) - noise).clip(0)
     return _quartiles(changes, new.contrast > _least_contrast(old, new))[1]
-
-
-def _slides(frames: _Traits, changes: Image, cyclic: bool) -> NDArray[np.bool_]:
-    """Whether a picture that is often at rest moves there. It is then sharp only on whole pixels."""
-
-    def moved(first: int, last: int) -> Image:
-        places, count = np.add.outer((first, last), range(len(changes))), len(frames.level)
-        return _moved(*map(frames.at, places % count if cyclic else places.clip(0, count - 1)))
-
-    # A blur moves the means a little too, but not both from the frame before it and from its first.
-    beside = np.maximum(np.minimum(moved(0, 3), moved(1, 3)), np.minimum(moved(-2, 1), moved(-2, 0)))
-    rests = np.quantile(moved(0, 1), 0.25) < _AT_REST
-    return np.asarray(rests & (beside > _SLIDES) & (abs(changes[:, 0]) < _RESAMPLED))
-
-
-def _blurs(old: _Traits, new: _Traits, changes: Image, cyclic: bool) -> NDArray[np.bool_]:
-    """Whether the side with less detail moves far more quickly, so that its motion may blur it."""
-    paces = np.pad(_moved(old, new), 1, "wrap" if cyclic else "edge")
-    before, after = paces[:-2], paces[2:]
-    return np.greater(np.where(changes[:, 0] < 0, after - 2 * before, before - 2 * after), _QUICKENS)
-
-
-def _defocuses(old: _Traits, new: _Traits, changes: Image, cyclic: bool) -> NDArray[np.bool_]:
-    """Once a growing blur has taken the finest detail, it goes on to take the contrast."""
-    contrasts = np.log([each.contrast.mean(axis=1) + _FLOOR for each in (old, new)])
-    before, after = _beside(contrasts[1] - contrasts[0], cyclic)
-    return np.asarray(np.where(changes[:, 0] < 0, -after - abs(before), before - abs(after)) > _FADES)
-
-
-def _beside(changes: Image, cyclic: bool) -> Image:
-    """For each step, the sum of those just before it, and of those just after."""
-    places = np.add.outer([range(-_BESIDE, 0), range(1, _BESIDE + 1)], range(len(changes)))
-    near = changes.take(places, axis=0, mode="wrap")
-    near[(places != places % len(changes)) & (not cyclic)] = 0
-    return np.asarray(near.sum(axis=1), np.float32)
-
-
-def _odd_runs(levels: Image, count: int) -> list[range]:
-    """Of so many frames, whose `levels` differ by 1 or more. A loop has its first again at the end.
-
-    Most frames are right; or a clip's two ends are, if they agree and are not just a few.
-    """
-    cyclic, comes_back, like_first = len(levels) > count, abs(levels[-1]) < 1, abs(levels[:count]) < 1
-    if cyclic and not comes_back:
-        return []
-    ends_tell = comes_back and not cyclic and 4 * like_first.sum() >= count
-    is_odd = ~like_first if ends_tell else abs(levels[:count] - np.sort(levels[:count])[count // 2]) >= 1
-    start = int(is_odd.argmin()) if cyclic else 0
-    edges = np.flatnonzero(np.diff(np.roll(is_odd, -start), prepend=False, append=False)) + start
-    return [range(first, end) for first, end in edges.reshape(-1, 2).tolist()]
