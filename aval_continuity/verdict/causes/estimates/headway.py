@@ -14,7 +14,7 @@ from aval_continuity.features.steps.distances import MEASURES
 from aval_continuity.thresholds import Threshold
 from aval_continuity.verdict.causes.estimates.movement import light_once_moved, movement_between
 from aval_continuity.verdict.causes.estimates.sides import EXACT, colours_of, keeps_backdrop
-from aval_continuity.verdict.steps.context import StepContext
+from aval_continuity.verdict.steps.context import DOUBT, StepContext
 from aval_continuity.verdict.steps.proofs import EASES_IN, STILL
 
 _FRAMES = 3
@@ -28,6 +28,7 @@ _TWO_STEPS = Threshold(
 _AS_FORESEEN = Threshold(
     1.25, "times the step that a clip would take next, for the one out of it", "geometry"
 )
+_STOPS = Threshold(3, "times the step after a join, for the one before it to end a motion", "geometry")
 _EASES = 2.5  # times the next, that a step may be taken to be
 
 
@@ -72,7 +73,9 @@ def sets_out(here: StepContext) -> bool:
 def arrives(here: StepContext) -> bool:
     """Whether the step out of a clip is only the last, and the longest, of a motion that gathers pace."""
     window, step = here.window, here.step
-    if here.source.unit.loops or not window.has(step - 3, step + 1) or here.chance("skip") < _SKIPS:
+    if here.source.unit.loops or not window.has(step - 3, step + 1):
+        return False
+    if here.chance("skip") < _SKIPS or here.strength >= DOUBT:  # quick limbs hide a leap from sizes alone
         return False
     tables = window.tables[[MEASURES.index(name) for name in ("fine", "coarse")]]
     first, _, last, across, after = np.diagonal(tables, 1, 1, 2)[:, step - 3 : step + 2].T
@@ -80,7 +83,7 @@ def arrives(here: StepContext) -> bool:
     tells = tables[1, step - 2, step] > _TWO_STEPS * last[1]
     foreseen = last * np.clip(np.sqrt(last / (first + STILL)), 1, EASES_IN)
     is_next = (across < _AS_FORESEEN * foreseen).all() and across[0] > last[0] / _AS_FORESEEN
-    stops = first[1] < last[1] > 2 * after[1]
+    stops = first[1] < last[1] > _STOPS * after[1]
     return bool(tells and is_next and stops and tables[1, step - 1, step + 1] > across[1])
 
 
