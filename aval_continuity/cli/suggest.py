@@ -36,11 +36,12 @@ def suggest(
         found, corrected = suggesting.suggest(project, max_wait=max_wait, jobs=jobs, progress=progress)
     if copy:
         copy.write(relocated(project, corrected.content, copy.path))
-        carry_approvals(project, load_project(copy.path))
+        written = load_project(copy.path)
+        carry_approvals(project, written)
     shared.emit(
         to_json(found) if format_name == "json" else render_suggestions(found, shared.terminal_width())
     )
     if copy:
-        for note in refusal_notes(load_project(copy.path)):
+        for note in refusal_notes(written):
             shared.tell(f"note: {note}")
         shared.tell(f"Wrote {output}")

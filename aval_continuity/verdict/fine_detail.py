@@ -55,9 +55,9 @@ class DetailJudge:
         while left:
             unit = max((unit for seam in left for unit in seam.way), key=lambda unit: self._case(unit, left))
             own, all_over = [seam for seam in left if unit in seam.units], self._all_over(unit, left)
+            whole = self._of_unit(unit, own) if all_over else None
             for seam in all_over or own:
-                finding = self._of_unit(unit, own) if all_over else self._at(seam, unit, self._jumps[seam])
-                self._add(finding, seam)
+                self._add(whole or self._at(seam, unit, self._jumps[seam]), seam)
             left = [seam for seam in left if seam not in own]
 
     def _jump(

@@ -22,6 +22,7 @@ from aval_continuity.verdict.steps.context import StepContext
 from aval_continuity.verdict.steps.proofs import VISIBLE
 from aval_continuity.verdict.steps.window import Shot
 from aval_continuity.verdict.trial.diagnosis import NEARER
+from aval_continuity.verdict.trial.ledger import at_both_ends
 
 ContextOf = Callable[[Seam], StepContext]
 _Change = Callable[[Point], Point]
@@ -50,8 +51,8 @@ class Arrangements:
     ) -> None:
         self._ways, self._context_of = {seam.way: seam for seam in joins}, context_of
         self._parted = {seam.way for seam in broken}
-        left, entered = {s.origin.unit for s in broken}, dict.fromkeys(s.entry.unit for s in broken)
-        self._clips = [unit for unit in entered if unit in left and not unit.loops][:_MOST_CLIPS]
+        both, entered = at_both_ends(broken), dict.fromkeys(seam.entry.unit for seam in broken)
+        self._clips = [unit for unit in entered if unit in both and not unit.loops][:_MOST_CLIPS]
         touched = dict.fromkeys(unit for seam in broken for unit in seam.way)
         self._loops = [unit for unit in touched if unit.loops and unit not in placed]
 
